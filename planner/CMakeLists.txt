@@ -1,0 +1,1 @@
+# One library for each stage. A stage may use only those above it.

@@ -1,0 +1,61 @@
+// Checked expressions: names are resolved, and every node has a type.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "planner/expressions/value.h"
+#include "planner/expressions/vocabulary.h"
+
+namespace surefoot {
+
+enum class Op : uint8_t {
+  kConstant,  // `constant`.
+  kVariable,  // Variable `index`. The operands are its keys.
+  kBound,     // The object at `index` among those bound: parameters, then quantifiers, inward.
+  kNot,
+  kAnd,  // Two or more operands.
+  kOr,   // Two or more operands.
+  kEqual,
+  kNotEqual,
+  kLess,
+  kLessEqual,
+  kGreater,
+  kGreaterEqual,
+  kIn,  // The first operand equals one of the others.
+  kNegate,
+  kAdd,
+  kSubtract,
+  kMultiply,
+  kDivide,
+  kModulo,
+  kConditional,  // Condition, then, else.
+  kMin,          // Two or more operands.
+  kMax,          // Two or more operands.
+  kAbs,
+  kFloor,
+  kCeil,
+  kAll,  // The one operand, with each object of type `index` bound in turn.
+  kAny,
+};
+
+// A node's value is unknown or of its `type`. Ints and doubles may meet as operands.
+struct Expression {
+  Op op = Op::kConstant;
+  Type type = Type::kBool;
+  int index = 0;
+  Value constant;
+  std::vector<Expression> operands;
+};
+
+// `target = value`. `x += e` is held as `x = x + e`.
+struct Assignment {
+  std::vector<ObjectTypeId> for_each;   // Made once for each tuple of these, which it binds.
+  std::optional<Expression> condition;  // Made only where this holds before the step.
+  Expression target;                    // A kVariable node.
+  Expression value;                     // An int is widened for a double target.
+};
+
+}  // namespace surefoot

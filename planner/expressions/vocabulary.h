@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "planner/expressions/value.h"
+
+namespace surefoot {
+
+// Positions in a Vocabulary's lists.
+using VariableId = int;
+using ObjectTypeId = int;
+inline constexpr ObjectTypeId kNoObjectType = -1;
+
+struct ObjectType {
+  std::string name;
+  ObjectTypeId parent = kNoObjectType;
+  std::vector<std::string> objects;  // Those that the role declares for exactly this type.
+};
+
+struct Variable {
+  std::string name;
+  Type type = Type::kBool;
+  Value initial;                             // Of every entry, if there are keys.
+  std::vector<std::string> values;           // If not empty, the only strings allowed.
+  ObjectTypeId object_type = kNoObjectType;  // If set, the value names an object of this type.
+  std::vector<ObjectTypeId> keys;
+  bool external = false;
+};
+
+// The names that a role's expressions may use.
+struct Vocabulary {
+  std::vector<ObjectType> types;
+  std::vector<Variable> variables;
+};
+
+}  // namespace surefoot

@@ -1,0 +1,36 @@
+// What expressions and steps mean. Guards use these functions, and so does the replay that
+// every plan must pass, so the search's own faster forms answer to them.
+
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "planner/expressions/expression.h"
+#include "planner/roles/state.h"
+
+namespace surefoot {
+
+// Three-valued: what depends on an unknown is unknown, as are overflow and division by zero.
+Value Evaluate(const Expression& expression, const State& state,
+               std::span<const ObjectId> arguments = {});
+
+inline bool Holds(const Goal& goal, const State& state) {
+  return Evaluate(goal.condition, state).is_true();
+}
+
+// What the call's postcondition assigns, all of it read from `state`. A value that cannot be
+// computed, or does not fit its slot, is predicted as unknown.
+Changes Predict(const Call& call, const State& state);
+
+// The call's cost in `state`, unless that is unknown or negative.
+std::optional<double> CostOf(const Call& call, const State& state);
+
+// The guard: whether the precondition fails in `state`, or `predicted` would break an invariant.
+bool IsStale(const Call& call, const State& state, const Changes& predicted);
+
+// For a stale call, a phrase such as "its precondition `ammo <= 10` is false (ammo is 50)".
+std::string WhyStale(const Call& call, const State& state, const Changes& predicted);
+
+}  // namespace surefoot

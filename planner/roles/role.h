@@ -1,0 +1,58 @@
+// A role that passed its checks. It is immutable, and shared by all its instances and runs.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "planner/expressions/expression.h"
+#include "planner/expressions/vocabulary.h"
+
+namespace surefoot {
+
+using ActionId = int;  // A position in Role::actions.
+
+// Best first.
+enum class Priority : uint8_t { kCritical, kHigh, kMedium, kLow };
+
+struct Goal {
+  std::string name;
+  Priority priority = Priority::kMedium;
+  Expression condition;
+};
+
+struct Parameter {
+  std::string name;
+  ObjectTypeId type = kNoObjectType;
+};
+
+struct Action {
+  std::string name;
+  std::vector<Parameter> parameters;
+  std::optional<Expression> precondition;
+  std::vector<Assignment> postcondition;
+  Expression cost;
+  std::vector<std::string> fulfills;  // Goals, by name: a request may bring its own.
+  std::vector<int> invariants;        // Those of the role that read a variable it assigns.
+  bool idempotent = false;
+  absl::Duration timeout = absl::Minutes(10);
+  int max_attempts = 1;
+
+  // Whether a step must be checked against the real state before its body runs.
+  bool guarded() const { return precondition.has_value() || !invariants.empty(); }
+};
+
+struct Role {
+  std::string name;
+  Vocabulary vocabulary;
+  std::vector<std::pair<std::string, Value>> initial_entries;  // Of keyed variables, by flat name.
+  std::vector<Goal> goals;
+  std::vector<Action> actions;
+  std::vector<Expression> invariants;  // Split at `&&`.
+};
+
+}  // namespace surefoot

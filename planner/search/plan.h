@@ -1,0 +1,44 @@
+// A plan in numbers. planner/explanations turns it into names and reasons.
+
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "planner/roles/world.h"
+
+namespace surefoot {
+
+enum class Verdict : uint8_t {
+  kAlreadyHolds,
+  kPlanned,
+  kConflict,
+  kUnreachable,
+  kUnknown,
+  kLimitReached,
+};
+
+// What can end a search early.
+enum class Limit : uint8_t { kNone, kEffort, kTime, kMemory, kCancelled, kStrategy };
+
+struct PlannedStep {
+  Call call;
+  double cost = 0;
+  int upkeep_for = -1;  // The goal that this step tops up, if it is upkeep.
+};
+
+struct GoalVerdict {
+  int goal = 0;  // A position among the goals that were planned for.
+  Verdict verdict = Verdict::kAlreadyHolds;
+};
+
+struct Plan {
+  std::vector<PlannedStep> steps;
+  std::vector<GoalVerdict> goals;  // Best ranked first.
+  double cost = 0;
+  bool optimal = false;
+  int64_t expanded = 0;
+  int64_t effort = 0;
+};
+
+}  // namespace surefoot

@@ -1,0 +1,16 @@
+find_package(GTest CONFIG REQUIRED)
+
+# A GoogleTest program that `./dev test` runs. SUREFOOT_SOURCE_DIR and SUREFOOT_BIN_DIR
+# tell it where the checkout and the built programs are.
+function(surefoot_test target)
+  surefoot_program(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE GTest::gmock_main)
+  target_compile_definitions(${target} PRIVATE
+    SUREFOOT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+    SUREFOOT_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+  # Optimising test code costs more time than it saves.
+  target_compile_options(${target} PRIVATE -O0)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+  add_test(NAME ${target} COMMAND ${target} --gtest_brief=1)
+  set_tests_properties(${target} PROPERTIES TIMEOUT 600)
+endfunction()
