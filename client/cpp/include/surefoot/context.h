@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <utility>
+
+#include "absl/time/time.h"
+#include "surefoot/v1/stream.pb.h"
+#include "surefoot/value.h"
+
+namespace surefoot::client {
+
+// What a body knows about its step. Valid until the body has ended.
+class Context {
+ public:
+  // `wait_for_end` waits up to the given time, and says whether the run has ended.
+  Context(const v1::RunAction& dispatch, std::function<bool(absl::Duration)> wait_for_end)
+      : dispatch_(dispatch), wait_for_end_(std::move(wait_for_end)) {}
+
+  const std::string& action() const { return dispatch_.action(); }
+  const google::protobuf::RepeatedPtrField<std::string>& arguments() const {
+    return dispatch_.arguments();
+  }
+  // Pass it to whatever the body calls, so that a repeat after a doubt can be recognised.
+  const std::string& idempotency_key() const { return dispatch_.idempotency_key(); }
+  // What the postcondition expects the body to assign.
+  const State& predicted() const { return dispatch_.predicted(); }
+
+  // The run was cancelled, timed out or lost its connection. The body may stop early, and its
+  // result is delivered either way. Both may be called from any thread.
+  bool cancelled() const { return wait_for_end_(absl::ZeroDuration()); }
+  bool WaitForCancellation(absl::Duration timeout) const { return wait_for_end_(timeout); }
+
+  // Up to 64 KiB, kept in the step's result.
+  void set_output(std::string output) { output_ = std::move(output); }
+  const std::string& output() const { return output_; }
+
+ private:
+  const v1::RunAction& dispatch_;
+  std::function<bool(absl::Duration)> wait_for_end_;
+  std::string output_;
+};
+
+}  // namespace surefoot::client
