@@ -1,40 +1,52 @@
-# Generates C++ for the named files of surefoot/v1, and appends the sources to `out`.
-function(surefoot_generate out suffix)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "FILES;OPTIONS")
+set(generated_dir "${CMAKE_CURRENT_BINARY_DIR}")
+
+# A library of the C++ generated for FILES: their messages or, with STUBS, their gRPC stubs.
+function(surefoot_generated_library target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "STUBS" "" "FILES;PUBLIC")
+  if(arg_STUBS)
+    set(suffix .grpc.pb)
+    set(options "--grpc_out=${generated_dir}" "--plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>")
+  else()
+    set(suffix .pb)
+    set(options "--cpp_out=${generated_dir}")
+  endif()
+  set(sources)
   foreach(name IN LISTS arg_FILES)
-    set(stem "${CMAKE_CURRENT_BINARY_DIR}/surefoot/v1/${name}${suffix}")
+    set(stem "${generated_dir}/${name}${suffix}")
     add_custom_command(
       OUTPUT "${stem}.cc" "${stem}.h"
-      COMMAND protobuf::protoc -I "${CMAKE_CURRENT_SOURCE_DIR}" ${arg_OPTIONS} "surefoot/v1/${name}.proto"
-      DEPENDS "surefoot/v1/${name}.proto"
+      COMMAND protobuf::protoc -I "${CMAKE_CURRENT_SOURCE_DIR}" ${options} "${name}.proto"
+      DEPENDS "${name}.proto"
       COMMENT "Generating ${name}${suffix}.cc"
       VERBATIM)
-    list(APPEND ${out} "${stem}.cc")
+    list(APPEND sources "${stem}.cc")
   endforeach()
-  set(${out} ${${out}} PARENT_SCOPE)
+  add_custom_target(${target}_sources DEPENDS ${sources})
+  add_dependencies(surefoot_generated ${target}_sources)
+
+  add_library(${target} STATIC ${sources})
+  add_dependencies(${target} ${target}_sources)
+  target_include_directories(${target} SYSTEM PUBLIC "$<BUILD_INTERFACE:${generated_dir}>")
+  target_link_libraries(${target} PUBLIC ${arg_PUBLIC})
+  if(NOT arg_STUBS)
+    # Generated messages repeat each other's private names.
+    set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+  endif()
 endfunction()
 
-set(services planner_service role_service instance_service run_service)
-surefoot_generate(message_sources .pb
-  FILES value role plan run stream error ${services}
-  OPTIONS "--cpp_out=${CMAKE_CURRENT_BINARY_DIR}")
-surefoot_generate(stub_sources .grpc.pb
-  FILES ${services}
-  OPTIONS "--grpc_out=${CMAKE_CURRENT_BINARY_DIR}"
-          "--plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>")
-
-# The messages, as plain data.
-add_library(surefoot_proto STATIC ${message_sources})
-target_include_directories(surefoot_proto SYSTEM PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>")
-target_link_libraries(surefoot_proto PUBLIC protobuf::libprotobuf)
-
-# The gRPC stubs.
-add_library(surefoot_stubs STATIC ${stub_sources})
-target_link_libraries(surefoot_stubs PUBLIC surefoot_proto gRPC::grpc++)
-
-# Generated files repeat each other's private names.
-set_target_properties(surefoot_proto PROPERTIES UNITY_BUILD OFF)
-
 # Only the generating, for tools that read the sources without building them.
-add_custom_target(surefoot_generated DEPENDS ${message_sources} ${stub_sources})
-add_dependencies(surefoot_proto surefoot_generated)
+add_custom_target(surefoot_generated)
+
+set(services planner_service role_service instance_service run_service)
+set(shared value role plan run stream error)
+list(TRANSFORM services PREPEND surefoot/v1/)
+list(TRANSFORM shared PREPEND surefoot/v1/)
+surefoot_generated_library(surefoot_proto FILES ${shared} ${services} PUBLIC protobuf::libprotobuf)
+surefoot_generated_library(surefoot_stubs STUBS FILES ${services} PUBLIC surefoot_proto gRPC::grpc++)
+
+# Apart from the rest, because a program that uses the client library may have its own copy.
+if(SUREFOOT_BUILD_SERVICE)
+  surefoot_generated_library(surefoot_health_proto FILES grpc/health/v1/health PUBLIC protobuf::libprotobuf)
+  surefoot_generated_library(surefoot_health_stubs STUBS FILES grpc/health/v1/health
+    PUBLIC surefoot_health_proto gRPC::grpc++)
+endif()

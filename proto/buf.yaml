@@ -1,5 +1,6 @@
 version: v2
 lint:
   use: [STANDARD, COMMENT_ENUM, COMMENT_RPC, COMMENT_SERVICE]
+  ignore: [grpc] # gRPC fixes these names
 breaking:
   use: [FILE]
