@@ -64,6 +64,12 @@ inline bool IsUnknown(const v1::Value& value) {
   return value.kind_case() == v1::Value::KIND_NOT_SET;
 }
 
+// Unknown if the state does not have the name.
+inline const v1::Value& ValueIn(const State& state, const std::string& name) {
+  const auto entry = state.find(name);
+  return entry == state.end() ? v1::Value::default_instance() : entry->second;
+}
+
 // An int equals the double of the same size, and unknown equals unknown.
 bool SameValue(const v1::Value& a, const v1::Value& b);
 

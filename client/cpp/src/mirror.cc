@@ -1,0 +1,140 @@
+#include "client/cpp/src/mirror.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "client/cpp/src/objects.h"
+#include "client/cpp/src/support.h"
+
+namespace surefoot::client {
+
+Mirror::Mirror(const v1::Role& role, const Binding& binding) : role_(role), binding_(binding) {
+  for (const v1::Variable& variable : role.state()) {
+    if (variable.external()) external_.insert(variable.name());
+  }
+}
+
+State Mirror::TakeInitial() {
+  known_ = TakeChanges();  // So that Load clears the entries that the instance does not have.
+  State initial;
+  for (const auto& [name, value] : known_) {
+    if (!IsUnknown(value) && !IsExternal(name) && !IsSensed(name)) initial[name] = value;
+  }
+  return initial;
+}
+
+absl::Status Mirror::Load(const v1::Instance& instance) {
+  State whole = TakeObjects(instance);
+  for (const auto& [name, value] : instance.state()) whole[name] = value;
+  for (auto entry = reported_.begin(); entry != reported_.end();) {
+    const bool untouched = SameValue(ValueIn(whole, entry->first), ValueIn(known_, entry->first));
+    entry = untouched ? reported_.erase(entry) : std::next(entry);
+  }
+  Confirm();
+  for (const auto& [name, value] : known_) whole.insert({name, v1::Value()});
+  return Apply(whole);
+}
+
+absl::Status Mirror::LoadObjects(const v1::Instance& instance) {
+  State added = TakeObjects(instance);
+  for (const auto& [name, value] : known_) added.erase(name);
+  return Apply(added);
+}
+
+absl::Status Mirror::Apply(const State& changes) {
+  if (changes.empty()) return absl::OkStatus();
+  NoticeChanges();
+  for (const auto& [name, value] : changes) {
+    known_[name] = value;
+    if (IsSensed(name) && !IsUnknown(value)) sensed_[std::string(VariableOf(name))].insert(name);
+    Field* field = FieldFor(name);
+    if (field && !owed_.contains(name) && !field->Set(name, value)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the field bound to ", name, " cannot hold ", value.ShortDebugString()));
+    }
+  }
+  return absl::OkStatus();
+}
+
+void Mirror::Claim(const State& predicted) {
+  for (const auto& [name, value] : predicted) {
+    const Field* field = FieldFor(name);
+    if (field && SameValue(field->Get(name), value)) owed_[name] = value;
+  }
+}
+
+const State& Mirror::Report() {
+  NoticeChanges();
+  reported_ = owed_;
+  for (const auto& [variable, sensor] : binding_.sensors) Sense(variable, sensor);
+  return reported_;
+}
+
+void Mirror::Confirm() {
+  for (const auto& [name, value] : reported_) {
+    known_[name] = value;
+    if (SameValue(ValueIn(owed_, name), value)) owed_.erase(name);
+    if (!IsSensed(name)) continue;
+    std::set<std::string>& names = sensed_[std::string(VariableOf(name))];
+    if (IsUnknown(value)) {
+      names.erase(name);
+    } else {
+      names.insert(name);
+    }
+  }
+  reported_.clear();
+}
+
+bool Mirror::IsNews(const State& state) const {
+  return std::ranges::any_of(state, [this](const auto& entry) {
+    return !IsSensed(entry.first) && !SameValue(ValueIn(known_, entry.first), entry.second);
+  });
+}
+
+Field* Mirror::FieldFor(const std::string& name) const {
+  if (IsSensed(name)) return nullptr;
+  const auto field = binding_.fields.find(VariableOf(name));
+  return field == binding_.fields.end() ? binding_.other_fields.get() : field->second.get();
+}
+
+bool Mirror::IsSensed(const std::string& name) const {
+  return binding_.sensors.contains(VariableOf(name));
+}
+
+bool Mirror::IsExternal(const std::string& name) const {
+  return external_.contains(VariableOf(name));
+}
+
+State Mirror::TakeChanges() const {
+  State changes;
+  for (const auto& [variable, field] : binding_.fields) field->TakeChanges(changes);
+  if (binding_.other_fields) binding_.other_fields->TakeChanges(changes);
+  return changes;
+}
+
+void Mirror::NoticeChanges() {
+  for (const auto& [name, value] : TakeChanges()) {
+    if (IsExternal(name)) {
+      if (Field* field = FieldFor(name)) field->Set(name, ValueIn(known_, name));
+    } else if (IsUnknown(value) && !known_.contains(name) && !reported_.contains(name)) {
+      owed_.erase(name);  // Removing a mistyped key must mend the report that it spoiled.
+    } else {
+      owed_[name] = value;
+    }
+  }
+}
+
+void Mirror::Sense(const std::string& variable, const Sensor& sensor) {
+  State reading;
+  if (!Catching([&] { return sensor(reading); }).ok()) reading.clear();
+  for (const std::string& name : sensed_[variable]) reported_[name].Clear();
+  for (const auto& [name, value] : reading) reported_[name] = value;
+}
+
+State Mirror::TakeObjects(const v1::Instance& instance) {
+  objects_ = AllObjects(role_, instance);
+  for (const auto& [type, names] : objects_) object_names_.insert(names.begin(), names.end());
+  return DefaultEntries(role_, objects_);
+}
+
+}  // namespace surefoot::client

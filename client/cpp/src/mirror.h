@@ -1,0 +1,66 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "surefoot/agent.h"
+
+namespace surefoot::client {
+
+// Keeps an agent's fields and the service's state in step. It does no I/O.
+//
+// A change of the agent's is *owed* from when it is noticed until the service is known to have it,
+// and until then it outranks what others write. Every other field follows the service.
+class Mirror {
+ public:
+  // Both must outlive the mirror.
+  Mirror(const v1::Role& role, const Binding& binding);
+
+  // What the fields hold before the first Load, to create an instance with.
+  State TakeInitial();
+
+  // Takes in a whole instance. A report that was neither confirmed nor retracted counts as stored,
+  // except for the variables that still have their old value.
+  absl::Status Load(const v1::Instance& instance);
+  // Takes in only the instance's objects, which is safe in the middle of a run.
+  absl::Status LoadObjects(const v1::Instance& instance);
+  absl::Status Apply(const State& changes);
+
+  // Owes each predicted value that its field has, changed or not: a body that succeeded has set it,
+  // whatever someone else wrote meanwhile.
+  void Claim(const State& predicted);
+
+  // What is owed, and every sensor's reading. Then the service either has it or never got it.
+  const State& Report();
+  void Confirm();
+  void Retract() { reported_.clear(); }
+
+  // Some variable that is not a sensor's differs from what the agent last heard.
+  bool IsNews(const State& state) const;
+  bool HasObject(const std::string& name) const { return object_names_.contains(name); }
+  const State& known() const { return known_; }
+  const Objects& objects() const { return objects_; }
+
+ private:
+  Field* FieldFor(const std::string& name) const;
+  bool IsSensed(const std::string& name) const;
+  bool IsExternal(const std::string& name) const;
+  State TakeChanges() const;
+  void NoticeChanges();
+  void Sense(const std::string& variable, const Sensor& sensor);
+  State TakeObjects(const v1::Instance& instance);
+
+  const v1::Role& role_;
+  const Binding& binding_;
+  std::set<std::string, std::less<>> external_;
+  Objects objects_;
+  std::set<std::string> object_names_;
+  State known_;     // The service's state, as last heard.
+  State owed_;      // The latest value of each change that is owed.
+  State reported_;  // The last report, while its fate is open.
+  // For each sensor, the names that the service has a value for. A reading makes the rest unknown.
+  std::map<std::string, std::set<std::string>, std::less<>> sensed_;
+};
+
+}  // namespace surefoot::client

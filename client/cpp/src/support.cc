@@ -1,0 +1,33 @@
+#include "client/cpp/src/support.h"
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <locale>
+#include <sstream>
+
+#include "absl/strings/str_cat.h"
+
+namespace surefoot::client {
+
+absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  file.peek();  // A folder opens, and fails only here.
+  if (file.fail()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("cannot read ", path.string(), ": ", std::strerror(errno)));
+  }
+  std::ostringstream text;
+  text << file.rdbuf();
+  return std::move(text).str();
+}
+
+std::string ValidPrefix(const std::string& text, size_t limit) {
+  const std::u8string bytes(text.begin(), text.begin() + std::min(limit, text.size()));
+  const auto& utf8 =
+      std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  std::mbstate_t state{};
+  return text.substr(0, utf8.length(state, bytes.data(), bytes.data() + bytes.size(), limit));
+}
+
+}  // namespace surefoot::client

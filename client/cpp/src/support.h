@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "absl/status/statusor.h"
+
+#define SUREFOOT_CLIENT_TRY(expression) \
+  if (absl::Status failed = (expression); !failed.ok()) return failed
+
+namespace surefoot::client {
+
+absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path);
+
+// As much of the text's beginning as is valid UTF-8, as protobuf strings must be, up to `limit`
+// bytes.
+std::string ValidPrefix(const std::string& text, size_t limit);
+
+// Calls the agent's code, and turns what it throws into an error.
+template <typename Call>
+absl::Status Catching(const Call& call) {
+  try {
+    return call();
+  } catch (const std::exception& exception) {
+    return absl::UnknownError(exception.what());
+  } catch (...) {
+    return absl::UnknownError("something other than a std::exception was thrown");
+  }
+}
+
+}  // namespace surefoot::client
