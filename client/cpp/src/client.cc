@@ -69,11 +69,13 @@ const google::protobuf::MethodDescriptor* MethodFor(const Message& request) {
 }  // namespace
 
 absl::StatusOr<Client> Client::Connect(ConnectOptions options) {
-  FillFromEnvironment(options.address, "SUREFOOT_SERVER");
-  FillFromEnvironment(options.token, "SUREFOOT_TOKEN");
-  FillFromEnvironment(options.tls_ca, "SUREFOOT_TLS_CA");
-  FillFromEnvironment(options.tls_cert, "SUREFOOT_TLS_CERT");
-  FillFromEnvironment(options.tls_key, "SUREFOOT_TLS_KEY");
+  if (options.use_environment) {
+    FillFromEnvironment(options.address, "SUREFOOT_SERVER");
+    FillFromEnvironment(options.token, "SUREFOOT_TOKEN");
+    FillFromEnvironment(options.tls_ca, "SUREFOOT_TLS_CA");
+    FillFromEnvironment(options.tls_cert, "SUREFOOT_TLS_CERT");
+    FillFromEnvironment(options.tls_key, "SUREFOOT_TLS_KEY");
+  }
   if (options.address.empty()) options.address = "127.0.0.1:50051";
   absl::StripAsciiWhitespace(&options.token);
   if (!std::ranges::all_of(options.token, absl::ascii_isgraph)) {
@@ -85,6 +87,7 @@ absl::StatusOr<Client> Client::Connect(ConnectOptions options) {
   Client client;
   client.channel_ = grpc::CreateCustomChannel(options.address, *credentials, ChannelSettings());
   if (!options.token.empty()) client.authorization_ = "Bearer " + options.token;
+  client.address_ = options.address;
   client.timeout_ = options.timeout;
   return client;
 }
@@ -109,7 +112,7 @@ absl::Status Client::Call(const Message& request, Message& response) const {
   void* tag = nullptr;
   bool ok = false;
   queue.Next(&tag, &ok);
-  return FromGrpc(status);
+  return StatusOf(status);
 }
 
 absl::StatusOr<v1::Plan> Client::Plan(const v1::PlanRequest& request) const {
@@ -122,7 +125,7 @@ absl::StatusOr<v1::Plan> Client::Plan(const v1::PlanRequest& request) const {
     if (response.has_step()) plan.add_steps()->Swap(response.mutable_step());
     if (response.has_summary()) plan.MergeFrom(response.summary());
   }
-  SUREFOOT_CLIENT_TRY(FromGrpc(reader->Finish()));
+  SUREFOOT_CLIENT_TRY(StatusOf(reader->Finish()));
   return plan;
 }
 
@@ -130,6 +133,13 @@ Client Client::Patient() const {
   Client copy = *this;
   copy.patient_ = true;
   return copy;
+}
+
+absl::Status Client::StatusOf(const grpc::Status& status) const {
+  absl::Status error = FromGrpc(status);
+  if (!(absl::IsUnavailable(error) || absl::IsDeadlineExceeded(error)) || ErrorInfoOf(error))
+    return error;
+  return {error.code(), absl::StrCat("no answer from ", address_, ": ", error.message())};
 }
 
 void Client::Authorize(grpc::ClientContext& context) const {

@@ -2,7 +2,8 @@
 
 namespace surefoot::client {
 
-RunStream::RunStream(const Client& client, v1::RunMode mode, const std::stop_token& stop) {
+RunStream::RunStream(const Client& client, v1::RunMode mode, const std::stop_token& stop)
+    : client_(client) {
   client.Authorize(context_);
   context_.set_initial_metadata_corked(true);  // The headers travel with Start.
   const char* path = mode == v1::RUN_MODE_HANDLE ? "/surefoot.v1.PlannerService/ExecuteViaHandle"
@@ -59,7 +60,7 @@ absl::Status RunStream::Finish() {
   call_->Finish(&status, &finishing_);
   Await(finishing_);
   finished_ = true;
-  return FromGrpc(status);
+  return client_.StatusOf(status);
 }
 
 void RunStream::Await(const bool& busy) {

@@ -34,6 +34,7 @@ class RunStream {
   bool Poll(absl::Time deadline);
   void BeginRead();
 
+  const Client& client_;
   grpc::CompletionQueue queue_;
   grpc::ClientContext context_;
   // Both RPCs' envelopes have the same wire format.

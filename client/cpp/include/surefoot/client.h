@@ -26,6 +26,7 @@ struct ConnectOptions {
   std::string tls_cert;  // SUREFOOT_TLS_CERT.
   std::string tls_key;   // SUREFOOT_TLS_KEY.
   bool tls = false;      // Use TLS even with no file: trust the system's authorities.
+  bool use_environment = true;
   // For each unary call, and for the service to come back when a result has to be delivered.
   absl::Duration timeout = absl::Seconds(10);
 };
@@ -55,11 +56,14 @@ class Client {
   // For generated stubs: their channel, and the token for each of their calls.
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
   void Authorize(grpc::ClientContext& context) const;
+  // FromGrpc, but an error of the connection also names the address.
+  absl::Status StatusOf(const grpc::Status& status) const;
 
  private:
   Client() = default;
 
   std::shared_ptr<grpc::Channel> channel_;
+  std::string address_;
   std::string authorization_;
   absl::Duration timeout_;
   bool patient_ = false;
