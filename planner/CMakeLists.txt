@@ -1,1 +1,3 @@
 # One library for each stage. A stage may use only those above it.
+add_subdirectory(expressions)
+add_subdirectory(roles)

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "planner/expressions/value.h"
@@ -38,6 +39,7 @@ enum class Op : uint8_t {
   kFloor,
   kCeil,
   kAll,  // The one operand, with each object of type `index` bound in turn.
+         // `constant` is the name that the source gave it.
   kAny,
 };
 
@@ -48,14 +50,22 @@ struct Expression {
   int index = 0;
   Value constant;
   std::vector<Expression> operands;
+  ObjectTypeId object_type = kNoObjectType;  // If set, the string names an object of this type.
+
+  bool operator==(const Expression&) const = default;
 };
 
 // `target = value`. `x += e` is held as `x = x + e`.
+//
+// Where several assignments of one step meet in one place, the additive ones add up, and true
+// wins over false. Any other disagreement leaves the place unknown.
 struct Assignment {
   std::vector<ObjectTypeId> for_each;   // Made once for each tuple of these, which it binds.
   std::optional<Expression> condition;  // Made only where this holds before the step.
   Expression target;                    // A kVariable node.
   Expression value;                     // An int is widened for a double target.
+  bool additive = false;                // Written with `+=` or `-=`.
+  std::vector<std::string> for_each_names;
 };
 
 }  // namespace surefoot

@@ -9,6 +9,8 @@ namespace surefoot {
 
 enum class Type : uint8_t { kBool, kInt, kDouble, kString };
 
+inline bool IsNumber(Type type) { return type == Type::kInt || type == Type::kDouble; }
+
 // A bool, an int, a finite double, a string, or unknown. An object is a string: its name.
 class Value {
  public:
@@ -46,5 +48,10 @@ class Value {
 
 // The value as it is written in an expression, with strings quoted and escaped; or "unknown".
 std::string ToString(const Value& value);
+
+// "bool", "int", "double" or "string".
+const char* TypeName(Type type);
+// "a bool", "an int", "a double" or "a string".
+std::string WithArticle(Type type);
 
 }  // namespace surefoot

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "planner/expressions/text.h"
 #include "planner/expressions/value.h"
 
 namespace surefoot {
@@ -26,12 +27,21 @@ struct Variable {
   ObjectTypeId object_type = kNoObjectType;  // If set, the value names an object of this type.
   std::vector<ObjectTypeId> keys;
   bool external = false;
+  NameSet value_set;  // `values` again, to look up.
+};
+
+// A name that stands for an object of a type.
+struct Parameter {
+  std::string name;
+  ObjectTypeId type = kNoObjectType;
 };
 
 // The names that a role's expressions may use.
 struct Vocabulary {
   std::vector<ObjectType> types;
   std::vector<Variable> variables;
+  NameMap<ObjectTypeId> type_ids;
+  NameMap<VariableId> variable_ids;
 };
 
 }  // namespace surefoot

@@ -3,16 +3,14 @@
 #pragma once
 
 #include <memory>
-#include <string>
 #include <vector>
 
+#include "planner/roles/diagnostics.h"
 #include "planner/roles/role.h"
 #include "planner/roles/world.h"
 #include "surefoot/v1/role.pb.h"
 
 namespace surefoot {
-
-using Diagnostics = std::vector<v1::Diagnostic>;
 
 struct CheckedRole {
   std::shared_ptr<const Role> role;  // Null if there are mistakes.
@@ -29,8 +27,5 @@ struct CheckedGoals {
 // Checks goals that a request or an instance gives in place of the role's.
 CheckedGoals CheckGoals(const google::protobuf::RepeatedPtrField<v1::Goal>& goals,
                         const World& world);
-
-// One line: the place, the message and the hint.
-std::string ToString(const v1::Diagnostic& diagnostic);
 
 }  // namespace surefoot

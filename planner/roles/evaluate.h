@@ -21,13 +21,15 @@ inline bool Holds(const Goal& goal, const State& state) {
 }
 
 // What the call's postcondition assigns, all of it read from `state`. A value that cannot be
-// computed, or does not fit its slot, is predicted as unknown.
+// computed, or does not fit its slot, is predicted as unknown; so is every entry that an
+// unknown key could mean. The changes are in the order of their slots.
 Changes Predict(const Call& call, const State& state);
 
 // The call's cost in `state`, unless that is unknown or negative.
 std::optional<double> CostOf(const Call& call, const State& state);
 
 // The guard: whether the precondition fails in `state`, or `predicted` would break an invariant.
+// An invariant `all(…)` counts as one for each object, as `a && b` counts as two.
 bool IsStale(const Call& call, const State& state, const Changes& predicted);
 
 // For a stale call, a phrase such as "its precondition `ammo <= 10` is false (ammo is 50)".

@@ -25,11 +25,6 @@ struct Goal {
   Expression condition;
 };
 
-struct Parameter {
-  std::string name;
-  ObjectTypeId type = kNoObjectType;
-};
-
 struct Action {
   std::string name;
   std::vector<Parameter> parameters;
@@ -53,6 +48,7 @@ struct Role {
   std::vector<Goal> goals;
   std::vector<Action> actions;
   std::vector<Expression> invariants;  // Split at `&&`.
+  NameMap<ActionId> action_ids;
 };
 
 }  // namespace surefoot

@@ -17,7 +17,7 @@ struct Change {
 };
 
 // Each slot at most once.
-using Changes = absl::InlinedVector<Change, 2>;
+using Changes = absl::InlinedVector<Change, 4>;
 
 // A value for every slot of a world. Entries of keyed variables take room only once set.
 class State {
@@ -26,16 +26,25 @@ class State {
   explicit State(std::shared_ptr<const World> world);
 
   const World& world() const { return *world_; }
+  const std::shared_ptr<const World>& shared_world() const { return world_; }
 
-  const Value& Get(Slot slot) const;
+  const Value& Get(Slot slot) const {
+    return slot < std::ssize(plain_) ? plain_[slot] : GetEntry(slot);
+  }
   // Requires a value that fits the slot.
   void Set(Slot slot, Value value);
   void Apply(const Changes& changes);
 
-  // Visits every plain variable, and every entry that was ever set.
+  // Visits every plain variable, and every entry that was ever set, in the order of their slots.
   void ForEach(absl::FunctionRef<void(Slot, const Value&)> visit) const;
+  // How many values it holds, as a measure of its memory.
+  size_t size() const { return plain_.size() + entries_.size(); }
+  // The entries that were set, in no order.
+  const absl::flat_hash_map<Slot, Value>& entries() const { return entries_; }
 
  private:
+  const Value& GetEntry(Slot slot) const;
+
   std::shared_ptr<const World> world_;
   std::vector<Value> plain_;
   absl::flat_hash_map<Slot, Value> entries_;

@@ -1,0 +1,99 @@
+// The part of the checker that reads postconditions.
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "planner/expressions/checker.h"
+#include "planner/expressions/parser.h"
+#include "planner/expressions/printer.h"
+
+namespace surefoot {
+
+std::optional<std::vector<Assignment>> Checker::Postcondition(
+    std::string_view text, std::span<const Parameter> parameters) {
+  Begin(text, parameters);
+  const auto parsed = ParsePostcondition(text, mistakes_);
+  if (!parsed) return std::nullopt;
+  std::vector<Assignment> assignments;
+  NameMap<size_t> certain;  // Assignments that are always made, by their target's text.
+  bool sound = true;
+  for (const AssignmentSyntax& syntax : *parsed) {
+    std::optional<Assignment> assignment = CheckAssignment(syntax);
+    bound_.resize(parameters.size());
+    sound = sound && assignment;
+    if (!assignment) continue;
+    if (parsed->size() > 1 && !assignment->condition && assignment->for_each.empty()) {
+      const auto [entry, is_first] = certain.try_emplace(
+          ToString(assignment->target, vocabulary_, parameters), assignments.size());
+      if (!is_first) {
+        const Assignment& first = assignments[entry->second];
+        if (first.additive || assignment->additive || first.value != assignment->value) {
+          Report(syntax.target.span, Excerpt(syntax.target) + " is assigned twice",
+                 "all assignments read the state before the step, so write one that does both");
+        }
+        continue;
+      }
+    }
+    assignments.push_back(*std::move(assignment));
+  }
+  if (!sound || !mistakes_.empty()) return std::nullopt;
+  return assignments;
+}
+
+// Leaves the names that the assignment binds on `bound_`.
+std::optional<Assignment> Checker::CheckAssignment(const AssignmentSyntax& syntax) {
+  Assignment assignment = {.additive = syntax.update.has_value()};
+  bool sound = true;
+  for (const Binder& binder : syntax.for_each) {
+    sound = Bind(binder) && sound;
+    assignment.for_each.push_back(bound_.back().type);
+    assignment.for_each_names.push_back(bound_.back().name);
+  }
+  Checked target = CheckTarget(syntax.target);
+  Checked value = target ? CheckAssignedValue(syntax, *target) : Check(syntax.value);
+  if (syntax.condition) {
+    assignment.condition = CheckBool(*syntax.condition);
+    sound = sound && assignment.condition;
+  }
+  if (!sound || !target || !value) return std::nullopt;
+  assignment.target = *std::move(target);
+  if (syntax.update) {
+    assignment.value = {.op = *syntax.update, .type = assignment.target.type};
+    assignment.value.operands.push_back(assignment.target);
+    assignment.value.operands.push_back(*std::move(value));
+  } else {
+    assignment.value = *std::move(value);
+  }
+  return assignment;
+}
+
+Checker::Checked Checker::CheckTarget(const Syntax& syntax) {
+  Checked target = Check(syntax);
+  if (!target || target->op == Op::kVariable) return target;
+  return Report(syntax.span,
+                Excerpt(syntax) + " is an object, and only a variable can be assigned");
+}
+
+Checker::Checked Checker::CheckAssignedValue(const AssignmentSyntax& syntax,
+                                             const Expression& target) {
+  if (syntax.update && !IsNumber(target.type)) {
+    return Report(syntax.target.span,
+                  absl::StrCat(Excerpt(syntax.target), " is ", KindOf(target),
+                               ", and only a number can be added to"),
+                  "write `=`");
+  }
+  if (target.object_type != kNoObjectType) return CheckObject(syntax.value, target.object_type);
+  Checked value = Check(syntax.value, DomainOf(target));
+  if (!value || value->type == target.type) return value;
+  if (value->type == Type::kInt && target.type == Type::kDouble) return value;
+  std::string hint = "assign " + KindOf(target);
+  if (value->type == Type::kDouble && target.type == Type::kInt) {
+    hint = "round it with `floor(…)` or `ceil(…)`, or declare the variable as a double";
+  }
+  return Report(syntax.value.span,
+                absl::StrCat(Excerpt(syntax.value), " is ", KindOf(*value), ", but ",
+                             Excerpt(syntax.target), " is ", KindOf(target)),
+                hint);
+}
+
+}  // namespace surefoot

@@ -1,0 +1,26 @@
+// Limits on what users may give. Input past one is refused; docs/roles.md lists them.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace surefoot {
+
+inline constexpr size_t kMaxRoleBytes = size_t{16} << 20;  // As a message, or as any file.
+inline constexpr size_t kMaxExpressionBytes = size_t{1} << 20;
+inline constexpr size_t kMaxStringBytes = size_t{64} << 10;
+inline constexpr size_t kMaxNameBytes = 256;
+
+// Of the syntax tree. Every walk over an expression may recurse this deep.
+inline constexpr int kMaxExpressionDepth = 500;
+// Keys of a variable; also parameters and quantified names in scope at once.
+inline constexpr size_t kMaxArity = 64;
+inline constexpr size_t kMaxObjects = 1'000'000;
+// Operations to check one step or one goal, with every quantifier written out.
+inline constexpr int64_t kMaxEvaluationWork = 10'000'000;
+
+// Mistakes listed for one input.
+inline constexpr size_t kMaxMistakes = 200;
+
+}  // namespace surefoot

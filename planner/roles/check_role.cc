@@ -1,0 +1,290 @@
+#include "planner/roles/check_role.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "planner/expressions/checker.h"
+#include "planner/expressions/limits.h"
+#include "planner/expressions/reads.h"
+#include "planner/roles/check_vocabulary.h"
+#include "planner/roles/work.h"
+
+namespace surefoot {
+namespace {
+
+using GoalMessages = google::protobuf::RepeatedPtrField<v1::Goal>;
+
+constexpr int64_t kMaxTimeoutDays = 365;
+// Pairs of an action and an invariant that it must be checked against.
+constexpr size_t kMaxInvariantLinks = 10'000'000;
+
+// Checks everything that holds expressions.
+class RoleChecker {
+ public:
+  RoleChecker(const Vocabulary& vocabulary, const ObjectTable& objects, Speller& speller,
+              DiagnosticList& diagnostics)
+      : vocabulary_(vocabulary),
+        objects_(objects),
+        speller_(speller),
+        diagnostics_(diagnostics),
+        checker_(vocabulary, objects) {}
+
+  void Forgive(std::string_view name) { checker_.Forgive(name); }
+
+  std::vector<Goal> Goals(const GoalMessages& messages) {
+    std::vector<Goal> goals;
+    for (int i = 0; i < messages.size() && !diagnostics_.full(); ++i) {
+      goals.push_back(OneGoal(messages[i], ItemPath("goals", i)));
+    }
+    return goals;
+  }
+
+  // After the goals.
+  void Actions(const v1::Role& definition, Role& role) {
+    role.actions.reserve(definition.actions_size());
+    for (int i = 0; i < definition.actions_size() && !diagnostics_.full(); ++i) {
+      const v1::Action& message = definition.actions(i);
+      const std::string path = ItemPath("actions", i);
+      if (diagnostics_.CheckName(path + ".name", "an action", message.name(), NameKind::kLabel) &&
+          !role.action_ids.try_emplace(message.name(), i).second) {
+        diagnostics_.Add(path + ".name", "there are two actions named " + Quoted(message.name()),
+                         "rename or remove one");
+      }
+      role.actions.push_back(OneAction(message, path, role.goals));
+    }
+  }
+
+  std::vector<Expression> Invariants(const v1::Role& definition) {
+    std::vector<Expression> invariants;
+    double work = 0;
+    for (int i = 0; i < definition.invariants_size() && !diagnostics_.full(); ++i) {
+      const std::string& text = definition.invariants(i);
+      std::optional<Expression> condition = checker_.Condition(text);
+      diagnostics_.AddAll(ItemPath("invariants", i), text, checker_.mistakes());
+      if (!condition) continue;
+      work += WorkOf(*condition, objects_);
+      if (condition->op == Op::kAnd) {
+        std::ranges::move(condition->operands, std::back_inserter(invariants));
+      } else {
+        invariants.push_back(*std::move(condition));
+      }
+    }
+    LimitWork(work, "invariants", "the invariants");
+    return invariants;
+  }
+
+ private:
+  void LimitWork(double work, const std::string& path, const char* what) {
+    if (const std::string fault = WorkFault(work); !fault.empty()) {
+      diagnostics_.Add(path, absl::StrCat(what, " ", fault),
+                       "nest fewer quantifiers, or use narrower types");
+    }
+  }
+
+  Goal OneGoal(const v1::Goal& message, const std::string& path) {
+    Goal goal = {.name = message.name()};
+    const auto [reads, is_new] = goal_reads_.try_emplace(goal.name);
+    if (diagnostics_.CheckName(path + ".name", "a goal", goal.name, NameKind::kLabel) && !is_new) {
+      diagnostics_.Add(path + ".name", "there are two goals named " + Quoted(goal.name),
+                       "rename or remove one");
+    }
+    if (!v1::Priority_IsValid(message.priority())) {
+      diagnostics_.Add(path + ".priority", absl::StrCat("unknown priority ", message.priority()));
+    } else if (message.priority() != v1::PRIORITY_UNSPECIFIED) {
+      goal.priority = static_cast<Priority>(message.priority() - v1::PRIORITY_CRITICAL);
+    }
+    if (Trim(message.condition()).empty()) {
+      diagnostics_.Add(path + ".condition", "the goal " + Quoted(goal.name) + " has no condition",
+                       "give it a `condition`");
+      return goal;
+    }
+    std::optional<Expression> condition = checker_.Condition(message.condition());
+    diagnostics_.AddAll(path + ".condition", message.condition(), checker_.mistakes());
+    if (!condition) return goal;
+    LimitWork(WorkOf(*condition, objects_), path + ".condition", "this goal");
+    if (is_new) reads->second = VariablesRead(*condition);
+    goal.condition = *std::move(condition);
+    return goal;
+  }
+
+  Action OneAction(const v1::Action& message, const std::string& path,
+                   const std::vector<Goal>& goals) {
+    Action action = {.name = message.name(), .idempotent = message.idempotent()};
+    Retries(message, path, action);
+    if (message.parameters_size() > static_cast<int>(kMaxArity)) {
+      diagnostics_.Add(path + ".parameters",
+                       absl::StrCat("there are over ", kMaxArity, " parameters"));
+      return action;
+    }
+    Parameters(message, path, action);
+    if (!Trim(message.precondition()).empty()) {
+      action.precondition = checker_.Condition(message.precondition(), action.parameters);
+      diagnostics_.AddAll(path + ".precondition", message.precondition(), checker_.mistakes());
+    }
+    std::optional<std::vector<Assignment>> postcondition(std::in_place);
+    if (!Trim(message.postcondition()).empty()) {
+      postcondition = checker_.Postcondition(message.postcondition(), action.parameters);
+      diagnostics_.AddAll(path + ".postcondition", message.postcondition(), checker_.mistakes());
+    }
+    Fulfills(message, path, postcondition, goals, action);
+    if (postcondition) action.postcondition = *std::move(postcondition);
+    Cost(message, path, action);
+    LimitWork(WorkOf(action, objects_), path, "this action");
+    return action;
+  }
+
+  void Parameters(const v1::Action& message, const std::string& path, Action& action) {
+    for (int i = 0; i < message.parameters_size(); ++i) {
+      const std::string& name = message.parameters(i).name();
+      const std::string place = ItemPath(path + ".parameters", i);
+      ObjectTypeId type = FindObjectType(message.parameters(i).type(), vocabulary_, place + ".type",
+                                         speller_, diagnostics_);
+      diagnostics_.CheckName(place + ".name", "a parameter", name, NameKind::kIdentifier);
+      const bool is_variable = vocabulary_.variable_ids.contains(name);
+      if (is_variable || std::ranges::count(action.parameters, name, &Parameter::name) > 0) {
+        diagnostics_.Add(place + ".name",
+                         Quoted(name) + " is already a " + (is_variable ? "variable" : "parameter"),
+                         "choose another name");
+        type = kNoObjectType;
+      }
+      action.parameters.push_back({name, type});
+    }
+  }
+
+  void Cost(const v1::Action& message, const std::string& path, Action& action) {
+    action.cost = {.type = Type::kInt, .constant = Value::Int(1)};
+    if (Trim(message.cost()).empty()) return;
+    std::optional<Expression> cost = checker_.Number(message.cost(), action.parameters);
+    diagnostics_.AddAll(path + ".cost", message.cost(), checker_.mistakes());
+    if (!cost) return;
+    if (cost->op == Op::kConstant && cost->constant.as_number() < 0) {
+      diagnostics_.Add(path + ".cost", "a cost cannot be negative", "0 makes an action free");
+    }
+    action.cost = *std::move(cost);
+  }
+
+  void Retries(const v1::Action& message, const std::string& path, Action& action) {
+    if (message.has_timeout()) {
+      action.timeout =
+          absl::Seconds(message.timeout().seconds()) + absl::Nanoseconds(message.timeout().nanos());
+      if (action.timeout <= absl::ZeroDuration() ||
+          action.timeout > absl::Hours(24 * kMaxTimeoutDays)) {
+        diagnostics_.Add(
+            path + ".timeout",
+            absl::StrCat("a timeout must be above zero and at most ", kMaxTimeoutDays, " days"));
+      }
+    }
+    if (message.max_attempts() < 0) {
+      diagnostics_.Add(path + ".max_attempts", "`max_attempts` cannot be negative");
+    }
+    action.max_attempts = std::max(1, message.max_attempts());
+  }
+
+  // `postcondition` is absent if it has mistakes.
+  void Fulfills(const v1::Action& message, const std::string& path,
+                const std::optional<std::vector<Assignment>>& postcondition,
+                const std::vector<Goal>& goals, Action& action) {
+    if (message.fulfills().empty()) return;
+    const auto assigned = postcondition ? VariablesAssigned(*postcondition) : std::vector<int>();
+    NameSet seen;
+    for (int i = 0; i < message.fulfills_size(); ++i) {
+      const std::string& name = message.fulfills(i);
+      const std::string place = ItemPath(path + ".fulfills", i);
+      const auto reads = goal_reads_.find(name);
+      if (reads == goal_reads_.end()) {
+        const std::string_view closest = speller_.Closest(name, goals, &Goal::name);
+        diagnostics_.Add(place, "unknown goal " + Quoted(name),
+                         closest.empty() ? "declare it under `goals`" : DidYouMean(closest));
+      } else if (!seen.insert(name).second) {
+        diagnostics_.Add(place, Quoted(name) + " is listed twice", "remove one");
+      } else if (postcondition && reads->second && !Overlap(assigned, *reads->second)) {
+        diagnostics_.Add(place,
+                         absl::StrCat(Quoted(action.name), " fulfills ", Quoted(name),
+                                      ", but assigns nothing that this goal reads"),
+                         reads->second->empty()
+                             ? "remove it from `fulfills`"
+                             : "assign " +
+                                   Quoted(vocabulary_.variables[reads->second->front()].name) +
+                                   " in the postcondition, or remove the goal from `fulfills`");
+      }
+      action.fulfills.push_back(name);
+    }
+  }
+
+  // Of two sorted lists.
+  static bool Overlap(const std::vector<VariableId>& a, const std::vector<VariableId>& b) {
+    if (a.size() > b.size()) return Overlap(b, a);
+    return std::ranges::any_of(a, [&](VariableId id) { return std::ranges::binary_search(b, id); });
+  }
+
+  const Vocabulary& vocabulary_;
+  const ObjectTable& objects_;
+  Speller& speller_;
+  DiagnosticList& diagnostics_;
+  Checker checker_;
+  NameMap<std::optional<std::vector<VariableId>>> goal_reads_;  // Absent after a mistake.
+};
+
+// Gives each action the invariants that read what it assigns.
+void LinkInvariants(Role& role, DiagnosticList& diagnostics) {
+  if (role.invariants.empty()) return;
+  std::vector<std::vector<ActionId>> writers(role.vocabulary.variables.size());
+  for (ActionId action = 0; action < std::ssize(role.actions); ++action) {
+    for (const VariableId variable : VariablesAssigned(role.actions[action].postcondition)) {
+      writers[variable].push_back(action);
+    }
+  }
+  size_t links = 0;
+  for (int invariant = 0; invariant < std::ssize(role.invariants); ++invariant) {
+    for (const VariableId variable : VariablesRead(role.invariants[invariant])) {
+      links += writers[variable].size();
+      if (links > kMaxInvariantLinks) {
+        diagnostics.Add("invariants", absl::StrCat("actions assign what invariants read in over ",
+                                                   kMaxInvariantLinks, " ways"));
+        return;
+      }
+      for (const ActionId action : writers[variable]) {
+        std::vector<int>& linked = role.actions[action].invariants;
+        if (linked.empty() || linked.back() != invariant) linked.push_back(invariant);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+CheckedRole CheckRole(const v1::Role& definition) {
+  DiagnosticList diagnostics;
+  if (definition.ByteSizeLong() > kMaxRoleBytes) {
+    diagnostics.Add("", absl::StrCat("the role is larger than ", kMaxRoleBytes >> 20, " MiB"));
+    return {nullptr, std::move(diagnostics).Take()};
+  }
+  auto role = std::make_shared<Role>();
+  role->name = definition.name();
+  diagnostics.CheckName("name", "a role", role->name, NameKind::kLabel);
+  Speller speller;
+  const std::vector<std::string> refused = CheckVocabulary(definition, *role, speller, diagnostics);
+  // If there are too many objects, CheckVocabulary has said so.
+  if (const auto objects = ObjectTable::Create(role->vocabulary); objects.ok()) {
+    RoleChecker checker(role->vocabulary, *objects, speller, diagnostics);
+    for (const std::string& name : refused) checker.Forgive(name);
+    role->goals = checker.Goals(definition.goals());
+    checker.Actions(definition, *role);
+    role->invariants = checker.Invariants(definition);
+    LinkInvariants(*role, diagnostics);
+  }
+  if (!diagnostics.empty()) return {nullptr, std::move(diagnostics).Take()};
+  return {std::move(role), {}};
+}
+
+CheckedGoals CheckGoals(const GoalMessages& goals, const World& world) {
+  DiagnosticList diagnostics;
+  Speller speller;
+  std::vector<Goal> checked =
+      RoleChecker(world.role().vocabulary, world.objects(), speller, diagnostics).Goals(goals);
+  return {std::move(checked), std::move(diagnostics).Take()};
+}
+
+}  // namespace surefoot

@@ -1,0 +1,24 @@
+// Nested quantifiers multiply. These bound what one evaluation can cost with a given set of
+// objects, so that a guard cannot hold up the service.
+
+#pragma once
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "planner/expressions/object_table.h"
+#include "planner/roles/role.h"
+
+namespace surefoot {
+
+// Operations, with every quantifier written out. A double, so that it cannot overflow.
+double WorkOf(const Expression& expression, const ObjectTable& objects);
+double WorkOf(const Action& action, const ObjectTable& objects);
+
+// Why `work` is too much, as a phrase that follows a name; or empty if it is not.
+std::string WorkFault(double work);
+
+// Refuses a goal, an action or the invariants past kMaxEvaluationWork.
+absl::Status CheckWork(const Role& role, const ObjectTable& objects);
+
+}  // namespace surefoot
