@@ -14,3 +14,5 @@ function(surefoot_test target)
   add_test(NAME ${target} COMMAND ${target} --gtest_brief=1)
   set_tests_properties(${target} PROPERTIES TIMEOUT 600)
 endfunction()
+
+add_subdirectory(support)

@@ -1,0 +1,35 @@
+#include "tests/support/surefootd.h"
+
+#include <utility>
+
+#include "absl/strings/match.h"
+
+namespace surefoot::testing {
+namespace {
+
+std::vector<std::string> CommandFor(Surefootd::Flags flags) {
+  flags.insert(
+      {{"--listen", "127.0.0.1:0"}, {"--metrics-listen", "127.0.0.1:0"}, {"--store", ":memory:"}});
+  std::vector<std::string> command = {SUREFOOT_BIN_DIR "/surefootd"};
+  for (const auto& [flag, value] : flags) command.insert(command.end(), {flag, value});
+  return command;
+}
+
+std::string LoggedField(const std::string& log, const std::string& name) {
+  const std::string opening = "\"" + name + "\":\"";
+  const size_t found = log.find(opening);
+  if (found == std::string::npos) return "";
+  const size_t start = found + opening.size();
+  return log.substr(start, log.find('"', start) - start);
+}
+
+}  // namespace
+
+Surefootd::Surefootd(Flags flags, const std::vector<std::string>& environment)
+    : Process(CommandFor(std::move(flags)), environment) {
+  Eventually([&] { return absl::StrContains(Stderr(), R"("msg":"listening")") || !Running(); });
+  address_ = LoggedField(Stderr(), "address");
+  metrics_address_ = LoggedField(Stderr(), "metrics_address");
+}
+
+}  // namespace surefoot::testing
