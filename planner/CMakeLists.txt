@@ -1,3 +1,4 @@
 # One library for each stage. A stage may use only those above it.
 add_subdirectory(expressions)
 add_subdirectory(roles)
+add_subdirectory(formats)

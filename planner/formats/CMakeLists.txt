@@ -1,0 +1,9 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LibYAML REQUIRED IMPORTED_TARGET GLOBAL yaml-0.1)
+
+surefoot_library(surefoot_formats
+  SOURCES
+    read_role_yaml.cc role_file.cc source.cc write_role_yaml.cc yaml.cc yaml_events.cc
+    yaml_place.cc yaml_reader.cc
+  PUBLIC surefoot_roles
+  PRIVATE PkgConfig::LibYAML)
