@@ -2,3 +2,4 @@
 add_subdirectory(expressions)
 add_subdirectory(roles)
 add_subdirectory(formats)
+add_subdirectory(runs)

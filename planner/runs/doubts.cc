@@ -1,0 +1,157 @@
+#include "planner/runs/doubts.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "planner/runs/drift.h"
+#include "planner/runs/error.h"
+#include "planner/runs/history.h"
+#include "planner/runs/start.h"
+#include "planner/runs/times.h"
+
+namespace surefoot {
+namespace {
+
+absl::StatusOr<v1::StepStatus> StatusFor(v1::Resolution resolution) {
+  switch (resolution) {
+    case v1::RESOLUTION_EXECUTED:
+      return v1::STEP_STATUS_EXECUTED;
+    case v1::RESOLUTION_FAILED:
+      return v1::STEP_STATUS_ACTION_FAILED;
+    case v1::RESOLUTION_NOT_RUN:
+      return v1::STEP_STATUS_NOT_RUN;
+    default:
+      return Error(v1::ERROR_REASON_INVALID_REQUEST,
+                   "resolution must be EXECUTED, FAILED or NOT_RUN");
+  }
+}
+
+// The doubt's prediction, less any value for which a newer version of the role has no place.
+Changes PredictionOf(const v1::Doubt& doubt, const World& world) {
+  Changes predicted;
+  for (const auto& entry : doubt.predicted()) {
+    StateMap one;
+    one.insert(entry);
+    if (absl::StatusOr<Changes> read = ReadAgentReport(one, world); read.ok()) {
+      predicted.push_back(std::move(read->front()));
+    }
+  }
+  return predicted;
+}
+
+// Makes sure that the report of an executed step covers all that the step assigns.
+absl::Status Complete(Changes& report, const Changes& predicted, bool accept_prediction,
+                      const World& world) {
+  absl::flat_hash_set<Slot> reported;
+  for (const Change& change : report) reported.insert(change.slot);
+  std::vector<std::string> missing;
+  for (const Change& change : predicted) {
+    if (reported.contains(change.slot)) continue;
+    missing.push_back(absl::StrCat("`", world.SlotName(change.slot), "`"));
+    report.push_back(change);
+  }
+  if (missing.empty() || accept_prediction) return absl::OkStatus();
+  std::ranges::sort(missing);
+  return Error(v1::ERROR_REASON_INVALID_REQUEST,
+               absl::StrCat("to resolve the step as executed, report ",
+                            absl::StrJoin(missing, ", "), " or accept the prediction"));
+}
+
+absl::Status Contradiction(const v1::StepResult& row, absl::string_view fact) {
+  return Error(v1::ERROR_REASON_RESOLUTION_CONFLICT,
+               absl::StrCat("step ", row.step(), ", `", CallText(row), "`, ", fact));
+}
+
+}  // namespace
+
+v1::StepResult DispatchedRow(const v1::Doubt& dispatch, int plan, v1::StepStatus status) {
+  v1::StepResult row;
+  row.set_step(dispatch.step());
+  row.set_action(dispatch.action());
+  *row.mutable_arguments() = dispatch.arguments();
+  row.set_status(status);
+  row.set_plan(plan);
+  *row.mutable_start_time() = dispatch.dispatch_time();
+  row.set_idempotency_key(dispatch.idempotency_key());
+  return row;
+}
+
+absl::Status CheckNoBlockingDoubt(std::span<const KeptDoubt> doubts) {
+  for (const auto& [doubt, settled] : doubts) {
+    if (settled || doubt.idempotent()) continue;
+    return Error(v1::ERROR_REASON_STEP_IN_DOUBT,
+                 absl::StrCat("nobody knows whether `", CallText(doubt), "` ran as step ",
+                              doubt.step(), " of run ", doubt.run_id(),
+                              "; find out, and call ResolveStep with EXECUTED, FAILED or NOT_RUN"),
+                 {{"run_id", doubt.run_id()}, {"step", absl::StrCat(doubt.step())}});
+  }
+  return absl::OkStatus();
+}
+
+const v1::Doubt* FindPredecessor(const v1::Doubt& dispatch, std::span<const KeptDoubt> doubts) {
+  const auto found = std::ranges::find_if(doubts, [&](const KeptDoubt& kept) {
+    return kept.doubt.action() == dispatch.action() &&
+           std::ranges::equal(kept.doubt.arguments(), dispatch.arguments());
+  });
+  return found == doubts.end() ? nullptr : &found->doubt;
+}
+
+RunRecords EndAbandonedRun(v1::Run run, const v1::Doubt* dispatch, v1::Failure failure,
+                           const std::string& message, absl::Time now) {
+  RunRecords records;
+  const int last_plan = std::max(0, run.plans_size() - 1);
+  if (dispatch != nullptr) {
+    records.steps.push_back(DispatchedRow(*dispatch, last_plan, v1::STEP_STATUS_IN_DOUBT));
+    records.steps.back().set_message(message);
+    records.keep_doubt = {.doubt = *dispatch};
+  }
+  run.clear_plans();
+  run.clear_steps();
+  WriteTime(now, *run.mutable_end_time());
+  run.mutable_result()->set_failure(failure);
+  run.mutable_result()->set_message(message);
+  run.mutable_result()->set_replans(last_plan);
+  records.header = std::move(run);
+  return records;
+}
+
+absl::StatusOr<Resolved> ResolveDoubt(const v1::ResolveStepRequest& request, v1::StepResult row,
+                                      std::span<const KeptDoubt> doubts, const State& state) {
+  const absl::StatusOr<v1::StepStatus> status = StatusFor(request.resolution());
+  SUREFOOT_TRY(status.status());
+  if (row.status() == *status) return Resolved{.row = std::move(row)};
+  if (row.status() != v1::STEP_STATUS_IN_DOUBT) {
+    return Contradiction(row, absl::StrCat("is already recorded as ", StatusText(row.status())));
+  }
+  const auto kept = std::ranges::find_if(doubts, [&](const KeptDoubt& candidate) {
+    return candidate.doubt.run_id() == request.run_id() && candidate.doubt.step() == row.step();
+  });
+  if (kept == doubts.end()) {
+    return Contradiction(row, "is idempotent, and a later run has dispatched it again");
+  }
+
+  SUREFOOT_TRY(CheckOutput(request.output()));
+  absl::StatusOr<Changes> report = ReadAgentReport(request.state(), state.world());
+  SUREFOOT_TRY(report.status());
+  RunRecords records;
+  if (*status == v1::STEP_STATUS_EXECUTED) {
+    const Changes predicted = PredictionOf(kept->doubt, state.world());
+    SUREFOOT_TRY(Complete(*report, predicted, request.accept_prediction(), state.world()));
+    row.clear_drift();
+    WriteDrift(predicted, *report, state, row);
+    records.forget_doubt = kept->doubt;
+  } else {
+    records.keep_doubt = {.doubt = kept->doubt, .settled = true};
+  }
+  row.set_status(*status);
+  row.set_resolved(true);
+  row.set_message(Clipped(request.message(), kMaxMessageBytes));
+  row.set_output(request.output());
+  records.steps.push_back(row);
+  return Resolved{std::move(row), *std::move(report), std::move(records)};
+}
+
+}  // namespace surefoot

@@ -1,0 +1,63 @@
+#include "planner/runs/history.h"
+
+#include "absl/strings/strip.h"
+
+namespace surefoot {
+
+void ResultRows::Add(const v1::StepResult& row) {
+  constexpr size_t kDetailBytes = 1 << 20;
+  if (mode_ == v1::RUN_MODE_THINK && row.status() != v1::STEP_STATUS_EXECUTED) return;
+  if (bytes_ + row.ByteSizeLong() <= kDetailBytes) {
+    rows_.push_back(row);
+  } else {
+    v1::StepResult& brief = rows_.emplace_back();
+    brief.set_step(row.step());
+    brief.set_action(row.action());
+    *brief.mutable_arguments() = row.arguments();
+    brief.set_status(row.status());
+    brief.set_plan(row.plan());
+  }
+  bytes_ += rows_.back().ByteSizeLong();
+}
+
+void ResultRows::Truncate(size_t size) {
+  for (; rows_.size() > size; rows_.pop_back()) bytes_ -= rows_.back().ByteSizeLong();
+}
+
+void ResultRows::WriteTo(v1::RunResult& result) const {
+  for (const v1::StepResult& row : rows_) *result.add_steps() = row;
+}
+
+std::vector<v1::ServiceMessage> Replay(const v1::Run& run) {
+  std::vector<v1::ServiceMessage> messages;
+  v1::Started& started = *messages.emplace_back().mutable_started();
+  started.set_run_id(run.id());
+  started.set_role_version(run.role_version());
+  started.set_replay(true);
+
+  ResultRows rows(run.mode());
+  auto step = run.steps().begin();
+  for (int plan = 0; plan < run.plans_size(); ++plan) {
+    *messages.emplace_back().mutable_plan() = run.plans(plan);
+    for (; step != run.steps().end() && step->plan() == plan; ++step) {
+      *messages.emplace_back().mutable_step_result() = *step;
+      rows.Add(*step);
+    }
+  }
+  v1::RunResult& result = *messages.emplace_back().mutable_result() = run.result();
+  rows.WriteTo(result);
+  return messages;
+}
+
+std::string StatusText(v1::StepStatus status) {
+  return std::string(absl::StripPrefix(v1::StepStatus_Name(status), "STEP_STATUS_"));
+}
+
+std::string Clipped(absl::string_view text, size_t max_bytes) {
+  if (text.size() <= max_bytes) return std::string(text);
+  const auto continues_character = [](char byte) { return (byte & 0xC0) == 0x80; };
+  while (max_bytes > 0 && continues_character(text[max_bytes])) --max_bytes;
+  return absl::StrCat(text.substr(0, max_bytes), "…");
+}
+
+}  // namespace surefoot

@@ -1,0 +1,54 @@
+// A run's record, as results, messages and text.
+
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "surefoot/v1/stream.pb.h"
+
+namespace surefoot {
+
+// Longer error messages from bodies are cut.
+inline constexpr size_t kMaxMessageBytes = 4 << 10;
+
+inline constexpr char kCancelledMessage[] = "the run was cancelled";
+
+// The rows of a RunResult. The result must fit one message however long the run was, so past
+// the first MiB rows lose their output, drift and message.
+class ResultRows {
+ public:
+  explicit ResultRows(v1::RunMode mode) : mode_(mode) {}
+
+  // Takes the row if a result of this mode lists it.
+  void Add(const v1::StepResult& row);
+  size_t size() const { return rows_.size(); }
+  void Truncate(size_t size);
+  void WriteTo(v1::RunResult& result) const;
+
+ private:
+  v1::RunMode mode_;
+  std::vector<v1::StepResult> rows_;
+  size_t bytes_ = 0;
+};
+
+// The messages that answer a repeated request_id. `run` has ended, and has its plans and steps.
+std::vector<v1::ServiceMessage> Replay(const v1::Run& run);
+
+// `heal` or `move(hall, lab)`, from any message with an `action` and `arguments`.
+template <typename Message>
+std::string CallText(const Message& call) {
+  if (call.arguments().empty()) return call.action();
+  return absl::StrCat(call.action(), "(", absl::StrJoin(call.arguments(), ", "), ")");
+}
+
+// `EXECUTED`, without the prefix.
+std::string StatusText(v1::StepStatus status);
+
+// At most about `max_bytes` of UTF-8 `text`, cut between characters.
+std::string Clipped(absl::string_view text, size_t max_bytes);
+
+}  // namespace surefoot

@@ -1,0 +1,101 @@
+#include "planner/runs/itinerary.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "planner/explanations/explained_plan.h"
+#include "planner/roles/evaluate.h"
+#include "planner/roles/messages.h"
+#include "planner/runs/error.h"
+#include "planner/runs/times.h"
+
+namespace surefoot {
+namespace {
+
+void WriteSimulatedVerdict(const Goal& goal, bool throughout, bool at_end, v1::GoalVerdict& out) {
+  out.set_name(goal.name);
+  out.set_priority(
+      static_cast<v1::Priority>(v1::PRIORITY_CRITICAL + static_cast<int>(goal.priority)));
+  if (throughout) {
+    out.set_verdict(v1::VERDICT_ALREADY_HOLDS);
+    out.set_explanation("It holds throughout the given steps.");
+  } else if (at_end) {
+    out.set_verdict(v1::VERDICT_PLANNED);
+    out.set_explanation("The given steps reach it.");
+  } else {
+    out.set_explanation("The given steps do not reach it.");
+  }
+}
+
+// Follows the steps' postconditions, whatever their guards would say, to see which goals they
+// set out for.
+absl::StatusOr<Itinerary> Simulate(const std::vector<Call>& steps, const std::vector<Goal>& goals,
+                                   State state, const SearchLimits& limits) {
+  Itinerary itinerary{.steps = steps, .ranked_goals = std::vector<int>(goals.size())};
+  std::vector<bool> throughout(goals.size());
+  for (size_t i = 0; i < goals.size(); ++i) throughout[i] = Holds(goals[i], state);
+  std::iota(itinerary.ranked_goals.begin(), itinerary.ranked_goals.end(), 0);
+  std::ranges::stable_sort(itinerary.ranked_goals, {},
+                           [&](int i) { return std::pair(goals[i].priority, !throughout[i]); });
+
+  for (const Call& call : steps) {
+    if (limits.interrupt && limits.interrupt(0) != Limit::kNone) {
+      return Error(v1::ERROR_REASON_LIMIT_EXCEEDED, "the given steps took too long to simulate");
+    }
+    const Changes predicted = Predict(call, state);
+    v1::Step& step = *itinerary.plan.add_steps();
+    WriteCall(call, state.world(), step);
+    WriteChanges(predicted, state.world(), *step.mutable_predicted());
+    step.set_cost(CostOf(call, state).value_or(0));
+    itinerary.plan.set_cost(itinerary.plan.cost() + step.cost());
+    state.Apply(predicted);
+    for (size_t i = 0; i < goals.size(); ++i) {
+      throughout[i] = throughout[i] && Holds(goals[i], state);
+    }
+  }
+  for (const int i : itinerary.ranked_goals) {
+    WriteSimulatedVerdict(goals[i], throughout[i], Holds(goals[i], state),
+                          *itinerary.plan.add_goals());
+  }
+  return itinerary;
+}
+
+}  // namespace
+
+absl::StatusOr<PlanOrder> ReadPlanOrder(const v1::PlanOptions& options, const World& world,
+                                        std::shared_ptr<const std::vector<Goal>> goals) {
+  absl::StatusOr<PlanQuery> query = ReadPlanOptions(options, world);
+  SUREFOOT_TRY(WithReason(
+      options.goals().empty() ? v1::ERROR_REASON_INVALID_REQUEST : v1::ERROR_REASON_INVALID_ROLE,
+      query.status()));
+  PlanOrder order{.query = *std::move(query)};
+  if (!order.query.goals) order.query.goals = std::move(goals);
+  if (options.has_time_limit()) {
+    order.time_limit = ReadDuration(options.time_limit());
+    if (*order.time_limit <= absl::ZeroDuration()) {
+      return Error(v1::ERROR_REASON_INVALID_REQUEST, "options.time_limit must be positive");
+    }
+  }
+  return order;
+}
+
+absl::StatusOr<Itinerary> MakeItinerary(const Planner& planner, const State& state,
+                                        const PlanOrder& order, const SearchLimits& limits) {
+  if (order.steps)
+    return Simulate(*order.steps, GoalsOf(order.query, state.world()), state, limits);
+
+  absl::StatusOr<ExplainedPlan> explained = PlanAndExplain(planner, state, order.query, limits);
+  SUREFOOT_TRY(WithReason(v1::ERROR_REASON_INTERNAL, explained.status()));
+  Itinerary itinerary{.plan = std::move(explained->message)};
+  for (PlannedStep& step : explained->plan.steps) {
+    itinerary.steps.push_back(std::move(step.call));
+    if (step.upkeep_for >= 0) itinerary.upkeep_goals.push_back(step.upkeep_for);
+  }
+  for (const GoalVerdict& verdict : explained->plan.goals) {
+    itinerary.ranked_goals.push_back(verdict.goal);
+  }
+  return itinerary;
+}
+
+}  // namespace surefoot

@@ -1,0 +1,49 @@
+// The steps that a run is to take, whether searched for or given.
+
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "planner/search/planner.h"
+#include "surefoot/v1/plan.pb.h"
+
+namespace surefoot {
+
+// A run's request for a plan from its present state.
+struct PlanOrder {
+  PlanQuery query;
+  std::optional<absl::Duration> time_limit;
+  // If not null, nothing is searched: these steps are only simulated.
+  std::shared_ptr<const std::vector<Call>> steps;
+};
+
+struct Itinerary {
+  std::vector<Call> steps;
+  std::vector<int> ranked_goals;  // For each of `plan.goals`, its position among the run's goals.
+  std::vector<int> upkeep_goals;  // The goals that upkeep steps serve.
+  v1::Plan plan;
+};
+
+// Reads a request's options. `goals` are the instance's, or null for the role's.
+absl::StatusOr<PlanOrder> ReadPlanOrder(const v1::PlanOptions& options, const World& world,
+                                        std::shared_ptr<const std::vector<Goal>> goals);
+
+// Searches, so it may take long. `limits` must enforce the order's time limit.
+absl::StatusOr<Itinerary> MakeItinerary(const Planner& planner, const State& state,
+                                        const PlanOrder& order, const SearchLimits& limits);
+
+inline const std::vector<Goal>& GoalsOf(const PlanQuery& query, const World& world) {
+  return query.goals ? *query.goals : world.role().goals;
+}
+
+// Fills in the `action` and `arguments` of any message that has them.
+template <typename Message>
+void WriteCall(const Call& call, const World& world, Message& out) {
+  out.set_action(world.role().actions[call.action].name);
+  for (const ObjectId argument : call.arguments) out.add_arguments(world.ObjectName(argument));
+}
+
+}  // namespace surefoot

@@ -1,0 +1,47 @@
+// Checks what an agent sends, before any of it is applied.
+
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "planner/roles/messages.h"
+#include "planner/runs/effects.h"
+#include "surefoot/v1/stream.pb.h"
+
+namespace surefoot {
+
+inline constexpr int kMaxExplicitSteps = 10'000;
+inline constexpr int kMaxReplans = 1'000;
+inline constexpr size_t kMaxOutputBytes = 64 << 10;
+
+// All that stays the same throughout a run.
+struct RunSpec {
+  v1::Run header;
+  PlanOrder order;  // For the first plan.
+  int max_replans = 0;
+  Changes first_report;
+  bool omit_final_state = false;
+
+  // For the caller to fill in, with the header's id and role version.
+  bool agent_has_state = false;  // So the first message need not bring it.
+  bool record_idle_run = false;  // Store the run even if it changes nothing.
+  absl::Duration measure_timeout = absl::Seconds(30);
+};
+
+// Refuses a Start that is malformed, or that one of the instance's doubts blocks.
+// `goals` are the instance's, or null for the role's.
+absl::StatusOr<RunSpec> ReadStart(const v1::Start& start, v1::RunMode mode, const World& world,
+                                  std::shared_ptr<const std::vector<Goal>> goals,
+                                  std::span<const KeptDoubt> doubts);
+
+// Like ReadReport, but an agent may not name an external variable.
+absl::StatusOr<Changes> ReadAgentReport(const StateMap& report, const World& world);
+
+absl::Status CheckOutput(const std::string& output);
+
+}  // namespace surefoot
