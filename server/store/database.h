@@ -1,0 +1,91 @@
+// The one interface behind which the stores differ: a connection that runs SQL.
+//
+// The tables' SQL is written once, in what SQLite and PostgreSQL have in common. Parameters are
+// $1, $2 and so on, and each implementation spells out these words:
+//
+//   {bytes}      the column type for bytes
+//   {text}       the column type for text that sorts by its bytes
+//   {clustered}  after CREATE TABLE: keep the rows in the order of their key, if that is possible
+//   {now}        the database's own clock, in milliseconds since 1970
+//   {tables}     a query for the names of the existing tables, as the column `name`
+
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+
+namespace surefoot::server {
+
+struct Bytes {
+  std::string_view data;
+};
+
+// Text is UTF-8 without NUL. What the views point to need only outlive the call.
+using SqlValue = std::variant<std::nullptr_t, int64_t, std::string_view, Bytes>;
+using SqlValues = std::initializer_list<SqlValue>;
+
+// Valid during the callback that gets it. NULL reads as 0 or as empty.
+class Row {
+ public:
+  virtual ~Row() = default;
+  virtual int64_t Int(int column) const = 0;
+  virtual std::string_view View(int column) const = 0;  // Text or bytes.
+
+  std::string String(int column) const { return std::string(View(column)); }
+};
+
+// What other servers have changed in a shared database.
+struct Notices {
+  std::vector<std::string> instances;
+  bool everything = false;  // Any instance may have changed, as after a lost connection.
+};
+
+// For one thread at a time. Every error has the reason STORE_UNAVAILABLE, and leaves the object
+// fit to use once the cause is gone. `sql` must be a string literal, because prepared statements
+// are kept by its address.
+class Database {
+ public:
+  enum class Lock : uint8_t {
+    kShared,     // Other servers' transactions may run beside this one.
+    kExclusive,  // This one waits for them, and they for it.
+  };
+
+  virtual ~Database() = default;
+
+  // Whether other servers may write to the same data.
+  virtual bool shared() const = 0;
+
+  // Called once, when the data is known to be ours. Until then nothing may be changed on disk.
+  virtual absl::Status Adopt() = 0;
+
+  // Inside a transaction, it sees that transaction's writes. `visit` must not use this object.
+  virtual absl::Status Query(const char* sql, SqlValues values,
+                             absl::FunctionRef<void(const Row&)> visit) = 0;
+
+  // A transaction is Begin, any number of Execute, Flush and Query, then Commit or Rollback.
+  // Statements may be sent without waiting, so the first error is kept: it makes the rest of the
+  // transaction do nothing, and comes out of Flush, Query and Commit.
+  virtual void Begin(Lock lock) = 0;
+  // If not null, `changed` gets the number of rows changed, by the time Flush or Commit returns.
+  virtual void Execute(const char* sql, SqlValues values, int64_t* changed) = 0;
+  virtual absl::Status Flush() = 0;
+  // OK means durable. After an error the transaction is over, and was applied whole or not at all.
+  virtual absl::Status Commit() = 0;
+  virtual void Rollback() = 0;
+
+  // Inside a transaction: tells the other servers of these changes if it commits.
+  virtual void Announce(const Notices& /*notices*/) {}
+  // What other servers have announced since the last call. Does not wait.
+  virtual Notices TakeNotices() { return {}; }
+
+  void Execute(const char* sql, SqlValues values = {}) { Execute(sql, values, nullptr); }
+};
+
+}  // namespace surefoot::server

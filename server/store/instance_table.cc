@@ -1,0 +1,119 @@
+#include "server/store/instance_table.h"
+
+#include <utility>
+
+#include "planner/roles/messages.h"
+#include "server/store/columns.h"
+
+// Reads the columns that HeadFrom expects, of the instances `i`.
+#define SELECT_HEADS                                                                    \
+  "SELECT i.id, i.name, i.role, i.request_id, i.create_time, h.revision, "              \
+  "  h.state_revision, h.dispatch, v.run, v.owner, r.version, r.etag, "                 \
+  "  (SELECT count(*) FROM leases WHERE owner = v.owner AND expire_time > {now}), "     \
+  "  (SELECT count(*) FROM doubts WHERE instance = i.id) "                              \
+  "FROM instances i JOIN heads h ON h.instance = i.id JOIN roles r ON r.name = i.role " \
+  "  LEFT JOIN live_runs v ON v.instance = i.id "
+
+namespace surefoot::server {
+namespace {
+
+InstanceHead HeadFrom(const Row& row, MessageReader& reader) {
+  InstanceHead head{.id = row.Int(0),
+                    .name = row.String(1),
+                    .role = row.String(2),
+                    .request_id = row.String(3),
+                    .create_time = absl::FromUnixMillis(row.Int(4)),
+                    .revision = row.Int(5),
+                    .state_revision = row.Int(6),
+                    .run_id = row.String(8),
+                    .run_owner = row.String(9),
+                    .role_version = row.Int(10),
+                    .role_etag = row.String(11),
+                    .owner_has_lease = row.Int(12) > 0,
+                    .has_doubts = row.Int(13) > 0};
+  if (!row.View(7).empty()) {
+    auto dispatch = std::make_shared<v1::Doubt>();
+    reader.Read(row, 7, *dispatch);
+    head.dispatch = std::move(dispatch);
+  }
+  return head;
+}
+
+absl::StatusOr<std::vector<InstanceHead>> QueryHeads(Database& database, const char* sql,
+                                                     SqlValues values) {
+  std::vector<InstanceHead> heads;
+  MessageReader reader;
+  SUREFOOT_TRY(
+      database.Query(sql, values, [&](const Row& row) { heads.push_back(HeadFrom(row, reader)); }));
+  SUREFOOT_TRY(reader.status());
+  return heads;
+}
+
+}  // namespace
+
+absl::StatusOr<std::optional<InstanceHead>> ReadHead(Database& database, const std::string& name) {
+  absl::StatusOr<std::vector<InstanceHead>> heads =
+      QueryHeads(database, SELECT_HEADS "WHERE i.name = $1", {name});
+  SUREFOOT_TRY(heads.status());
+  if (heads->empty()) return std::nullopt;
+  return std::move(heads->front());
+}
+
+absl::StatusOr<std::vector<InstanceHead>> ListHeads(Database& database, const std::string& role,
+                                                    const std::string& after, int64_t limit) {
+  if (role.empty()) {
+    return QueryHeads(database, SELECT_HEADS "WHERE i.name > $1 ORDER BY i.name LIMIT $2",
+                      {after, limit});
+  }
+  return QueryHeads(database,
+                    SELECT_HEADS "WHERE i.role = $1 AND i.name > $2 ORDER BY i.name LIMIT $3",
+                    {role, after, limit});
+}
+
+absl::StatusOr<v1::Instance> ReadDefinition(Database& database, int64_t instance) {
+  v1::Instance definition;
+  MessageReader reader;
+  SUREFOOT_TRY(database.Query("SELECT definition FROM instance_definitions WHERE instance = $1",
+                              {instance},
+                              [&](const Row& row) { reader.Read(row, 0, definition); }));
+  SUREFOOT_TRY(reader.status());
+  return definition;
+}
+
+absl::StatusOr<std::vector<NamedValue>> ReadValues(Database& database, int64_t instance) {
+  std::vector<NamedValue> values;
+  MessageReader reader;
+  v1::Value message;
+  SUREFOOT_TRY(database.Query(
+      "SELECT name, record FROM variables WHERE instance = $1", {instance}, [&](const Row& row) {
+        reader.Read(row, 1, message);
+        values.push_back({row.String(0), FromMessage(message).value_or(Value())});
+      }));
+  SUREFOOT_TRY(reader.status());
+  return values;
+}
+
+absl::StatusOr<std::vector<KeptDoubt>> ReadDoubts(Database& database, int64_t instance) {
+  std::vector<KeptDoubt> doubts;
+  MessageReader reader;
+  SUREFOOT_TRY(
+      database.Query("SELECT record, open_since FROM doubts WHERE instance = $1 ORDER BY run, step",
+                     {instance}, [&](const Row& row) {
+                       reader.Read(row, 0, doubts.emplace_back().doubt);
+                       doubts.back().settled = row.Int(1) == 0;
+                     }));
+  SUREFOOT_TRY(reader.status());
+  return doubts;
+}
+
+absl::StatusOr<OpenDoubts> CountOpenDoubts(Database& database) {
+  OpenDoubts open;
+  SUREFOOT_TRY(database.Query("SELECT count(open_since), min(open_since) FROM doubts", {},
+                              [&](const Row& row) {
+                                open.count = row.Int(0);
+                                if (open.count > 0) open.oldest = absl::FromUnixMillis(row.Int(1));
+                              }));
+  return open;
+}
+
+}  // namespace surefoot::server

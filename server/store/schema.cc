@@ -1,0 +1,133 @@
+#include "server/store/schema.h"
+
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "server/store/columns.h"
+
+namespace surefoot::server {
+namespace {
+
+// Columns named `record` and `definition` hold API messages. Times are milliseconds since 1970.
+Migration FirstSchema() {
+  return {
+      "CREATE TABLE surefoot_schema (version BIGINT NOT NULL)",
+      "INSERT INTO surefoot_schema VALUES (0)",
+
+      R"(CREATE TABLE roles (
+           name {text} PRIMARY KEY,
+           version BIGINT NOT NULL,
+           etag {text} NOT NULL) {clustered})",
+      R"(CREATE TABLE role_versions (
+           name {text} NOT NULL,
+           version BIGINT NOT NULL,
+           record {bytes} NOT NULL,  -- StoredRole
+           PRIMARY KEY (name, version)))",
+
+      // What never or seldom changes is kept apart from the small row that every step rewrites.
+      R"(CREATE TABLE instances (
+           name {text} PRIMARY KEY,
+           id BIGINT NOT NULL UNIQUE,
+           role {text} NOT NULL,
+           request_id {text},
+           create_time BIGINT NOT NULL) {clustered})",
+      "CREATE INDEX instances_by_role ON instances (role, name)",
+      R"(CREATE TABLE instance_definitions (
+           instance BIGINT PRIMARY KEY,
+           definition {bytes} NOT NULL)  -- Instance, with only its objects and goals)",
+      R"(CREATE TABLE heads (
+           instance BIGINT PRIMARY KEY,
+           revision BIGINT NOT NULL,
+           state_revision BIGINT NOT NULL,
+           dispatch {bytes} NOT NULL  -- Doubt, or empty if no body is out
+         ) {clustered})",
+      R"(CREATE TABLE variables (
+           instance BIGINT NOT NULL,
+           name {text} NOT NULL,
+           record {bytes} NOT NULL,  -- Value
+           PRIMARY KEY (instance, name)) {clustered})",
+      R"(CREATE TABLE doubts (
+           instance BIGINT NOT NULL,
+           run {text} NOT NULL,
+           step BIGINT NOT NULL,
+           open_since BIGINT,  -- NULL once settled
+           record {bytes} NOT NULL,  -- Doubt
+           PRIMARY KEY (instance, run, step)) {clustered})",
+
+      R"(CREATE TABLE live_runs (
+           instance BIGINT PRIMARY KEY,
+           run {text} NOT NULL,
+           owner {text} NOT NULL) {clustered})",
+      R"(CREATE TABLE leases (
+           owner {text} PRIMARY KEY,
+           expire_time BIGINT NOT NULL) {clustered})",
+
+      R"(CREATE TABLE runs (
+           id {text} PRIMARY KEY,
+           instance BIGINT NOT NULL,
+           request_id {text},
+           idle_since BIGINT,  -- NULL while live
+           record {bytes} NOT NULL  -- Run, without plans and steps
+         ))",
+      "CREATE INDEX runs_by_instance ON runs (instance, id)",
+      "CREATE INDEX runs_by_request ON runs (instance, request_id) WHERE request_id IS NOT NULL",
+      R"(CREATE INDEX plain_runs_by_age ON runs (idle_since)
+         WHERE idle_since IS NOT NULL AND request_id IS NULL)",
+      R"(CREATE INDEX repeatable_runs_by_age ON runs (idle_since)
+         WHERE idle_since IS NOT NULL AND request_id IS NOT NULL)",
+      R"(CREATE TABLE run_entries (
+           run {text} NOT NULL,
+           kind BIGINT NOT NULL,
+           number BIGINT NOT NULL,
+           record {bytes} NOT NULL,  -- Plan or StepResult, by kind
+           PRIMARY KEY (run, kind, number)))",
+  };
+}
+
+// 0 for an empty database.
+absl::StatusOr<int64_t> SchemaVersion(Database& database, int64_t newest) {
+  bool empty = true;
+  bool ours = false;
+  SUREFOOT_TRY(database.Query("{tables}", {}, [&](const Row& row) {
+    empty = false;
+    ours |= row.View(0) == "surefoot_schema";
+  }));
+  if (empty) return 0;
+  if (!ours) return StoreError("it holds another program's tables");
+  int64_t version = 0;
+  SUREFOOT_TRY(database.Query("SELECT version FROM surefoot_schema", {},
+                              [&](const Row& row) { version = row.Int(0); }));
+  if (version > newest) {
+    return StoreError(absl::StrCat("a newer Surefoot wrote it: its schema is version ", version,
+                                   ", and this server knows up to ", newest));
+  }
+  return version;
+}
+
+}  // namespace
+
+std::span<const Migration> Migrations() {
+  static const auto& migrations = *new std::vector<Migration>{FirstSchema()};
+  return migrations;
+}
+
+absl::Status Migrate(Database& database, std::span<const Migration> migrations) {
+  const int64_t newest = std::ssize(migrations);
+  absl::StatusOr<int64_t> version = SchemaVersion(database, newest);
+  SUREFOOT_TRY(version.status());
+  SUREFOOT_TRY(database.Adopt());
+  if (*version == newest) return absl::OkStatus();
+
+  database.Begin(Database::Lock::kExclusive);
+  version = SchemaVersion(database, newest);  // Another server may have come first.
+  if (!version.ok()) {
+    database.Rollback();
+    return version.status();
+  }
+  for (const Migration& migration : migrations.subspan(*version)) {
+    for (const char* statement : migration) database.Execute(statement);
+  }
+  database.Execute("UPDATE surefoot_schema SET version = $1", {newest});
+  return database.Commit();
+}
+
+}  // namespace surefoot::server

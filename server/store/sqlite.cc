@@ -1,0 +1,179 @@
+#include "server/store/sqlite.h"
+
+#include <fcntl.h>
+#include <sqlite3.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "server/store/columns.h"
+
+namespace surefoot::server {
+namespace {
+
+class SqliteRow final : public Row {
+ public:
+  explicit SqliteRow(sqlite3_stmt* statement) : statement_(statement) {}
+
+  int64_t Int(int column) const override { return sqlite3_column_int64(statement_, column); }
+
+  std::string_view View(int column) const override {
+    const void* data = sqlite3_column_blob(statement_, column);
+    return {static_cast<const char*>(data),
+            static_cast<size_t>(sqlite3_column_bytes(statement_, column))};
+  }
+
+ private:
+  sqlite3_stmt* statement_;
+};
+
+// SQLite takes a null pointer for NULL, which an empty view may have.
+struct SqliteBinder {
+  int operator()(std::nullptr_t) const { return sqlite3_bind_null(statement, index); }
+  int operator()(int64_t number) const { return sqlite3_bind_int64(statement, index, number); }
+  int operator()(std::string_view text) const {
+    return sqlite3_bind_text64(statement, index, text.empty() ? "" : text.data(), text.size(),
+                               SQLITE_STATIC, SQLITE_UTF8);
+  }
+  int operator()(Bytes bytes) const {
+    return sqlite3_bind_blob64(statement, index, bytes.data.empty() ? "" : bytes.data.data(),
+                               bytes.data.size(), SQLITE_STATIC);
+  }
+
+  sqlite3_stmt* statement;
+  int index;
+};
+
+std::string InSqliteDialect(const char* sql) {
+  return absl::StrReplaceAll(
+      sql, {{"$", "?"},
+            {"{bytes}", "BLOB"},
+            {"{text}", "TEXT"},
+            {"{clustered}", "WITHOUT ROWID"},
+            {"{now}", "CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER)"},
+            {"{tables}", "SELECT name FROM sqlite_schema WHERE type = 'table'"}});
+}
+
+class Sqlite final : public Database {
+ public:
+  Sqlite() = default;
+  Sqlite(const Sqlite&) = delete;
+  Sqlite& operator=(const Sqlite&) = delete;
+
+  ~Sqlite() override {
+    for (const auto& [sql, statement] : statements_) sqlite3_finalize(statement);
+    sqlite3_close(db_);
+    if (lock_file_ >= 0) close(lock_file_);
+  }
+
+  absl::Status Open(const std::string& path) {
+    constexpr int kFlags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    if (sqlite3_open_v2(path.c_str(), &db_, kFlags, nullptr) != SQLITE_OK) return LastError();
+    sqlite3_db_config(db_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+    sqlite3_busy_timeout(db_, 1000);
+    const std::string file = sqlite3_db_filename(db_, "main");  // Absolute, with links followed.
+    return file.empty() ? absl::OkStatus() : LockOut(file + "-lock");
+  }
+
+  bool shared() const override { return false; }
+
+  absl::Status Adopt() override {
+    sqlite3_db_config(db_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
+    constexpr char kSettings[] = R"(
+        PRAGMA journal_mode = WAL;
+        PRAGMA synchronous = FULL;
+        PRAGMA fullfsync = ON;
+        PRAGMA journal_size_limit = 67108864;
+        PRAGMA cache_size = -16384;)";
+    const int code = sqlite3_exec(db_, kSettings, nullptr, nullptr, nullptr);
+    return code == SQLITE_OK ? absl::OkStatus() : LastError();
+  }
+
+  absl::Status Query(const char* sql, SqlValues values,
+                     absl::FunctionRef<void(const Row&)> visit) override {
+    SUREFOOT_TRY(error_);
+    absl::Status status = Step(sql, values, visit);
+    if (in_transaction_) error_ = status;
+    return status;
+  }
+
+  void Begin(Lock /*lock*/) override {
+    in_transaction_ = true;
+    Execute("BEGIN IMMEDIATE", {}, nullptr);
+  }
+
+  void Execute(const char* sql, SqlValues values, int64_t* changed) override {
+    const absl::Status status = Query(sql, values, [](const Row&) {});
+    if (changed != nullptr) *changed = status.ok() ? sqlite3_changes64(db_) : 0;
+  }
+
+  absl::Status Flush() override { return error_; }
+
+  absl::Status Commit() override {
+    Execute("COMMIT", {}, nullptr);
+    absl::Status status = error_;
+    Rollback();
+    return status;
+  }
+
+  // Some errors end the transaction themselves, and others leave it open.
+  void Rollback() override {
+    if (sqlite3_get_autocommit(db_) == 0) Step("ROLLBACK", {}, [](const Row&) {}).IgnoreError();
+    in_transaction_ = false;
+    error_ = absl::OkStatus();
+  }
+
+ private:
+  // The lock has a file of its own, since closing any descriptor of the database file would
+  // drop the locks that SQLite holds on it.
+  absl::Status LockOut(const std::string& lock_path) {
+    lock_file_ = open(lock_path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (lock_file_ >= 0 && flock(lock_file_, LOCK_EX | LOCK_NB) == 0) return absl::OkStatus();
+    if (errno == EWOULDBLOCK) {
+      return StoreError("another surefootd has this file open; replicas need PostgreSQL");
+    }
+    return StoreError(absl::StrCat(lock_path, ": ", std::generic_category().message(errno)));
+  }
+
+  absl::Status Step(const char* sql, SqlValues values, absl::FunctionRef<void(const Row&)> visit) {
+    sqlite3_stmt*& statement = statements_[sql];
+    if (statement == nullptr &&
+        sqlite3_prepare_v3(db_, InSqliteDialect(sql).c_str(), -1, SQLITE_PREPARE_PERSISTENT,
+                           &statement, nullptr) != SQLITE_OK) {
+      return LastError();
+    }
+    int index = 0;
+    for (const SqlValue& value : values) {
+      if (std::visit(SqliteBinder{statement, ++index}, value) != SQLITE_OK) return LastError();
+    }
+    int code = sqlite3_step(statement);
+    for (; code == SQLITE_ROW; code = sqlite3_step(statement)) visit(SqliteRow(statement));
+    absl::Status status = code == SQLITE_DONE ? absl::OkStatus() : LastError();
+    sqlite3_reset(statement);
+    return status;
+  }
+
+  absl::Status LastError() const { return StoreError(sqlite3_errmsg(db_)); }
+
+  sqlite3* db_ = nullptr;
+  int lock_file_ = -1;
+  absl::flat_hash_map<const void*, sqlite3_stmt*> statements_;
+  bool in_transaction_ = false;
+  absl::Status error_;  // The open transaction's first.
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Database>> OpenSqlite(const std::string& path) {
+  auto sqlite = std::make_unique<Sqlite>();
+  SUREFOOT_TRY(sqlite->Open(path));
+  return sqlite;
+}
+
+}  // namespace surefoot::server
