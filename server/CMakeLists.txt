@@ -1,0 +1,18 @@
+# Each folder may use only those above it. Only rpc/ knows gRPC.
+add_subdirectory(store)
+add_subdirectory(telemetry)
+add_subdirectory(driver)
+add_subdirectory(services)
+add_subdirectory(rpc)
+
+find_package(prometheus-cpp CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+
+surefoot_library(surefoot_server
+  SOURCES server.cc
+  PUBLIC absl::statusor absl::time
+  PRIVATE surefoot_rpc prometheus-cpp::pull)
+
+surefoot_program(surefootd
+  SOURCES flags.cc main.cc
+  PRIVATE surefoot_server surefoot_telemetry CLI11::CLI11)

@@ -1,0 +1,197 @@
+#include "server/driver/instance.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "google/protobuf/util/message_differencer.h"
+#include "planner/roles/check_role.h"
+#include "planner/roles/messages.h"
+#include "planner/runs/error.h"
+
+namespace surefoot::server {
+namespace {
+
+constexpr size_t kBytesPerValue = 48;
+
+size_t TextBytes(const Value& value) {
+  return value.known() && value.type() == Type::kString ? value.as_string().size() : 0;
+}
+
+// An instance with objects has a model of its own, whose size cannot be known before it is
+// compiled. This guess keeps the cache from holding very many.
+size_t GuessBytes(const Role& role, const v1::Instance& definition) {
+  const size_t model = definition.objects().empty() ? 0 : 64 << 10;
+  return (1 << 10) + model + 16 * definition.ByteSizeLong() +
+         kBytesPerValue * (role.vocabulary.variables.size() + role.initial_entries.size());
+}
+
+bool SameStep(const v1::Doubt& a, const v1::Doubt& b) {
+  return a.run_id() == b.run_id() && a.step() == b.step();
+}
+
+}  // namespace
+
+absl::StatusOr<Instance> Instance::Create(InstanceHead head,
+                                          std::shared_ptr<const RoleVersion> role,
+                                          v1::Instance definition, const Instance* earlier) {
+  absl::StatusOr<std::shared_ptr<const Model>> model = role->model;
+  std::shared_ptr<const std::vector<Goal>> goals;
+  if (earlier != nullptr && earlier->role->stored.etag() == role->stored.etag() &&
+      google::protobuf::util::MessageDifferencer::Equals(earlier->definition, definition)) {
+    model = earlier->model;
+    goals = earlier->goals;
+  } else if (!definition.objects().empty()) {
+    model = Model::Create(role->role, FromMessage(definition.objects()));
+    SUREFOOT_TRY(model.status());
+  }
+  if (!goals && !definition.goals().empty()) {
+    CheckedGoals checked = CheckGoals(definition.goals(), *(*model)->world);
+    if (!checked.diagnostics.empty()) {
+      return Error(v1::ERROR_REASON_INVALID_ROLE, ToString(checked.diagnostics.front()));
+    }
+    goals = std::make_shared<const std::vector<Goal>>(std::move(checked.goals));
+  }
+  head.role_version = role->stored.version();
+  head.role_etag = role->stored.etag();
+  const size_t bytes = GuessBytes(*role->role, definition);
+  return Instance{.head = std::move(head),
+                  .role = std::move(role),
+                  .definition = std::move(definition),
+                  .model = *model,
+                  .goals = std::move(goals),
+                  .state = State((*model)->world),
+                  .bytes = bytes};
+}
+
+absl::StatusOr<Instance> Instance::Load(Database& database, RoleCatalog& roles, InstanceHead head,
+                                        const Instance* earlier) {
+  const int64_t id = head.id;
+  absl::StatusOr<std::shared_ptr<const RoleVersion>> role =
+      roles.Current(head.role, head.role_etag);
+  SUREFOOT_TRY(role.status());
+  absl::StatusOr<v1::Instance> definition = ReadDefinition(database, id);
+  SUREFOOT_TRY(definition.status());
+  const absl::StatusOr<std::vector<NamedValue>> values = ReadValues(database, id);
+  SUREFOOT_TRY(values.status());
+  absl::StatusOr<std::vector<KeptDoubt>> doubts = ReadDoubts(database, id);
+  SUREFOOT_TRY(doubts.status());
+
+  absl::StatusOr<Instance> instance =
+      Create(std::move(head), *std::move(role), *std::move(definition), earlier);
+  SUREFOOT_TRY(instance.status());
+  for (const NamedValue& value : *values) instance->Set(value);
+  instance->doubts = *std::move(doubts);
+  return instance;
+}
+
+absl::StatusOr<std::optional<Instance>> Instance::WithObjects(const ObjectsMap& objects) const {
+  if (objects.empty()) return std::nullopt;
+  v1::Instance extended = definition;
+  bool adds = false;
+  for (const auto& [type, added] : objects) {
+    if (added.names().empty()) continue;
+    v1::Objects& all = (*extended.mutable_objects())[type];
+    absl::flat_hash_set<std::string> known(all.names().begin(), all.names().end());
+    for (const std::string& name : added.names()) {
+      if (!known.insert(name).second) continue;
+      all.add_names(name);
+      adds = true;
+    }
+  }
+  if (!adds) return std::nullopt;
+  absl::StatusOr<Instance> instance = Create(head, role, std::move(extended));
+  SUREFOOT_TRY(instance.status());
+  state.ForEach(
+      [&](Slot slot, const Value& value) { instance->Set({world().SlotName(slot), value}); });
+  instance->doubts = doubts;
+  return *std::move(instance);
+}
+
+InstanceWrite Instance::NextWrite() const {
+  InstanceWrite write{.head = head};
+  ++write.head.revision;
+  return write;
+}
+
+void Instance::Apply(const InstanceWrite& write) {
+  head = write.head;
+  for (const NamedValue& value : write.values) Set(value);
+  if (!write.run) return;
+  if (const auto& gone = write.run->forget_doubt) {
+    std::erase_if(doubts, [&](const KeptDoubt& old) { return SameStep(old.doubt, *gone); });
+  }
+  if (const auto& kept = write.run->keep_doubt) {
+    std::erase_if(doubts, [&](const KeptDoubt& old) { return SameStep(old.doubt, kept->doubt); });
+    doubts.push_back(*kept);
+  }
+}
+
+void Instance::Set(const NamedValue& value) {
+  std::optional<Change> change = Locate(value, world());
+  if (!change) return;
+  const size_t values_before = state.size();
+  const size_t text_before = TextBytes(state.Get(change->slot));
+  bytes += TextBytes(change->value);
+  state.Set(change->slot, std::move(change->value));
+  bytes += kBytesPerValue * (state.size() - values_before);
+  bytes -= std::min(bytes, text_before);
+}
+
+absl::Status Instance::CheckGrowth(const InstanceWrite& write) const {
+  constexpr size_t kMaxMiB = 64;
+  size_t at_most = bytes;
+  for (const NamedValue& value : write.values) at_most += kBytesPerValue + TextBytes(value.value);
+  if (at_most <= kMaxMiB << 20) return absl::OkStatus();
+  Instance grown = *this;
+  for (const NamedValue& value : write.values) grown.Set(value);
+  if (grown.bytes <= std::max(bytes, kMaxMiB << 20)) return absl::OkStatus();
+  return Error(v1::ERROR_REASON_LIMIT_EXCEEDED,
+               absl::StrCat("the state of `", head.name, "` would grow past ", kMaxMiB, " MiB"));
+}
+
+std::string EtagOf(const InstanceHead& head) {
+  return absl::StrCat(absl::Hex(head.id), ".", head.role_version, ".", head.state_revision);
+}
+
+std::optional<Change> Locate(const NamedValue& value, const World& world) {
+  const absl::StatusOr<Slot> slot = world.FindSlot(value.name);
+  if (!slot.ok()) return std::nullopt;
+  return Change{*slot, world.Fit(*slot, value.value).value_or(Value())};
+}
+
+void AddChanges(const Changes& changes, const World& world, InstanceWrite& write) {
+  if (!changes.empty()) ++write.head.state_revision;
+  for (const auto& [slot, value] : changes) write.values.push_back({world.SlotName(slot), value});
+}
+
+std::vector<NamedValue> Differences(const State& before, const State& now) {
+  std::vector<NamedValue> differences;
+  if (&before.world() == &now.world()) {
+    now.ForEach([&](Slot slot, const Value& value) {
+      if (before.Get(slot) != value) differences.push_back({now.world().SlotName(slot), value});
+    });
+    return differences;
+  }
+  now.ForEach([&](Slot slot, const Value& value) {
+    std::string name = now.world().SlotName(slot);
+    const absl::StatusOr<Slot> old = before.world().FindSlot(name);
+    if (!old.ok() || before.Get(*old) != value) differences.push_back({std::move(name), value});
+  });
+  return differences;
+}
+
+absl::Status InstanceNotFound(const std::string& name) {
+  return Error(v1::ERROR_REASON_INSTANCE_NOT_FOUND,
+               absl::StrCat("there is no instance `", name, "`"));
+}
+
+absl::Status RunInProgress(const std::string& instance, const std::string& run_id) {
+  return Error(v1::ERROR_REASON_RUN_IN_PROGRESS,
+               absl::StrCat("`", instance, "` is in the middle of run ", run_id,
+                            "; wait for it to end, or call CancelRun"),
+               {{"run_id", run_id}});
+}
+
+}  // namespace surefoot::server

@@ -1,0 +1,270 @@
+#include "server/driver/instances.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "planner/runs/doubts.h"
+#include "planner/runs/error.h"
+#include "server/store/run_table.h"
+#include "server/telemetry/log.h"
+
+namespace surefoot::server {
+namespace {
+
+// Lost races in a row, after which an operation gives up.
+constexpr int kMaxRaces = 200;
+
+void Notify(Resident& resident, const Instance* now, std::span<const NamedValue> changed) {
+  // A copy, because an observer may leave.
+  for (InstanceObserver* observer : std::vector(resident.observers))
+    observer->OnChange(now, changed);
+}
+
+}  // namespace
+
+struct Instances::Entry {
+  enum class Waiting : uint8_t { kNo, kForOperation, kForAbandonedRun };
+
+  void FinishFirst(const absl::Status& status) {
+    const std::unique_ptr<Operation> operation = std::move(queue.front());
+    queue.pop_front();
+    races = 0;
+    operation->Finish(resident, status);
+  }
+
+  Resident resident;
+  std::list<std::unique_ptr<Operation>> queue;
+  Waiting commit = Waiting::kNo;  // Whether it has a write in the batch, and whose.
+  bool busy = false;              // One of its operations or observers is being called.
+  bool stale = true;              // The store may hold something else.
+  uint64_t role_changes = 0;      // RoleCatalog::changes when it was last read.
+  int races = 0;
+  std::optional<std::list<Entry*>::iterator> parking;
+};
+
+class Instances::Visitor final : public Operation {
+ public:
+  explicit Visitor(Instances& instances) : instances_(instances) {}
+
+  absl::Status Decide(Resident&, std::optional<InstanceWrite>&) override {
+    return absl::OkStatus();
+  }
+  void Finish(Resident& resident, const absl::Status& status) override {
+    if (absl::IsUnavailable(status)) instances_.failed_visits_.insert(resident.name);
+  }
+
+ private:
+  Instances& instances_;
+};
+
+Instances::Instances(Database& database, EventLoop& loop, RoleCatalog& roles, Metrics& metrics,
+                     std::string self, size_t cache_bytes)
+    : database_(database),
+      loop_(loop),
+      roles_(roles),
+      metrics_(metrics),
+      self_(std::move(self)),
+      cache_bytes_(cache_bytes) {}
+
+Instances::~Instances() = default;
+
+void Instances::Submit(const std::string& name, std::unique_ptr<Operation> operation) {
+  std::unique_ptr<Entry>& place = entries_[name];
+  if (!place) place = std::make_unique<Entry>(Entry{.resident = {.name = name}});
+  Entry& entry = *place;
+  if (entry.parking) {
+    parked_.erase(*std::exchange(entry.parking, std::nullopt));
+    parked_bytes_ -= entry.resident.instance->bytes;
+  }
+  entry.queue.push_back(std::move(operation));
+  Pump(entry);
+}
+
+void Instances::Forget(const std::string& name, InstanceObserver& observer) {
+  const auto found = entries_.find(name);
+  if (found != entries_.end() && std::erase(found->second->resident.observers, &observer) > 0) {
+    Pump(*found->second);
+  }
+}
+
+void Instances::Visit(const std::string& name) { Submit(name, std::make_unique<Visitor>(*this)); }
+
+void Instances::RetryVisits() {
+  for (const std::string& name : std::exchange(failed_visits_, {})) Visit(name);
+}
+
+void Instances::Heed(const Notices& notices) {
+  std::vector<std::string> names = notices.instances;
+  if (notices.everything) {
+    for (const auto& [name, entry] : entries_) names.push_back(name);
+  }
+  for (const std::string& name : names) {
+    const auto found = entries_.find(name);
+    if (found != entries_.end() && !found->second->resident.observers.empty()) Visit(name);
+  }
+}
+
+std::string Instances::FindRunning(const std::string& role) const {
+  for (const auto& [name, entry] : entries_) {
+    const Resident& resident = entry->resident;
+    if (!resident.local_run.empty() && resident.instance && resident.instance->head.role == role) {
+      return name;
+    }
+  }
+  return "";
+}
+
+// Takes the entry's operations until one has a write. It may delete the entry.
+void Instances::Pump(Entry& entry) {
+  if (entry.busy || entry.commit != Entry::Waiting::kNo) return;
+  entry.busy = true;
+  std::optional<InstanceWrite> write;
+  while (!write && !entry.queue.empty()) {
+    Operation& operation = *entry.queue.front();
+    absl::Status status = Refresh(entry, operation.tolerates_lag());
+    const bool abandoned = status.ok() && IsAbandoned(entry);
+    if (abandoned) {
+      absl::StatusOr<InstanceWrite> ending =
+          EndStoredRun(database_, *entry.resident.instance, v1::FAILURE_INTERRUPTED,
+                       "the server that drove the run stopped, or lost its store");
+      status = ending.status();
+      if (ending.ok()) write = *std::move(ending);
+    } else if (status.ok()) {
+      status = operation.Decide(entry.resident, write);
+      if (write && entry.resident.instance) {
+        status.Update(entry.resident.instance->CheckGrowth(*write));
+      }
+    }
+    if (status.ok() && write) {
+      entry.commit = abandoned ? Entry::Waiting::kForAbandonedRun : Entry::Waiting::kForOperation;
+    } else {
+      write.reset();
+      entry.FinishFirst(status);
+    }
+  }
+  entry.busy = false;
+  if (!write) return Park(entry);
+  if (batch_.empty()) loop_.Post([this] { Commit(); });
+  batch_.push_back(*std::move(write));
+}
+
+// Makes the copy in memory match the store, and tells the observers what that changed.
+absl::Status Instances::Refresh(Entry& entry, bool tolerate_lag) {
+  const bool may_lag = database_.shared() || entry.role_changes != roles_.changes();
+  if (!entry.stale && (tolerate_lag || !may_lag)) return absl::OkStatus();
+
+  absl::StatusOr<std::optional<InstanceHead>> read = ReadHead(database_, entry.resident.name);
+  SUREFOOT_TRY(read.status());
+  std::optional<InstanceHead>& head = *read;
+  std::optional<Instance>& instance = entry.resident.instance;
+  if (instance && (!head || head->id != instance->head.id)) {
+    instance.reset();
+    Notify(entry.resident, nullptr, {});
+  }
+  if (head && instance && head->revision == instance->head.revision &&
+      head->role_etag == instance->head.role_etag) {
+    instance->head = *std::move(head);
+  } else if (head) {
+    absl::StatusOr<Instance> loaded =
+        Instance::Load(database_, roles_, *std::move(head), instance ? &*instance : nullptr);
+    SUREFOOT_TRY(loaded.status());
+    std::vector<NamedValue> changed;
+    if (instance && !entry.resident.observers.empty())
+      changed = Differences(instance->state, loaded->state);
+    instance = *std::move(loaded);
+    Notify(entry.resident, &*instance, changed);
+  }
+  entry.stale = false;
+  entry.role_changes = roles_.changes();
+  return absl::OkStatus();
+}
+
+bool Instances::IsAbandoned(const Entry& entry) const {
+  if (!entry.resident.instance) return false;
+  const InstanceHead& head = entry.resident.instance->head;
+  if (head.run_id.empty() || head.run_id == entry.resident.local_run) return false;
+  return head.run_owner == self_ || !head.owner_has_lease;
+}
+
+void Instances::Commit() {
+  const std::vector<InstanceWrite> writes = std::exchange(batch_, {});
+  const absl::Time start = absl::Now();
+  const absl::StatusOr<std::vector<bool>> applied = CommitWrites(database_, writes);
+  metrics_.CountCommit(writes.size(), absl::Now() - start, applied.ok());
+  if (!applied.ok()) {
+    Log(LogLevel::kError, "commit failed",
+        {{"error", std::string(applied.status().message())}, {"writes", std::ssize(writes)}});
+  }
+  for (size_t i = 0; i < writes.size(); ++i) {
+    Entry& entry = *entries_.at(writes[i].head.name);
+    entry.busy = true;
+    Settle(entry, writes[i], applied.ok() ? absl::StatusOr<bool>((*applied)[i]) : applied.status());
+    entry.busy = false;
+    Pump(entry);
+  }
+}
+
+void Instances::Settle(Entry& entry, const InstanceWrite& write,
+                       const absl::StatusOr<bool>& applied) {
+  const bool for_operation =
+      std::exchange(entry.commit, Entry::Waiting::kNo) == Entry::Waiting::kForOperation;
+  if (!applied.ok() || !*applied) {
+    entry.stale = true;
+    if (!applied.ok()) return entry.FinishFirst(applied.status());
+    if (for_operation) entry.queue.front()->Retract();
+    if (++entry.races < kMaxRaces) return;
+    return entry.FinishFirst(
+        Error(v1::ERROR_REASON_OVERLOADED, "other servers are changing the instance too often"));
+  }
+
+  if (write.kind == InstanceWrite::Kind::kUpdate && !write.definition) {
+    entry.resident.instance->Apply(write);
+    Notify(entry.resident, &*entry.resident.instance, write.values);
+  } else {
+    entry.stale = true;
+    if (!entry.resident.observers.empty()) Visit(write.head.name);
+  }
+  if (write.run) {
+    for (const v1::StepResult& step : write.run->steps) metrics_.CountStep(write.head.role, step);
+  }
+  if (for_operation) return entry.FinishFirst(absl::OkStatus());
+  const v1::Run& run = *write.run->header;
+  metrics_.CountRun(run.mode(), run.result().failure(), run.result().replans());
+  Log(LogLevel::kWarning, "ended an abandoned run",
+      {{"run_id", write.run_id},
+       {"instance", write.head.name},
+       {"steps_in_doubt", std::ssize(write.run->steps)}});
+}
+
+// Keeps an entry that is no longer in use for as long as the cache has room.
+void Instances::Park(Entry& entry) {
+  if (!entry.resident.observers.empty()) return;
+  if (!entry.resident.instance || entry.stale) {
+    entries_.erase(entries_.find(entry.resident.name));
+    return;
+  }
+  entry.parking = parked_.insert(parked_.end(), &entry);
+  parked_bytes_ += entry.resident.instance->bytes;
+  while (parked_bytes_ > cache_bytes_) {
+    const Resident& oldest = parked_.front()->resident;
+    parked_.pop_front();
+    parked_bytes_ -= oldest.instance->bytes;
+    entries_.erase(entries_.find(oldest.name));
+  }
+}
+
+absl::StatusOr<InstanceWrite> EndStoredRun(Database& database, const Instance& instance,
+                                           v1::Failure failure, const std::string& message) {
+  absl::StatusOr<std::optional<v1::Run>> run = ReadRun(database, instance.head.run_id);
+  SUREFOOT_TRY(run.status());
+  InstanceWrite write = instance.NextWrite();
+  write.run_id = std::exchange(write.head.run_id, "");
+  write.live_run_changed = true;
+  write.head.dispatch = nullptr;
+  write.run = EndAbandonedRun(std::move(*run).value_or(v1::Run()), instance.head.dispatch.get(),
+                              failure, message, absl::Now());
+  return write;
+}
+
+}  // namespace surefoot::server

@@ -1,0 +1,307 @@
+#include "server/driver/live_run.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "planner/runs/error.h"
+#include "server/driver/driver.h"
+#include "server/driver/requests.h"
+#include "server/store/run_table.h"
+#include "server/telemetry/log.h"
+#include "surefoot/v1/planner_service.pb.h"
+
+namespace surefoot::server {
+
+// Refuses a Start, replays the run that it repeats, or begins a new one.
+class LiveRun::Starting final : public Operation {
+ public:
+  Starting(std::shared_ptr<LiveRun> live, v1::Start start)
+      : live_(std::move(live)), start_(std::move(start)) {}
+
+  absl::Status Decide(Resident& resident, std::optional<InstanceWrite>& write) override {
+    if (!resident.instance) return InstanceNotFound(resident.name);
+    const Instance& instance = *resident.instance;
+    SUREFOOT_TRY(FindRepeatedRun(instance));
+    if (repeated_ && repeated_->has_end_time()) return absl::OkStatus();
+    if (!resident.run_id().empty()) return RunInProgress(resident.name, resident.run_id());
+
+    absl::StatusOr<RunSpec> spec =
+        ReadStart(start_, live_->mode_, instance.world(), instance.goals, instance.doubts);
+    SUREFOOT_TRY(spec.status());
+    spec->header.set_id(live_->id_);
+    spec->header.set_role_version(instance.head.role_version);
+    spec->agent_has_state = start_.state_etag() == EtagOf(instance.head);
+    // Other servers can only know of a run that is stored.
+    spec->record_idle_run |= live_->driver_.database.shared();
+    spec->measure_timeout = live_->driver_.options.measure_timeout;
+
+    live_->model_ = instance.model;
+    live_->run_.emplace(*std::move(spec), instance.state);
+    effects_ = live_->run_->Begin({absl::Now(), instance.doubts});
+    write = live_->WriteFor(effects_, instance);
+    if (write) write->any_role_version = false;
+    return absl::OkStatus();
+  }
+
+  void Retract() override { live_->run_.reset(); }
+
+  void Finish(Resident& resident, const absl::Status& status) override {
+    live_->writing_ = false;
+    if (!status.ok()) return live_->Close(status);
+    if (!live_->run_) {
+      for (v1::ServiceMessage& message : Replay(*repeated_)) live_->Send(std::move(message));
+      return live_->Close(absl::OkStatus());
+    }
+    live_->resident_ = &resident;
+    resident.local_run = live_->id_;
+    resident.observers.push_back(live_.get());
+    live_->CarryOut(std::move(effects_), *resident.instance);
+    live_->Listen();
+  }
+
+ private:
+  absl::Status FindRepeatedRun(const Instance& instance) {
+    if (start_.request_id().empty()) return absl::OkStatus();
+    Database& database = live_->driver_.database;
+    const absl::StatusOr<std::string> id =
+        FindRunByRequest(database, instance.head.id, start_.request_id());
+    if (!id.ok() || id->empty()) return id.status();
+    absl::StatusOr<std::optional<v1::Run>> run = ReadRun(database, *id);
+    SUREFOOT_TRY(run.status());
+    repeated_ = *std::move(run);
+    return absl::OkStatus();
+  }
+
+  std::shared_ptr<LiveRun> live_;
+  v1::Start start_;
+  std::optional<v1::Run> repeated_;
+  Effects effects_;
+};
+
+// Takes one event through the machine.
+class LiveRun::Stepping final : public Operation {
+ public:
+  Stepping(std::shared_ptr<LiveRun> live, Event event, Done done)
+      : live_(std::move(live)), event_(std::move(event)), done_(std::move(done)) {}
+
+  absl::Status Decide(Resident& resident, std::optional<InstanceWrite>& write) override {
+    if (live_->closed_) return absl::OkStatus();
+    effects_ = event_(*live_->run_, {absl::Now(), resident.instance->doubts});
+    write = live_->WriteFor(effects_, *resident.instance);
+    return absl::OkStatus();
+  }
+
+  void Retract() override {
+    live_->writing_ = false;
+    live_->run_->Undo();
+  }
+
+  void Finish(Resident& resident, const absl::Status& status) override {
+    live_->writing_ = false;
+    if (!status.ok()) live_->Close(status);
+    if (!live_->closed_) live_->CarryOut(std::move(effects_), *resident.instance);
+    if (done_) done_(status);
+  }
+
+  bool tolerates_lag() const override { return true; }
+
+ private:
+  std::shared_ptr<LiveRun> live_;
+  Event event_;
+  Done done_;
+  Effects effects_;
+};
+
+LiveRun::LiveRun(Driver& driver, RpcPtr rpc, v1::RunMode mode, std::string id)
+    : driver_(driver), rpc_(std::move(rpc)), mode_(mode), id_(std::move(id)) {}
+
+void LiveRun::Open() {
+  timer_ = driver_.loop.After(driver_.options.measure_timeout, [self = shared_from_this()] {
+    self->Close(Error(v1::ERROR_REASON_INVALID_REQUEST, "the agent sent no Start in time"));
+  });
+  rpc_->OnCancel([self = shared_from_this()] {
+    self->driver_.loop.Post([self] {
+      self->Interrupt(Error(v1::ERROR_REASON_RUN_INTERRUPTED, "the agent's stream broke"));
+    });
+  });
+  Listen();
+}
+
+void LiveRun::Cancel(Done done) {
+  Submit([](Run& run, const Moment& moment) { return run.Cancel(moment); }, std::move(done));
+}
+
+void LiveRun::WindDown(const absl::Status& cause) {
+  if (instance_.empty()) return Close(cause);
+  Submit([cause](Run& run, const Moment& moment) { return run.WindDown(cause, moment); });
+}
+
+void LiveRun::Interrupt(const absl::Status& cause) {
+  if (instance_.empty()) return Close(cause);
+  Submit([cause](Run& run, const Moment& moment) { return run.Interrupt(cause, moment); });
+}
+
+// The two RPCs' envelopes have the same wire format, so Think's serve for both.
+void LiveRun::Listen() {
+  if (closed_) return;
+  Receive<v1::ThinkRequest>(*rpc_, [self = shared_from_this()](auto request) {
+    absl::StatusOr<v1::AgentMessage> message;
+    if (request.ok()) {
+      message = std::move(*request->mutable_message());
+    } else {
+      message = request.status();
+    }
+    self->driver_.loop.Post(
+        [self, message = std::move(message)]() mutable { self->OnMessage(std::move(message)); });
+  });
+}
+
+void LiveRun::OnMessage(absl::StatusOr<v1::AgentMessage> message) {
+  if (closed_) return;
+  if (!message.ok() && !absl::IsOutOfRange(message.status())) return Interrupt(message.status());
+  if (run_) {
+    if (!message.ok())
+      return Submit([](Run& run, const Moment& at) { return run.OnAgentDone(at); });
+    return Submit([message = *std::move(message)](
+                      Run& run, const Moment& at) { return run.OnAgentMessage(message, at); },
+                  [this](const absl::Status&) { Listen(); });
+  }
+
+  driver_.loop.Cancel(timer_);
+  if (!message.ok() || !message->has_start()) {
+    return Close(Error(v1::ERROR_REASON_UNEXPECTED_MESSAGE, "the first message must be Start"));
+  }
+  v1::Start& start = *message->mutable_start();
+  absl::Status named = CheckName(start.instance(), "instance");
+  named.Update(CheckNameIfGiven(start.request_id(), "request_id"));
+  if (!named.ok()) return Close(named);
+  instance_ = start.instance();
+  driver_.instances.Submit(instance_,
+                           std::make_unique<Starting>(shared_from_this(), std::move(start)));
+}
+
+void LiveRun::Submit(Event event, Done done) {
+  if (closed_ && !done) return;
+  driver_.instances.Submit(
+      instance_, std::make_unique<Stepping>(shared_from_this(), std::move(event), std::move(done)));
+}
+
+std::optional<InstanceWrite> LiveRun::WriteFor(Effects& effects, const Instance& instance) {
+  if (!effects.records) return std::nullopt;
+  writing_ = true;
+  InstanceWrite write = instance.NextWrite();
+  write.any_role_version = true;
+  write.head.run_id = effects.close ? "" : id_;
+  write.head.run_owner = driver_.instances.self();
+  write.head.dispatch = effects.records->dispatch;
+  write.live_run_changed = write.head.run_id != instance.head.run_id;
+  AddChanges(effects.state, *model_->world, write);
+  write.run_id = id_;
+  write.run = std::move(effects.records);
+  return write;
+}
+
+void LiveRun::CarryOut(Effects effects, const Instance& instance) {
+  if (effects.close) Report(*effects.close);
+  for (v1::ServiceMessage& message : effects.messages) {
+    // Under another role version or other objects, the run has not seen the whole state.
+    if (message.has_result() && instance.model == model_) {
+      message.set_state_etag(EtagOf(instance.head));
+    }
+    Send(std::move(message));
+  }
+  if (effects.close) {
+    ended_in_store_ = true;
+    return Close(effects.close->status);
+  }
+  rpc_->Flush(nullptr);
+
+  if (!effects.plan && !effects.answer_within) return;
+  driver_.loop.Cancel(timer_);
+  ++waits_;
+  if (effects.plan) return Plan(*std::move(effects.plan));
+  // Close cancels the timer, and a queued event keeps the run alive, so `this` is safe.
+  timer_ = driver_.loop.After(*effects.answer_within, [this, wait = waits_] {
+    Submit([this, wait](Run& run, const Moment& moment) {
+      return wait == waits_ ? run.OnTimeout(moment) : Effects();
+    });
+  });
+}
+
+void LiveRun::Plan(PlanOrder order) {
+  const auto deliver = [self = shared_from_this()](absl::StatusOr<Itinerary> found) {
+    if (!found.ok()) {
+      return self->driver_.loop.Post([self, error = found.status()] { self->Interrupt(error); });
+    }
+    self->driver_.loop.Post([self, plan = std::make_shared<const Itinerary>(*std::move(found))] {
+      self->Submit([plan](Run& run, const Moment& at) { return run.OnItinerary(plan, at); });
+    });
+  };
+  driver_.searches.Submit({.model = model_,
+                           .state = run_->state(),
+                           .order = std::move(order),
+                           .unwanted = [this] { return closed_.load(); },
+                           .done = deliver});
+}
+
+void LiveRun::Send(v1::ServiceMessage message) {
+  v1::ThinkResponse response;
+  *response.mutable_message() = std::move(message);
+  rpc_->Send(response);
+}
+
+void LiveRun::Report(const Ending& ending) const {
+  driver_.metrics.CountRun(mode_, ending.failure, ending.replans);
+  const bool failed = ending.failure != v1::FAILURE_UNSPECIFIED;
+  Log(failed || ending.steps > 0 ? LogLevel::kInfo : LogLevel::kDebug, "run ended",
+      {{"run_id", id_},
+       {"trace_id", rpc_->caller().trace_id},
+       {"instance", instance_},
+       {"role", run_->header().role()},
+       {"steps", ending.steps},
+       {"failure", failed ? v1::Failure_Name(ending.failure) : ""},
+       {"detail", ending.message}});
+}
+
+void LiveRun::Close(const absl::Status& status) {
+  if (closed_.exchange(true)) return;
+  const std::shared_ptr<LiveRun> alive = shared_from_this();
+  driver_.loop.Cancel(timer_);
+  rpc_->Finish(status);
+  if (Resident* resident = std::exchange(resident_, nullptr)) {
+    resident->local_run.clear();
+    driver_.instances.Forget(instance_, *this);
+  }
+  // If the store failed, it may still show the run as live. A visit ends it there.
+  if (run_ && run_->recorded() && !ended_in_store_) driver_.instances.Visit(instance_);
+  driver_.runs.Remove(id_);
+}
+
+void LiveRun::OnChange(const Instance* now, std::span<const NamedValue> changed) {
+  if (writing_) return;
+  if (now == nullptr || (run_->recorded() && now->head.run_id != id_)) return EndedElsewhere();
+  for (const NamedValue& value : changed) {
+    if (std::optional<Change> change = Locate(value, *model_->world)) {
+      run_->OnOutsideChange(*std::move(change));
+    }
+  }
+}
+
+// Another server has ended the run: on CancelRun, or because this one's lease ran out.
+void LiveRun::EndedElsewhere() {
+  ended_in_store_ = true;
+  const std::optional<v1::Run> stored = ReadRun(driver_.database, id_).value_or(std::nullopt);
+  if (!stored || stored->result().failure() != v1::FAILURE_CANCELLED) {
+    return Close(Error(v1::ERROR_REASON_RUN_INTERRUPTED,
+                       "this server lost its lease, and another has ended the run"));
+  }
+  for (v1::ServiceMessage& message : Replay(*stored)) {
+    if (message.has_result() || message.step_result().status() == v1::STEP_STATUS_IN_DOUBT) {
+      Send(std::move(message));
+    }
+  }
+  Close(absl::OkStatus());
+}
+
+}  // namespace surefoot::server

@@ -1,0 +1,58 @@
+#include "server/driver/open_runs.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "planner/runs/error.h"
+#include "server/driver/driver.h"
+#include "server/driver/live_run.h"
+
+namespace surefoot::server {
+
+void OpenRuns::Open(RpcPtr rpc, v1::RunMode mode) {
+  if (draining_) return rpc->Finish(ShuttingDown());
+  if (std::ssize(runs_) >= driver_.options.max_runs) {
+    return rpc->Finish(Error(v1::ERROR_REASON_OVERLOADED,
+                             absl::StrCat("this server has its limit of ", driver_.options.max_runs,
+                                          " runs open; retry later")));
+  }
+  const auto run = std::make_shared<LiveRun>(driver_, std::move(rpc), mode, driver_.ids.NewText());
+  runs_[run->id()] = run;
+  driver_.metrics.open_runs.Increment();
+  run->Open();
+}
+
+std::shared_ptr<LiveRun> OpenRuns::Find(const std::string& id) const {
+  const auto found = runs_.find(id);
+  return found == runs_.end() ? nullptr : found->second;
+}
+
+void OpenRuns::Remove(const std::string& id) {
+  runs_.erase(id);
+  driver_.metrics.open_runs.Decrement();
+  if (runs_.empty() && drained_) std::exchange(drained_, nullptr)();
+}
+
+void OpenRuns::Drain(absl::AnyInvocable<void()> done) {
+  draining_ = true;
+  if (runs_.empty()) return done();
+  drained_ = std::move(done);
+  driver_.loop.After(driver_.options.shutdown_grace, [this] {
+    for (const std::shared_ptr<LiveRun>& run : All()) run->Interrupt(ShuttingDown());
+  });
+  for (const std::shared_ptr<LiveRun>& run : All()) run->WindDown(ShuttingDown());
+}
+
+// A copy, because a run that ends removes itself.
+std::vector<std::shared_ptr<LiveRun>> OpenRuns::All() const {
+  std::vector<std::shared_ptr<LiveRun>> all;
+  all.reserve(runs_.size());
+  for (const auto& [id, run] : runs_) all.push_back(run);
+  return all;
+}
+
+absl::Status ShuttingDown() {
+  return Error(v1::ERROR_REASON_SHUTTING_DOWN, "the server is shutting down");
+}
+
+}  // namespace surefoot::server

@@ -1,0 +1,6 @@
+find_package(OpenSSL REQUIRED)
+
+surefoot_library(surefoot_rpc
+  SOURCES access.cc grpc_call.cc listener.cc
+  PUBLIC surefoot_services
+  PRIVATE gRPC::grpc++ gRPC::grpc++_reflection OpenSSL::Crypto)

@@ -1,0 +1,182 @@
+#include "server/rpc/grpc_call.h"
+
+#include <grpcpp/impl/codegen/proto_utils.h>
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "planner/runs/error.h"
+#include "planner/runs/history.h"
+
+namespace surefoot::server {
+namespace {
+
+using Codec = grpc::SerializationTraits<google::protobuf::MessageLite>;
+
+// Clients drop trailers past 8 KB, and the real status with them. A message travels twice: with
+// each byte escaped to as many as three, and in the details in base 64.
+constexpr size_t kMaxStatusBytes = 1200;
+
+grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContext& context) {
+  if (status.ok()) return grpc::Status::OK;
+  const v1::ErrorInfo info = ErrorInfoOf(status);
+  context.AddTrailingMetadata("surefoot-reason", info.reason());
+  v1::ErrorDetails details;
+  details.set_code(status.raw_code());
+  details.set_message(Clipped(status.message(), kMaxStatusBytes));
+  google::protobuf::Any& any = *details.add_details();
+  any.set_type_url("type.googleapis.com/google.rpc.ErrorInfo");
+  any.set_value(info.SerializeAsString());
+  return {static_cast<grpc::StatusCode>(status.code()), details.message(),
+          details.SerializeAsString()};
+}
+
+}  // namespace
+
+GrpcCall::GrpcCall(RpcMetrics& metrics) : metrics_(metrics) {
+  context_.AsyncNotifyWhenDone(static_cast<Completion*>(&done_tag_));
+}
+
+void GrpcCall::Begin(std::shared_ptr<GrpcCall> self, Caller caller) {
+  self_ = std::move(self);
+  caller_ = std::move(caller);
+  start_ = absl::Now();
+  metrics_.CountStart();
+}
+
+void GrpcCall::Read(google::protobuf::MessageLite& into, ReadCallback done) {
+  Aftermath after;
+  const std::lock_guard lock(mutex_);
+  if (done_ || status_) return;
+  read_into_ = &into;
+  on_read_ = std::move(done);
+  Proceed(after);
+}
+
+void GrpcCall::Send(const google::protobuf::MessageLite& message) {
+  grpc::ByteBuffer bytes;
+  bool owned = false;
+  Codec::Serialize(message, &bytes, &owned);
+  const std::lock_guard lock(mutex_);
+  if (done_ || status_) return;
+  outbox_.emplace_back().Swap(&bytes);
+  metrics_.CountSent();
+}
+
+void GrpcCall::Flush(Callback written) {
+  Aftermath after;
+  const std::lock_guard lock(mutex_);
+  if (done_ || status_) return;
+  flushed_ = outbox_.size();
+  on_written_ = std::move(written);
+  Proceed(after);
+}
+
+void GrpcCall::Finish(const absl::Status& status) {
+  Aftermath after;
+  const std::lock_guard lock(mutex_);
+  if (done_ || status_) return;
+  flushed_ = outbox_.size();
+  status_ = status;
+  Proceed(after);
+}
+
+void GrpcCall::OnCancel(Callback cancelled) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (!done_) on_cancel_ = std::move(cancelled);
+    if (!cancelled_) return;
+  }
+  cancelled();
+}
+
+// Starts whatever can start. Requires the lock.
+void GrpcCall::Proceed(Aftermath& after) {
+  if (done_) {
+    if (!reading_ && !writing_) after.self = std::move(self_);
+    return;
+  }
+  if (writing_ || finished_) return;
+  if (flushed_ > 0 || status_) return Write();
+  after.written = std::exchange(on_written_, nullptr);
+  if (on_read_ && !reading_) {
+    reading_ = true;
+    stream_.Read(&inbox_, static_cast<Completion*>(&read_tag_));
+  }
+}
+
+// gRPC allows one write at a time, and takes its own reference to the bytes.
+void GrpcCall::Write() {
+  writing_ = true;
+  Completion* const tag = &write_tag_;
+  if (flushed_ == 0) {
+    finished_ = true;
+    return stream_.Finish(ToGrpc(*status_, context_), tag);
+  }
+  --flushed_;
+  if (flushed_ == 0 && status_ && status_->ok()) {
+    finished_ = true;
+    stream_.WriteAndFinish(outbox_.front(), {}, grpc::Status::OK, tag);
+  } else {
+    grpc::WriteOptions options;
+    if (flushed_ > 0) options.set_buffer_hint();
+    stream_.Write(outbox_.front(), options, tag);
+  }
+  outbox_.pop_front();
+}
+
+void GrpcCall::OnRead(bool ok) {
+  Aftermath after;
+  ReadCallback done;
+  absl::Status status;
+  if (!ok) {
+    status = absl::OutOfRangeError("the call ended without its request");
+  } else if (Codec::Deserialize(&inbox_, read_into_).ok()) {
+    metrics_.CountReceived();
+  } else {
+    status =
+        Error(v1::ERROR_REASON_INVALID_REQUEST,
+              absl::StrCat("the message is not a valid ", std::string(read_into_->GetTypeName()),
+                           "; is all its text UTF-8?"));
+  }
+  {
+    const std::lock_guard lock(mutex_);
+    reading_ = false;
+    done = std::exchange(on_read_, nullptr);
+    Proceed(after);
+    if (done_ || status_) return;
+  }
+  done(std::move(status));
+}
+
+void GrpcCall::OnWritten(bool ok) {
+  Aftermath after;
+  const std::lock_guard lock(mutex_);
+  writing_ = false;
+  finished_ |= !ok;
+  Proceed(after);
+}
+
+void GrpcCall::OnDone(bool /*ok*/) {
+  Aftermath after;
+  Callback on_cancel;
+  Callback unused_on_written;
+  ReadCallback unused_on_read;
+  {
+    const std::lock_guard lock(mutex_);
+    done_ = true;
+    cancelled_ = context_.IsCancelled();
+    const bool answered = status_ && !cancelled_;
+    metrics_.CountEnd(answered ? status_->code() : absl::StatusCode::kCancelled,
+                      absl::Now() - start_);
+    on_cancel = std::exchange(on_cancel_, nullptr);
+    unused_on_written = std::exchange(on_written_, nullptr);
+    if (!reading_) unused_on_read = std::exchange(on_read_, nullptr);
+    outbox_.clear();
+    Proceed(after);
+  }
+  if (on_cancel && cancelled_) on_cancel();
+}
+
+}  // namespace surefoot::server

@@ -1,0 +1,69 @@
+#include "server/services/health.h"
+
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "google/protobuf/descriptor.h"
+#include "planner/runs/error.h"
+
+namespace surefoot::server {
+namespace {
+
+using grpc::health::v1::HealthCheckRequest;
+using grpc::health::v1::HealthCheckResponse;
+
+// The empty name stands for the whole server.
+bool IsServed(const std::string& service) {
+  return service.empty() || (absl::StartsWith(service, "surefoot.") &&
+                             google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(
+                                 service) != nullptr);
+}
+
+void SendHealth(Rpc& rpc, HealthCheckResponse::ServingStatus status) {
+  HealthCheckResponse response;
+  response.set_status(status);
+  rpc.Send(response);
+}
+
+}  // namespace
+
+void Health::Check(const HealthCheckRequest& request, Rpc& rpc) {
+  if (!IsServed(request.service())) {
+    return rpc.Finish(Error(v1::ERROR_REASON_SERVICE_NOT_FOUND, "this server has no such service"));
+  }
+  {
+    const std::lock_guard lock(mutex_);
+    SendHealth(rpc, serving_ ? HealthCheckResponse::SERVING : HealthCheckResponse::NOT_SERVING);
+  }
+  rpc.Finish(absl::OkStatus());
+}
+
+void Health::Watch(const HealthCheckRequest& request, const RpcPtr& rpc) {
+  if (IsServed(request.service())) {
+    const std::lock_guard lock(mutex_);
+    SendHealth(*rpc, serving_ ? HealthCheckResponse::SERVING : HealthCheckResponse::NOT_SERVING);
+    watchers_.insert(rpc);
+  } else {
+    SendHealth(*rpc, HealthCheckResponse::SERVICE_UNKNOWN);
+  }
+  rpc->Flush(nullptr);
+  rpc->OnCancel([this, rpc] {
+    const std::lock_guard lock(mutex_);
+    watchers_.erase(rpc);
+  });
+}
+
+void Health::StopServing() {
+  absl::flat_hash_set<RpcPtr> watchers;
+  {
+    const std::lock_guard lock(mutex_);
+    serving_ = false;
+    watchers.swap(watchers_);
+  }
+  for (const RpcPtr& rpc : watchers) {
+    SendHealth(*rpc, HealthCheckResponse::NOT_SERVING);
+    rpc->Flush(nullptr);
+  }
+}
+
+}  // namespace surefoot::server

@@ -1,0 +1,175 @@
+#include <memory>
+#include <utility>
+
+#include "absl/functional/function_ref.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "google/protobuf/util/message_differencer.h"
+#include "planner/runs/error.h"
+#include "planner/runs/times.h"
+#include "server/driver/requests.h"
+#include "server/services/paging.h"
+#include "server/services/role_change.h"
+#include "server/services/role_source.h"
+#include "server/services/services.h"
+#include "server/store/role_table.h"
+#include "server/telemetry/log.h"
+
+namespace surefoot::server {
+namespace {
+
+using RolePtr = std::shared_ptr<const RoleVersion>;
+
+// Null if there is none.
+absl::StatusOr<RolePtr> FindCurrent(Driver& driver, const std::string& name) {
+  absl::StatusOr<RolePtr> current = driver.roles.Current(name);
+  return absl::IsNotFound(current.status()) ? RolePtr() : current;
+}
+
+// Runs `change` in a transaction that no instance's write overlaps. `version` is what it stores.
+absl::Status ChangeRole(Driver& driver, const std::string& name, const RolePtr& version,
+                        absl::FunctionRef<absl::Status()> change) {
+  driver.database.Begin(Database::Lock::kExclusive);
+  if (absl::Status refusal = change(); !refusal.ok()) {
+    driver.database.Rollback();
+    return refusal;
+  }
+  absl::Status status = driver.database.Commit();
+  driver.roles.Changed(name, status.ok() ? version : nullptr);
+  driver.instances.Heed({.everything = true});
+  return status;
+}
+
+// Returns the version that is current afterwards.
+absl::StatusOr<RolePtr> StoreRole(Driver& driver, const std::shared_ptr<RoleVersion>& next,
+                                  const v1::PutRoleRequest& request, const Caller& caller) {
+  const std::string& name = next->role->name;
+  SUREFOOT_TRY(CheckName(name, "name"));
+  absl::StatusOr<RolePtr> found = FindCurrent(driver, name);
+  SUREFOOT_TRY(found.status());
+  const RolePtr& current = *found;
+  const std::string etag = current ? current->stored.etag() : "";
+  SUREFOOT_TRY(CheckEtag(request.etag(), etag));
+  if (current && google::protobuf::util::MessageDifferencer::Equals(current->stored.role(),
+                                                                    next->stored.role())) {
+    return found;
+  }
+  SUREFOOT_TRY(
+      CheckScope(caller, Scope::kAdmin,
+                 absl::StrCat(current ? "changing" : "creating", " the role `", name, "`")));
+
+  next->stored.set_version(current ? current->stored.version() + 1 : 1);
+  next->stored.set_etag(driver.ids.NewText());
+  WriteTime(absl::Now(), *next->stored.mutable_update_time());
+  bool overtaken = false;  // By another server, since `current` was read.
+  const absl::Status status = ChangeRole(driver, name, next, [&] {
+    const absl::StatusOr<std::string> stored_etag = ReadRoleEtag(driver.database, name);
+    SUREFOOT_TRY(stored_etag.status());
+    overtaken = *stored_etag != etag;
+    if (overtaken) return absl::AbortedError("");
+    if (current) SUREFOOT_TRY(CarryInstancesOver(driver, current, next, request.discard_state()));
+    WriteRole(driver.database, next->stored);
+    return absl::OkStatus();
+  });
+  if (overtaken) {
+    driver.roles.Changed(name);
+    return StoreRole(driver, next, request, caller);
+  }
+  SUREFOOT_TRY(status);
+  Log(LogLevel::kInfo, "role stored",
+      {{"role", name}, {"version", next->stored.version()}, {"trace_id", caller.trace_id}});
+  return next;
+}
+
+}  // namespace
+
+void PutRole(Driver& driver, v1::PutRoleRequest request, RpcPtr rpc) {
+  const size_t bytes = request.ByteSizeLong();
+  auto check = [&driver, request = std::move(request), rpc]() mutable {
+    absl::StatusOr<std::shared_ptr<RoleVersion>> next = Compile(CheckRequestedRole(request));
+    if (!next.ok()) return rpc->Finish(next.status());
+    driver.loop.Post([&driver, request = std::move(request), rpc, next = *std::move(next)] {
+      const absl::StatusOr<RolePtr> current = StoreRole(driver, next, request, rpc->caller());
+      if (!current.ok()) return rpc->Finish(current.status());
+      v1::PutRoleResponse response;
+      *response.mutable_stored() = (*current)->stored;
+      Reply<v1::PutRoleResponse>(*rpc, std::move(response));
+    });
+  };
+  const absl::Status queued = driver.searches.Offload(bytes, std::move(check));
+  if (!queued.ok()) rpc->Finish(queued);
+}
+
+void ValidateRole(Driver& driver, v1::ValidateRoleRequest request, RpcPtr rpc) {
+  const size_t bytes = request.ByteSizeLong();
+  const absl::Status queued = driver.searches.Offload(bytes, [request = std::move(request), rpc] {
+    absl::StatusOr<RoleFile> checked = CheckRequestedRole(request);
+    if (!checked.ok()) return rpc->Finish(checked.status());
+    v1::ValidateRoleResponse response;
+    response.set_valid(checked->role != nullptr);
+    response.mutable_diagnostics()->Add(checked->diagnostics.begin(), checked->diagnostics.end());
+    if (response.valid()) *response.mutable_role() = std::move(checked->definition);
+    Reply<v1::ValidateRoleResponse>(*rpc, std::move(response));
+  });
+  if (!queued.ok()) rpc->Finish(queued);
+}
+
+absl::StatusOr<v1::GetRoleResponse> GetRole(Driver& driver, const v1::GetRoleRequest& request) {
+  SUREFOOT_TRY(CheckName(request.name(), "name"));
+  absl::StatusOr<std::optional<v1::StoredRole>> stored =
+      ReadRole(driver.database, request.name(), request.version());
+  SUREFOOT_TRY(stored.status());
+  if (!stored->has_value() && request.version() == 0) return RoleNotFound(request.name());
+  if (!stored->has_value()) {
+    return Error(
+        v1::ERROR_REASON_ROLE_NOT_FOUND,
+        absl::StrCat("there is no version ", request.version(), " of `", request.name(), "`"));
+  }
+  v1::GetRoleResponse response;
+  *response.mutable_stored() = **std::move(stored);
+  return response;
+}
+
+absl::StatusOr<v1::ListRolesResponse> ListRoles(Driver& driver,
+                                                const v1::ListRolesRequest& request) {
+  absl::StatusOr<Page> page = Page::Read(request.page_size(), request.page_token());
+  SUREFOOT_TRY(page.status());
+  const absl::StatusOr<std::vector<std::string>> names =
+      ListRoleNames(driver.database, page->after(), page->limit());
+  SUREFOOT_TRY(names.status());
+  v1::ListRolesResponse response;
+  for (const std::string& name : *names) {
+    absl::StatusOr<std::optional<v1::StoredRole>> stored = ReadRole(driver.database, name);
+    SUREFOOT_TRY(stored.status());
+    if (!stored->has_value()) continue;  // Another server has just deleted it.
+    if (!page->Admit(name, **stored)) break;
+    *response.add_roles() = **std::move(stored);
+  }
+  response.set_next_page_token(page->next_token());
+  return response;
+}
+
+absl::StatusOr<v1::DeleteRoleResponse> DeleteRole(Driver& driver,
+                                                  const v1::DeleteRoleRequest& request) {
+  const std::string& name = request.name();
+  SUREFOOT_TRY(CheckName(name, "name"));
+  SUREFOOT_TRY(ChangeRole(driver, name, nullptr, [&] {
+    const absl::StatusOr<std::string> etag = ReadRoleEtag(driver.database, name);
+    SUREFOOT_TRY(etag.status());
+    if (etag->empty()) return RoleNotFound(name);
+    SUREFOOT_TRY(CheckEtag(request.etag(), *etag));
+    const absl::StatusOr<std::vector<InstanceHead>> users = ListHeads(driver.database, name, "", 1);
+    SUREFOOT_TRY(users.status());
+    if (!users->empty()) {
+      return Error(v1::ERROR_REASON_ROLE_IN_USE,
+                   absl::StrCat("`", name, "` still has instances, such as `", users->front().name,
+                                "`; delete them first"));
+    }
+    EraseRole(driver.database, name);
+    return absl::OkStatus();
+  }));
+  Log(LogLevel::kInfo, "role deleted", {{"role", name}});
+  return v1::DeleteRoleResponse();
+}
+
+}  // namespace surefoot::server

@@ -1,0 +1,119 @@
+#include "server/services/routes.h"
+
+#include <string>
+#include <utility>
+
+#include "planner/runs/error.h"
+#include "server/driver/requests.h"
+#include "server/services/health.h"
+#include "server/services/services.h"
+
+namespace surefoot::server {
+namespace {
+
+// The method that takes this request, in the one service of the request's file.
+template <typename Request>
+const google::protobuf::MethodDescriptor* MethodOf(const char* name) {
+  return Request::descriptor()->file()->service(0)->FindMethodByName(name);
+}
+
+// Reads a call's one request, and calls `handle(request, rpc)` on a transport thread.
+template <typename Request, typename Handler>
+Route WithRequest(const char* name, Scope scope, Handler handle) {
+  return {MethodOf<Request>(name), scope, [handle](const RpcPtr& rpc) {
+            Receive<Request>(*rpc, [handle, rpc](absl::StatusOr<Request> request) {
+              if (request.ok()) return handle(*std::move(request), rpc);
+              rpc->Finish(WithReason(v1::ERROR_REASON_INVALID_REQUEST, request.status()));
+            });
+          }};
+}
+
+// Makes routes that go to the loop.
+class Router {
+ public:
+  explicit Router(Driver& driver) : driver_(driver) {}
+
+  // To a handler that finishes the RPC itself.
+  template <typename Request>
+  Route To(const char* name, Scope scope, void (*handler)(Driver&, Request, RpcPtr)) const {
+    return OnLoop<Request>(name, scope, handler);
+  }
+
+  // To a handler that returns the answer.
+  template <typename Request, typename Response>
+  Route To(const char* name, Scope scope,
+           absl::StatusOr<Response> (*handler)(Driver&, const Request&)) const {
+    return OnLoop<Request>(name, scope,
+                           [handler](Driver& driver, const Request& request, const RpcPtr& rpc) {
+                             Reply(*rpc, handler(driver, request));
+                           });
+  }
+
+  Route ToRun(const char* name, v1::RunMode mode) const {
+    return {
+        MethodOf<v1::ThinkRequest>(name), Scope::kAgent, [&driver = driver_, mode](RpcPtr rpc) {
+          driver.loop.Post([&driver, mode, rpc = std::move(rpc)] { driver.runs.Open(rpc, mode); });
+        }};
+  }
+
+ private:
+  template <typename Request, typename Handler>
+  Route OnLoop(const char* name, Scope scope, Handler handler) const {
+    return WithRequest<Request>(
+        name, scope, [&driver = driver_, handler](Request request, RpcPtr rpc) {
+          driver.loop.Post(
+              [&driver, handler, request = std::move(request), rpc = std::move(rpc)]() mutable {
+                handler(driver, std::move(request), std::move(rpc));
+              });
+        });
+  }
+
+  Driver& driver_;
+};
+
+}  // namespace
+
+void Route::Serve(const RpcPtr& rpc) const {
+  const absl::Status allowed = CheckScope(rpc->caller(), scope, method->name());
+  allowed.ok() ? handle(rpc) : rpc->Finish(allowed);
+}
+
+std::vector<Route> MakeRoutes(Driver& driver, Health& health) {
+  using HealthRequest = grpc::health::v1::HealthCheckRequest;
+  const Router route(driver);
+  // Handlers ask more of a caller who changes a role or sets an external variable.
+  return {
+      route.To("Plan", Scope::kRead, PlanFor),
+      route.ToRun("Think", v1::RUN_MODE_THINK),
+      route.ToRun("ExecuteViaHandle", v1::RUN_MODE_HANDLE),
+
+      route.To("PutRole", Scope::kAgent, PutRole),
+      route.To("GetRole", Scope::kRead, GetRole),
+      route.To("ListRoles", Scope::kRead, ListRoles),
+      route.To("DeleteRole", Scope::kAdmin, DeleteRole),
+      route.To("ValidateRole", Scope::kRead, ValidateRole),
+
+      route.To("CreateInstance", Scope::kAgent, CreateInstance),
+      route.To("GetInstance", Scope::kRead, GetInstance),
+      route.To("ListInstances", Scope::kRead, ListInstances),
+      route.To("UpdateInstance", Scope::kAgent, UpdateInstance),
+      route.To("DeleteInstance", Scope::kOperator, DeleteInstance),
+      route.To("WatchInstance", Scope::kRead, WatchInstance),
+
+      route.To("GetRun", Scope::kRead, GetRun),
+      route.To("ListRuns", Scope::kRead, ListRuns),
+      route.To("CancelRun", Scope::kAgent, CancelRun),
+      route.To("ResolveStep", Scope::kAgent, ResolveStep),
+
+      WithRequest<HealthRequest>("Check", Scope::kNone,
+                                 [&health](const HealthRequest& request, const RpcPtr& rpc) {
+                                   health.Check(request, *rpc);
+                                 }),
+      WithRequest<HealthRequest>("Watch", Scope::kNone,
+                                 [&health](const HealthRequest& request, const RpcPtr& rpc) {
+                                   health.Watch(request, rpc);
+                                 }),
+  };
+}
+
+}  // namespace surefoot::server

@@ -1,0 +1,42 @@
+// The handlers of the API's methods. Each is called on the loop's thread with the request, and
+// either returns the answer or sees to it that the RPC gets finished.
+
+#pragma once
+
+#include "server/driver/driver.h"
+#include "server/driver/rpc.h"
+#include "surefoot/v1/instance_service.pb.h"
+#include "surefoot/v1/planner_service.pb.h"
+#include "surefoot/v1/role_service.pb.h"
+#include "surefoot/v1/run_service.pb.h"
+
+namespace surefoot::server {
+
+// plan_service.cc. Think and ExecuteViaHandle go straight to OpenRuns.
+void PlanFor(Driver& driver, v1::PlanRequest request, RpcPtr rpc);
+
+// role_service.cc
+void PutRole(Driver& driver, v1::PutRoleRequest request, RpcPtr rpc);
+void ValidateRole(Driver& driver, v1::ValidateRoleRequest request, RpcPtr rpc);
+absl::StatusOr<v1::GetRoleResponse> GetRole(Driver& driver, const v1::GetRoleRequest& request);
+absl::StatusOr<v1::ListRolesResponse> ListRoles(Driver& driver,
+                                                const v1::ListRolesRequest& request);
+absl::StatusOr<v1::DeleteRoleResponse> DeleteRole(Driver& driver,
+                                                  const v1::DeleteRoleRequest& request);
+
+// instance_service.cc and watch.cc
+void CreateInstance(Driver& driver, v1::CreateInstanceRequest request, RpcPtr rpc);
+void GetInstance(Driver& driver, v1::GetInstanceRequest request, RpcPtr rpc);
+void UpdateInstance(Driver& driver, v1::UpdateInstanceRequest request, RpcPtr rpc);
+void DeleteInstance(Driver& driver, v1::DeleteInstanceRequest request, RpcPtr rpc);
+void WatchInstance(Driver& driver, v1::WatchInstanceRequest request, RpcPtr rpc);
+absl::StatusOr<v1::ListInstancesResponse> ListInstances(Driver& driver,
+                                                        const v1::ListInstancesRequest& request);
+
+// run_service.cc
+void CancelRun(Driver& driver, v1::CancelRunRequest request, RpcPtr rpc);
+void ResolveStep(Driver& driver, v1::ResolveStepRequest request, RpcPtr rpc);
+absl::StatusOr<v1::GetRunResponse> GetRun(Driver& driver, const v1::GetRunRequest& request);
+absl::StatusOr<v1::ListRunsResponse> ListRuns(Driver& driver, const v1::ListRunsRequest& request);
+
+}  // namespace surefoot::server

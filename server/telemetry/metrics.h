@@ -1,0 +1,56 @@
+// The surefoot_* metrics. docs/metrics.md lists them.
+
+#pragma once
+
+#include <string>
+#include <tuple>
+#include <utility>
+
+#include "absl/time/time.h"
+#include "planner/search/planner.h"
+#include "prometheus/gauge.h"
+#include "prometheus/histogram.h"
+#include "prometheus/registry.h"
+#include "server/telemetry/counters.h"
+#include "surefoot/v1/run.pb.h"
+
+namespace surefoot::server {
+
+// Thread-safe, except that CountStep is for one thread.
+class Metrics {
+ public:
+  // Only so many pairs of role and action get labels of their own. The rest share `(other)`.
+  static constexpr size_t kMaxLabelledActions = 500;
+
+  explicit Metrics(prometheus::Registry& registry);
+
+  void CountPlan(Strategy strategy, const v1::Plan& plan, absl::Duration search_time);
+  void CountStep(const std::string& role, const v1::StepResult& step);
+  void CountRun(v1::RunMode mode, v1::Failure failure, int replans);
+  void CountCommit(size_t writes, absl::Duration time, bool ok);
+
+  prometheus::Gauge& open_runs;
+  prometheus::Gauge& queued_searches;
+  prometheus::Gauge& steps_in_doubt;
+  prometheus::Gauge& oldest_doubt_age;
+
+ private:
+  using ActionName = std::pair<std::string, std::string>;
+
+  Counters<std::pair<Strategy, int>> plans_;
+  Counters<int> verdicts_;
+  Counters<std::pair<int, int>> steps_;
+  Counters<int> drift_;
+  Counters<std::pair<int, int>> runs_;
+  prometheus::Counter& replans_;
+  prometheus::Counter& commit_failures_;
+  prometheus::Histogram& search_time_;
+  prometheus::Histogram& states_expanded_;
+  prometheus::Histogram& plan_length_;
+  prometheus::Histogram& body_time_;
+  prometheus::Histogram& commit_time_;
+  prometheus::Histogram& commit_size_;
+  absl::flat_hash_map<ActionName, int> labelled_actions_;
+};
+
+}  // namespace surefoot::server

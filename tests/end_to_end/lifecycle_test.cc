@@ -1,0 +1,139 @@
+// Starting, stopping, and running out of disk.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <thread>
+
+#include "tests/end_to_end/stubs.h"
+#include "tests/server/roles.h"
+
+namespace surefoot::testing {
+namespace {
+
+using grpc::health::v1::HealthCheckResponse;
+using server::kShop;
+using server::kStartA;
+using server::Set;
+using server::Succeeded;
+using ::testing::HasSubstr;
+
+class Lifecycle : public ::testing::Test {
+ protected:
+  ScratchFolder folder_;
+  const Surefootd::Flags on_file_ = {{"--store", folder_ / "store.db"}};
+};
+
+TEST_F(Lifecycle, SigtermLetsABodyFinishAndTheStateOutlivesIt) {
+  Surefootd first(on_file_);
+  Stubs stubs(first.address());
+  ASSERT_EQ(stubs.Prepare("Shop", kShop), "OK");
+  EXPECT_EQ(stubs.Health(), HealthCheckResponse::SERVING);
+  Thinking run = stubs.Think(kStartA);
+  ASSERT_TRUE(run.ReadRequest().has_measure());
+  run.Write("measurement {}");
+  ASSERT_TRUE(run.ReadRequest().has_run_action());
+
+  first.Signal(SIGTERM);
+  EXPECT_TRUE(Eventually([&] { return stubs.Health() == HealthCheckResponse::NOT_SERVING; }));
+  EXPECT_TRUE(Eventually([&] { return stubs.Think(kStartA).Finish() == "SHUTTING_DOWN"; }));
+  run.Write(Succeeded(1, Set("paid", true)));
+  ASSERT_TRUE(run.ReadRequest().has_measure());
+  run.Write("measurement {}");
+  EXPECT_TRUE(run.ReadRequest().result().success());
+  EXPECT_EQ(run.Finish(), "OK");
+  EXPECT_EQ(first.Wait(), 0) << first.Stderr();
+
+  const Surefootd second(on_file_);
+  EXPECT_TRUE(Stubs(second.address()).Get().state().at("paid").bool_value());
+}
+
+TEST_F(Lifecycle, SigtermEndsWatchesAndSearches) {
+  Surefootd server;
+  Stubs stubs(server.address());
+  ASSERT_EQ(stubs.Prepare("Endless", server::kEndless), "OK");
+  const std::jthread watch([&] { stubs.Call("InstanceService.WatchInstance", "name: 'a'"); });
+  const std::jthread plan([&] {
+    stubs.Call("PlannerService.Plan", absl::StrCat("instance: 'a' ", server::kEndlessOptions));
+  });
+  Thinking run = stubs.Think(absl::StrCat("start { instance: 'a' ", server::kEndlessOptions, " }"));
+  ASSERT_TRUE(Eventually([&] { return !stubs.Get().run_id().empty(); }));
+  server.Signal(SIGTERM);
+  EXPECT_EQ(run.Finish(), "SHUTTING_DOWN");
+  EXPECT_EQ(server.Wait(), 0) << server.Stderr();
+}
+
+TEST_F(Lifecycle, ASecondServerIsRefusedTheFileAndThePorts) {
+  const Surefootd first(on_file_);
+  const auto refusal = [](const Surefootd::Flags& flags) {
+    Surefootd second(flags);
+    EXPECT_EQ(second.address(), "");
+    EXPECT_EQ(second.address().empty() ? second.Wait() : 0, 1);
+    return second.Stderr();
+  };
+  EXPECT_THAT(refusal(on_file_), HasSubstr("another surefootd"));
+  EXPECT_THAT(refusal({{"--listen", first.address()}}), HasSubstr("cannot listen"));
+  EXPECT_THAT(refusal({{"--metrics-listen", first.metrics_address()}}),
+              HasSubstr("cannot serve metrics"));
+  EXPECT_EQ(Stubs(first.address()).Prepare("Shop", kShop), "OK");
+}
+
+TEST_F(Lifecycle, BadSettingsAreRefusedByName) {
+  for (const auto& [flag, value] : Surefootd::Flags{{"--listen", "50051"},
+                                                    {"--retention", "7 days"},
+                                                    {"--max-runs", "0"},
+                                                    {"--tokens-file", folder_ / "absent"},
+                                                    {"--log-level", "loud"}}) {
+    Surefootd server(Surefootd::Flags{{flag, value}});
+    ASSERT_EQ(server.address(), "") << flag;
+    EXPECT_EQ(server.Wait(), 2);
+    EXPECT_THAT(server.Stderr(), HasSubstr(flag));
+  }
+  EXPECT_THAT(Surefootd({}, {"SUREFOOT_MAX_RUNS=many"}).Stderr(), HasSubstr("--max-runs"));
+}
+
+TEST_F(Lifecycle, AFullDiskGivesErrorsUntilThereIsRoomAgain) {
+  Surefootd server(on_file_);
+  Stubs stubs(server.address());
+  ASSERT_EQ(stubs.Prepare("Shop", kShop), "OK");
+  const auto allow = [&](rlim_t bytes) {
+    const rlimit limit{.rlim_cur = bytes, .rlim_max = RLIM_INFINITY};
+    ASSERT_EQ(prlimit(server.pid(), RLIMIT_FSIZE, &limit, nullptr), 0);
+  };
+  const auto update = [&](int visits) {
+    return stubs.Call("InstanceService.UpdateInstance", "name: 'a'" + Set("visits", visits)).reason;
+  };
+
+  allow(std::filesystem::file_size(folder_ / "store.db-wal") + 100'000);
+  int acknowledged = 0;
+  while (acknowledged < 1000 && update(acknowledged + 1) == "OK") ++acknowledged;
+  EXPECT_EQ(update(-1), "STORE_UNAVAILABLE");
+  EXPECT_EQ(stubs.Get().state().at("visits").int_value(), acknowledged);
+
+  allow(RLIM_INFINITY);
+  EXPECT_EQ(update(5000), "OK");
+  server.Signal(SIGKILL);
+  server.Wait();
+  const Surefootd restarted(on_file_);
+  EXPECT_EQ(Stubs(restarted.address()).Get().state().at("visits").int_value(), 5000);
+}
+
+TEST_F(Lifecycle, ABackupTakenWhileServingRestores) {
+  const Surefootd live(on_file_);
+  Stubs stubs(live.address());
+  ASSERT_EQ(stubs.Prepare("Shop", kShop), "OK");
+  ASSERT_EQ(stubs.Call("InstanceService.UpdateInstance", "name: 'a'" + Set("visits", 3)).reason,
+            "OK");
+  const std::string copy = folder_ / "backup.db";
+  ASSERT_EQ(Process({"sqlite3", folder_ / "store.db", "VACUUM INTO '" + copy + "'"}).Wait(), 0);
+  ASSERT_EQ(stubs.Call("InstanceService.UpdateInstance", "name: 'a'" + Set("visits", 4)).reason,
+            "OK");
+
+  const Surefootd restored(Surefootd::Flags{{"--store", copy}});
+  EXPECT_EQ(Stubs(restored.address()).Get().state().at("visits").int_value(), 3);
+}
+
+}  // namespace
+}  // namespace surefoot::testing

@@ -1,0 +1,95 @@
+// Metrics, logs and reflection.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "google/protobuf/struct.pb.h"
+#include "google/protobuf/util/json_util.h"
+#include "tests/end_to_end/stubs.h"
+#include "tests/server/roles.h"
+
+namespace surefoot::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+class Observability : public ::testing::Test {
+ protected:
+  Observability() { EXPECT_EQ(stubs_.Prepare("Shop", server::kShop), "OK"); }
+
+  void RunAndFail(const std::string& error) {
+    Thinking run = stubs_.Think(server::kStartA);
+    run.ReadRequest();
+    run.Write("measurement {}");
+    run.ReadRequest();
+    run.Write("action_result { step: 1 outcome: OUTCOME_FAILED error: '" + error + "' }");
+    ASSERT_EQ(run.Finish(), "OK");
+  }
+
+  std::string Scrape() const {
+    Process curl(
+        {"curl", "--silent", "--noproxy", "*", "http://" + server_.metrics_address() + "/metrics"});
+    curl.Wait();
+    return curl.Stdout();
+  }
+
+  Surefootd server_;
+  Stubs stubs_{server_.address()};
+};
+
+TEST_F(Observability, MetricsCountCallsPlansStepsAndRuns) {
+  RunAndFail("declined");
+  stubs_.Call("InstanceService.GetInstance", "name: 'nobody'");
+  for (
+      const char* line :
+      {R"(grpc_server_handled_total{grpc_code="NotFound",grpc_method="GetInstance",grpc_service="surefoot.v1.InstanceService",grpc_type="unary"} 1)",
+       R"(grpc_server_msg_received_total{grpc_method="Think",grpc_service="surefoot.v1.PlannerService",grpc_type="bidi_stream"} 3)",
+       R"(surefoot_plans_total{result="all_goals",strategy="auto"} 1)",
+       R"(surefoot_goal_verdicts_total{verdict="planned"} 1)",
+       R"(surefoot_steps_total{action="charge",role="Shop",status="action_failed"} 1)",
+       R"(surefoot_drifted_steps_total{action="charge",role="Shop"} 1)",
+       R"(surefoot_runs_total{mode="think",outcome="action_failed"} 1)",
+       "surefoot_body_seconds_count 1", "\nsurefoot_open_runs 0"}) {
+    ASSERT_TRUE(Eventually([&] { return absl::StrContains(Scrape(), line); })) << line << "\n"
+                                                                               << Scrape();
+  }
+}
+
+TEST_F(Observability, LogLinesAreJsonWhateverUsersSend) {
+  stubs_.headers["traceparent"] = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
+  RunAndFail(R"(a "quote"\n{%v} \\ \033[2J é)");
+  ASSERT_TRUE(Eventually([&] { return absl::StrContains(server_.Stderr(), "run ended"); }));
+
+  google::protobuf::Struct line;
+  const std::string log = server_.Stderr();
+  for (const absl::string_view text : absl::StrSplit(log, '\n', absl::SkipEmpty())) {
+    line.Clear();
+    ASSERT_TRUE(google::protobuf::util::JsonStringToMessage(std::string(text), &line).ok()) << text;
+  }
+  EXPECT_EQ(line.fields().at("trace_id").string_value(), "4bf92f3577b34da6a3ce929d0e0e4736");
+  EXPECT_EQ(line.fields().at("run_id").string_value().size(), 24);
+  EXPECT_THAT(line.fields().at("detail").string_value(),
+              HasSubstr("a \"quote\"\n{%v} \\ \033[2J é"));
+}
+
+TEST_F(Observability, ReflectionListsAndDescribesEveryService) {
+  // A ServerReflectionRequest with one string field: 7 lists services, and 4 finds a symbol.
+  const auto ask = [&](int field, const std::string& text) {
+    const std::string request =
+        std::string{static_cast<char>(field << 3 | 2), static_cast<char>(text.size())} + text;
+    return stubs_
+        .CallWithBytes("grpc.reflection.v1alpha.ServerReflection.ServerReflectionInfo", request)
+        .bytes;
+  };
+  for (const char* service :
+       {"surefoot.v1.PlannerService", "surefoot.v1.RoleService", "surefoot.v1.InstanceService",
+        "surefoot.v1.RunService", "grpc.health.v1.Health"}) {
+    EXPECT_THAT(ask(7, "*"), HasSubstr(service));
+    EXPECT_THAT(ask(4, service), HasSubstr(".proto"));
+  }
+}
+
+}  // namespace
+}  // namespace surefoot::testing

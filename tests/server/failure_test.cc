@@ -1,0 +1,106 @@
+// What happens when the store fails.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "tests/server/rig.h"
+#include "tests/server/roles.h"
+
+namespace surefoot::server {
+namespace {
+
+using ::testing::IsEmpty;
+using Fault = TestConnection::Fault;
+
+class StoreFailure : public ::testing::Test {
+ protected:
+  StoreFailure() { rig_.Prepare(kShop); }
+
+  TestStore store_;
+  Rig rig_{store_};
+};
+
+TEST_F(StoreFailure, NothingIsAcknowledgedOrRememberedUntilTheCauseIsGone) {
+  rig_.database().fault = Fault::kWritesFail;
+  EXPECT_EQ(rig_.Try("UpdateInstance", "name: 'a'" + Set("visits", 1)), "STORE_UNAVAILABLE");
+  EXPECT_EQ(rig_.Try("CreateInstance", "name: 'b' role: 'Shop'"), "STORE_UNAVAILABLE");
+  EXPECT_EQ(rig_.Try("DeleteInstance", "name: 'a'"), "STORE_UNAVAILABLE");
+  EXPECT_EQ(rig_.PutRole("name: Other"), "STORE_UNAVAILABLE");
+  EXPECT_EQ(rig_.StateOf(), "approved=true paid=false visits=0");
+  EXPECT_EQ(rig_.Try("GetInstance", "name: 'b'"), "INSTANCE_NOT_FOUND");
+  EXPECT_EQ(rig_.Try("Plan", "role_name: 'Other'"), "ROLE_NOT_FOUND");
+
+  rig_.database().fault = Fault::kNone;
+  EXPECT_EQ(rig_.Try("UpdateInstance", "name: 'a'" + Set("visits", 1)), "OK");
+  EXPECT_EQ(rig_.StateOf(), "approved=true paid=false visits=1");
+}
+
+TEST_F(StoreFailure, ADispatchThatIsNotStoredIsNotSent) {
+  const auto run = rig_.Open("Think", kStartA);
+  ASSERT_TRUE(rig_.Step(*run).back().has_measure());
+  rig_.database().fault = Fault::kWritesFail;
+  EXPECT_THAT(rig_.Step(*run, "measurement {}"), IsEmpty());
+  EXPECT_EQ(ReasonOf(run->status()), "STORE_UNAVAILABLE");
+
+  rig_.database().fault = Fault::kNone;
+  EXPECT_THAT(rig_.Get().doubts(), IsEmpty());
+  EXPECT_EQ(rig_.Get().run_id(), "");
+}
+
+TEST_F(StoreFailure, ADispatchThatMayBeStoredIsInDoubt) {
+  const auto run = rig_.Open("Think", kStartA);
+  rig_.Step(*run);
+  rig_.database().fault = Fault::kAnswerIsLost;
+  EXPECT_THAT(rig_.Step(*run, "measurement {}"), IsEmpty());
+
+  rig_.database().fault = Fault::kNone;
+  EXPECT_EQ(rig_.Get().doubts_size(), 1);
+}
+
+TEST_F(StoreFailure, AnOutcomeThatIsNotStoredIsInDoubtOnceTheStoreIsBack) {
+  const auto run = rig_.Open("ExecuteViaHandle", kStartA);
+  const std::string run_id = rig_.Step(*run).front().started().run_id();
+  rig_.database().fault = Fault::kEverythingFails;
+  EXPECT_THAT(rig_.Step(*run, Succeeded(1, Set("paid", true))), IsEmpty());
+  EXPECT_EQ(ReasonOf(run->status()), "STORE_UNAVAILABLE");
+  rig_.Advance(absl::Seconds(5));
+
+  // GetRun does not touch the instance, so the server must have ended the run by itself.
+  rig_.database().fault = Fault::kNone;
+  rig_.Advance(absl::Seconds(2));
+  const v1::Run stored = rig_.Call<v1::GetRunResponse>("GetRun", "run_id: '" + run_id + "'")->run();
+  EXPECT_EQ(stored.result().failure(), v1::FAILURE_INTERRUPTED);
+  EXPECT_EQ(stored.steps(0).status(), v1::STEP_STATUS_IN_DOUBT);
+  EXPECT_EQ(rig_.StateOf(), "approved=true paid=false visits=0");
+}
+
+TEST_F(StoreFailure, AGuardSeesAnUpdateThatWasStoredButNotAcknowledged) {
+  const auto run = rig_.Open("Think", kStartA);
+  rig_.Step(*run);
+  rig_.database().fault = Fault::kAnswerIsLost;
+  EXPECT_EQ(rig_.Try("UpdateInstance", "name: 'a'" + Set("approved", false)), "STORE_UNAVAILABLE");
+  rig_.database().fault = Fault::kNone;
+  EXPECT_EQ(rig_.Step(*run, "measurement {}").back().result().failure(),
+            v1::FAILURE_PRECONDITION_STALE);
+}
+
+TEST_F(StoreFailure, WritesThatArriveTogetherShareACommitAndItsFate) {
+  const auto create_all = [&] {
+    std::vector<std::shared_ptr<FakeRpc>> calls;
+    calls.reserve(50);
+    for (int i = 0; i < 50; ++i) {
+      calls.push_back(rig_.Open("CreateInstance", absl::StrCat("role: 'Shop' name: 'n", i, "'")));
+    }
+    rig_.database().commits = 0;
+    rig_.Settle();
+    EXPECT_EQ(rig_.database().commits, 1);
+    return std::ranges::count_if(calls, [](const auto& call) { return call->status()->ok(); });
+  };
+  rig_.database().fault = Fault::kWritesFail;
+  EXPECT_EQ(create_all(), 0);
+  rig_.database().fault = Fault::kNone;
+  EXPECT_EQ(create_all(), 50);
+}
+
+}  // namespace
+}  // namespace surefoot::server

@@ -1,0 +1,98 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <thread>
+
+#include "planner/runs/start.h"
+#include "tests/server/rig.h"
+#include "tests/server/roles.h"
+
+namespace surefoot::server {
+namespace {
+
+TEST(Limits, OpenRuns) {
+  TestStore store;
+  Rig rig(store, {.max_runs = 1});
+  rig.Prepare(kShop);
+  const auto first = rig.Open("Think", kStartA);
+  EXPECT_EQ(rig.Try("Think", "start { instance: 'b' }"), "OVERLOADED");
+  first->Cancel();
+  rig.Settle();
+  EXPECT_EQ(rig.Try("Think", "start { instance: 'a' steps {} }"), "OK");
+}
+
+TEST(Limits, StepsAndOutput) {
+  TestStore store;
+  Rig rig(store);
+  rig.Prepare(kShop);
+  std::string steps;
+  for (int i = 0; i <= kMaxExplicitSteps; ++i) steps += "steps { action: 'visit' }";
+  EXPECT_EQ(rig.Try("Think", "start { instance: 'a' steps { " + steps + " } }"), "LIMIT_EXCEEDED");
+
+  const auto run = rig.Open("ExecuteViaHandle", kStartA);
+  rig.Step(*run);
+  rig.Step(*run, Succeeded(1, " output: '" + std::string(kMaxOutputBytes + 1, 'x') + "'"));
+  EXPECT_EQ(ReasonOf(run->status()), "LIMIT_EXCEEDED");
+}
+
+TEST(Limits, AnAgentThatDoesNotReadIsNotRead) {
+  TestStore store;
+  Rig rig(store);
+  rig.Prepare(kShop);
+  const auto run = rig.Open("ExecuteViaHandle", kStartA);
+  rig.Step(*run);
+  run->Pause(true);
+  EXPECT_THAT(rig.Step(*run, Succeeded(1)), ::testing::IsEmpty());
+  run->Pause(false);
+  EXPECT_TRUE(rig.Step(*run).back().has_result());
+}
+
+TEST(Limits, ASearchEndsAtItsTimeLimit) {
+  TestStore store;
+  Rig rig(store);
+  rig.Prepare(kEndless);
+  const auto plan = rig.Call<v1::PlanResponse>(
+      "Plan", "instance: 'a' options { effort: 1000000000000 time_limit { nanos: 20000000 } }");
+  EXPECT_EQ(plan->summary().goals(0).limit(), v1::LIMIT_TIME);
+}
+
+TEST(Limits, HardSearchesWaitOnlyForEachOther) {
+  TestStore store;
+  Rig rig(store, {.max_queued_searches = 2, .search_threads = 1});
+  rig.Prepare(kEndless);
+  ASSERT_EQ(rig.PutRole(kShop), "OK");
+  std::thread loop([&] { rig.driver().loop.Run(); });
+
+  std::vector<std::shared_ptr<FakeRpc>> hard(8);
+  for (auto& call : hard) call = rig.Open("Plan", absl::StrCat("instance: 'a' ", kEndlessOptions));
+  EXPECT_NE(rig.Open("Plan", "role_name: 'Shop'")->Take(/*wait=*/true), nullptr);
+  // One is running, or about to, and two wait.
+  const auto count = [&](const char* reason) {
+    return std::ranges::count_if(
+        hard, [&](const auto& call) { return ReasonOf(call->status()) == reason; });
+  };
+  EXPECT_GE(count("OVERLOADED"), 5);
+  EXPECT_GE(count("(open)"), 2);
+
+  for (const auto& call : hard) call->Cancel();
+  rig.driver().loop.Stop();
+  loop.join();
+}
+
+TEST(Limits, MetricLabelsStayBounded) {
+  prometheus::Registry registry;
+  Metrics metrics(registry);
+  v1::StepResult step;
+  for (size_t i = 0; i < 2 * Metrics::kMaxLabelledActions; ++i) {
+    step.set_action(absl::StrCat("action", i));
+    metrics.CountStep("Role", step);
+  }
+  const auto families = registry.Collect();
+  const auto steps =
+      std::ranges::find(families, "surefoot_steps_total", &prometheus::MetricFamily::name);
+  ASSERT_NE(steps, families.end());
+  EXPECT_EQ(steps->metric.size(), Metrics::kMaxLabelledActions + 1);
+}
+
+}  // namespace
+}  // namespace surefoot::server

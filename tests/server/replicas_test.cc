@@ -1,0 +1,121 @@
+// Two servers on one store.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "tests/server/rig.h"
+#include "tests/server/roles.h"
+
+namespace surefoot::server {
+namespace {
+
+using ::testing::IsEmpty;
+
+class Replicas : public ::testing::Test {
+ protected:
+  Replicas() { one_.Prepare(kShop); }
+
+  void ExpireLeases() {
+    Database& database = two_.database();
+    database.Begin(Database::Lock::kShared);
+    database.Execute("UPDATE leases SET expire_time = 0");
+    ASSERT_EQ(database.Commit(), absl::OkStatus());
+  }
+
+  TestStore store_{/*shared=*/true};
+  Rig one_{store_};
+  Rig two_{store_};
+};
+
+TEST_F(Replicas, EachSeesWhatTheOtherWrote) {
+  EXPECT_EQ(one_.StateOf(), two_.StateOf());
+  ASSERT_EQ(two_.Try("UpdateInstance", "name: 'a'" + Set("visits", 2)), "OK");
+  EXPECT_EQ(one_.StateOf(), "approved=true paid=false visits=2");
+  ASSERT_EQ(two_.PutRole("{name: Shop, state: {visits: 0}}"), "OK");
+  EXPECT_EQ(one_.StateOf(), "visits=2");
+  ASSERT_EQ(two_.Try("DeleteInstance", "name: 'a'"), "OK");
+  EXPECT_EQ(one_.Try("GetInstance", "name: 'a'"), "INSTANCE_NOT_FOUND");
+  ASSERT_EQ(two_.Try("DeleteRole", "name: 'Shop'"), "OK");
+  EXPECT_EQ(one_.Try("Plan", "role_name: 'Shop'"), "ROLE_NOT_FOUND");
+}
+
+TEST_F(Replicas, AnInstanceHasOneRunAtATime) {
+  const auto run = one_.Open("Think", kStartA);
+  const std::string run_id = one_.Step(*run).front().started().run_id();
+  EXPECT_EQ(two_.Try("Think", kStartA), "RUN_IN_PROGRESS");
+  EXPECT_EQ(two_.Get().run_id(), run_id);
+}
+
+TEST_F(Replicas, OfTwoStartsDecidedAtOnceOneLoses) {
+  const auto first = one_.Open("Think", kStartA);
+  const auto second = two_.Open("Think", kStartA);
+  for (int round = 0; round < 2; ++round) {  // Opening, then deciding; but not yet committing.
+    one_.driver().loop.RunReady();
+    two_.driver().loop.RunReady();
+  }
+  EXPECT_TRUE(one_.Step(*first).back().has_measure());
+  EXPECT_THAT(two_.Step(*second), IsEmpty());
+  EXPECT_EQ(ReasonOf(second->status()), "RUN_IN_PROGRESS");
+}
+
+TEST_F(Replicas, AGuardSeesAnUpdateThatOnlyTheStoreKnowsOf) {
+  const auto run = one_.Open("Think", kStartA);
+  one_.Step(*run);
+  ASSERT_EQ(two_.Try("UpdateInstance", "name: 'a'" + Set("approved", false)), "OK");
+  const auto messages = one_.Step(*run, "measurement {" + Set("visits", 1) + "}");
+  ASSERT_EQ(messages.size(), 2);
+  EXPECT_EQ(messages[0].step_result().status(), v1::STEP_STATUS_PRECONDITION_STALE);
+  EXPECT_EQ(messages[0].changes().size(), 1);
+  EXPECT_EQ(two_.StateOf(), "approved=false paid=false visits=1");
+}
+
+TEST_F(Replicas, AWatchHearsOfTheOthersUpdates) {
+  const auto watch = one_.Open("WatchInstance", "name: 'a'");
+  one_.Settle();
+  ASSERT_NE(watch->Take(), nullptr);
+  ASSERT_EQ(two_.Try("UpdateInstance", "name: 'a'" + Set("visits", 7)), "OK");
+  one_.Advance(absl::Milliseconds(50));
+  const auto change = watch->Take();
+  ASSERT_NE(change, nullptr);
+  EXPECT_EQ(static_cast<v1::WatchInstanceResponse&>(*change).state().at("visits").int_value(), 7);
+}
+
+TEST_F(Replicas, CancelReachesTheOthersRun) {
+  const auto run = one_.Open("ExecuteViaHandle", kStartA);
+  const std::string run_id = one_.Step(*run).front().started().run_id();
+  ASSERT_EQ(two_.Try("CancelRun", "run_id: '" + run_id + "'"), "OK");
+  EXPECT_EQ(two_.Get().doubts_size(), 1);
+  one_.Advance(absl::Milliseconds(50));
+  const auto messages = one_.Step(*run);
+  ASSERT_EQ(messages.size(), 2);
+  EXPECT_EQ(messages[0].step_result().status(), v1::STEP_STATUS_IN_DOUBT);
+  EXPECT_EQ(messages[1].result().failure(), v1::FAILURE_CANCELLED);
+}
+
+TEST_F(Replicas, AServerPausedPastItsLeaseCanWriteNothingMore) {
+  const auto run = one_.Open("ExecuteViaHandle", kStartA);
+  const std::string run_id = one_.Step(*run).front().started().run_id();
+  two_.Advance(absl::Seconds(2));
+  ASSERT_EQ(two_.Get().run_id(), run_id);
+
+  ExpireLeases();
+  two_.Advance(absl::Seconds(2));
+  EXPECT_TRUE(
+      two_.Call<v1::GetRunResponse>("GetRun", "run_id: '" + run_id + "'")->run().has_result());
+
+  EXPECT_THAT(one_.Step(*run, Succeeded(1, Set("paid", true))), IsEmpty());
+  EXPECT_EQ(ReasonOf(run->status()), "RUN_INTERRUPTED");
+  EXPECT_EQ(one_.StateOf(), "approved=true paid=false visits=0");
+  EXPECT_EQ(one_.Try("Think", kStartA), "STEP_IN_DOUBT");
+}
+
+TEST_F(Replicas, AnUpdateCheckedAgainstAnOlderRoleIsCheckedAgain) {
+  const auto update = one_.Open("UpdateInstance", "name: 'a'" + Set("visits", 1));
+  one_.driver().loop.RunReady();  // Decided, but not yet committed.
+  ASSERT_EQ(two_.PutRole("{name: Shop, state: {paid: false}}"), "OK");
+  one_.Settle();
+  EXPECT_EQ(ReasonOf(update->status()), "INVALID_REPORT");
+}
+
+}  // namespace
+}  // namespace surefoot::server

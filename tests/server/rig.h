@@ -1,0 +1,81 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "server/driver/driver.h"
+#include "server/services/health.h"
+#include "server/services/routes.h"
+#include "surefoot/v1/planner_service.pb.h"
+#include "surefoot/v1/run_service.pb.h"
+#include "tests/server/fake_rpc.h"
+#include "tests/server/test_store.h"
+
+namespace surefoot::server {
+
+// A server with no transport and a clock that stands still. Its loop runs only when the test
+// lets it. Destroying it is a crash: nothing is drained.
+class Rig {
+ public:
+  explicit Rig(TestStore& store, Options options = {});
+  ~Rig();
+
+  // Starts a call, and does not run the loop. For any thread.
+  std::shared_ptr<FakeRpc> Open(const std::string& method, const std::string& request,
+                                Scope scope = Scope::kAdmin);
+  // Runs the loop until it and the workers have nothing left to do.
+  void Settle();
+  void Advance(absl::Duration time);
+
+  // A whole call, returning its last response.
+  template <typename Response>
+  absl::StatusOr<Response> Call(const std::string& method, const std::string& request,
+                                Scope scope = Scope::kAdmin) {
+    Response response;
+    const absl::Status status = Exchange(method, request, scope, &response);
+    return status.ok() ? absl::StatusOr<Response>(response) : status;
+  }
+  // A whole call, returning `OK` or the error's reason.
+  std::string Try(const std::string& method, const std::string& request,
+                  Scope scope = Scope::kAdmin);
+
+  // `extra` is more of the request.
+  std::string PutRole(const std::string& yaml, const std::string& extra = "",
+                      Scope scope = Scope::kAdmin);
+  // Puts the role, and creates its instance `a`.
+  void Prepare(const std::string& yaml);
+  v1::Instance Get(const std::string& name = "a");
+  // As in `ammo=5 health=30`.
+  std::string StateOf(const std::string& name = "a");
+
+  // Sends a run's next message, if any, settles, and returns what has arrived.
+  std::vector<v1::ServiceMessage> Step(FakeRpc& run, const std::string& message = "");
+
+  Driver& driver() { return *driver_; }
+  TestConnection& database() { return *database_; }
+  prometheus::Registry& registry() { return registry_; }
+
+ private:
+  absl::Status Exchange(const std::string& method, const std::string& request, Scope scope,
+                        google::protobuf::Message* response);
+
+  const Options options_;
+  prometheus::Registry registry_;
+  Metrics metrics_{registry_};
+  std::unique_ptr<TestConnection> database_;
+  EventLoop::Instant now_ = std::chrono::steady_clock::now();
+  EventLoop loop_{[this] { return now_; }};
+  Health health_;
+  std::unique_ptr<Driver> driver_;
+  std::vector<Route> routes_;
+  std::mutex mutex_;
+  std::vector<std::weak_ptr<FakeRpc>> opened_;
+};
+
+// `OK` or the reason; `(open)` for a call that has not ended.
+std::string ReasonOf(const std::optional<absl::Status>& status);
+
+}  // namespace surefoot::server
