@@ -2,4 +2,5 @@
 add_subdirectory(expressions)
 add_subdirectory(roles)
 add_subdirectory(formats)
+add_subdirectory(grounding)
 add_subdirectory(runs)

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -44,8 +45,8 @@ class Grounding {
   // For a bool slot: false if no sequence of steps can make it true.
   bool MayBeTrue(Slot slot) const;
 
-  // Whether calls() and MayBeTrue() are right for `state` too: it has the same World, the
-  // unchanging values that grounding read are the same, and its facts are among those reached.
+  // Whether calls() and MayBeTrue() are right for `state` too: it has the same World, its facts
+  // are among those reached, and the unchanging values that grounding evaluated are the same.
   // Takes time in proportion to the size of the two states.
   bool Covers(const State& state) const;
   // The same, and every other unchanging value is as it was, so that it may be compiled in.
