@@ -89,7 +89,7 @@ void AddFlags(CLI::App& app, Flags& flags) {
   add.Value("--metrics-listen", options.metrics_listen, "Address for /metrics, or '' for none")
       ->check(
           [](const std::string& address) { return address.empty() ? "" : CheckAddress(address); });
-  add.Value("--store", options.store, "A SQLite file, or :memory:");
+  add.Value("--store", options.store, "A SQLite file, :memory:, or postgres://…");
   const std::map<std::string, LogLevel> levels = {{"debug", LogLevel::kDebug},
                                                   {"info", LogLevel::kInfo},
                                                   {"warning", LogLevel::kWarning},

@@ -83,7 +83,7 @@ class AssembledServer final : public Server {
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options) {
   absl::StatusOr<Access> access = Access::Create(options);
   SUREFOOT_TRY(access.status());
-  absl::StatusOr<std::unique_ptr<Database>> database = OpenStore(options.store);
+  absl::StatusOr<std::unique_ptr<Database>> database = OpenStore(options.store, options.lease);
   SUREFOOT_TRY(database.status());
   auto server = std::make_unique<AssembledServer>(options, *std::move(database));
   SUREFOOT_TRY(server->Serve(*std::move(access)));

@@ -55,6 +55,7 @@ class Database {
   enum class Lock : uint8_t {
     kShared,     // Other servers' transactions may run beside this one.
     kExclusive,  // This one waits for them, and they for it.
+    kMigration,  // Exclusive; and as nothing is served yet, it may wait and work for long.
   };
 
   virtual ~Database() = default;

@@ -117,7 +117,7 @@ absl::Status Migrate(Database& database, std::span<const Migration> migrations) 
   SUREFOOT_TRY(database.Adopt());
   if (*version == newest) return absl::OkStatus();
 
-  database.Begin(Database::Lock::kExclusive);
+  database.Begin(Database::Lock::kMigration);
   version = SchemaVersion(database, newest);  // Another server may have come first.
   if (!version.ok()) {
     database.Rollback();

@@ -1,14 +1,47 @@
 #include "tests/server/test_store.h"
 
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "absl/strings/str_cat.h"
 #include "server/store/columns.h"
 #include "server/store/open.h"
+#include "server/store/postgres.h"
 
 namespace surefoot::server {
+namespace {
 
-TestStore::TestStore(bool shared) : shared_(shared), database_(OpenStore(":memory:").value()) {}
+// Tests do not depend on how fast the machine is.
+constexpr absl::Duration kLongLease = absl::Hours(1);
+
+// Returns the URL of a new schema. `database` is a URL that has a query already.
+std::string NewSchema(const std::string& database) {
+  static int made = 0;
+  const std::string name = absl::StrCat("test_", getpid(), "_", ++made);
+  const std::string sql = "CREATE SCHEMA " + name;
+  const auto connection = OpenPostgres(database, PostgresTimeouts::Within(kLongLease)).value();
+  if (!connection->Query(sql.c_str(), {}, [](const Row&) {}).ok()) std::abort();
+  return absl::StrCat(database, "&options=-csearch_path%3D", name);
+}
+
+}  // namespace
+
+TestStore::TestStore(bool shared) : shared_(shared) {
+  if (const char* postgres = std::getenv("SUREFOOT_TEST_POSTGRES"); postgres != nullptr) {
+    url_ = NewSchema(postgres);
+  } else {
+    sqlite_ = OpenStore(":memory:").value();
+  }
+}
 
 std::unique_ptr<TestConnection> TestStore::Connect() {
   return std::make_unique<TestConnection>(*this);
+}
+
+TestConnection::TestConnection(TestStore& store)
+    : store_(store), inner_(store.sqlite_), heard_(store.announced_.size()) {
+  if (!inner_) inner_ = OpenStore(store.url_, kLongLease).value();
 }
 
 absl::Status TestConnection::Query(const char* sql, SqlValues values,
@@ -28,7 +61,17 @@ absl::Status TestConnection::Commit() {
   return StoreError("injected");
 }
 
+void TestConnection::Announce(const Notices& notices) {
+  if (!store_.sqlite_) return inner().Announce(notices);
+  store_.announced_.push_back(notices);
+}
+
 Notices TestConnection::TakeNotices() {
+  if (!store_.sqlite_) {
+    // What was announced before a round trip has arrived after it.
+    inner().Query("SELECT 1", {}, [](const Row&) {}).IgnoreError();
+    return inner().TakeNotices();
+  }
   Notices all;
   for (; heard_ < store_.announced_.size(); ++heard_) {
     const Notices& notices = store_.announced_[heard_];

@@ -10,7 +10,8 @@ namespace surefoot::server {
 
 class TestConnection;
 
-// An empty store, on which a test can start any number of servers.
+// An empty store, on which a test can start any number of servers. It is SQLite in memory or,
+// where SUREFOOT_TEST_POSTGRES holds a URL, a new schema in that database.
 class TestStore {
  public:
   // With `shared`, it acts as a database that replicas share.
@@ -18,11 +19,16 @@ class TestStore {
 
   std::unique_ptr<TestConnection> Connect();
 
+  // For PostgreSQL only: what --store takes.
+  const std::string& url() const { return url_; }
+
  private:
   friend class TestConnection;
 
   bool shared_;
-  std::shared_ptr<Database> database_;
+  std::string url_;
+  // SQLite has one connection for all, and no notices of its own.
+  std::shared_ptr<Database> sqlite_;
   std::vector<Notices> announced_;
 };
 
@@ -36,7 +42,7 @@ class TestConnection final : public Database {
     kEverythingFails,
   };
 
-  explicit TestConnection(TestStore& store) : store_(store), heard_(store.announced_.size()) {}
+  explicit TestConnection(TestStore& store);
 
   bool shared() const override { return store_.shared_; }
   absl::Status Adopt() override { return inner().Adopt(); }
@@ -49,16 +55,17 @@ class TestConnection final : public Database {
   absl::Status Flush() override { return inner().Flush(); }
   absl::Status Commit() override;
   void Rollback() override { inner().Rollback(); }
-  void Announce(const Notices& notices) override { store_.announced_.push_back(notices); }
+  void Announce(const Notices& notices) override;
   Notices TakeNotices() override;
 
   Fault fault = Fault::kNone;
   int commits = 0;
 
  private:
-  Database& inner() { return *store_.database_; }
+  Database& inner() { return *inner_; }
 
   TestStore& store_;
+  std::shared_ptr<Database> inner_;
   size_t heard_;
 };
 

@@ -1,0 +1,24 @@
+// Making a connection, and the settings that the store's guarantees rest on.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "server/store/postgres.h"
+#include "server/store/postgres_pipeline.h"
+
+namespace surefoot::server {
+
+// Refuses a URL that libpq cannot read, or could read so that a part of the password became a
+// host, port or database, which errors show.
+absl::Status CheckPostgresUrl(const std::string& url);
+
+// Waits for the connection, which listens on the channel `surefoot`. An earlier session with the
+// same `identity` is ended first, so that nothing which was sent on it can still commit.
+absl::StatusOr<std::unique_ptr<Pipeline>> StartSession(const std::string& url, int32_t identity,
+                                                       const PostgresTimeouts& timeouts);
+
+}  // namespace surefoot::server
