@@ -5,5 +5,7 @@ surefoot_library(surefoot_formats
   SOURCES
     read_role_yaml.cc role_file.cc source.cc write_role_yaml.cc yaml.cc yaml_events.cc
     yaml_place.cc yaml_reader.cc
+    pddl/actions.cc pddl/definition.cc pddl/form.cc pddl/formulas.cc pddl/initial_state.cc pddl/metric.cc pddl/pddl.cc
+    pddl/symbols.cc pddl/task.cc
   PUBLIC surefoot_roles
   PRIVATE PkgConfig::LibYAML)

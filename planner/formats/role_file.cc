@@ -1,11 +1,13 @@
 #include "planner/formats/role_file.h"
 
+#include "planner/formats/pddl.h"
 #include "planner/formats/role_yaml.h"
 #include "planner/formats/yaml.h"
 
 namespace surefoot {
 
 RoleFile ReadRoleFile(std::string_view text, std::string_view filename) {
+  if (LooksLikePddl(text)) return ReadPddlDomain(text, filename);
   const YamlFile yaml = LoadYaml(text, filename);
   RoleFile file;
   if (!yaml.documents.empty()) {

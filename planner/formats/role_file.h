@@ -16,7 +16,8 @@ struct RoleFile {
   SourceMap places;                  // For pointing at a field later: `places.Locate(diagnostic)`.
 };
 
-// Reads and checks the text of a role file. `filename` only labels the diagnostics.
+// Reads and checks the text of a role file: YAML, JSON or a PDDL domain.
+// `filename` only labels the diagnostics.
 RoleFile ReadRoleFile(std::string_view text, std::string_view filename);
 
 }  // namespace surefoot

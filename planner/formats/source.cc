@@ -56,13 +56,25 @@ std::optional<v1::Diagnostic> PrepareSource(std::string_view& text) {
   if (text.size() > kMaxRoleBytes) {
     return ErrorAt({}, absl::StrCat("the file is larger than ", kMaxRoleBytes >> 20, " MiB"));
   }
+  text = WithoutByteOrderMark(text);
+  const size_t zero = text.find('\0');
+  if (zero == std::string_view::npos) return std::nullopt;
+  return NotUtf8Error(PlaceAt(text, zero));
+}
+
+std::string_view WithoutByteOrderMark(std::string_view text) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  const size_t sound = std::min(Utf8Prefix(text), text.find('\0'));
-  if (sound == text.size()) return std::nullopt;
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
+v1::Diagnostic NotUtf8Error(const Place& place) {
+  return ErrorAt(place, "the file is not UTF-8 text", "save it as UTF-8");
+}
+
+Place PlaceAt(std::string_view text, size_t offset) {
   SourceCursor cursor(text);
-  cursor.Skip(sound);
-  return ErrorAt(cursor.place(), "the file is not UTF-8 text", "save it as UTF-8");
+  cursor.Skip(offset);
+  return cursor.place();
 }
 
 std::string_view ParentPath(std::string_view field_path) {

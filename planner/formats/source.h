@@ -44,8 +44,11 @@ class SourceCursor {
   Place place_;
 };
 
-// Removes a byte-order mark. Returns an error if the text is too large or is not UTF-8.
+std::string_view WithoutByteOrderMark(std::string_view text);
+// Removes a byte-order mark. Returns an error if the file is too large, or has a zero byte.
 std::optional<v1::Diagnostic> PrepareSource(std::string_view& text);
+v1::Diagnostic NotUtf8Error(const Place& place);
+Place PlaceAt(std::string_view text, size_t offset);
 
 // Where the fields of a Role message were written.
 class SourceMap {

@@ -260,6 +260,8 @@ YamlFile LoadYaml(std::string_view text, std::string_view filename) {
   DiagnosticList diagnostics;
   if (std::optional<v1::Diagnostic> error = PrepareSource(text)) {
     diagnostics.Add(*std::move(error));
+  } else if (const size_t sound = Utf8Prefix(text); sound < text.size()) {
+    diagnostics.Add(NotUtf8Error(PlaceAt(text, sound)));
   } else {
     file.text = std::make_shared<const std::string>(text);
     file.documents = YamlLoader(*file.text, diagnostics).Documents();

@@ -1,0 +1,107 @@
+#include "planner/formats/pddl/metric.h"
+
+#include <cmath>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "planner/expressions/limits.h"
+
+namespace surefoot::pddl {
+namespace {
+
+constexpr char kWithoutMetric[] = "without a `:metric`, every action costs 1";
+constexpr size_t kMaxTermsOfFunction = 400;
+
+}  // namespace
+
+Metric::Metric(const Fluent& function) : per_step_(0) { terms_[&function].push_back({1}); }
+
+Metric::Metric(const Form& section, Symbols& symbols, Errors& errors) : per_step_(0) {
+  if (!errors.HasOperands(section, 2)) return;
+  const Form& direction = section.rest()[0];
+  if (direction.word != "minimize" && direction.word != "maximize") {
+    errors.Report(direction, "expected `minimize` or `maximize`");
+  }
+  Add(section.rest()[1], direction.word == "maximize" ? -1 : 1, symbols, errors);
+  if (per_step_ < 0) errors.Unsupported(section, "metrics that reward more steps", kWithoutMetric);
+}
+
+void Metric::Add(const Form& form, double weight, Symbols& symbols, Errors& errors) {
+  const std::string_view head = form.is_list() ? form.head() : form.word;
+  const std::span<const Form> rest = form.rest();
+  if (form.number()) return;  // The same for every plan.
+  if (!std::isfinite(weight)) {
+    errors.Report(form, "the weight of this term does not fit in a double");
+  } else if (head == "+" || head == "-") {
+    for (size_t i = 0; i < rest.size(); ++i) {
+      const bool subtracted = head == "-" && (i > 0 || rest.size() == 1);
+      Add(rest[i], subtracted ? -weight : weight, symbols, errors);
+    }
+  } else if (head == "*" || head == "/") {
+    AddProduct(form, weight, symbols, errors);
+  } else if (head == "total-time" && symbols.Function(head) == nullptr) {
+    per_step_ += weight;
+  } else if (head == "is-violated") {
+    errors.Unsupported(form, "preferences");
+  } else if (Reference use = Formulas(symbols, errors).Refer(form, true); use.fluent != nullptr) {
+    std::vector<Term>& terms = terms_[use.fluent];
+    terms.push_back({weight, std::move(use.keys)});
+    if (terms.size() == kMaxTermsOfFunction + 1) {
+      errors.Report(form, absl::StrCat("the metric uses ", Quoted(head), " over ",
+                                       kMaxTermsOfFunction, " times"));
+    }
+  }
+}
+
+void Metric::AddProduct(const Form& form, double weight, Symbols& symbols, Errors& errors) {
+  const Form* varying = nullptr;
+  for (const Form& factor : form.rest()) {
+    const bool divides = form.head() == "/" && &factor != form.rest().data();
+    const std::optional<double> number = factor.number();
+    if (number && !(divides && *number == 0)) {
+      weight = divides ? weight / *number : weight * *number;
+    } else if (divides || std::exchange(varying, &factor) != nullptr) {
+      errors.Unsupported(form, "metrics that are not a weighted sum", kWithoutMetric);
+      return;
+    }
+  }
+  if (varying != nullptr) Add(*varying, weight, symbols, errors);
+}
+
+std::string Metric::CostOf(const ActionDraft& action, Errors& errors) const {
+  std::vector<Phrase> parts;
+  if (per_step_ != 0) parts.push_back(NumberPhrase(per_step_));
+  size_t bytes = 0;  // Past the limit, the role's checker refuses the text.
+  for (const Effect& effect : action.effects) {
+    const auto found = terms_.find(effect.target.fluent);
+    if (found == terms_.end()) continue;
+    for (const auto& [weight, keys] : found->second) {
+      if (weight == 0 || bytes > kMaxExpressionBytes) continue;
+      const double gain = effect.kind == Effect::Kind::kDecrease ? -weight : weight;
+      if (!effect.is_additive() || gain < 0 || effect.value.text.starts_with('-')) {
+        errors.Unsupported(*effect.form, "effects that can improve the metric", kWithoutMetric);
+        break;
+      }
+      if (!effect.binders.empty()) {
+        errors.Unsupported(*effect.form, "changes to the metric under `forall`", kWithoutMetric);
+        break;
+      }
+      std::vector<Phrase> conditions = effect.conditions;
+      for (size_t i = 0; i < keys.size(); ++i) {
+        conditions.push_back(Join(Op::kEqual, {{effect.target.keys[i]}, {keys[i]}}));
+      }
+      Phrase part =
+          gain == 1 ? effect.value : Join(Op::kMultiply, {NumberPhrase(gain), effect.value});
+      if (!conditions.empty()) {
+        part = {Join(Op::kAnd, conditions).text + " ? " + part.text + " : 0",
+                Precedence::kConditional};
+      }
+      bytes += part.text.size();
+      parts.push_back(std::move(part));
+    }
+  }
+  const std::string cost = parts.empty() ? "0" : Join(Op::kAdd, parts).text;
+  return cost == "1" ? "" : cost;
+}
+
+}  // namespace surefoot::pddl
