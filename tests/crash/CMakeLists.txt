@@ -1,0 +1,21 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+
+find_package(SQLite3 REQUIRED)
+add_library(planted_faults MODULE)
+surefoot_configure(planted_faults SOURCES planted_faults.cc PRIVATE SQLite::SQLite3 ${CMAKE_DL_LIBS})
+
+surefoot_library(surefoot_crash
+  SOURCES agent.cc audit.cc campaign.cc ledger.cc link.cc outsider.cc
+  PUBLIC surefoot_stubs surefoot_test_support absl::strings absl::time)
+target_compile_definitions(surefoot_crash PRIVATE
+  SUREFOOT_CRASH_AGENT="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/crash_agent"
+  SUREFOOT_PLANTED_FAULTS="$<TARGET_FILE:planted_faults>")
+
+surefoot_program(crash_agent SOURCES agent_main.cc PRIVATE surefoot_crash)
+surefoot_program(crash_suite SOURCES suite_main.cc PRIVATE surefoot_crash)
+surefoot_test(crash_test SOURCES audit_test.cc planted_test.cc PRIVATE surefoot_crash)
+add_dependencies(crash_suite crash_agent planted_faults surefootd)
+add_dependencies(crash_test crash_suite)
+
+add_test(NAME crash_suite_short COMMAND crash_suite --kills 50)
+set_tests_properties(crash_suite_short PROPERTIES TIMEOUT 600)
