@@ -24,10 +24,11 @@ function(surefoot_configure target)
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_compile_definitions(${target} PRIVATE SUREFOOT_VERSION="${PROJECT_VERSION}")
-  # GCC 12 raises -Wrestrict falsely inside std::string, and -Wsubobject-linkage in unity builds.
+  # GCC 12 raises -Wrestrict falsely inside std::string, -Wmaybe-uninitialized inside
+  # absl::InlinedVector, and -Wsubobject-linkage in unity builds.
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wno-missing-field-initializers
-    "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-subobject-linkage>")
+    "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-subobject-linkage>")
 endfunction()
 
 function(surefoot_library target)

@@ -30,6 +30,11 @@ struct PlannedStep {
 struct GoalVerdict {
   int goal = 0;  // A position among the goals that were planned for.
   Verdict verdict = Verdict::kAlreadyHolds;
+  // For kLimitReached: what ended the search. If `yields_to_undecided`, it was the search for a
+  // higher goal, and this one needs what that one depends on.
+  Limit limit = Limit::kNone;
+  bool yields_to_undecided = false;
+  std::vector<int> conflicts_with;  // For kConflict: higher goals, best ranked first.
 };
 
 struct Plan {

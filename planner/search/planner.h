@@ -1,32 +1,28 @@
+// The planner. docs/planning.md gives the rules that a plan follows.
+//
+// A request passes through these folders:
+//   model/       the role, made ground for the goals: formulas, with no names or parameters
+//   task/        the part of the model that matters to a set of goals: bits and registers
+//   heuristics/  estimates and bounds on a task
+//   algorithms/  searches of a task, and the strategies that combine them
+//   rules/       which goals to keep, the order of the steps, upkeep, and the replay
+// Models and tasks are compiled when first needed, and then shared between requests.
+
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <functional>
 #include <memory>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "planner/roles/state.h"
 #include "planner/search/plan.h"
+#include "planner/search/query.h"
 
 namespace surefoot {
 
-enum class Strategy : uint8_t { kAuto, kOptimal, kFast, kBackwardChaining };
-
-struct PlanQuery {
-  Strategy strategy = Strategy::kAuto;
-  int64_t effort = 0;                              // 0 means the strategy's default.
-  std::shared_ptr<const std::vector<Goal>> goals;  // Null means the role's.
-  std::vector<Call> excluded;                      // Calls that the plan must not use.
-};
-
-struct SearchLimits {
-  size_t memory_bytes = size_t{512} << 20;
-  // Asked every millisecond or so, with the states expanded so far. An answer other than kNone
-  // ends the search. The planner has no clock: deadlines and cancellation come in here.
-  std::function<Limit(int64_t expanded)> interrupt;
-};
+namespace search {
+class CompiledRole;
+class Compiler;
+}  // namespace search
 
 // Plans for the states of one world. Thread-safe, and meant to be shared: what it compiles,
 // it compiles once. Constructing one is cheap.
@@ -38,7 +34,19 @@ class Planner {
   // Goals left unplanned are verdicts, not errors. The error is RESOURCE_EXHAUSTED, for a task
   // too large to compile, or INTERNAL, for a plan that failed its replay.
   absl::StatusOr<Plan> MakePlan(const State& state, const PlanQuery& query = {},
-                                const SearchLimits& limits = {}) const;
+                                const SearchLimits& limits = {}) const {
+    std::shared_ptr<const search::CompiledRole> used;
+    return MakePlan(state, query, limits, used);
+  }
+
+  // These two are for planner/explanations. `used` stays null if compiling was interrupted.
+  absl::StatusOr<Plan> MakePlan(const State& state, const PlanQuery& query,
+                                const SearchLimits& limits,
+                                std::shared_ptr<const search::CompiledRole>& used) const;
+  const search::Compiler& compiler() const { return *compiler_; }
+
+ private:
+  std::unique_ptr<const search::Compiler> compiler_;
 };
 
 }  // namespace surefoot

@@ -1,0 +1,32 @@
+// Follows an unreachable goal down through a task's bounds to what stands in its way.
+
+#pragma once
+
+#include <vector>
+
+#include "planner/search/heuristics/bounds.h"
+#include "surefoot/v1/plan.pb.h"
+
+namespace surefoot::search {
+
+struct Blockage {
+  struct Link {
+    OperatorId op = kNone;  // What needs the fact. kNone for the goal.
+    Fact fact = kNone;
+  };
+
+  v1::ObstacleKind kind = v1::OBSTACLE_KIND_EXHAUSTED;
+  std::vector<Link> chain;
+  int invariant = kNone;  // Among the model's ground invariants.
+  // For a bound: the variable, and its range, which is endless on the side that is not to blame.
+  Var variable = kNone;
+  Range range;
+};
+
+// Requires that the bounds rule the goal out. Their ranges must cover every variable.
+Blockage FindBlockage(const Task& task, const Bounds& bounds);
+
+// Gives a range to the variables that the task keeps no register for.
+void CompleteRanges(const Task& task, const Valuation& values, Bounds& bounds);
+
+}  // namespace surefoot::search

@@ -1,0 +1,18 @@
+// The words of explanations. Each sentence speaks of its goal as "it".
+
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "surefoot/v1/plan.pb.h"
+
+namespace surefoot {
+
+// For a goal that holds at the end. `step` is the last that serves it, from 1, or 0 if none does.
+std::string KeptSentence(const v1::Plan& plan, v1::Verdict verdict, bool holds_now, int step);
+
+// For any other goal, from the verdict's own fields.
+std::string UnkeptSentence(const v1::GoalVerdict& verdict, bool yields_to_undecided);
+
+}  // namespace surefoot

@@ -1,0 +1,184 @@
+#include "planner/search/algorithms/astar.h"
+
+#include <bit>
+#include <optional>
+#include <vector>
+
+#include "planner/search/algorithms/state_pool.h"
+#include "planner/search/algorithms/stubborn_sets.h"
+
+namespace surefoot::search {
+namespace {
+
+// A cost as an int that sorts the same way. The last bits are rounded off, so that sums taken
+// in different orders still tie.
+uint64_t RankOf(double cost) { return (std::bit_cast<uint64_t>(cost) + 128) >> 8; }
+
+class AStarSearch {
+ public:
+  AStarSearch(const Task& task, LmCut* heuristic, Budget& budget, double bound)
+      : task_(task), heuristic_(heuristic), budget_(budget), bound_(RankOf(bound)) {
+    pool_.Reset(task.words);
+  }
+  AStarSearch(const AStarSearch&) = delete;
+  AStarSearch& operator=(const AStarSearch&) = delete;
+  ~AStarSearch() {
+    if (pool_.bytes() > 4096) pool_.Reset(1);
+    nodes_.Clear();
+    open_.Clear();
+    if (heuristic_ != nullptr) heuristic_->Forget();
+  }
+
+  void Run(const Word* start, Result& result) {
+    pool_.MakeRoom(1, budget_);
+    std::copy_n(start, task_.words, pool_.draft());
+    pool_.Add();
+    nodes_.push_back({});
+    Open(0);
+    while (!open_.empty()) {
+      const Entry entry = open_.Pop();
+      const auto id = static_cast<StateId>(entry.order);
+      const Node& node = nodes_[id];
+      if (node.closed) continue;
+      if (task_.IsGoal(pool_[id])) {
+        TraceBack(nodes_, id, result.steps);
+        result.outcome = Outcome::kSolved;
+        result.optimal = true;
+        result.cost = node.cost;
+        return;
+      }
+      if (heuristic_ == nullptr || IsStillFirst(id, entry.rank)) {
+        if (!Expand(id)) return;
+      }
+      if (heuristic_ != nullptr && !budget_.Spend(heuristic_->TakeWork())) return;
+      if (!FitsInMemory()) return;
+    }
+    result.outcome = Outcome::kImpossible;
+  }
+
+ private:
+  // Pruning costs some setting up, which a short search would not repay.
+  static constexpr int kExpansionsBeforePruning = 32;
+  static constexpr int kWorkPerSuccessor = 24;
+
+  struct Node {
+    double cost = 0;      // Of the best way here so far.
+    double estimate = 0;  // Infinite at a dead end.
+    StateId parent = kNone;
+    OperatorId op = kNone;
+    LmCut::Record landmarks = kNone;
+    bool closed = false;
+  };
+
+  // The least total first; then the nearest to the goal; then the oldest.
+  struct Entry {
+    bool operator<(const Entry& other) const {
+      return rank != other.rank ? rank < other.rank : order < other.order;
+    }
+    uint64_t rank;
+    uint64_t order;
+  };
+
+  struct Memory {
+    StatePool pool;
+    BigVector<Node> nodes;
+    Heap<Entry> open;
+    std::vector<OperatorId> applicable;
+  };
+  static Memory& ThreadMemory() {
+    thread_local Memory memory;
+    return memory;
+  }
+
+  void Open(StateId id) {
+    Node& node = nodes_[id];
+    const uint64_t rank = RankOf(node.cost + node.estimate);
+    node.closed = rank >= bound_;
+    if (node.closed) return;
+    const uint64_t nearness = std::bit_cast<uint32_t>(static_cast<float>(node.estimate));
+    open_.Push({rank, nearness << 32 | static_cast<uint32_t>(id)});
+  }
+
+  // Makes the state the heuristic's current one, unless a better estimate sends it back.
+  bool IsStillFirst(StateId id, uint64_t rank) {
+    Node& node = nodes_[id];
+    const auto falls_back = [&] { return RankOf(node.cost + node.estimate) > rank; };
+    if (!falls_back()) {
+      if (node.landmarks != kNone) {
+        heuristic_->Recall(node.landmarks);
+      } else if (heuristic_->Evaluate(pool_[id],
+                                      node.parent == kNone ? kNone : nodes_[node.parent].landmarks,
+                                      node.op)) {
+        node.landmarks = heuristic_->Remember();
+        node.estimate = std::max(node.estimate, heuristic_->estimate());
+      } else {
+        node.estimate = kInfinity;
+      }
+    }
+    if (!falls_back()) return true;
+    Open(id);
+    return false;
+  }
+
+  bool Expand(StateId id) {
+    budget_.CountExpansion();
+    nodes_[id].closed = true;
+    int64_t work = task_.Applicable(pool_[id], applicable_);
+    if (++expansions_ == kExpansionsBeforePruning) pruning_.emplace(task_);
+    if (pruning_) work += pruning_->Prune(pool_[id], applicable_);
+    if (!pool_.MakeRoom(std::ssize(applicable_), budget_)) return false;
+    const Word* state = pool_[id];
+    const double cost = nodes_[id].cost;
+    const double estimate = nodes_[id].estimate;
+    for (OperatorId op : applicable_) {
+      task_.Apply(op, state, pool_.draft());
+      const double step = task_.Cost(op, state);
+      const double guess =
+          heuristic_ == nullptr ? 0 : std::max(heuristic_->EstimateAfter(op), estimate - step);
+      const auto [next, is_new] = pool_.Add();
+      if (is_new) nodes_.push_back({.cost = kInfinity});
+      Node& node = nodes_[next];
+      node.estimate = std::max(node.estimate, guess);
+      if (RankOf(cost + step) >= RankOf(node.cost)) continue;
+      node.cost = cost + step;
+      node.parent = id;
+      node.op = op;
+      Open(next);
+    }
+    return budget_.Spend(work + std::ssize(applicable_) * (kWorkPerSuccessor + 2 * task_.words));
+  }
+
+  bool FitsInMemory() {
+    const size_t bytes = pool_.bytes() + nodes_.bytes() + open_.bytes();
+    if (heuristic_ == nullptr) return budget_.Fits(bytes);
+    // Landmarks only save time, so they go first.
+    const size_t landmarks = heuristic_->bytes();
+    if (bytes + landmarks > budget_.memory_bytes() && landmarks > bytes / 8) {
+      heuristic_->Forget();
+      for (Node& node : nodes_) node.landmarks = kNone;
+    }
+    return budget_.Fits(bytes + heuristic_->bytes());
+  }
+
+  const Task& task_;
+  LmCut* heuristic_;
+  Budget& budget_;
+  const uint64_t bound_;
+  Memory& memory_ = ThreadMemory();
+  StatePool& pool_ = memory_.pool;
+  BigVector<Node>& nodes_ = memory_.nodes;
+  Heap<Entry>& open_ = memory_.open;
+  std::vector<OperatorId>& applicable_ = memory_.applicable;
+  int64_t expansions_ = 0;
+  std::optional<StubbornSets> pruning_;
+};
+
+}  // namespace
+
+Result AStar(const Task& task, const Word* start, LmCut* heuristic, Budget& budget, double bound) {
+  Result result;
+  AStarSearch(task, heuristic, budget, bound).Run(start, result);
+  return result;
+}
+
+}  // namespace surefoot::search

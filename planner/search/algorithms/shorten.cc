@@ -1,0 +1,79 @@
+#include "planner/search/algorithms/shorten.h"
+
+#include <span>
+#include <utility>
+
+namespace surefoot::search {
+namespace {
+
+// A state on the way through a plan.
+class Walk {
+ public:
+  Walk(const Task& task, const Word* start)
+      : task_(&task), words_(start, start + task.words), spare_(task.words) {}
+
+  const Word* state() const { return words_.data(); }
+  double cost() const { return cost_; }
+
+  // False if the step does not apply.
+  bool Take(OperatorId op) {
+    if (!task_->Satisfies(state(), op)) return false;
+    cost_ += task_->Cost(op, state());
+    task_->Apply(op, state(), spare_.data());
+    words_.swap(spare_);
+    return true;
+  }
+
+ private:
+  const Task* task_;
+  std::vector<Word> words_;
+  std::vector<Word> spare_;
+  double cost_ = 0;
+};
+
+// One pass from the first step to the last. Returns whether it left any out.
+bool DropSteps(const Task& task, const Word* start, Budget& budget, Result& result) {
+  Steps& steps = result.steps;
+  const size_t length = steps.size();
+  Walk before(task, start);
+  Walk trial = before;
+  Steps rest;
+  for (size_t next = 0; next < steps.size();) {
+    // Leaving out either of two equal neighbours comes to the same thing.
+    if (next == 0 || steps[next] != steps[next - 1]) {
+      if (!budget.Continue((10 + task.words) * static_cast<int64_t>(steps.size() - next))) break;
+      trial = before;
+      rest.clear();
+      for (OperatorId op : std::span(steps).subspan(next + 1)) {
+        if (trial.Take(op)) rest.push_back(op);
+      }
+      if (task.IsGoal(trial.state()) && trial.cost() <= result.cost) {
+        steps.resize(next);
+        steps.insert(steps.end(), rest.begin(), rest.end());
+        result.cost = trial.cost();
+        continue;
+      }
+    }
+    before.Take(steps[next++]);
+  }
+  return steps.size() < length;
+}
+
+}  // namespace
+
+void Shorten(const Task& task, const Word* start, Budget& budget, Result& result) {
+  const auto costs_something = [&](OperatorId op) { return task.costs[op] > 0; };
+  if (result.optimal && std::ranges::all_of(result.steps, costs_something)) return;
+  Walk walk(task, start);
+  Steps applying;
+  for (OperatorId op : result.steps) {
+    if (walk.Take(op)) applying.push_back(op);
+  }
+  result.steps = std::move(applying);
+  result.cost = walk.cost();
+  while (DropSteps(task, start, budget, result)) {
+  }
+  result.optimal |= result.cost == 0;
+}
+
+}  // namespace surefoot::search

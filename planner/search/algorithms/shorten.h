@@ -1,0 +1,13 @@
+#pragma once
+
+#include "planner/search/algorithms/result.h"
+#include "planner/search/budget.h"
+
+namespace surefoot::search {
+
+// Leaves out every step that a solved result can do without, along with the steps that then
+// no longer apply, unless that makes the plan dearer. Sets its cost. Only an interruption cuts
+// this short: it is not charged.
+void Shorten(const Task& task, const Word* start, Budget& budget, Result& result);
+
+}  // namespace surefoot::search

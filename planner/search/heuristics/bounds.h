@@ -1,0 +1,27 @@
+// An outer limit on all that can happen from a state: the facts that may ever hold, and the range
+// of each register. What lies outside is proven impossible, even where the states are endless.
+
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "planner/search/budget.h"
+#include "planner/search/heuristics/range.h"
+#include "planner/search/task/task.h"
+
+namespace surefoot::search {
+
+struct Bounds {
+  std::vector<bool> may_hold;  // By fact.
+  std::vector<bool> may_fire;  // By rule.
+  Ranges ranges;               // Meaningful for registers.
+};
+
+// Nothing if the budget ends first.
+std::optional<Bounds> FindBounds(const Task& task, const Word* start, Budget& budget);
+
+// For each operator, a cost that it never goes below.
+std::vector<double> LeastCosts(const Task& task, const Bounds& bounds);
+
+}  // namespace surefoot::search

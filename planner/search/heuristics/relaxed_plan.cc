@@ -1,0 +1,100 @@
+#include "planner/search/heuristics/relaxed_plan.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace surefoot::search {
+namespace {
+
+constexpr int kFarthest = kUnreached / 2 - 1;
+constexpr double kMostRepetitions = 1 << 26;
+
+}  // namespace
+
+RelaxedPlan::RelaxedPlan(const Task& task)
+    : task_(task),
+      fact_costs_(task.fact_count()),
+      supports_(task.fact_count()),
+      is_needed_(task.fact_count()),
+      uses_(task.operator_count() + 1) {
+  unexplored_.reserve(task.rule_count());
+  for (RuleId rule = 0; rule < task.rule_count(); ++rule) {
+    const int own_cost = task.owners[rule] < task.operator_count() ? 1 : 0;
+    unexplored_.push_back({static_cast<int>(task.preconditions[rule].size()), own_cost});
+  }
+}
+
+int RelaxedPlan::Evaluate(const Word* state) {
+  Explore(state, task_.goal());
+  return fact_costs_[task_.goal()] == kUnreached ? kUnreached : Extract();
+}
+
+inline void RelaxedPlan::Fire(RuleId rule) {
+  const auto offer = [&](Fact fact, int cost, int repetitions) {
+    if (cost >= fact_costs_[fact]) return;
+    fact_costs_[fact] = cost;
+    supports_[fact] = {rule, repetitions};
+    queue_.Push(cost, fact);
+  };
+  const int cost = progress_[rule].cost;
+  for (Fact fact : task_.adds[rule]) offer(fact, cost, 1);
+  if (seen_.deficits.empty()) return;
+  for (const Push& push : task_.pushes[rule]) {
+    if (cost >= fact_costs_[push.fact]) continue;
+    const int repetitions = static_cast<int>(
+        std::clamp(std::ceil(seen_.deficits[push.fact] / push.amount), 1.0, kMostRepetitions));
+    offer(push.fact, std::min(cost + repetitions - 1, kFarthest), repetitions);
+  }
+}
+
+// Gives each fact the summed cost of all that its cheapest rule needs.
+void RelaxedPlan::Explore(const Word* state, Fact until) {
+  task_.Observe(state, seen_);
+  std::ranges::fill(fact_costs_, kUnreached);
+  progress_ = unexplored_;
+  queue_.Clear();
+  for (Fact fact : seen_.holding) {
+    fact_costs_[fact] = 0;
+    supports_[fact].rule = kNone;
+    queue_.Push(0, fact);
+  }
+  int cost = 0;
+  Fact fact = kNone;
+  while (queue_.Pop(cost, fact)) {
+    if (cost > fact_costs_[fact]) continue;
+    for (RuleId rule : task_.triggers[fact]) {
+      RuleProgress& progress = progress_[rule];
+      progress.cost = std::min(progress.cost + cost, kFarthest);
+      if (--progress.missing == 0) Fire(rule);
+    }
+    if (until != kNone && fact_costs_[until] != kUnreached) return;
+  }
+}
+
+int RelaxedPlan::Extract() {
+  int64_t length = 0;
+  helpful_.clear();
+  needed_.assign(1, task_.goal());
+  for (size_t next = 0; next < needed_.size(); ++next) {
+    const auto [rule, repetitions] = supports_[needed_[next]];
+    for (Fact fact : task_.preconditions[rule]) {
+      if (is_needed_[fact] || fact_costs_[fact] == 0) continue;
+      is_needed_[fact] = 1;
+      needed_.push_back(fact);
+    }
+    const OperatorId op = task_.owners[rule];
+    if (op == task_.operator_count()) continue;
+    if (progress_[rule].cost == 1 && std::ranges::find(helpful_, op) == helpful_.end()) {
+      helpful_.push_back(op);
+    }
+    length += std::max(repetitions - uses_[op], 0);
+    uses_[op] = std::max(uses_[op], repetitions);
+  }
+  for (Fact fact : needed_) {
+    is_needed_[fact] = 0;
+    uses_[task_.owners[supports_[fact].rule]] = 0;
+  }
+  return static_cast<int>(std::min<int64_t>(length, kFarthest));
+}
+
+}  // namespace surefoot::search

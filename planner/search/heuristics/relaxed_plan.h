@@ -1,0 +1,62 @@
+// The relaxed-plan heuristic (Hoffmann and Nebel, 2001): the length of a plan that would work if
+// nothing were ever undone. A step that pushes a number counts as often as it must be repeated.
+// It can overestimate, so it guides only searches that prove nothing about cost.
+
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "planner/search/heuristics/cost_queue.h"
+#include "planner/search/task/task.h"
+
+namespace surefoot::search {
+
+class RelaxedPlan {
+ public:
+  explicit RelaxedPlan(const Task& task);
+
+  // kUnreached if no plan can exist.
+  int Evaluate(const Word* state);
+
+  // The operators of the last relaxed plan that apply in its state.
+  const std::vector<OperatorId>& helpful() const { return helpful_; }
+
+  // Explores all that can be reached from the state, so that the next two answer for anything.
+  void ExploreAll(const Word* state) { Explore(state, kNone); }
+  // A guess at the steps that it takes to reach a fact, or kUnreached.
+  int DistanceTo(Fact fact) const { return fact_costs_[fact]; }
+  // The same for all of a rule's preconditions.
+  int DistanceToRule(RuleId rule) const {
+    return progress_[rule].missing > 0 ? kUnreached : progress_[rule].cost;
+  }
+
+ private:
+  struct RuleProgress {
+    int missing;  // Preconditions not yet reached.
+    int cost;     // Its own, and that of those which are.
+  };
+  struct Support {
+    RuleId rule;
+    int repetitions;
+  };
+
+  void Explore(const Word* state, Fact until);
+  void Fire(RuleId rule);
+  int Extract();
+
+  const Task& task_;
+  std::vector<RuleProgress> unexplored_;
+  Observation seen_;
+  std::vector<RuleProgress> progress_;
+  std::vector<int> fact_costs_;
+  std::vector<Support> supports_;  // By fact.
+  CostQueue queue_;
+
+  std::vector<Fact> needed_;
+  std::vector<uint8_t> is_needed_;
+  std::vector<int> uses_;  // By operator.
+  std::vector<OperatorId> helpful_;
+};
+
+}  // namespace surefoot::search

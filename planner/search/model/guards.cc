@@ -1,0 +1,92 @@
+#include "planner/search/model/guards.h"
+
+#include "planner/search/model/normal_form.h"
+
+namespace surefoot::search {
+
+void GuardWriter::GroundInvariants(const World& world) {
+  std::vector<int> invariants;
+  ActionId last = kNone;
+  for (const Call& call : model_.calls) {
+    if (std::exchange(last, call.action) == call.action) continue;
+    const std::vector<int>& more = world.role().actions[call.action].invariants;
+    invariants.insert(invariants.end(), more.begin(), more.end());
+  }
+  SortUnique(invariants);
+  Arguments bound;
+  for (int invariant : invariants) Ground(world, world.role().invariants[invariant], bound);
+  readers_ = model_.invariant_reads.Inverted(std::ssize(model_.variables));
+}
+
+void GuardWriter::Ground(const World& world, const Expression& node, Arguments& bound) {
+  if (node.op == Op::kAnd) {
+    for (const Expression& operand : node.operands) Ground(world, operand, bound);
+    return;
+  }
+  if (node.op == Op::kAll) {
+    world.ForEachTuple(std::span(&node.index, 1), bound, [&] {
+      Ground(world, node.operands[0], bound);
+      return true;
+    });
+    return;
+  }
+  Part part = {instantiator_.Instantiate(node, bound)};
+  if (IsOrdering(node.op)) {
+    part.smaller = instantiator_.Instantiate(node.operands[IsUpperBound(node.op) ? 0 : 1], bound);
+    part.larger = instantiator_.Instantiate(node.operands[IsUpperBound(node.op) ? 1 : 0], bound);
+  }
+  parts_.push_back(part);
+  model_.ground_invariants.push_back({&node, bound});
+  model_.invariant_reads.Append(instantiator_.TakeReads());
+}
+
+std::vector<std::pair<int, FormulaId>> GuardWriter::GuardsOf(CallId call) {
+  if (parts_.empty()) return {};
+  std::vector<int> affected;
+  for (Var variable : model_.assigns[call]) {
+    affected.insert(affected.end(), readers_[variable].begin(), readers_[variable].end());
+  }
+  if (affected.empty()) return {};
+  SortUnique(affected);
+  after_.clear();
+  for (const Effect& effect : model_.effects[call]) {
+    const Write& write = model_.writes[effect.write];
+    const FormulaId before = model_.variables[write.variable].formula;
+    FormulaId& after = after_.try_emplace(before, before).first->second;
+    after = formulas_.If(WhetherTrue(model_, effect.condition), write.value, after);
+  }
+  std::vector<std::pair<int, FormulaId>> guards;
+  guards.reserve(affected.size());
+  for (int invariant : affected) guards.emplace_back(invariant, Guard(parts_[invariant]));
+  return guards;
+}
+
+FormulaId GuardWriter::Guard(const Part& part) {
+  const FormulaId holds_after = After(part.condition);
+  const FormulaId unknown_before = formulas_.Not(WhetherKnown(model_, part.condition));
+  const FormulaId false_before = formulas_.Not(part.condition);
+  const FormulaId no_worse = part.smaller == kNone ? Formulas::kTrue : NoFurther(part);
+  return formulas_.Make(Op::kOr, Type::kBool,
+                        {holds_after, unknown_before, formulas_.And(false_before, no_worse)});
+}
+
+FormulaId GuardWriter::NoFurther(const Part& part) {
+  const FormulaId smaller = After(part.smaller);
+  const FormulaId larger = After(part.larger);
+  if (larger == part.larger) return formulas_.Test(Op::kLessEqual, smaller, part.smaller);
+  if (smaller == part.smaller) return formulas_.Test(Op::kGreaterEqual, larger, part.larger);
+  return formulas_.Not(
+      formulas_.Make(kFurther, Type::kBool, {part.smaller, part.larger, smaller, larger}));
+}
+
+// The formula's value after the call, in terms of the state before it.
+FormulaId GuardWriter::After(FormulaId formula) {
+  if (const auto found = after_.find(formula); found != after_.end()) return found->second;
+  FormulaList operands = formulas_.CopyOperands(formula);
+  if (operands.empty()) return formula;
+  for (FormulaId& operand : operands) operand = After(operand);
+  const Formula node = formulas_[formula];
+  return after_[formula] = formulas_.Make(node.op, node.type, operands);
+}
+
+}  // namespace surefoot::search

@@ -1,0 +1,8 @@
+# The reference search is the slow part of these tests, so it is optimised like the product.
+surefoot_library(surefoot_search_test_support
+  SOURCES example.cc exhaustive.cc random_role.cc
+  PUBLIC surefoot_explanations surefoot_formats)
+
+surefoot_test(search_test
+  SOURCES algorithms_test.cc differential_test.cc
+  PRIVATE surefoot_search_test_support)
