@@ -1,0 +1,13 @@
+# shellcheck shell=bash
+# ./dev bench service [--postgres REPLICAS] [PART…]
+# The parts are ratios (the default), waiting, instances, variables, contention, rpcs and soak.
+
+build service_bench
+if [[ ${1:-} == --postgres ]]; then
+  # shellcheck source=/dev/null
+  source tests/support/postgres.sh
+  start_postgres
+  build/bin/service_bench --store "$POSTGRES_URL" --replicas "$2" "${@:3}"
+else
+  build/bin/service_bench "$@"
+fi

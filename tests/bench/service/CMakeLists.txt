@@ -1,0 +1,7 @@
+find_package(SQLite3 REQUIRED)
+
+surefoot_program(service_bench
+  SOURCES bare_server.cc capacity.cc load.cc main.cc other_rpcs.cc ratios.cc target.cc
+  PRIVATE surefoot_stubs surefoot_test_support SQLite::SQLite3 absl::str_format absl::time)
+set_target_properties(service_bench PROPERTIES EXCLUDE_FROM_ALL ON)
+add_dependencies(service_bench surefootd)

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace surefoot::bench {
+
+// Ping-pongs in one of the bare server's streams.
+inline constexpr int kBarePingPongs = 500;
+
+// The floor: a gRPC server on one completion queue that only answers. Plan gets three canned
+// messages, and Think an answer to each request. It prints its address, and serves until killed.
+void ServeBare();
+
+}  // namespace surefoot::bench

@@ -1,0 +1,42 @@
+// Drives real surefootd processes. docs/performance.md has the method and the figures.
+
+#include <exception>
+#include <iostream>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "tests/bench/service/bare_server.h"
+#include "tests/bench/service/target.h"
+
+int main(int argc, char** argv) try {
+  using namespace surefoot::bench;  // NOLINT(google-build-using-namespace)
+  const std::map<std::string, void (*)(const Settings&)> parts = {
+      {"ratios", MeasureRatios},         {"waiting", MeasureWaitingRuns},
+      {"instances", MeasureManyInstances}, {"variables", MeasureLargeStates},
+      {"contention", MeasureContention}, {"rpcs", MeasureOtherRpcs},
+      {"soak", MeasureSoak}};
+
+  Settings settings;
+  std::vector<std::string> chosen;
+  for (int i = 1; i < argc; ++i) {
+    const std::string argument = argv[i];
+    if (argument == "--bare-server") {
+      ServeBare();
+    } else if (argument == "--store" && i + 1 < argc) {
+      settings.store = argv[++i];
+    } else if (argument == "--replicas" && i + 1 < argc) {
+      settings.replicas = std::stoi(argv[++i]);
+    } else if (parts.contains(argument)) {
+      chosen.push_back(argument);
+    } else {
+      Fail("there is no part named " + argument);
+    }
+  }
+  if (chosen.empty()) chosen = {"ratios"};
+  for (const std::string& part : chosen) parts.at(part)(settings);
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << "service_bench: " << error.what() << "\n";
+  return 1;
+}
