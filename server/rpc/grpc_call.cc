@@ -120,7 +120,8 @@ void GrpcCall::Write() {
     stream_.WriteAndFinish(outbox_.front(), {}, grpc::Status::OK, tag);
   } else {
     grpc::WriteOptions options;
-    if (flushed_ > 0) options.set_buffer_hint();
+    // The first write carries the headers, and with the hint gRPC would never send those.
+    if (std::exchange(headers_sent_, true) && flushed_ > 0) options.set_buffer_hint();
     stream_.Write(outbox_.front(), options, tag);
   }
   outbox_.pop_front();

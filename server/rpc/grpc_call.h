@@ -91,6 +91,7 @@ class GrpcCall final : public Rpc {
   std::shared_ptr<GrpcCall> self_;
   bool reading_ = false;
   bool writing_ = false;
+  bool headers_sent_ = false;
   bool finished_ = false;  // The status is with gRPC, or can no longer be sent.
   bool done_ = false;      // gRPC has said that the call is over.
 

@@ -32,6 +32,16 @@ TEST(Transport, TheTwoRunEnvelopesAreAlike) {
             shape(v1::ExecuteViaHandleResponse::descriptor()));
 }
 
+TEST(Transport, ACallMayBeginWithSeveralMessages) {
+  const Surefootd server;
+  Stubs stubs(server.address());
+  ASSERT_EQ(stubs.Prepare("Shop", server::kShop), "OK");
+  EXPECT_EQ(stubs.Call("PlannerService.Plan", "instance: 'a'").reason, "OK");
+  for (int time = 0; time < 2; ++time) {  // The second is a replay.
+    EXPECT_EQ(stubs.Think("start { instance: 'a' steps {} request_id: 'r' }").Finish(), "OK");
+  }
+}
+
 TEST(Transport, AnErrorCarriesItsErrorInfo) {
   const Surefootd server;
   Stubs stubs(server.address());
