@@ -41,8 +41,10 @@ class BarePlan final : public BareCall {
       delete this;
     } else if (events_ == 3) {
       stream_.WriteAndFinish(bare_.step, {}, grpc::Status::OK, this);
-    } else {
+    } else if (events_ == 2) {
       stream_.Write(bare_.step, grpc::WriteOptions().set_buffer_hint(), this);
+    } else {
+      stream_.Write(bare_.step, this);
     }
   }
 
