@@ -1,8 +1,8 @@
 find_package(GTest CONFIG REQUIRED)
 
-# A GoogleTest program that `./dev test` runs. SUREFOOT_SOURCE_DIR and SUREFOOT_BIN_DIR
-# tell it where the checkout and the built programs are.
-function(surefoot_test target)
+# A GoogleTest program. SUREFOOT_SOURCE_DIR and SUREFOOT_BIN_DIR tell it where the checkout and
+# the built programs are.
+function(surefoot_test_program target)
   surefoot_program(${target} ${ARGN})
   target_link_libraries(${target} PRIVATE GTest::gmock_main)
   target_compile_definitions(${target} PRIVATE
@@ -11,6 +11,11 @@ function(surefoot_test target)
   # Optimising test code costs more time than it saves.
   target_compile_options(${target} PRIVATE -O0)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+endfunction()
+
+# One that `./dev test` runs.
+function(surefoot_test target)
+  surefoot_test_program(${target} ${ARGN})
   add_test(NAME ${target} COMMAND ${target} --gtest_brief=1)
   set_tests_properties(${target} PROPERTIES TIMEOUT 600)
 endfunction()
@@ -22,3 +27,4 @@ add_subdirectory(end_to_end)
 add_subdirectory(crash)
 add_subdirectory(search)
 add_subdirectory(bench/service)
+add_subdirectory(postgres)

@@ -1,0 +1,19 @@
+# shellcheck shell=bash
+# `./dev test postgres [KILLS]`: on a scratch PostgreSQL, runs the store's and the driver's tests,
+# those that only PostgreSQL needs, and the crash suite with three replicas.
+
+build store_test driver_test postgres_test crash_suite
+
+# shellcheck source=tests/support/postgres.sh
+source tests/support/postgres.sh
+trap stop_postgres EXIT
+start_postgres
+
+for program in store_test driver_test postgres_test; do
+  echo "dev: $program on PostgreSQL"
+  SUREFOOT_TEST_POSTGRES=$POSTGRES_URL timeout 600 "build/tests/bin/$program" --gtest_brief=1
+done
+
+echo "dev: the crash suite, with three replicas"
+build/tests/bin/crash_suite --store "$(new_postgres_database crash)" --replicas 3 \
+  --kills "${1:-300}" --restart-database 'tests/support/postgres.sh restart_postgres'
