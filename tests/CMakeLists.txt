@@ -21,6 +21,7 @@ function(surefoot_test target)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(cli)
 add_subdirectory(runs)
 add_subdirectory(server)
 add_subdirectory(end_to_end)

@@ -1,0 +1,39 @@
+#include "client/cli/input/reading.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "client/cli/exit.h"
+#include "client/cli/reports.pb.h"
+#include "client/cli/terminal/console.h"
+#include "client/cli/terminal/diagnostics.h"
+
+namespace surefoot::cli {
+
+void Reading::Add(v1::Source source, const Diagnostics& found) {
+  if (std::ranges::count(sources, source.filename(), &v1::Source::filename) > 0) return;
+  sources.push_back(std::move(source));
+  diagnostics.insert(diagnostics.end(), found.begin(), found.end());
+}
+
+int Reading::CountOf(v1::Severity severity) const {
+  return static_cast<int>(std::ranges::count(diagnostics, severity, &v1::Diagnostic::severity));
+}
+
+void PrintReading(const Reading& reading, bool json) {
+  if (!json) return PrintDiagnostics(reading.diagnostics, reading.sources);
+  CheckReport report;
+  report.set_valid(reading.CountOf(v1::SEVERITY_ERROR) == 0);
+  report.mutable_diagnostics()->Add(reading.diagnostics.begin(), reading.diagnostics.end());
+  Out().Json(report);
+}
+
+absl::Status RefuseMistakes(const Reading& reading, bool json) {
+  if (reading.CountOf(v1::SEVERITY_ERROR) == 0) return absl::OkStatus();
+  // The command has no result, so people get the messages even when a program gets the report.
+  PrintDiagnostics(reading.diagnostics, reading.sources);
+  if (json) PrintReading(reading, json);
+  return MistakesShown();
+}
+
+}  // namespace surefoot::cli

@@ -1,0 +1,121 @@
+#include "client/cli/input/situation.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "planner/runs/error.h"
+#include "planner/runs/times.h"
+
+namespace surefoot::cli {
+namespace {
+
+using Goals = google::protobuf::RepeatedPtrField<v1::Goal>;
+
+absl::StatusOr<std::pair<std::string, std::string>> SplitAtEquals(const std::string& text,
+                                                                  const char* example) {
+  std::pair<std::string, std::string> sides = absl::StrSplit(text, absl::MaxSplits('=', 1));
+  absl::StripAsciiWhitespace(&sides.first);
+  if (sides.first.empty() || !absl::StrContains(text, '=')) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("`", text, "` needs a name, `=` and a value, as in `", example, "`"));
+  }
+  return sides;
+}
+
+// Each of `words` is the name of a goal among `known`, or else a condition.
+Goals ChooseGoals(const std::vector<std::string>& words, const Goals& known) {
+  Goals goals;
+  for (const std::string& word : words) {
+    const auto named = std::find_if(known.begin(), known.end(),
+                                    [&](const v1::Goal& goal) { return goal.name() == word; });
+    v1::Goal& goal = *goals.Add();
+    if (named != known.end()) {
+      goal = *named;
+    } else {
+      goal.set_name(absl::StrCat("goal", goals.size()));
+      goal.set_condition(word);
+    }
+  }
+  return goals;
+}
+
+absl::Status AddValue(const std::string& name, v1::Value value, v1::Instance& given) {
+  if (given.state().contains(name)) {
+    return absl::InvalidArgumentError(absl::StrCat("`", name, "` is given twice"));
+  }
+  (*given.mutable_state())[name] = std::move(value);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+bool HoldsText(const v1::Role& role, absl::string_view flat_name) {
+  const absl::string_view name =
+      absl::StripAsciiWhitespace(flat_name.substr(0, flat_name.find('[')));
+  return std::any_of(role.state().begin(), role.state().end(), [&](const v1::Variable& variable) {
+    return variable.name() == name &&
+           (variable.type() == v1::VALUE_TYPE_STRING || variable.initial().has_string_value() ||
+            !variable.values().empty() || !variable.object_type().empty());
+  });
+}
+
+v1::Value ParseValue(const v1::Role& role, absl::string_view name, absl::string_view text) {
+  v1::Value value;
+  value.set_string_value(std::string(text));
+  if (HoldsText(role, name)) return value;
+  const std::string word = absl::AsciiStrToLower(absl::StripAsciiWhitespace(text));
+  if (word == "true" || word == "false") {
+    value.set_bool_value(word == "true");
+  } else if (int64_t whole = 0; absl::SimpleAtoi(word, &whole)) {
+    value.set_int_value(whole);
+  } else if (double number = 0; absl::SimpleAtod(word, &number) && std::isfinite(number)) {
+    value.set_double_value(number);
+  }
+  return value;
+}
+
+absl::Status ApplySituation(const SituationFlags& flags, const v1::Role& role,
+                            v1::Instance& instance) {
+  v1::Instance given;
+  for (const std::string& text : flags.values) {
+    const auto sides = SplitAtEquals(text, "health=80");
+    SUREFOOT_TRY(sides.status());
+    SUREFOOT_TRY(AddValue(sides->first, ParseValue(role, sides->first, sides->second), given));
+  }
+  for (const std::string& name : flags.unknown) SUREFOOT_TRY(AddValue(name, v1::Value(), given));
+  for (const auto& [name, value] : given.state()) (*instance.mutable_state())[name] = value;
+
+  for (const std::string& text : flags.objects) {
+    const auto sides = SplitAtEquals(text, "room=hall,lab");
+    SUREFOOT_TRY(sides.status());
+    v1::Objects& objects = (*instance.mutable_objects())[sides->first];
+    for (const absl::string_view name :
+         absl::StrSplit(sides->second, ',', absl::SkipWhitespace())) {
+      objects.add_names(std::string(absl::StripAsciiWhitespace(name)));
+    }
+  }
+  if (!flags.goals.empty()) {
+    *instance.mutable_goals() =
+        ChooseGoals(flags.goals, instance.goals().empty() ? role.goals() : instance.goals());
+  }
+  return absl::OkStatus();
+}
+
+v1::PlanOptions PlanOptionsFor(const SearchFlags& flags, const v1::Instance& instance) {
+  v1::PlanOptions options;
+  options.set_strategy(flags.strategy);
+  options.set_effort(flags.effort);
+  if (flags.time_limit > absl::ZeroDuration()) {
+    WriteDuration(flags.time_limit, *options.mutable_time_limit());
+  }
+  *options.mutable_goals() = instance.goals();
+  return options;
+}
+
+}  // namespace surefoot::cli

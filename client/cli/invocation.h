@@ -1,0 +1,103 @@
+// What the command line asks for, as plain data.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "surefoot/v1/plan.pb.h"
+#include "surefoot/v1/run_service.pb.h"
+
+namespace surefoot::cli {
+
+enum class Command : uint8_t {
+  kCheck,
+  kPlan,
+  kGraph,
+  kSchema,
+  // The rest need gRPC.
+  kTest,
+  kThink,
+  kHealth,
+  kRoleApply,
+  kRoleList,
+  kRoleShow,
+  kRoleDelete,
+  kInstanceCreate,
+  kInstanceList,
+  kInstanceShow,
+  kInstanceSet,
+  kInstanceWatch,
+  kInstancePlan,
+  kInstanceDelete,
+  kRunList,
+  kRunShow,
+  kRunCancel,
+  kRunResolve,
+};
+
+// Changes to a role's initial state, objects and goals, as they were typed.
+struct SituationFlags {
+  std::vector<std::string> values;   // `name=value`.
+  std::vector<std::string> unknown;  // Names.
+  std::vector<std::string> objects;  // `type=name,name`.
+  std::vector<std::string> goals;    // A goal's name, or a condition.
+};
+
+struct SearchFlags {
+  v1::Strategy strategy = v1::STRATEGY_AUTO;
+  int64_t effort = 0;
+  absl::Duration time_limit;  // Zero means none.
+  int memory_mib = 4096;
+};
+
+// What is left empty comes from the environment.
+struct ServerFlags {
+  std::string address;
+  std::string token;
+  bool tls = false;
+  std::string tls_ca;
+  std::string tls_cert;
+  std::string tls_key;
+  absl::Duration timeout = absl::Seconds(30);
+  std::string store;  // If set, the command starts a private server on this store.
+};
+
+enum class GraphFormat : uint8_t { kMermaid, kDot };
+enum class GraphDetail : uint8_t { kAuto, kAll, kNeeded, kPlan };
+
+// Each command reads the fields for which it has an argument or a flag.
+struct Invocation {
+  Command command = Command::kCheck;
+  std::vector<std::string> files;
+  std::string name;  // Of what the command acts on: a role, an instance, a run or a schema.
+  bool json = false;
+  SituationFlags situation;
+  SearchFlags search;
+  ServerFlags server;
+
+  bool strict = false;
+  std::string plan_file;
+  GraphFormat graph_format = GraphFormat::kMermaid;
+  GraphDetail graph_detail = GraphDetail::kAuto;
+  std::string junit_file;
+  std::string filter;
+  bool verbose = false;
+
+  int max_replans = 0;
+  absl::Duration every;  // Zero means once.
+
+  std::string role;
+  std::string etag;
+  int64_t version = 0;
+  bool discard_state = false;
+  int limit = 20;
+  int step = 0;
+  v1::Resolution resolution = v1::RESOLUTION_UNSPECIFIED;
+  bool accept_prediction = false;
+  std::string message;
+};
+
+}  // namespace surefoot::cli

@@ -1,0 +1,48 @@
+#include <filesystem>
+#include <string>
+#include <utility>
+
+#include "client/cli/input/files.h"
+#include "client/cli/offline/commands.h"
+#include "client/cli/offline/search.h"
+#include "client/cli/terminal/interrupt.h"
+#include "client/cli/terminal/plan_view.h"
+#include "planner/formats/pddl.h"
+#include "planner/runs/error.h"
+
+namespace surefoot::cli {
+namespace {
+
+// Tools take the file's presence for a solution, so an earlier one must not outlive a failure.
+absl::Status WritePlanFile(const std::string& path, const Searched& searched) {
+  if (ReachesEveryGoal(searched.plan)) {
+    return WriteFile(path,
+                     WritePddlPlan(searched.calls, searched.plan.cost(), searched.state.world()));
+  }
+  if (std::error_code absent;
+      std::filesystem::is_regular_file(std::filesystem::symlink_status(path, absent))) {
+    std::filesystem::remove(path, absent);
+  }
+  Err().Line({path, " is not written, because the plan does not reach every goal."});
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Outcome PlanFiles(const Invocation& invocation) {
+  const absl::StatusOr<Searched> searched = SearchFiles(invocation);
+  SUREFOOT_TRY(searched.status());
+  const v1::Plan& plan = searched->plan;
+  if (invocation.json) {
+    Out().Json(plan);
+  } else {
+    StateMap start;
+    WriteState(searched->state, start);
+    PrintPlan(plan, std::move(start));
+  }
+  if (!invocation.plan_file.empty()) SUREFOOT_TRY(WritePlanFile(invocation.plan_file, *searched));
+  if (Interrupted()) return Exit::kInterrupted;
+  return ReachesEveryGoal(plan) ? Exit::kFine : Exit::kUnmet;
+}
+
+}  // namespace surefoot::cli

@@ -1,0 +1,68 @@
+#include "client/cli/offline/search.h"
+
+#include <chrono>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "client/cli/input/model.h"
+#include "client/cli/input/situation.h"
+#include "client/cli/terminal/console.h"
+#include "client/cli/terminal/interrupt.h"
+#include "client/cli/terminal/words.h"
+#include "planner/runs/error.h"
+#include "planner/runs/times.h"
+
+namespace surefoot::cli {
+namespace {
+
+constexpr absl::Duration kQuietAtFirst = absl::Milliseconds(500);
+constexpr absl::Duration kProgressPeriod = absl::Milliseconds(100);
+
+absl::StatusOr<ExplainedPlan> PlanWithProgress(const State& state, const PlanQuery& query,
+                                               const SearchFlags& flags) {
+  const auto start = std::chrono::steady_clock::now();
+  const auto elapsed = [&] { return absl::FromChrono(std::chrono::steady_clock::now() - start); };
+  absl::Duration next_progress = kQuietAtFirst;
+  const auto interrupt = [&](int64_t expanded) {
+    const absl::Duration spent = elapsed();
+    if (spent > next_progress) {
+      next_progress = spent + kProgressPeriod;
+      Err().Progress(absl::StrCat("Searching: ", Count(expanded, "state"), " in ",
+                                  absl::ToInt64Seconds(spent), "s. Ctrl-C stops."));
+    }
+    if (Interrupted()) return Limit::kCancelled;
+    const bool late = flags.time_limit > absl::ZeroDuration() && spent > flags.time_limit;
+    return late ? Limit::kTime : Limit::kNone;
+  };
+  CatchInterrupts();
+  absl::StatusOr<ExplainedPlan> explained = PlanAndExplain(
+      Planner(state.shared_world()), state, query,
+      {.memory_bytes = static_cast<size_t>(flags.memory_mib) << 20, .interrupt = interrupt});
+  if (next_progress > kQuietAtFirst) Err().Progress("");
+  SUREFOOT_TRY(explained.status());
+  WriteDuration(elapsed(), *explained->message.mutable_stats()->mutable_search_time());
+  return explained;
+}
+
+}  // namespace
+
+absl::StatusOr<Searched> SearchFiles(const Invocation& invocation) {
+  const absl::StatusOr<Model> model = LoadModel(invocation.files, invocation.json);
+  SUREFOOT_TRY(model.status());
+  v1::Instance given;
+  SUREFOOT_TRY(ApplySituation(invocation.situation, model->definition, given));
+  absl::StatusOr<State> state = StateOf(*model, given);
+  SUREFOOT_TRY(state.status());
+  const absl::StatusOr<PlanQuery> query =
+      ReadPlanOptions(PlanOptionsFor(invocation.search, given), state->world());
+  SUREFOOT_TRY(query.status());
+  absl::StatusOr<ExplainedPlan> explained = PlanWithProgress(*state, *query, invocation.search);
+  SUREFOOT_TRY(explained.status());
+  const std::shared_ptr<const std::vector<Goal>> role_goals(model->role, &model->role->goals);
+  Searched searched{*std::move(state), query->goals ? query->goals : role_goals,
+                    std::move(explained->message)};
+  for (const PlannedStep& step : explained->plan.steps) searched.calls.push_back(step.call);
+  return searched;
+}
+
+}  // namespace surefoot::cli

@@ -1,0 +1,197 @@
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "client/cli/input/model.h"
+#include "client/cli/input/situation.h"
+#include "client/cli/remote/commands.h"
+#include "client/cli/remote/run_view.h"
+#include "client/cli/terminal/plan_view.h"
+#include "client/cli/terminal/table.h"
+#include "client/cli/terminal/words.h"
+#include "google/protobuf/util/message_differencer.h"
+#include "planner/runs/times.h"
+
+namespace surefoot::cli {
+namespace {
+
+// What the flags would change in `instance`.
+absl::StatusOr<v1::Instance> ChangesTo(const v1::Instance& instance, const SituationFlags& flags,
+                                       const Client& client) {
+  const absl::StatusOr<v1::StoredRole> stored = FetchRole(client, instance.role());
+  SUREFOOT_TRY(stored.status());
+  v1::Instance changes;
+  if (!flags.goals.empty()) *changes.mutable_goals() = instance.goals();
+  SUREFOOT_TRY(ApplySituation(flags, stored->role(), changes));
+  return changes;
+}
+
+absl::StatusOr<v1::Instance> InstanceOfProblem(const Invocation& invocation, const Client& client) {
+  const absl::StatusOr<Model> model = LoadModel(invocation.files, invocation.json);
+  SUREFOOT_TRY(model.status());
+  if (!model->start) {
+    return absl::InvalidArgumentError(
+        "store a role file with `surefoot role apply`, and name it here with --role");
+  }
+  SplitProblem parts = Split(*model);
+  const absl::StatusOr<v1::StoredRole> stored = FetchRole(client, parts.role.name());
+  SUREFOOT_TRY(stored.status());
+  if (!google::protobuf::util::MessageDifferencer::Equals(stored->role(), parts.role)) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("the stored role ", Quoted(parts.role.name()),
+                     " has another domain or another metric than this problem\n"
+                     "To replace it: surefoot role apply ",
+                     absl::StrJoin(invocation.files, " ")));
+  }
+  return std::move(parts.instance);
+}
+
+void PrintSection(const char* title, const std::vector<std::string>& lines) {
+  if (lines.empty()) return;
+  Out().Line();
+  Out().Line({{title, Style::kBold}});
+  for (const std::string& line : lines) Out().Line({"  ", line});
+}
+
+std::vector<std::string> DoubtLines(const v1::Instance& instance) {
+  std::vector<std::string> lines;
+  for (const v1::Doubt& doubt : instance.doubts()) {
+    lines.push_back(absl::StrCat(StepName(doubt), ", dispatched ",
+                                 TimeText(ReadTime(doubt.dispatch_time())), " with the key ",
+                                 doubt.idempotency_key(),
+                                 doubt.idempotent() ? " (blocks no run)" : " (blocks new runs)"));
+    lines.push_back("  predicted: " + absl::StrJoin(AssignmentTexts(doubt.predicted()), ", "));
+    lines.push_back("  " + ResolveAdvice(doubt.run_id(), absl::StrCat(doubt.step())));
+  }
+  return lines;
+}
+
+void PrintInstance(const v1::Instance& instance) {
+  Table facts;
+  facts.Row({{"Instance", Style::kDim}, {instance.name(), Style::kBold}});
+  facts.Row({{"Role", Style::kDim}, instance.role()});
+  facts.Row({{"Created", Style::kDim}, TimeText(ReadTime(instance.create_time()))});
+  facts.Row({{"Etag", Style::kDim}, instance.etag()});
+  if (!instance.run_id().empty()) facts.Row({{"Live run", Style::kDim}, instance.run_id()});
+  facts.Print(Out());
+
+  std::vector<std::string> objects;
+  for (const auto& [type, added] : FromMessage(instance.objects())) {
+    objects.push_back(absl::StrCat(type, ": ", absl::StrJoin(added, ", ")));
+  }
+  std::vector<std::string> goals;
+  for (const v1::Goal& goal : instance.goals()) {
+    goals.push_back(absl::StrCat(goal.name(), ": ", goal.condition()));
+  }
+  PrintSection("Objects", objects);
+  PrintSection("State", AssignmentTexts(instance.state()));
+  PrintSection("Goals", goals);
+  PrintSection("Steps in doubt", DoubtLines(instance));
+}
+
+}  // namespace
+
+Outcome CreateInstance(const Invocation& invocation, const Client& client) {
+  absl::StatusOr<v1::Instance> instance = v1::Instance();
+  instance->set_role(invocation.role);
+  if (!invocation.files.empty()) {
+    instance = InstanceOfProblem(invocation, client);
+  } else if (invocation.role.empty()) {
+    instance = absl::InvalidArgumentError("give --role NAME, or a PDDL domain and problem");
+  }
+  SUREFOOT_TRY(instance.status());
+  const absl::StatusOr<v1::StoredRole> stored = FetchRole(client, instance->role());
+  SUREFOOT_TRY(stored.status());
+  SUREFOOT_TRY(ApplySituation(invocation.situation, stored->role(), *instance));
+
+  v1::CreateInstanceRequest request;
+  request.set_name(invocation.name);
+  request.set_role(instance->role());
+  request.mutable_state()->swap(*instance->mutable_state());
+  request.mutable_objects()->swap(*instance->mutable_objects());
+  request.mutable_goals()->Swap(instance->mutable_goals());
+  v1::CreateInstanceResponse response;
+  SUREFOOT_TRY(client.Call(request, response));
+  return Confirm(
+      invocation, response.instance(),
+      absl::StrCat("Created the instance ", response.instance().name(), " of ", request.role()));
+}
+
+Outcome ListInstances(const Invocation& invocation, const Client& client) {
+  v1::ListInstancesRequest request;
+  request.set_role(invocation.role);
+  request.set_page_size(1000);
+  const auto list = FetchAllPages<v1::ListInstancesResponse>(client, request);
+  SUREFOOT_TRY(list.status());
+  Table table({"INSTANCE", "ROLE", "CREATED", "LIVE RUN", "IN DOUBT"});
+  for (const v1::Instance& instance : list->instances()) {
+    table.Row({{instance.name(), Style::kBold},
+               instance.role(),
+               TimeText(ReadTime(instance.create_time())),
+               instance.run_id(),
+               {instance.doubts().empty() ? "" : Count(instance.doubts_size(), "step"),
+                Style::kWarning}});
+  }
+  return PrintList(invocation, *list, table, "There are no instances.");
+}
+
+Outcome ShowInstance(const Invocation& invocation, const Client& client) {
+  const absl::StatusOr<v1::Instance> instance = FetchInstance(client, invocation.name);
+  SUREFOOT_TRY(instance.status());
+  if (invocation.json) {
+    Out().Json(*instance);
+  } else {
+    PrintInstance(*instance);
+  }
+  return Exit::kFine;
+}
+
+Outcome SetInstance(const Invocation& invocation, const Client& client) {
+  const absl::StatusOr<v1::Instance> instance = FetchInstance(client, invocation.name);
+  SUREFOOT_TRY(instance.status());
+  const absl::StatusOr<v1::Instance> changes = ChangesTo(*instance, invocation.situation, client);
+  SUREFOOT_TRY(changes.status());
+  if (changes->state().empty() && changes->objects().empty()) {
+    return absl::InvalidArgumentError("there is nothing to set: give values, as in `health=80`");
+  }
+  v1::UpdateInstanceRequest request;
+  request.set_name(invocation.name);
+  request.set_etag(invocation.etag);
+  *request.mutable_state() = changes->state();
+  *request.mutable_objects() = changes->objects();
+  v1::UpdateInstanceResponse response;
+  SUREFOOT_TRY(client.Call(request, response));
+  return Confirm(invocation, response, "Updated the instance " + invocation.name);
+}
+
+Outcome PlanInstance(const Invocation& invocation, const Client& client) {
+  absl::StatusOr<v1::Instance> instance = FetchInstance(client, invocation.name);
+  SUREFOOT_TRY(instance.status());
+  const absl::StatusOr<v1::Instance> changes = ChangesTo(*instance, invocation.situation, client);
+  SUREFOOT_TRY(changes.status());
+  v1::PlanRequest request;
+  request.set_instance(invocation.name);
+  *request.mutable_state() = changes->state();
+  *request.mutable_objects() = changes->objects();
+  *request.mutable_options() = PlanOptionsFor(invocation.search, *changes);
+  const absl::StatusOr<v1::Plan> plan = client.Plan(request);
+  SUREFOOT_TRY(plan.status());
+  if (invocation.json) {
+    Out().Json(*plan);
+  } else {
+    for (const auto& [name, value] : changes->state()) (*instance->mutable_state())[name] = value;
+    PrintPlan(*plan, instance->state());
+  }
+  return ReachesEveryGoal(*plan) ? Exit::kFine : Exit::kUnmet;
+}
+
+Outcome DeleteInstance(const Invocation& invocation, const Client& client) {
+  v1::DeleteInstanceRequest request;
+  request.set_name(invocation.name);
+  request.set_etag(invocation.etag);
+  v1::DeleteInstanceResponse response;
+  SUREFOOT_TRY(client.Call(request, response));
+  return Confirm(invocation, response, "Deleted the instance " + invocation.name);
+}
+
+}  // namespace surefoot::cli

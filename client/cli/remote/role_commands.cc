@@ -1,0 +1,105 @@
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "client/cli/input/files.h"
+#include "client/cli/input/model.h"
+#include "client/cli/remote/commands.h"
+#include "client/cli/terminal/words.h"
+#include "planner/formats/pddl.h"
+#include "planner/formats/role_yaml.h"
+#include "planner/runs/times.h"
+
+namespace surefoot::cli {
+namespace {
+
+// Reads every file before any is applied, so that one mistake leaves the server as it was.
+absl::StatusOr<std::vector<v1::Role>> LoadRoles(const Invocation& invocation) {
+  std::vector<v1::Role> roles;
+  Reading reading;
+  NameMap<std::string> files_by_role;
+  v1::Source previous;
+  for (const std::string& file : invocation.files) {
+    const absl::StatusOr<v1::Source> source = ReadSource(file);
+    SUREFOOT_TRY(source.status());
+    if (IsPddlProblem(*source)) {
+      // A metric sets the actions' costs, so it is part of the role.
+      if (!LooksLikePddl(previous.text())) {
+        return absl::InvalidArgumentError(file +
+                                          " is a PDDL problem; name its domain just before it");
+      }
+      const Model problem = ReadProblem(std::exchange(previous, {}), *source, reading);
+      if (problem.role) roles.back() = Split(problem).role;
+      continue;
+    }
+    previous = *source;
+    Model model = ReadModel(*source, reading);
+    const auto [first, added] = files_by_role.emplace(model.definition.name(), file);
+    if (model.role && !added) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          first->second, " and ", file, " both define the role ", Quoted(first->first)));
+    }
+    roles.push_back(std::move(model.definition));
+  }
+  SUREFOOT_TRY(RefuseMistakes(reading, invocation.json));
+  return roles;
+}
+
+}  // namespace
+
+Outcome ApplyRoles(const Invocation& invocation, const Client& client) {
+  const absl::StatusOr<std::vector<v1::Role>> roles = LoadRoles(invocation);
+  SUREFOOT_TRY(roles.status());
+  v1::ListRolesResponse applied;
+  for (const v1::Role& role : *roles) {
+    v1::PutRoleRequest request;
+    *request.mutable_role() = role;
+    request.set_etag(invocation.etag);
+    request.set_discard_state(invocation.discard_state);
+    v1::PutRoleResponse response;
+    SUREFOOT_TRY(client.Call(request, response));
+    *applied.add_roles() = response.stored();
+    if (invocation.json) continue;
+    Out().Line({absl::StrCat(role.name(), " is at version ", response.stored().version())});
+  }
+  if (invocation.json) Out().Json(applied);
+  return Exit::kFine;
+}
+
+Outcome ListRoles(const Invocation& invocation, const Client& client) {
+  const auto list = FetchAllPages<v1::ListRolesResponse>(client, v1::ListRolesRequest());
+  SUREFOOT_TRY(list.status());
+  Table table({"ROLE", "VERSION", "GOALS", "ACTIONS", "UPDATED", "DESCRIPTION"});
+  for (const v1::StoredRole& stored : list->roles()) {
+    const v1::Role& role = stored.role();
+    table.Row({{role.name(), Style::kBold},
+               absl::StrCat(stored.version()),
+               absl::StrCat(role.goals_size()),
+               absl::StrCat(role.actions_size()),
+               TimeText(ReadTime(stored.update_time())),
+               Abridged(role.description().substr(0, role.description().find('\n')))});
+  }
+  return PrintList(invocation, *list, table, "There are no roles.");
+}
+
+Outcome ShowRole(const Invocation& invocation, const Client& client) {
+  const absl::StatusOr<v1::StoredRole> stored =
+      FetchRole(client, invocation.name, invocation.version);
+  SUREFOOT_TRY(stored.status());
+  Confirm(invocation, *stored,
+          absl::StrCat("# Version ", stored->version(), ", applied ",
+                       TimeText(ReadTime(stored->update_time())), ", etag ", stored->etag()));
+  if (!invocation.json) Out().Document(WriteRoleYaml(stored->role()));
+  return Exit::kFine;
+}
+
+Outcome DeleteRole(const Invocation& invocation, const Client& client) {
+  v1::DeleteRoleRequest request;
+  request.set_name(invocation.name);
+  request.set_etag(invocation.etag);
+  v1::DeleteRoleResponse response;
+  SUREFOOT_TRY(client.Call(request, response));
+  return Confirm(invocation, response, "Deleted the role " + invocation.name);
+}
+
+}  // namespace surefoot::cli

@@ -1,0 +1,223 @@
+#include "client/cli/scenarios/case_reader.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <string_view>
+#include <utility>
+
+#include "client/cli/scenarios/name_reader.h"
+#include "client/cli/terminal/words.h"
+#include "planner/expressions/spelling.h"
+#include "planner/roles/messages.h"
+
+namespace surefoot::cli {
+namespace {
+
+constexpr auto kCaseKeys =
+    std::to_array<std::string_view>({"name", "call", "state", "objects", "steps", "max_replans",
+                                     "strategy", "bodies", "meanwhile", "expect"});
+constexpr auto kBodyKeys = std::to_array<std::string_view>({"set", "fail"});
+constexpr auto kExpectKeys = std::to_array<std::string_view>(
+    {"steps", "rows", "success", "failure", "state", "cost", "optimal", "goals"});
+
+// Each in the order of its enum in the API, after the unspecified value.
+constexpr auto kStrategyWords =
+    std::to_array<std::string_view>({"auto", "optimal", "fast", "backward-chaining"});
+constexpr auto kRowWords =
+    std::to_array<std::string_view>({"EXECUTED", "SKIPPED", "PRECONDITION_STALE", "ACTION_FAILED"});
+constexpr auto kFailureWords = std::to_array<std::string_view>(
+    {"NO_PLAN", "PRECONDITION_STALE", "ACTION_FAILED", "GOAL_UNSATISFIED_AFTER_EXECUTION"});
+constexpr auto kVerdictWords = std::to_array<std::string_view>(
+    {"ALREADY_HOLDS", "PLANNED", "CONFLICT", "UNREACHABLE", "UNKNOWN", "LIMIT_REACHED"});
+
+enum class CallKind : uint8_t { kPlan, kThink, kHandle };
+constexpr auto kCallWords = std::to_array<std::string_view>({"plan", "think", "handle"});
+
+class CaseReader {
+ public:
+  CaseReader(const Model& model, YamlReader& reader) : model_(model), reader_(reader) {}
+
+  Case Read(const YamlNode& node) && {
+    const YamlFields fields = reader_.Fields(node, "a case", kCaseKeys);
+    test_.line = node.place.line;
+    if (model_.start) WriteState(*model_.start, *test_.instance.mutable_state());
+    if (const YamlNode* name = fields["name"]) {
+      test_.name = reader_.Text(*name, "`name`").value_or("");
+    } else if (node.is_map()) {
+      reader_.Report(node, "this case has no `name`");
+    }
+    if (const YamlNode* call = fields["call"]) {
+      const std::optional<int> choice = reader_.Choice(*call, "`call`", kCallWords);
+      if (!choice) return {};
+      call_ = static_cast<CallKind>(*choice);
+    }
+    if (call_ == CallKind::kThink) test_.run_mode = v1::RUN_MODE_THINK;
+    if (call_ == CallKind::kHandle) test_.run_mode = v1::RUN_MODE_HANDLE;
+    if (!ReadWorld(node, fields["objects"])) return {};
+    ReadSetting(fields);
+    if (const YamlNode* expect = fields["expect"]; expect != nullptr && !expect->is_null()) {
+      ReadExpectations(reader_.Fields(*expect, "`expect`", kExpectKeys));
+    }
+    return std::move(test_);
+  }
+
+ private:
+  NameReader Names() { return {*test_.world, reader_}; }
+
+  // The value of a key that only some calls have a use for.
+  const YamlNode* Only(const YamlFields& fields, std::string_view key,
+                       std::initializer_list<CallKind> calls) {
+    const YamlNode* node = fields[key];
+    if (node == nullptr || std::ranges::count(calls, call_) > 0) return node;
+    std::string allowed;
+    for (const CallKind call : calls) {
+      allowed += (allowed.empty() ? "" : " and ") + Quoted(kCallWords[static_cast<int>(call)]);
+    }
+    reader_.Report(*node, Quoted(key) + " is only for " + allowed,
+                   "this case's `call` is " + Quoted(kCallWords[static_cast<int>(call_)]));
+    return nullptr;
+  }
+
+  const YamlNode* OnlyForRuns(const YamlFields& fields, std::string_view key) {
+    return Only(fields, key, {CallKind::kThink, CallKind::kHandle});
+  }
+
+  template <typename Enum>
+  Enum Word(const YamlNode& node, std::string_view what, std::span<const std::string_view> words) {
+    return static_cast<Enum>(1 + reader_.Choice(node, what, words).value_or(0));
+  }
+
+  template <typename Enum>
+  std::vector<Enum> Words(const YamlNode& node, const std::string& what,
+                          std::span<const std::string_view> words) {
+    std::vector<Enum> values;
+    for (const YamlNode& item : reader_.Items(node, what)) {
+      values.push_back(Word<Enum>(item, "each of " + what, words));
+    }
+    return values;
+  }
+
+  bool ReadWorld(const YamlNode& node, const YamlNode* objects) {
+    if (objects != nullptr) {
+      for (const auto& [type, names] : reader_.Entries(*objects, "`objects`")) {
+        v1::Objects& added = (*test_.instance.mutable_objects())[type.text];
+        for (const YamlNode& name : reader_.Items(names, "a type's objects")) {
+          if (const auto text = reader_.Text(name, "an object")) added.add_names(*text);
+        }
+      }
+    }
+    const auto world = World::Create(model_.role, FromMessage(test_.instance.objects()));
+    if (!world.ok()) {
+      reader_.Report(objects != nullptr ? *objects : node, std::string(world.status().message()));
+    }
+    test_.world = world.value_or(nullptr);
+    return world.ok();
+  }
+
+  void ReadSetting(const YamlFields& fields) {
+    if (const YamlNode* state = fields["state"]) {
+      WriteChanges(Names().Values(*state, "`state`"), *test_.world,
+                   *test_.instance.mutable_state());
+    }
+    if (const YamlNode* steps = OnlyForRuns(fields, "steps")) test_.steps = Names().Steps(*steps);
+    if (const YamlNode* most = Only(fields, "max_replans", {CallKind::kThink})) {
+      test_.max_replans =
+          reader_.Int(*most, "`max_replans`", 0, std::numeric_limits<int>::max()).value_or(0);
+    }
+    if (const YamlNode* strategy = fields["strategy"]) {
+      YamlNode word = *strategy;
+      std::ranges::replace(word.text, '_', '-');  // As the API spells it.
+      test_.strategy = Word<v1::Strategy>(word, "`strategy`", kStrategyWords);
+    }
+    if (const YamlNode* bodies = OnlyForRuns(fields, "bodies")) {
+      for (const YamlEntry& entry : reader_.Entries(*bodies, "`bodies`")) ReadBody(entry);
+    }
+    if (const YamlNode* meanwhile = OnlyForRuns(fields, "meanwhile")) {
+      for (const auto& [key, values] : reader_.Entries(*meanwhile, "`meanwhile`")) {
+        Script& script = test_.meanwhile.emplace_back(Names().ScriptKey(key).value_or(Script()));
+        script.changes = Names().Values(values, "what changes meanwhile");
+      }
+    }
+  }
+
+  void ReadBody(const YamlEntry& entry) {
+    Script& script = test_.bodies.emplace_back(Names().ScriptKey(entry.key).value_or(Script()));
+    const YamlFields fields = reader_.Fields(entry.value, "a body", kBodyKeys);
+    if (const YamlNode* fail = fields["fail"]) {
+      script.failure = reader_.Text(*fail, "`fail`");
+      if (fail->plain && EqualsIgnoringCase(fail->text, "false")) {
+        reader_.Report(*fail, "`fail` is the error's message",
+                       "remove it for a body that succeeds");
+      }
+    }
+    const YamlNode* set = fields["set"];
+    if (set != nullptr) script.changes = Names().Values(*set, "`set`");
+    for (const Change& change : script.changes) {
+      if (!test_.world->VariableOf(change.slot).external) continue;
+      reader_.Report(
+          *set, Quoted(test_.world->SlotName(change.slot)) + " is external, so no body can set it",
+          "change it under `meanwhile`");
+    }
+  }
+
+  void ReadExpectations(const YamlFields& fields) {
+    Expectations& expect = test_.expect;
+    if (const YamlNode* steps = fields["steps"]) {
+      expect.steps.emplace();
+      for (const v1::Step& step : Names().Steps(*steps)) expect.steps->push_back(StepName(step));
+    }
+    if (const YamlNode* state = fields["state"]) expect.state = Names().Values(*state, "`state`");
+    if (const YamlNode* rows = OnlyForRuns(fields, "rows")) {
+      expect.rows = Words<v1::StepStatus>(*rows, "`rows`", kRowWords);
+    }
+    if (const YamlNode* success = OnlyForRuns(fields, "success")) {
+      expect.success = reader_.Bool(*success, "`success`");
+    }
+    if (const YamlNode* failure = Only(fields, "failure", {CallKind::kThink})) {
+      expect.failure = Word<v1::Failure>(*failure, "`failure`", kFailureWords);
+    }
+    if (const YamlNode* cost = Only(fields, "cost", {CallKind::kPlan})) ReadCost(*cost);
+    if (const YamlNode* optimal = Only(fields, "optimal", {CallKind::kPlan})) {
+      expect.optimal = reader_.Bool(*optimal, "`optimal`");
+    }
+    if (const YamlNode* goals = Only(fields, "goals", {CallKind::kPlan})) {
+      for (const YamlEntry& entry : reader_.Entries(*goals, "`goals`")) ReadVerdicts(entry);
+    }
+  }
+
+  void ReadCost(const YamlNode& node) {
+    const std::optional<Value> cost = reader_.ScalarValue(node, "`cost`");
+    if (cost && cost->known() && IsNumber(cost->type())) {
+      test_.expect.cost = cost->as_number();
+    } else if (cost) {
+      reader_.Report(node, "`cost` must be a number");
+    }
+  }
+
+  void ReadVerdicts(const YamlEntry& entry) {
+    const auto& goals = model_.definition.goals();
+    const std::string& name = entry.key.text;
+    if (std::ranges::count(goals, name, &v1::Goal::name) == 0) {
+      reader_.Report(entry.key, "the role has no goal " + Quoted(name),
+                     DidYouMean(Speller::Brief().Closest(name, goals, &v1::Goal::name)));
+    }
+    test_.expect.goals.emplace_back(
+        name, entry.value.is_list() && !entry.value.items.empty()
+                  ? Words<v1::Verdict>(entry.value, "the verdicts", kVerdictWords)
+                  : std::vector{Word<v1::Verdict>(entry.value, "a verdict", kVerdictWords)});
+  }
+
+  const Model& model_;
+  YamlReader& reader_;
+  CallKind call_ = CallKind::kPlan;
+  Case test_;
+};
+
+}  // namespace
+
+Case ReadCase(const YamlNode& node, const Model& model, YamlReader& reader) {
+  return CaseReader(model, reader).Read(node);
+}
+
+}  // namespace surefoot::cli

@@ -1,0 +1,116 @@
+#include "client/cli/scenarios/scripted_agent.h"
+
+#include <utility>
+#include <vector>
+
+#include "planner/roles/evaluate.h"
+#include "planner/roles/messages.h"
+#include "planner/runs/error.h"
+#include "surefoot/agent.h"
+
+namespace surefoot::cli {
+namespace {
+
+// A script for the very step comes before one for its action.
+const Script* ScriptFor(const std::vector<Script>& scripts, const Call& call) {
+  const Script* found = nullptr;
+  for (const Script& script : scripts) {
+    if (script.action != call.action) continue;
+    if (script.arguments == call.arguments) return &script;
+    if (!script.arguments) found = &script;
+  }
+  return found;
+}
+
+class ScriptedAgent {
+ public:
+  ScriptedAgent(const Case& test, std::string instance, const client::Client& client)
+      : test_(test), instance_(std::move(instance)), client_(client) {}
+
+  client::Binding MakeBinding() {
+    return {.other_fields = client::FieldsIn(fields_),
+            .other_actions = [this](client::Context& step) { return RunBody(step); }};
+  }
+
+  // An external variable is not the agent's to report, so it changes through UpdateInstance.
+  absl::Status ChangeFromOutside(const v1::StepResult& row) {
+    if (row.status() != v1::STEP_STATUS_EXECUTED && row.status() != v1::STEP_STATUS_ACTION_FAILED) {
+      return absl::OkStatus();
+    }
+    const absl::StatusOr<Call> call = CallOf(row);
+    SUREFOOT_TRY(call.status());
+    const Script* script = ScriptFor(test_.meanwhile, *call);
+    if (script == nullptr) return absl::OkStatus();
+    v1::UpdateInstanceRequest update;
+    update.set_name(instance_);
+    *update.mutable_state() = SetOwnFields(script->changes);
+    if (update.state().empty()) return absl::OkStatus();
+    return client_.Call<v1::UpdateInstanceResponse>(update).status();
+  }
+
+ private:
+  template <typename Step>
+  absl::StatusOr<Call> CallOf(const Step& step) const {
+    const std::vector<std::string> arguments(step.arguments().begin(), step.arguments().end());
+    return test_.world->FindCall(step.action(), arguments);
+  }
+
+  absl::Status RunBody(const client::Context& step) {
+    const absl::StatusOr<Call> call = CallOf(step);
+    SUREFOOT_TRY(call.status());
+    if (const Script* script = ScriptFor(test_.bodies, *call)) {
+      SetOwnFields(script->changes);
+      return script->failure ? absl::UnknownError(*script->failure) : absl::OkStatus();
+    }
+    // Like a real body, it acts on the agent's own state, which the service may not have seen.
+    const absl::StatusOr<Changes> own = ReadReport(fields_, *test_.world);
+    SUREFOOT_TRY(own.status());
+    State state(test_.world);
+    state.Apply(*own);
+    SetOwnFields(Predict(*call, state));
+    return absl::OkStatus();
+  }
+
+  // Returns the changes to external variables, which it leaves alone.
+  StateMap SetOwnFields(const Changes& changes) {
+    StateMap external;
+    for (const auto& [slot, value] : changes) {
+      StateMap& target = test_.world->VariableOf(slot).external ? external : fields_;
+      target[test_.world->SlotName(slot)] = ToMessage(value);
+    }
+    return external;
+  }
+
+  const Case& test_;
+  const std::string instance_;
+  const client::Client& client_;
+  StateMap fields_;
+};
+
+}  // namespace
+
+absl::StatusOr<RunRecord> RunScriptedAgent(const Case& test, const v1::Instance& instance,
+                                           const client::Client& client, std::stop_token stop) {
+  ScriptedAgent scripted(test, instance.name(), client);
+  absl::StatusOr<client::Agent> agent = client::Agent::Attach(
+      client, scripted.MakeBinding(),
+      {.role = client::RoleName{instance.role()}, .instance = instance.name()});
+  SUREFOOT_TRY(agent.status());
+
+  RunRecord record;
+  absl::Status outside;
+  client::RunOptions options{
+      .steps = test.steps, .max_replans = test.max_replans, .stop = std::move(stop)};
+  options.plan.set_strategy(test.strategy);
+  options.on_step = [&](const v1::StepResult& row) {
+    record.rows.push_back(row);
+    outside.Update(scripted.ChangeFromOutside(row));
+  };
+  absl::StatusOr<v1::RunResult> result = agent->Run(*test.run_mode, options);
+  SUREFOOT_TRY(result.status());
+  SUREFOOT_TRY(outside);
+  record.result = *std::move(result);
+  return record;
+}
+
+}  // namespace surefoot::cli

@@ -1,0 +1,29 @@
+// A bindings file after reading: a shell command for every action, and for some variables.
+
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "absl/time/time.h"
+#include "client/cli/input/model.h"
+#include "client/cli/input/reading.h"
+
+namespace surefoot::cli {
+
+struct SensorCommand {
+  std::string text;
+  bool by_exit_status = false;  // Otherwise it prints the value.
+  absl::Duration timeout = absl::Seconds(10);
+};
+
+struct Bindings {
+  Model model;
+  std::map<std::string, std::string> actions;
+  std::map<std::string, SensorCommand> sensors;
+};
+
+// The result means nothing if there are mistakes, which are added to `reading`.
+Bindings ReadBindingsFile(const v1::Source& source, Reading& reading);
+
+}  // namespace surefoot::cli

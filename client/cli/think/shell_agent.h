@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "client/cli/remote/connection.h"
+#include "client/cli/remote/scratch_folder.h"
+#include "client/cli/think/bindings.h"
+#include "client/cli/think/shell.h"
+#include "surefoot/binding.h"
+
+namespace surefoot::cli {
+
+// An agent whose bodies and sensors are shell commands, run in the current folder.
+class ShellAgent {
+ public:
+  struct Observer {
+    std::function<void(const std::string& step)> on_start;
+    std::function<void(absl::string_view line)> on_output;
+  };
+
+  // `world` is that of the instance, as far as it is known. The references must outlive the agent.
+  ShellAgent(const Bindings& bindings, std::string instance, std::shared_ptr<const World> world,
+             const Client& client, const ScratchFolder& scratch, Observer observer);
+
+  client::Binding MakeBinding();
+
+  // Changes the agent's own state, which its next message reports.
+  absl::Status Report(const StateMap& values);
+
+ private:
+  absl::Status RunBody(client::Context& step);
+  absl::Status ReportAfterBody(const client::Context& step, bool succeeded);
+  absl::StatusOr<Variables> BodyEnvironment(const client::Context& step) const;
+
+  absl::Status Sense(const std::string& variable, StateMap& report);
+  absl::StatusOr<StateMap> RunSensor(const std::string& variable) const;
+
+  // Checks values, so that a command's slip never ends the stream, and spells their names alike.
+  absl::StatusOr<StateMap> Checked(const StateMap& values);
+  absl::StatusOr<Variables> Environment() const;
+
+  const Bindings& bindings_;
+  const std::string instance_;
+  std::shared_ptr<const World> world_;
+  const Client& client_;
+  const ScratchFolder& scratch_;
+  const Observer observer_;
+  StateMap fields_;
+  std::map<std::string, StateMap> readings_;  // The last of each sensor.
+  std::map<std::string, absl::Status> sensor_statuses_;
+};
+
+}  // namespace surefoot::cli

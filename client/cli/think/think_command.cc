@@ -1,0 +1,120 @@
+#include "client/cli/think/think_command.h"
+
+#include <csignal>
+#include <filesystem>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "client/cli/input/files.h"
+#include "client/cli/input/situation.h"
+#include "client/cli/remote/connection.h"
+#include "client/cli/remote/run_view.h"
+#include "client/cli/remote/stop_on_interrupt.h"
+#include "client/cli/terminal/words.h"
+#include "client/cli/think/narrator.h"
+#include "client/cli/think/shell_agent.h"
+#include "surefoot/agent.h"
+
+namespace surefoot::cli {
+namespace {
+
+absl::StatusOr<Bindings> LoadBindings(const Invocation& invocation) {
+  if (invocation.files.size() != 1) {
+    return absl::InvalidArgumentError(
+        "give one bindings file, whose key `role` names the role file");
+  }
+  const absl::StatusOr<v1::Source> source = ReadSource(invocation.files.front());
+  SUREFOOT_TRY(source.status());
+  Reading reading;
+  Bindings bindings = ReadBindingsFile(*source, reading);
+  SUREFOOT_TRY(RefuseMistakes(reading, invocation.json));
+  return bindings;
+}
+
+absl::Status RefuseSensed(const StateMap& typed, const Bindings& bindings) {
+  for (const auto& [name, value] : typed) {
+    if (!bindings.sensors.contains(std::string(client::VariableOf(name)))) continue;
+    return absl::InvalidArgumentError(Quoted(name) + " has a sensor, so it cannot be set");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status EnterFolderOf(const std::string& file) {
+  std::error_code error;
+  std::filesystem::current_path(PathBeside(file, "."), error);
+  return error ? absl::InvalidArgumentError("cannot enter the folder of " + file)
+               : absl::OkStatus();
+}
+
+void AdviseOnDoubts(const Client& client, const std::string& name) {
+  const absl::StatusOr<v1::Instance> instance = FetchInstance(client, name);
+  if (!instance.ok()) return;
+  for (const v1::Doubt& doubt : instance->doubts()) {
+    if (doubt.idempotent()) continue;
+    Err().Line(
+        {StepName(doubt), " is in doubt, and blocks new runs. Find out what became of it, then:"});
+    Err().Line({"  ", ResolveAdvice(doubt.run_id(), absl::StrCat(doubt.step()))});
+  }
+}
+
+Outcome Drive(client::Agent& agent, Narrator& narrator, const Invocation& invocation,
+              v1::PlanOptions plan) {
+  const StopOnInterrupt stop;
+  const client::RunOptions options{
+      .plan = std::move(plan),
+      .max_replans = invocation.max_replans,
+      .on_plan = [&](const v1::Plan& next) { narrator.OnPlan(next); },
+      .on_step = [&](const v1::StepResult& step) { narrator.OnStep(step); },
+      .stop = stop.token()};
+  if (invocation.every > absl::ZeroDuration()) {
+    SUREFOOT_TRY(agent.Maintain(
+        {.run = options, .period = invocation.every, .on_result = [&](const auto& result) {
+           narrator.OnResult(result);
+         }}));
+    return Exit::kInterrupted;
+  }
+  const absl::StatusOr<v1::RunResult> result = agent.Run(v1::RUN_MODE_THINK, options);
+  if (result.ok()) narrator.OnResult(result);
+  if (Interrupted()) return Exit::kInterrupted;
+  SUREFOOT_TRY(result.status());
+  return result->success() && result->all_goals_hold() ? Exit::kFine : Exit::kUnmet;
+}
+
+}  // namespace
+
+Outcome Think(const Invocation& invocation) {
+  const absl::StatusOr<Bindings> bindings = LoadBindings(invocation);
+  SUREFOOT_TRY(bindings.status());
+  const Model& model = bindings->model;
+  v1::Instance given;
+  SUREFOOT_TRY(ApplySituation(invocation.situation, model.definition, given));
+  SUREFOOT_TRY(RefuseSensed(given.state(), *bindings));
+  const auto world = World::Create(model.role, FromMessage(given.objects()));
+  SUREFOOT_TRY(world.status());
+
+  const absl::StatusOr<Connection> connection = Connect(invocation.server);
+  SUREFOOT_TRY(connection.status());
+  const absl::StatusOr<std::unique_ptr<ScratchFolder>> scratch = ScratchFolder::Create();
+  SUREFOOT_TRY(scratch.status());
+  SUREFOOT_TRY(EnterFolderOf(invocation.files.front()));
+  // A reader of our output that goes away must not leave a step in doubt.
+  std::signal(SIGPIPE, SIG_IGN);
+
+  const std::string name = invocation.name.empty() ? model.definition.name() : invocation.name;
+  Narrator narrator(invocation.json);
+  ShellAgent shell(*bindings, name, *world, connection->client, **scratch,
+                   {.on_start = [&](const std::string& step) { narrator.OnStart(step); },
+                    .on_output = [&](absl::string_view line) { narrator.OnOutput(line); }});
+  absl::StatusOr<client::Agent> agent = client::Agent::Attach(
+      connection->client, shell.MakeBinding(),
+      {.role = model.definition, .instance = name, .objects = FromMessage(given.objects())});
+  SUREFOOT_TRY(agent.status());
+  SUREFOOT_TRY(shell.Report(given.state()));
+
+  const Outcome outcome =
+      Drive(*agent, narrator, invocation, PlanOptionsFor(invocation.search, given));
+  if (outcome.ok() && *outcome != Exit::kFine) AdviseOnDoubts(connection->client, name);
+  return outcome;
+}
+
+}  // namespace surefoot::cli
