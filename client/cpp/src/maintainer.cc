@@ -83,6 +83,7 @@ void Maintainer::Wake() {
 }
 
 absl::Status Maintainer::Idle(absl::Duration period, const std::stop_token& stop) {
+  if (session_.mirror().unplanned()) return absl::OkStatus();
   if (!watcher_.joinable()) {
     watch_error_ = absl::OkStatus();
     watcher_ = std::jthread([this](const std::stop_token& token) { Watch(token); });

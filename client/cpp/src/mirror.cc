@@ -43,6 +43,7 @@ absl::Status Mirror::LoadObjects(const v1::Instance& instance) {
 
 absl::Status Mirror::Apply(const State& changes) {
   if (changes.empty()) return absl::OkStatus();
+  unplanned_ |= IsNews(changes);
   NoticeChanges();
   for (const auto& [name, value] : changes) {
     known_[name] = value;

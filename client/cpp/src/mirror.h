@@ -38,6 +38,10 @@ class Mirror {
 
   // Some variable that is not a sensor's differs from what the agent last heard.
   bool IsNews(const State& state) const;
+  // Others' changes have come in since the latest run began, so too late for its plan.
+  bool unplanned() const { return unplanned_; }
+  void MarkPlanned() { unplanned_ = false; }
+
   bool HasObject(const std::string& name) const { return object_names_.contains(name); }
   const State& known() const { return known_; }
   const Objects& objects() const { return objects_; }
@@ -54,6 +58,7 @@ class Mirror {
   const v1::Role& role_;
   const Binding& binding_;
   std::set<std::string, std::less<>> external_;
+  bool unplanned_ = false;
   Objects objects_;
   std::set<std::string> object_names_;
   State known_;     // The service's state, as last heard.

@@ -208,6 +208,7 @@ absl::Status Session::TakeIn(const v1::ServiceMessage& message) {
     attempt_.unacknowledged.reset();
   }
   SUREFOOT_CLIENT_TRY(mirror_.Apply(message.changes()));
+  if (message.has_started()) mirror_.MarkPlanned();
   if (!MayHaveNewObjects(message)) return absl::OkStatus();
   v1::GetInstanceRequest request;
   request.set_name(instance_);
