@@ -1,0 +1,148 @@
+"""The transport over grpc.aio."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, cast
+
+import grpc
+from google.protobuf.message import Message
+
+from surefoot._errors import ServiceError
+from surefoot._transport import (
+    CHANNEL_OPTIONS,
+    Inbox,
+    Response,
+    Settings,
+    method_path,
+)
+from surefoot.v1.instance_service_pb2 import WatchInstanceRequest, WatchInstanceResponse
+from surefoot.v1.planner_service_pb2 import PlanRequest, PlanResponse, ThinkRequest, ThinkResponse
+from surefoot.v1.stream_pb2 import ServiceMessage
+
+
+class AioRunStream:
+    def __init__(self, method: Any, settings: Settings) -> None:
+        self._settings = settings
+        self._call = method(metadata=settings.metadata)
+        self._writing: asyncio.Task[None] | None = None
+        self._ahead: asyncio.Task[ServiceMessage | ServiceError | None] | None = None
+
+    async def send(self, request: ThinkRequest) -> None:
+        # A write that fails waits for the call's status, which waits until every message is read.
+        self._writing = asyncio.create_task(self._write(request, after=self._writing))
+
+    async def receive(self) -> ServiceMessage | None:
+        ahead, self._ahead = self._ahead, None
+        received = await (ahead or self._read())
+        if isinstance(received, ServiceError):
+            raise received
+        return received
+
+    def look_ahead(self) -> Future[Any]:
+        done: Future[None] = Future()
+        self._ahead = asyncio.create_task(self._read())
+        self._ahead.add_done_callback(lambda _: done.set_result(None))
+        return done
+
+    def cancel(self) -> None:
+        self._call.cancel()
+
+    async def _write(self, request: ThinkRequest, after: asyncio.Task[None] | None) -> None:
+        if after:
+            await after
+        with suppress(grpc.RpcError, asyncio.InvalidStateError):
+            await self._call.write(request)
+
+    async def _read(self) -> ServiceMessage | ServiceError | None:
+        try:
+            response = await self._call.read()
+        except grpc.RpcError as error:
+            return self._settings.error(error)
+        except asyncio.CancelledError:
+            # grpc.aio tells of a cancelled call just as asyncio tells of a cancelled task.
+            task = asyncio.current_task()
+            if task and task.cancelling():
+                raise
+            return ServiceError("CANCELLED", "the run was stopped")
+        return response.message if isinstance(response, ThinkResponse) else None
+
+
+class AioInbox:
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._items: list[object] = []
+        self._filled = asyncio.Event()
+
+    def put(self, item: object) -> None:
+        self._items.append(item)
+        self._loop.call_soon_threadsafe(self._filled.set)
+
+    async def take(self, timeout: float) -> list[object]:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout):
+                await self._filled.wait()
+        self._filled.clear()
+        return [self._items.pop(0) for _ in range(len(self._items))]
+
+
+class AioTransport:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.channel = (
+            grpc.aio.secure_channel(settings.address, settings.credentials, CHANNEL_OPTIONS)
+            if settings.credentials
+            else grpc.aio.insecure_channel(settings.address, CHANNEL_OPTIONS)
+        )
+
+    async def call(
+        self, request: Message, response: type[Response], *, patient: bool = False
+    ) -> Response:
+        method = self.channel.unary_unary(
+            method_path(request), type(request).SerializeToString, response.FromString
+        )
+        settings = self._settings
+        try:
+            answer = await method(
+                request,
+                timeout=settings.timeout,
+                metadata=settings.metadata,
+                wait_for_ready=patient,
+            )
+            return cast(Response, answer)
+        except grpc.RpcError as error:
+            raise self._settings.error(error) from None
+
+    async def plan(self, request: PlanRequest) -> list[PlanResponse]:
+        try:
+            return [response async for response in self._read_stream(request, PlanResponse)]
+        except grpc.RpcError as error:
+            raise self._settings.error(error) from None
+
+    def open_run(self, path: str) -> AioRunStream:
+        method = self.channel.stream_stream(
+            path, ThinkRequest.SerializeToString, ThinkResponse.FromString
+        )
+        return AioRunStream(method, self._settings)
+
+    def watch(self, request: WatchInstanceRequest, inbox: Inbox) -> Callable[[], object]:
+        async def forward() -> None:
+            with suppress(grpc.RpcError):
+                async for response in self._read_stream(request, WatchInstanceResponse):
+                    inbox.put(response)
+            inbox.put(ServiceError("UNAVAILABLE", "the watch ended"))
+
+        return asyncio.create_task(forward()).cancel
+
+    def inbox(self) -> AioInbox:
+        return AioInbox()
+
+    async def wait(self, pending: Awaitable[object]) -> object:
+        return await pending
+
+    def _read_stream(self, request: Message, response: type[Message]) -> Any:
+        method = self.channel.unary_stream(
+            method_path(request), type(request).SerializeToString, response.FromString
+        )
+        return method(request, metadata=self._settings.metadata)

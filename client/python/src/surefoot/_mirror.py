@@ -1,0 +1,150 @@
+import inspect
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
+
+from surefoot._binding import Binding
+from surefoot._objects import all_objects, default_entries
+from surefoot._values import State, decode_state, flat_name, variable_of
+from surefoot.v1 import instance_service_pb2, role_pb2
+
+_log = logging.getLogger("surefoot")
+
+
+class Mirror:
+    """Keeps an agent's fields and the service's state in step. It makes no calls.
+
+    A change of the agent's is *owed* from when it is noticed until the service is known to have
+    it, and until then it outranks what others write. Every other field follows the service.
+    """
+
+    def __init__(self, role: role_pb2.Role, binding: Binding) -> None:
+        self.known: State = {}
+        """The service's state, as last heard."""
+        self.objects: dict[str, list[str]] = {}
+        self.object_names: set[str] = set()
+        self.unplanned = False
+        """Others' changes have come in since the latest run began, so too late for its plan."""
+        self._role = role
+        self._fields = binding.fields
+        self._sensors = binding.sensors
+        self._external = {variable.name for variable in role.state if variable.external}
+        self._owed: State = {}
+        self._reported: State = {}  # The last report, while its fate is open.
+        # For each sensor, the names that the service has a value for.
+        self._sensed: dict[str, set[str]] = {variable: set() for variable in binding.sensors}
+
+    def take_initial(self) -> State:
+        """What the fields hold before the first `load`, to create an instance with."""
+        self.known = self._take_changes()  # So that `load` clears entries that the instance lacks.
+        return {
+            name: value
+            for name, value in self.known.items()
+            if variable_of(name) not in self._external
+        }
+
+    def load(self, instance: instance_service_pb2.Instance) -> None:
+        """Takes in a whole instance.
+
+        A report that was neither confirmed nor retracted counts as stored, except for the
+        variables that still have their old value.
+        """
+        whole = self._take_objects(instance) | decode_state(instance.state)
+        self._reported = {
+            name: value
+            for name, value in self._reported.items()
+            if whole.get(name) != self.known.get(name)
+        }
+        self.confirm()
+        self.apply(dict.fromkeys(self.known) | whole)
+
+    def load_objects(self, instance: instance_service_pb2.Instance) -> None:
+        """Takes in only the instance's objects, which is safe in the middle of a run."""
+        defaults = self._take_objects(instance)
+        self.apply({name: value for name, value in defaults.items() if name not in self.known})
+
+    def apply(self, changes: State) -> None:
+        self.unplanned |= self.is_news(changes)
+        self._notice_changes()
+        self._learn(changes)
+        for name, value in changes.items():
+            field = self._fields.get(variable_of(name))
+            if field and name not in self._owed:
+                field.set(name, value)
+
+    def claim(self, predicted: State) -> None:
+        """Owes each predicted value that its field has, changed or not.
+
+        A body that succeeded has set it, whatever someone else wrote meanwhile.
+        """
+        for name, value in predicted.items():
+            field = self._fields.get(variable_of(name))
+            if field and field.get(name) == value:
+                self._owed[name] = value
+
+    async def report(self, wait: Callable[[Awaitable[object]], Awaitable[object]]) -> State:
+        """What is owed, and every sensor's reading. `confirm` or `retract` gives its fate."""
+        readings: State = {}
+        for variable, sensor in self._sensors.items():
+            readings |= dict.fromkeys(self._sensed[variable])
+            try:
+                reading = sensor()
+                readings |= _flatten(
+                    variable, await wait(reading) if inspect.isawaitable(reading) else reading
+                )
+            except Exception:
+                _log.info("the sensor %s failed, so it is unknown", variable, exc_info=True)
+        self._notice_changes()
+        self._reported = self._owed | readings
+        return self._reported
+
+    def confirm(self) -> None:
+        if not self._reported:
+            return
+        self._learn(self._reported)
+        for name, value in self._reported.items():
+            if name in self._owed and self._owed[name] == value:
+                del self._owed[name]
+        self._reported = {}
+
+    def retract(self) -> None:
+        self._reported = {}
+
+    def is_news(self, state: State) -> bool:
+        """Some variable that is not a sensor's differs from what the agent last heard."""
+        return any(
+            value != self.known.get(name) and variable_of(name) not in self._sensors
+            for name, value in state.items()
+        )
+
+    def _learn(self, state: State) -> None:
+        self.known |= state
+        for name, value in state.items() if self._sensors else ():
+            if (names := self._sensed.get(variable_of(name))) is not None:
+                (names.discard if value is None else names.add)(name)
+
+    def _take_changes(self) -> State:
+        changes: State = {}
+        for field in self._fields.values():
+            field.take_changes(changes)
+        return changes
+
+    def _notice_changes(self) -> None:
+        for name, value in self._take_changes().items():
+            if self._external and variable_of(name) in self._external:
+                self._fields[variable_of(name)].set(name, self.known.get(name))
+            elif value is None and name not in self.known and name not in self._reported:
+                self._owed.pop(name, None)  # Removing a mistyped key mends the report.
+            else:
+                self._owed[name] = value
+
+    def _take_objects(self, instance: instance_service_pb2.Instance) -> State:
+        self.objects = all_objects(self._role, instance)
+        self.object_names.update(*self.objects.values())
+        return default_entries(self._role, self.objects)
+
+
+def _flatten(variable: str, reading: Any) -> State:
+    if isinstance(reading, Mapping):
+        return {flat_name(variable, key): value for key, value in reading.items()}
+    return {variable: reading}

@@ -1,0 +1,74 @@
+"""Between Python's values and the API's."""
+
+import numbers
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from surefoot.v1 import value_pb2
+
+Value = bool | int | float | str | None
+"""A variable's value. None is unknown."""
+
+State = dict[str, Value]
+"""Values by flat name, such as `ammo` or `distance[hall, lab]`."""
+
+
+def encode(name: str, value: object, out: value_pb2.Value) -> None:
+    if isinstance(value, bool):
+        out.bool_value = value
+    elif isinstance(value, str):
+        out.string_value = value
+    elif isinstance(value, int | numbers.Integral):
+        if not -(2**63) <= int(value) < 2**63:
+            raise ValueError(f"{name} does not fit in 64 bits")
+        out.int_value = int(value)
+    elif isinstance(value, float | numbers.Real):
+        out.double_value = float(value)
+    elif value is not None:
+        raise TypeError(f"{name} is a {type(value).__name__}, not a bool, int, float, str or None")
+
+
+def encode_state(state: Mapping[str, object], out: Mapping[str, value_pb2.Value]) -> None:
+    """`out` is a message's map, in which looking a name up adds it."""
+    for name, value in state.items():
+        encode(name, value, out[name])
+
+
+def decode(value: value_pb2.Value) -> Value:
+    kind = value.WhichOneof("kind")
+    return getattr(value, kind) if kind else None
+
+
+def decode_state(state: Mapping[str, value_pb2.Value]) -> State:
+    return {name: decode(state[name]) for name in state}
+
+
+def flat_name(variable: str, key: str | Sequence[str]) -> str:
+    return f"{variable}[{key if isinstance(key, str) else ', '.join(key)}]"
+
+
+def variable_of(name: str) -> str:
+    return name.partition("[")[0]
+
+
+def key_of(name: str) -> str | tuple[str, ...]:
+    """An entry's key as a dict has it: a tuple if there are several objects."""
+    keys = name.partition("[")[2][:-1].split(", ")
+    return keys[0] if len(keys) == 1 else tuple(keys)
+
+
+def enum_name(enum: Any, number: int) -> Any:
+    """An enum value's name without its prefix, or "UNSPECIFIED" for one newer than this package."""
+    values = enum.DESCRIPTOR.values_by_number
+    prefix = values[0].name.removesuffix("UNSPECIFIED")
+    return values.get(number, values[0]).name.removeprefix(prefix)
+
+
+def enum_number(enum: Any, name: str) -> Any:
+    """The reverse of `enum_name`, in any letter case."""
+    numbers_by_name = {enum_name(enum, number): number for number in enum.values() if number}
+    try:
+        return numbers_by_name[name.upper().replace("-", "_")]
+    except KeyError:
+        choices = ", ".join(numbers_by_name)
+        raise ValueError(f"{name!r} is not a {enum.DESCRIPTOR.name}; use {choices}") from None
