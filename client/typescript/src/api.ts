@@ -1,0 +1,42 @@
+/** The generated messages of proto/surefoot/v1, under one name. */
+import { InstanceServiceDefinition } from "./generated/surefoot/v1/instance_service.js";
+import { RoleServiceDefinition } from "./generated/surefoot/v1/role_service.js";
+import { RunServiceDefinition } from "./generated/surefoot/v1/run_service.js";
+
+export { ErrorDetails, ErrorInfo } from "./generated/surefoot/v1/error.js";
+export {
+  Instance,
+  InstanceServiceDefinition,
+  WatchInstanceResponse,
+} from "./generated/surefoot/v1/instance_service.js";
+export { Plan, PlanOptions, Step, Strategy, Verdict } from "./generated/surefoot/v1/plan.js";
+export {
+  PlannerServiceDefinition,
+  PlanRequest,
+  PlanResponse,
+  ThinkRequest,
+  ThinkResponse,
+} from "./generated/surefoot/v1/planner_service.js";
+export { Goal, Objects, Priority, Role } from "./generated/surefoot/v1/role.js";
+export { Doubt, Failure, RunResult, StepResult, StepStatus } from "./generated/surefoot/v1/run.js";
+export { Resolution, ResolveStepRequest } from "./generated/surefoot/v1/run_service.js";
+export {
+  ActionResult,
+  AgentMessage,
+  RunAction,
+  ServiceMessage,
+  Start,
+} from "./generated/surefoot/v1/stream.js";
+export { Value } from "./generated/surefoot/v1/value.js";
+
+export const services = [RoleServiceDefinition, InstanceServiceDefinition, RunServiceDefinition];
+
+type Methods = RoleServiceDefinition["methods"] &
+  InstanceServiceDefinition["methods"] &
+  RunServiceDefinition["methods"];
+
+export type UnaryMethod = Exclude<keyof Methods, "watchInstance">;
+export type Request<M extends UnaryMethod> = Parameters<
+  Methods[M]["requestType"]["fromPartial"]
+>[0];
+export type Response<M extends UnaryMethod> = ReturnType<Methods[M]["responseType"]["decode"]>;

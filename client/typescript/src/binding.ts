@@ -1,0 +1,68 @@
+import type * as api from "./api.js";
+import { BindingError } from "./errors.js";
+import { addReading, type Field, KeyedField, PlainField } from "./field.js";
+import type { State } from "./values.js";
+
+type Method = (...all: unknown[]) => unknown;
+
+/**
+ * Finds each of a role's names on an object, as it is or in camel case. A variable that is a method
+ * there, or a getter with no setter, is a sensor.
+ */
+export class Binding {
+  readonly fields = new Map<string, Field>();
+  readonly sensors = new Map<string, (report: State) => Promise<void>>();
+  readonly bodies = new Map<string, Method>();
+
+  constructor(object: object, role: api.Role) {
+    const subject = object as Record<string, unknown>;
+    const mistakes: string[] = [];
+    for (const { name, keys, external } of role.state) {
+      const attribute = attributeFor(subject, name);
+      const read = sensorAt(subject, attribute);
+      if (read) {
+        if (external) mistakes.push(`${name} is external, so has no sensor`);
+        this.sensors.set(name, async (report) =>
+          addReading(name, keys.length, await read(), report),
+        );
+      } else if (keys.length > 0) {
+        this.fields.set(name, new KeyedField(subject, name, attribute, keys.length));
+      } else {
+        this.fields.set(name, new PlainField(subject, name, attribute));
+      }
+    }
+    for (const { name, parameters } of role.actions) {
+      const method = describe(subject, attributeFor(subject, name))?.value as unknown;
+      if (typeof method !== "function") {
+        mistakes.push(`${name} has no body`);
+      } else if (method.length > parameters.length + 1) {
+        mistakes.push(`${name} has ${parameters.length} parameters, but its body takes more`);
+      } else {
+        this.bodies.set(name, (method as Method).bind(subject));
+      }
+    }
+    if (mistakes.length > 0) {
+      throw new BindingError(`cannot bind the role ${role.name}: ${mistakes.join("; ")}`);
+    }
+  }
+}
+
+/** Looks through the object's classes, but not at what every object has. */
+function describe(subject: object | null, attribute: string): PropertyDescriptor | undefined {
+  if (subject === null || subject === Object.prototype) return undefined;
+  return (
+    Object.getOwnPropertyDescriptor(subject, attribute) ??
+    describe(Reflect.getPrototypeOf(subject), attribute)
+  );
+}
+
+function attributeFor(subject: object, name: string): string {
+  const camel = name.replace(/[-_](.)/g, (_, letter: string) => letter.toUpperCase());
+  return !describe(subject, name) && describe(subject, camel) ? camel : name;
+}
+
+function sensorAt(subject: Record<string, unknown>, attribute: string): Method | undefined {
+  const member = describe(subject, attribute);
+  if (member?.get && !member.set) return () => subject[attribute];
+  return typeof member?.value === "function" ? (member.value as Method).bind(subject) : undefined;
+}

@@ -1,0 +1,150 @@
+import { flatName, keysOf, sameValue, type State, type Value } from "./values.js";
+
+/** One level of a keyed variable, or the agent's object itself. */
+type Table = Map<string, unknown> | Record<string, unknown>;
+
+function isTable(value: unknown): value is Table {
+  return typeof value === "object" && value !== null;
+}
+
+function lookUp(table: unknown, key: string): unknown {
+  if (table instanceof Map) return table.get(key);
+  return isTable(table) && Object.hasOwn(table, key) ? Reflect.get(table, key) : undefined;
+}
+
+function keysIn(table: unknown): Iterable<string> {
+  if (table instanceof Map) return table.keys() as Iterable<string>;
+  return isTable(table) ? Object.keys(table) : [];
+}
+
+function store(table: Table, key: string, value: unknown): void {
+  if (table instanceof Map) {
+    if (value === undefined) table.delete(key);
+    else table.set(key, value);
+  } else if (value === undefined) {
+    Reflect.deleteProperty(table, key);
+  } else {
+    // Plain assignment would give an object named __proto__ its special meaning.
+    Object.defineProperty(table, key, {
+      value,
+      writable: true,
+      enumerable: true,
+      configurable: true,
+    });
+  }
+}
+
+/** Writes an entry, adding inner tables of the outer one's kind as needed. */
+function storeEntry(table: Table, [key = "", ...rest]: string[], value: Value): void {
+  if (rest.length === 0) return store(table, key, matching(lookUp(table, key), value));
+  if (!isTable(lookUp(table, key))) store(table, key, table instanceof Map ? new Map() : {});
+  storeEntry(lookUp(table, key) as Table, rest, value);
+}
+
+/** What was a bigint stays one. */
+function matching(old: unknown, value: Value): Value {
+  return typeof old === "bigint" && Number.isInteger(value) ? BigInt(value as number) : value;
+}
+
+/** Adds a sensor's reading to a report, `depth` tables down. */
+export function addReading(
+  variable: string,
+  depth: number,
+  reading: unknown,
+  report: State,
+  keys: string[] = [],
+): void {
+  if (keys.length === depth) {
+    report.set(flatName(variable, keys), (reading ?? undefined) as Value);
+    return;
+  }
+  for (const key of keysIn(reading)) {
+    addReading(variable, depth, lookUp(reading, key), report, [...keys, key]);
+  }
+}
+
+/** A variable that is kept in an attribute. Changes are found by comparing it with a copy. */
+export interface Field {
+  /** Adds what the agent has changed since the previous call. */
+  takeChanges(changes: State): void;
+  get(name: string): unknown;
+  /** Writes a value from the service, which is no change of the agent's. */
+  set(name: string, value: Value): void;
+}
+
+export class PlainField implements Field {
+  private copy: unknown;
+
+  constructor(
+    private readonly subject: Record<string, unknown>,
+    private readonly variable: string,
+    private readonly attribute: string,
+  ) {}
+
+  takeChanges(changes: State): void {
+    const value = this.get();
+    if (value === this.copy) return;
+    changes.set(this.variable, value as Value);
+    this.copy = value;
+  }
+
+  get(): unknown {
+    return this.subject[this.attribute] ?? undefined;
+  }
+
+  set(_name: string, value: Value): void {
+    this.subject[this.attribute] = this.copy = matching(this.copy, value);
+  }
+}
+
+/** Keeps its entries in a record or a Map, nested once for each further key. Absent is unknown. */
+export class KeyedField implements Field {
+  private readonly copy = new Map<string, unknown>();
+
+  constructor(
+    private readonly subject: Record<string, unknown>,
+    private readonly variable: string,
+    private readonly attribute: string,
+    private readonly depth: number,
+  ) {
+    subject[attribute] ??= {};
+  }
+
+  takeChanges(changes: State): void {
+    this.compare(this.subject[this.attribute], this.copy, [], changes);
+  }
+
+  get(name: string): unknown {
+    return keysOf(name).reduce(lookUp, this.subject[this.attribute]);
+  }
+
+  set(name: string, value: Value): void {
+    storeEntry(this.subject[this.attribute] as Table, keysOf(name), value);
+    storeEntry(this.copy, keysOf(name), value);
+  }
+
+  private compare(
+    table: unknown,
+    copy: Map<string, unknown>,
+    keys: string[],
+    changes: State,
+  ): void {
+    const visit = (key: string) => {
+      const value = lookUp(table, key) ?? undefined;
+      if (keys.length + 1 < this.depth) {
+        if (!copy.has(key)) copy.set(key, new Map());
+        this.compare(value, copy.get(key) as Map<string, unknown>, [...keys, key], changes);
+      } else if (!sameValue(value, copy.get(key))) {
+        changes.set(flatName(this.variable, [...keys, key]), value as Value);
+        store(copy, key, value);
+      }
+    };
+    let alsoInCopy = 0;
+    for (const key of keysIn(table)) {
+      visit(key);
+      if (copy.has(key)) alsoInCopy++;
+    }
+    if (alsoInCopy === copy.size) return;
+    for (const key of copy.keys()) if (lookUp(table, key) === undefined) visit(key);
+  }
+}

@@ -1,0 +1,150 @@
+import { debuglog } from "node:util";
+
+import type * as api from "./api.js";
+import type { Binding } from "./binding.js";
+import { allObjects, defaultEntries, type Objects } from "./objects.js";
+import { decodeState, sameValue, type State, variableOf } from "./values.js";
+
+const debug = debuglog("surefoot");
+
+/**
+ * Keeps an agent's fields and the service's state in step. It makes no calls.
+ *
+ * A change of the agent's is *owed* from when it is noticed until the service is known to have it,
+ * and until then it outranks what others write. Every other field follows the service.
+ */
+export class Mirror {
+  /** The service's state, as last heard. */
+  known: State = new Map();
+  objects: Objects = {};
+  objectNames = new Set<string>();
+  /** Others' changes have come in since the latest run began, so too late for its plan. */
+  unplanned = false;
+  private readonly external: Set<string>;
+  private readonly owed: State = new Map();
+  /** The last report, while its fate is open. */
+  private reported: State = new Map();
+  /** For each sensor, the names that the service has a value for. */
+  private readonly sensed: Map<string, Set<string>>;
+
+  constructor(
+    readonly role: api.Role,
+    private readonly binding: Binding,
+  ) {
+    this.external = new Set(role.state.filter((v) => v.external).map((v) => v.name));
+    this.sensed = new Map([...binding.sensors.keys()].map((variable) => [variable, new Set()]));
+  }
+
+  /** What the fields hold before the first `load`, to create an instance with. */
+  takeInitial(): State {
+    this.known = this.takeChanges(); // So that `load` clears the entries that the instance lacks.
+    return new Map([...this.known].filter(([name]) => !this.external.has(variableOf(name))));
+  }
+
+  /**
+   * Takes in a whole instance. A report that was neither confirmed nor retracted counts as stored,
+   * except for the variables that still have their old value.
+   */
+  load(instance: api.Instance): void {
+    const whole = new Map([...this.takeObjects(instance), ...decodeState(instance.state)]);
+    this.reported = new Map(
+      [...this.reported].filter(([name]) => !sameValue(whole.get(name), this.known.get(name))),
+    );
+    this.confirm();
+    for (const name of this.known.keys()) if (!whole.has(name)) whole.set(name, undefined);
+    this.apply(whole);
+  }
+
+  /** Takes in only the instance's objects, which is safe in the middle of a run. */
+  loadObjects(instance: api.Instance): void {
+    this.apply(new Map([...this.takeObjects(instance)].filter(([name]) => !this.known.has(name))));
+  }
+
+  apply(changes: State): void {
+    this.unplanned ||= this.isNews(changes);
+    this.noticeChanges();
+    this.learn(changes);
+    for (const [name, value] of changes) {
+      if (!this.owed.has(name)) this.binding.fields.get(variableOf(name))?.set(name, value);
+    }
+  }
+
+  /**
+   * Owes each predicted value that its field has, changed or not: a body that succeeded has set it,
+   * whatever someone else wrote meanwhile.
+   */
+  claim(predicted: State): void {
+    for (const [name, value] of predicted) {
+      const field = this.binding.fields.get(variableOf(name));
+      if (field && sameValue(field.get(name), value)) this.owed.set(name, value);
+    }
+  }
+
+  /** What is owed, and every sensor's reading. `confirm` or `retract` gives its fate. */
+  async report(): Promise<State> {
+    const report: State = new Map();
+    for (const [variable, sense] of this.binding.sensors) {
+      for (const name of this.sensed.get(variable) ?? []) report.set(name, undefined);
+      await sense(report).catch((error: unknown) => {
+        debug("the sensor %s failed, so it is unknown: %O", variable, error);
+      });
+    }
+    this.noticeChanges();
+    for (const [name, value] of this.owed) report.set(name, value);
+    return (this.reported = report);
+  }
+
+  confirm(): void {
+    if (this.reported.size === 0) return;
+    this.learn(this.reported);
+    for (const [name, value] of this.reported) {
+      if (sameValue(this.owed.get(name), value)) this.owed.delete(name);
+    }
+    this.retract();
+  }
+
+  retract(): void {
+    this.reported = new Map();
+  }
+
+  /** Some variable that is not a sensor's differs from what the agent last heard. */
+  isNews(state: State): boolean {
+    return [...state].some(
+      ([name, value]) =>
+        !this.sensed.has(variableOf(name)) && !sameValue(this.known.get(name), value),
+    );
+  }
+
+  private learn(state: State): void {
+    for (const [name, value] of state) {
+      this.known.set(name, value);
+      const names = this.sensed.get(variableOf(name));
+      if (value === undefined) names?.delete(name);
+      else names?.add(name);
+    }
+  }
+
+  private takeChanges(): State {
+    const changes: State = new Map();
+    for (const field of this.binding.fields.values()) field.takeChanges(changes);
+    return changes;
+  }
+
+  private noticeChanges(): void {
+    for (const [name, value] of this.takeChanges()) {
+      if (this.external.has(variableOf(name))) {
+        this.binding.fields.get(variableOf(name))?.set(name, this.known.get(name));
+      } else if (value === undefined && !this.known.has(name) && !this.reported.has(name)) {
+        this.owed.delete(name); // Removing a mistyped key must mend the report that it spoiled.
+      } else {
+        this.owed.set(name, value);
+      }
+    }
+  }
+
+  private takeObjects(instance: api.Instance): State {
+    this.objects = allObjects(this.role, instance);
+    this.objectNames = new Set(Object.values(this.objects).flat());
+    return defaultEntries(this.role, this.objects);
+  }
+}

@@ -1,0 +1,125 @@
+/** Declares a role for a class. Only the service checks what its conditions mean. */
+import * as api from "./api.js";
+import { encodeDuration, encodeValue, enumValue } from "./values.js";
+
+/** What an attribute holds: a sensor's reading, a keyed variable's entry, or the value itself. */
+type Held<A> = A extends () => infer Reading
+  ? Held<Awaited<Reading>>
+  : A extends ReadonlyMap<string, infer Entry> | Record<string, infer Entry>
+    ? Held<Entry>
+    : NonNullable<A>;
+
+type TypeName<V> = V extends boolean
+  ? "bool"
+  : V extends number
+    ? "int" | "double"
+    : V extends bigint
+      ? "int"
+      : V extends string
+        ? "string"
+        : never;
+
+export interface VariableSpec<V> {
+  type: TypeName<V>;
+  /** What an external variable, or each entry of a keyed one, starts as. Otherwise it is unknown. */
+  initial?: V;
+  /** For a string: the only values that it may take. */
+  values?: readonly V[];
+  /** For a string: the type of the objects that it names. */
+  objectType?: string;
+  /** Object types. The attribute is then a record or a Map, nested once for each further key. */
+  keys?: readonly string[];
+  /** The agent may read it and never report it, as with an approval. */
+  external?: boolean;
+  description?: string;
+}
+
+export interface GoalSpec {
+  condition: string;
+  priority?: "CRITICAL" | "HIGH" | "MEDIUM" | "LOW";
+  description?: string;
+}
+
+/** By name. A string is just the condition. */
+export type Goals = Record<string, string | GoalSpec>;
+
+export interface ActionSpec {
+  /** An object type for each name, in the order that the method takes them. */
+  parameters?: Record<string, string>;
+  precondition?: string;
+  postcondition?: string;
+  fulfills?: string[];
+  cost?: number | string;
+  idempotent?: boolean;
+  timeoutMs?: number;
+  maxAttempts?: number;
+  description?: string;
+}
+
+export interface RoleSpec<T> {
+  name: string;
+  description?: string;
+  types?: Record<string, string[] | { objects?: string[]; parent?: string }>;
+  /** Fields, and sensors: methods and getters. */
+  state: { [K in keyof T]?: TypeName<Held<T[K]>> | VariableSpec<Held<T[K]>> };
+  goals?: Goals;
+  invariants?: string[];
+  actions: { [K in keyof T as T[K] extends (...all: never[]) => unknown ? K : never]?: ActionSpec };
+}
+
+/** A role for objects of type T. */
+export interface Role<T> {
+  readonly spec: RoleSpec<T>;
+  readonly message: api.Role;
+}
+
+const VALUE_TYPES = {
+  bool: "VALUE_TYPE_BOOL",
+  int: "VALUE_TYPE_INT",
+  double: "VALUE_TYPE_DOUBLE",
+  string: "VALUE_TYPE_STRING",
+} as const;
+
+type AnyVariable = VariableSpec<boolean | number | bigint | string>;
+
+/** The compiler checks the names of variables and actions, and the variables' types, against T. */
+export function defineRole<T>(spec: RoleSpec<T>): Role<T> {
+  const { name, description, invariants } = spec;
+  const variables = Object.entries(spec.state as Record<string, AnyVariable["type"] | AnyVariable>);
+  const message = api.Role.fromPartial({
+    name,
+    description,
+    invariants,
+    types: Object.entries(spec.types ?? {}).map(([name, type]) =>
+      Array.isArray(type) ? { name, objects: type } : { name, ...type },
+    ),
+    state: variables.map(([name, given]) => {
+      const variable = typeof given === "string" ? { type: given } : given;
+      return {
+        ...variable,
+        name,
+        type: VALUE_TYPES[variable.type],
+        initial: variable.initial === undefined ? undefined : encodeValue(name, variable.initial),
+        values: variable.values?.map(String),
+        keys: variable.keys?.slice(),
+      };
+    }),
+    goals: encodeGoals(spec.goals),
+    actions: Object.entries(spec.actions as Record<string, ActionSpec>).map(([name, action]) => ({
+      ...action,
+      name,
+      cost: action.cost?.toString(),
+      timeout: action.timeoutMs === undefined ? undefined : encodeDuration(action.timeoutMs),
+      parameters: Object.entries(action.parameters ?? {}).map(([name, type]) => ({ name, type })),
+    })),
+  });
+  return { spec, message };
+}
+
+export function encodeGoals(goals: Goals = {}): api.Goal[] {
+  return Object.entries(goals).map(([name, given]) => {
+    const goal = typeof given === "string" ? { condition: given } : given;
+    const priority = enumValue(api.Priority, "PRIORITY_", goal.priority ?? "MEDIUM");
+    return api.Goal.fromPartial({ ...goal, name, priority });
+  });
+}
