@@ -1,0 +1,196 @@
+// The C++ library as a puppet (see harness/puppet.py): client_puppet SETUP
+#include <cstdlib>
+#include <iostream>
+#include <stdexcept>
+
+#include "absl/strings/strip.h"
+#include "google/protobuf/util/json_util.h"
+#include "surefoot/agent.h"
+#include "tests/clients/cpp/json.h"
+
+namespace surefoot::client::puppet {
+namespace {
+
+Json Parse(const std::string& text) {
+  Json json;
+  if (!google::protobuf::util::JsonStringToMessage(text, &json.object).ok()) std::exit(2);
+  return json;
+}
+
+std::string Without(const char* prefix, const std::string& name) {
+  const std::string rest(absl::StripPrefix(name, prefix));
+  return rest == "UNSPECIFIED" ? "" : rest;
+}
+
+Objects ObjectsOf(const Json::Item& object) {
+  Objects objects;
+  for (const auto& [type, names] : object.struct_value().fields()) objects[type] = Texts(names);
+  return objects;
+}
+
+Json ShowResult(const v1::RunResult& result) {
+  std::vector<std::string> executed;
+  for (const v1::StepResult& step : result.steps()) {
+    if (step.status() == v1::STEP_STATUS_EXECUTED) executed.push_back(step.action());
+  }
+  return Json()
+      .WithFlag("success", result.success())
+      .With("failure", Without("FAILURE_", v1::Failure_Name(result.failure())))
+      .WithList("executed", executed)
+      .With("state", Show(result.state()));
+}
+
+Json Outcome(const absl::Status& status) {
+  if (status.ok()) return {};
+  Json error = Json()
+                   .With("code", absl::StatusCodeToString(status.code()))
+                   .With("reason", Without("ERROR_REASON_", v1::ErrorReason_Name(ReasonOf(status))))
+                   .With("message", std::string(status.message()));
+  if (const auto result = FailedRunOf(status)) {
+    const Json shown = ShowResult(*result);
+    error.With("result", shown).With("reason", shown["failure"].string_value());
+  }
+  return Json().With("error", error);
+}
+
+Json Outcome(const absl::StatusOr<v1::RunResult>& result) {
+  return result.ok() ? Json().With("value", ShowResult(*result)) : Outcome(result.status());
+}
+
+class Puppet {
+ public:
+  absl::Status Attach(const Json& setup) {
+    Assign(setup["fields"], state_);
+    Binding binding{.other_fields = FieldsIn(state_)};
+    for (const std::string& name : Texts(setup["actions"])) {
+      binding.actions[name].body = [this](Context& context) { return Act(context); };
+    }
+    for (const std::string& name : Texts(setup["sensors"])) {
+      binding.sensors[name] = [this, name](State& report) {
+        const Json answer = Ask("sense", Json().With("name", name));
+        if (answer.Has("fail")) throw std::runtime_error(answer["fail"].string_value());
+        report[name] = ValueOf(answer["value"]);
+        return absl::OkStatus();
+      };
+    }
+    const auto client =
+        Client::Connect({.timeout = absl::Seconds(setup["timeout"].number_value())});
+    if (!client.ok()) return client.status();
+    agent_ = Agent::Attach(*client, std::move(binding),
+                           {.role = RoleFile{setup["role_file"].string_value()},
+                            .instance = setup["instance"].string_value(),
+                            .objects = ObjectsOf(setup["objects"]),
+                            .on_doubt = [this](const v1::Doubt& doubt) { return Settle(doubt); }});
+    return agent_.status();
+  }
+
+  Json Ask(const std::string& event, Json details) {
+    std::string line;
+    details.With("event", event).With("fields", Show(state_, /*with_unknown=*/false));
+    if (!google::protobuf::util::MessageToJsonString(details.object, &line).ok()) std::exit(2);
+    std::cout << line << '\n' << std::flush;
+    std::getline(std::cin, line);
+    Json answer = Parse(line);
+    Assign(answer["set"], state_);
+    if (answer.Has("stop")) stop_.request_stop();
+    if (answer.Has("wake")) agent_->Wake();
+    return answer;
+  }
+
+  Json Perform(const Json& command) {
+    const std::string& call = command["call"].string_value();
+    const RunOptions run = OptionsOf(command);
+    if (call == "think") {
+      const auto names = agent_->Think(run);
+      return names.ok() ? Json().WithList("value", *names) : Outcome(names.status());
+    }
+    if (call == "try_think") return Outcome(agent_->Run(v1::RUN_MODE_THINK, run));
+    if (call == "handle") return Outcome(agent_->ExecuteViaHandle(run));
+    if (call == "plan") return Plan(command);
+    if (call == "maintain") return Maintain(command, run);
+    if (call == "refresh") return Outcome(agent_->Refresh());
+    if (call == "add_objects") return Outcome(agent_->AddObjects(ObjectsOf(command["objects"])));
+    if (call != "objects") return {};
+    Json objects;
+    for (const auto& [type, names] : agent_->objects()) objects.WithList(type, names);
+    return Json().With("value", objects);
+  }
+
+ private:
+  absl::Status Act(Context& context) {
+    const Json answer = Ask("body", Json()
+                                        .With("action", context.action())
+                                        .WithList("arguments", context.arguments())
+                                        .With("key", context.idempotency_key())
+                                        .With("predicted", Show(context.predicted())));
+    if (answer.Has("await_cancellation") && !context.WaitForCancellation(absl::Minutes(1))) {
+      return absl::InternalError("never cancelled");
+    }
+    if (answer.Has("reenter")) return agent_->Think().status();
+    context.set_output(answer["output"].string_value());
+    if (answer.Has("unknown")) return OutcomeUnknown(answer["unknown"].string_value());
+    if (answer.Has("fail")) throw std::runtime_error(answer["fail"].string_value());
+    return absl::OkStatus();
+  }
+
+  v1::Resolution Settle(const v1::Doubt& doubt) {
+    const Json answer =
+        Ask("doubt", Json().With("action", doubt.action()).With("key", doubt.idempotency_key()));
+    v1::Resolution resolution = v1::RESOLUTION_UNSPECIFIED;
+    v1::Resolution_Parse("RESOLUTION_" + answer["resolution"].string_value(), &resolution);
+    return resolution;
+  }
+
+  RunOptions OptionsOf(const Json& command) {
+    stop_ = std::stop_source();
+    RunOptions run{.max_replans = static_cast<int>(command["max_replans"].number_value()),
+                   .request_id = command["request_id"].string_value(),
+                   .stop = stop_.get_token()};
+    if (command.Has("steps")) run.steps.emplace();
+    for (const std::string& name : Texts(command["steps"]))
+      run.steps->emplace_back().set_action(name);
+    run.on_step = [this](const v1::StepResult& step) {
+      Ask("step", Json()
+                      .With("action", step.action())
+                      .With("status", Without("STEP_STATUS_", v1::StepStatus_Name(step.status())))
+                      .With("message", step.message())
+                      .With("output", step.output()));
+    };
+    return run;
+  }
+
+  Json Plan(const Json& command) {
+    State what_if;
+    Assign(command["what_if"], what_if);
+    const auto plan = agent_->Plan({}, what_if);
+    if (!plan.ok()) return Outcome(plan.status());
+    std::vector<std::string> names;
+    for (const v1::Step& step : plan->steps()) names.push_back(step.action());
+    return Json().WithList("value", names);
+  }
+
+  Json Maintain(const Json& command, const RunOptions& run) {
+    MaintainOptions options{.run = run};
+    for (const auto& [key, option] :
+         {std::pair("period", &options.period), std::pair("backoff", &options.backoff),
+          std::pair("max_backoff", &options.max_backoff)}) {
+      if (command.Has(key)) *option = absl::Seconds(command[key].number_value());
+    }
+    options.on_result = [this](const auto& result) { Ask("round", Outcome(result)); };
+    return Outcome(agent_->Maintain(options));
+  }
+
+  State state_;
+  std::stop_source stop_;
+  absl::StatusOr<Agent> agent_;
+};
+
+}  // namespace
+}  // namespace surefoot::client::puppet
+
+int main(int /*argc*/, char** argv) {
+  namespace puppet = surefoot::client::puppet;
+  puppet::Puppet agent;
+  puppet::Json outcome = puppet::Outcome(agent.Attach(puppet::Parse(argv[1])));
+  while (true) outcome = agent.Perform(agent.Ask("ready", outcome));
+}

@@ -1,0 +1,104 @@
+"""Drives an agent in any of the libraries, so that each behaviour is tested once for all.
+
+A puppet is a small program over one library. It gets its set-up as a JSON argument. Whenever the
+library hands it control, it prints an event as a line of JSON, with its fields, and obeys the line
+that it then reads. Any answer may `set` fields, `stop` the call under way, or `wake` the agent.
+
+    event   comes with                          the answer may have
+    ready   the last call's `value` or `error`  the next `call`, and its options
+    body    action, arguments, key, predicted   fail, unknown, output, await_cancellation, reenter
+    sense   name                                value, fail
+    step    action, status, message, output
+    doubt   action, key                         resolution
+    round   maintain's `value` or `error`
+"""
+
+import json
+import select
+import subprocess
+import sys
+
+from harness.paths import BUILD, TESTS
+
+COMMANDS = {
+    "cpp": [BUILD / "tests/bin/client_puppet"],
+    "python": [sys.executable, TESTS / "python/puppet.py", "blocking"],
+    "python-aio": [sys.executable, TESTS / "python/puppet.py", "aio"],
+    "typescript": ["node", TESTS / "typescript/puppet.mjs"],
+}
+
+
+class Failed(Exception):
+    """A call's error: `code`, `reason`, `message` and, for a planning failure, `result`."""
+
+    def __init__(self, error):
+        super().__init__(error)
+        self.__dict__.update(error)
+
+
+class Died(Exception):
+    """For a handler to raise, to have the puppet killed there and then."""
+
+
+def as_predicted(body):
+    return {"set": body["predicted"]}
+
+
+class Puppet:
+    def __init__(self, library, setup, env):
+        self.fields = {}
+        self.bodies = []
+        self.steps = []
+        self.process = subprocess.Popen(
+            [*COMMANDS[library], json.dumps(setup)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=env,
+        )
+
+    @property
+    def ran(self):
+        return [body["action"] for body in self.bodies]
+
+    def think(self, **options):
+        return self.call("think", **options)
+
+    def set(self, **fields):
+        self.call("nothing", set=fields)
+
+    def call(self, name, *, on=None, **options):
+        """`on` has handlers by event, or by action for a body. Each returns its answer."""
+        self._send({"call": name, **options})
+        return self.until_ready(on or {})
+
+    def until_ready(self, handlers):
+        while (event := self._receive())["event"] != "ready":
+            handler = handlers.get(event["event"])
+            if event["event"] == "step":
+                self.steps.append(event)
+            if event["event"] == "body":
+                self.bodies.append(event)
+                handler = handlers.get(event["action"]) or handler or as_predicted
+            try:
+                self._send((handler(event) if handler else None) or {})
+            except Died:
+                return self.kill()
+        if "error" in event:
+            raise Failed(event["error"])
+        return event.get("value")
+
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
+    def _send(self, answer):
+        self.process.stdin.write(json.dumps(answer).encode() + b"\n")
+        self.process.stdin.flush()
+
+    def _receive(self):
+        assert select.select([self.process.stdout], [], [], 90)[0], "the puppet hangs"
+        line = self.process.stdout.readline()
+        assert line, f"the puppet exited with {self.process.wait()}"
+        event = json.loads(line)
+        self.fields = event.pop("fields")
+        return event

@@ -1,0 +1,165 @@
+"""The Python library as a puppet (see harness/puppet.py): puppet.py blocking|aio SETUP"""
+
+import asyncio
+import inspect
+import json
+import sys
+
+import surefoot
+import surefoot.aio
+from surefoot._blocking_transport import run_to_end
+from surefoot._values import flat_name, key_of, variable_of
+
+AIO = sys.argv[1] == "aio"
+setup = json.loads(sys.argv[2])
+subject = type("Subject", (), {})()
+agent = stop = None
+
+
+def fields():
+    flat = {}
+    for name, value in vars(subject).items():
+        if isinstance(value, dict):
+            flat |= {flat_name(name, key): entry for key, entry in value.items()}
+        elif not callable(value):
+            flat[name] = value
+    return {name: value for name, value in flat.items() if value is not None}
+
+
+def assign(values):
+    for name, value in values.items():
+        if "[" in name:
+            vars(subject).setdefault(variable_of(name), {})[key_of(name)] = value
+        else:
+            setattr(subject, name, value)
+
+
+async def ask(event, **details):
+    print(json.dumps({"event": event, "fields": fields(), **details}), flush=True)
+    answer = json.loads(await asyncio.to_thread(input) if AIO else input())
+    assign(answer.get("set", {}))
+    if answer.get("stop"):
+        stop()
+    if answer.get("wake"):
+        agent.wake()
+    return answer
+
+
+async def settled(value):
+    return await value if inspect.isawaitable(value) else value
+
+
+def callback(function):
+    """As it is for asyncio, and otherwise as a plain function."""
+    return function if AIO else lambda *all, **named: run_to_end(function(*all, **named))
+
+
+async def act(context):
+    details = {"action": context.action, "arguments": context.arguments}
+    answer = await ask("body", key=context.idempotency_key, predicted=context.predicted, **details)
+    if answer.get("await_cancellation"):
+        wait = context.until_cancelled if AIO else context.wait_for_cancellation
+        assert await settled(wait(60))
+    if answer.get("reenter"):
+        await settled(agent.think())
+    context.output = answer.get("output", "")
+    if "unknown" in answer:
+        raise surefoot.OutcomeUnknown(answer["unknown"])
+    if "fail" in answer:
+        raise RuntimeError(answer["fail"])
+
+
+async def sense(name):
+    answer = await ask("sense", name=name)
+    if "fail" in answer:
+        raise RuntimeError(answer["fail"])
+    return answer.get("value")
+
+
+async def on_doubt(doubt):
+    return (await ask("doubt", action=doubt.action, key=doubt.idempotency_key)).get("resolution")
+
+
+async def on_step(step):
+    details = {"status": step.status, "message": step.message, "output": step.output.decode()}
+    await ask("step", action=step.action, **details)
+
+
+def show_result(result):
+    executed = [step.action for step in result.steps if step.status == "EXECUTED"]
+    details = {"success": result.success, "failure": result.failure or ""}
+    return {"executed": executed, "state": result.state, **details}
+
+
+def show_error(error):
+    if isinstance(error, surefoot.PlanningFailure):
+        return {"reason": error.reason, "message": str(error), "result": show_result(error.result)}
+    details = {name: getattr(error, name, "") for name in ("code", "reason")}
+    return {"message": str(error), **details}
+
+
+async def stoppable(method, **options):
+    global stop
+    if not AIO:
+        token = surefoot.Stop()
+        stop = token.set
+        return method(stop=token, **options)
+    task = asyncio.create_task(method(**options))
+    stop = task.cancel
+    return await task
+
+
+async def perform(command):
+    names = "steps", "max_replans", "request_id", "period", "backoff", "max_backoff"
+    options = {name: command[name] for name in names if name in command}
+    run = options | {"on_step": callback(on_step)}
+    match command["call"]:
+        case "think":
+            return await stoppable(agent.think, **run)
+        case "try_think":
+            return show_result(await stoppable(agent.try_think, **run))
+        case "handle":
+            return show_result(await stoppable(agent.execute_via_handle, **run))
+        case "plan":
+            plan = await settled(agent.plan(what_if=command.get("what_if", {})))
+            return [step.action for step in plan.steps]
+        case "maintain":
+            run["on_result"] = callback(lambda result: ask("round", value=show_result(result)))
+            run["on_error"] = callback(lambda error: ask("round", error=show_error(error)))
+            try:
+                await stoppable(agent.maintain, **run)
+            except asyncio.CancelledError:
+                return None
+        case "refresh":
+            await settled(agent.refresh())
+        case "add_objects":
+            await settled(agent.add_objects(command["objects"]))
+        case "objects":
+            return agent.objects
+
+
+async def attach():
+    global agent
+    assign(setup["fields"])
+    for name in setup["actions"]:
+        setattr(subject, name, lambda *_, context: callback(act)(context))
+    for name in setup["sensors"]:
+        setattr(subject, name, lambda name=name: callback(sense)(name))
+    client = (surefoot.aio if AIO else surefoot).connect(timeout=setup["timeout"])
+    options = {"role_file": setup["role_file"], "objects": setup["objects"]}
+    agent = await settled(
+        client.attach(subject, setup["instance"], on_doubt=callback(on_doubt), **options)
+    )
+
+
+async def main():
+    call = attach()
+    while True:
+        try:
+            outcome = {"value": await call}
+        except (Exception, asyncio.CancelledError) as error:
+            outcome = {"error": show_error(error)}
+        call = perform(await ask("ready", **outcome))
+
+
+(asyncio.run if AIO else run_to_end)(main())

@@ -1,0 +1,206 @@
+"""What is particular to Python: roles as classes, and asyncio."""
+
+import asyncio
+import dataclasses
+import filecmp
+from typing import Annotated, ClassVar, Literal, NewType
+
+import pytest
+from google.protobuf.json_format import MessageToDict
+
+import surefoot
+import surefoot.aio
+from harness.paths import EXAMPLES, ROOT
+from harness.programs import run
+from surefoot import action, goal, invariant, objects, sensor, variable
+
+pytestmark = pytest.mark.python
+Place = NewType("Place", str)
+Room = NewType("Room", Place)
+
+
+@dataclasses.dataclass
+class Counter:
+    count: int = 0
+    started = goal("count > 0")
+
+    @action(postcondition="count += 1")
+    def add(self):
+        self.count += 1
+
+
+def test_the_generated_code_is_current(tmp_path):
+    run(ROOT / "client/python/generate.sh", tmp_path)
+    committed = ROOT / "client/python/src/surefoot/v1"
+    names = {
+        p.name for folder in (committed, tmp_path / "surefoot/v1") for p in folder.glob("*.py*")
+    }
+    _, differing, missing = filecmp.cmpfiles(committed, tmp_path / "surefoot/v1", names, False)
+    assert differing + missing == [], "run client/python/generate.sh"
+
+
+def test_a_class_declares_every_part_of_a_role(server):
+    class Butler:
+        shared: ClassVar[list] = []
+        _private: list
+        mood: Literal["calm", "angry"] = "calm"
+        weight: float = 1
+        invited: Annotated[bool | None, variable(external=True)] = None
+        lit: Annotated[dict[Room, bool], variable(default=True)] = {}  # noqa: RUF012
+
+        rooms = objects(Room, "hall")
+        light = invariant("weight < 9")
+        dark = goal("not lit[hall]", priority="low", name="isDark")
+
+        @sensor
+        def heat(self) -> int:
+            return 20
+
+        @action(postcondition="lit[room] = false", cost=2, timeout=1.5, name="switchOff")
+        def switch_off(self, room: Room, step: surefoot.Context):
+            """Saves power."""
+            self.lit[room] = False
+            step.output = "click"
+
+    role = MessageToDict(surefoot.role_of(Butler))
+    assert role["types"] == [
+        {"name": "Place"},
+        {"name": "Room", "objects": ["hall"], "parent": "Place"},
+    ]
+    assert [v["name"] for v in role["state"]] == ["mood", "weight", "invited", "lit", "heat"]
+    assert role["state"][0]["values"] == ["calm", "angry"]
+    assert role["state"][2] == {"name": "invited", "type": "VALUE_TYPE_BOOL", "external": True}
+    assert (role["invariants"], role["goals"][0]["priority"]) == (["weight < 9"], "PRIORITY_LOW")
+    assert role["actions"][0]["description"] == "Saves power."
+    assert role["actions"][0]["timeout"] == "1.500s"
+
+    result = server.client.attach(Butler()).try_think()
+    assert [(str(step), step.output) for step in result.steps] == [
+        ("switchOff(hall): EXECUTED", b"click")
+    ]
+    assert result.state == {
+        "mood": "calm",
+        "weight": 1,
+        "invited": None,
+        "lit[hall]": False,
+        "heat": 20,
+    }
+    assert Butler.lit == {}
+
+
+def test_a_subclass_inherits_the_role_and_may_override_a_body(server):
+    class Eager(Counter):
+        def add(self):
+            self.count += 2
+
+    (step,) = server.client.attach(Eager()).try_think().steps
+    assert step.drift == {"count": (1, 2)}
+
+
+def test_an_objects_own_values_make_no_new_version_of_the_role(server):
+    first, second = (server.client.attach(Counter(count)) for count in (0, 2**62))
+    assert first.role == second.role
+    assert second.try_think(steps=["add"]).state == {"count": 2**62 + 1}
+
+
+def test_a_role_file_binds_to_snake_case_properties_and_async_methods(server):
+    class Visitor:
+        has_key = door_unlocked = _inside = False
+
+        @property
+        def inside_room(self):
+            return self._inside
+
+        async def find_key(self):
+            await asyncio.sleep(0)
+            self.has_key = True
+
+        def unlock_door(self):
+            self.door_unlocked = True
+
+        def enterRoom(self):
+            self._inside = True
+
+    agent = server.client.attach(Visitor(), role_file=EXAMPLES / "door.yaml")
+    assert agent.think() == ["findKey", "unlockDoor", "enterRoom"]
+
+
+def test_mistakes_are_named(server):
+    class Hoarder(Counter):
+        things: list[str]
+
+    class Vague(Counter):
+        @action()
+        def go(self, to: str): ...
+
+    class Lazy(Counter):
+        def add(self):
+            yield
+
+    for subject, text in [
+        (Hoarder(), "Hoarder.things is a list"),
+        (Vague(), "the parameter to of go needs an object type"),
+        (Lazy(), "add is a generator"),
+        (Counter, "not its class"),
+        (object(), "declares no goal or action"),
+    ]:
+        with pytest.raises(surefoot.BindingError, match=text):
+            server.client.attach(subject)
+    with pytest.raises(TypeError, match="max_replan"):
+        server.client.attach(Counter()).think(max_replan=1)
+    with pytest.raises(TypeError, match="count is a list"):
+        server.client.attach(Counter([]))
+
+
+def test_goals_and_a_strategy_may_be_given(server):
+    plan = server.client.attach(Counter()).plan(
+        goals=[goal("count == 3", name="three")], strategy="optimal"
+    )
+    assert (plan.cost, plan.optimal, plan.verdicts) == (3, True, {"three": "PLANNED"})
+
+
+def test_an_interrupted_body_is_in_doubt_and_not_run_again(server, instance):
+    class Interrupted(Counter):
+        def add(self):
+            raise KeyboardInterrupt
+
+    agent = server.client.attach(Interrupted(), "agent")
+    with pytest.raises(KeyboardInterrupt):
+        agent.think()
+    with pytest.raises(surefoot.ServiceError, match="STEP_IN_DOUBT"):
+        agent.think()
+    assert instance.doubts == ["add"]
+
+
+def test_agents_share_an_event_loop(server):
+    async def main():
+        all_in_a_body = asyncio.Barrier(20)
+
+        class Sociable(Counter):
+            async def add(self):
+                await all_in_a_body.wait()
+                self.count += 1
+
+        async with surefoot.aio.connect(server.address) as client:
+            agents = [await client.attach(Sociable()) for _ in range(20)]
+            return await asyncio.gather(*(agent.think() for agent in agents))
+
+    assert asyncio.run(asyncio.wait_for(main(), 60)) == [["add"]] * 20
+
+
+def test_cancelling_twice_interrupts_a_body_and_leaves_it_in_doubt(server, instance):
+    async def main():
+        class Stubborn(Counter):
+            async def add(self, context):
+                thinking.cancel()
+                await context.until_cancelled()
+                thinking.cancel()
+                await asyncio.Event().wait()
+
+        async with surefoot.aio.connect(server.address) as client:
+            thinking = asyncio.create_task((await client.attach(Stubborn(), "agent")).think())
+            await asyncio.wait([thinking], timeout=60)
+            assert thinking.cancelled()
+
+    asyncio.run(main())
+    assert instance.doubts == ["add"]

@@ -1,0 +1,166 @@
+"""Nothing twice and nothing lost, when a server dies or a message goes missing."""
+
+import contextlib
+import random
+
+import pytest
+
+from harness.puppet import Failed, as_predicted
+from harness.roles import SHOP
+from harness.server import until
+
+
+def break_off(agent, **options):
+    with pytest.raises(Failed) as failure:
+        agent.think(**options)
+    assert failure.value.code in ("UNAVAILABLE", "DEADLINE_EXCEEDED", "CANCELLED")
+
+
+def test_a_server_restarted_in_the_middle_of_a_body_leaves_it_run_once(spawn, server, instance):
+    agent = spawn(server, SHOP)
+    break_off(agent, on={"charge": lambda body: server.restart() or as_predicted(body)})
+    assert instance.history() == ["charge EXECUTED"]
+    assert agent.think() == ["ship"]
+    assert agent.ran == ["charge", "ship"]
+    assert instance.state["charges"] == 1
+
+
+def test_a_result_waits_for_a_server_that_is_down_for_long(spawn, server, instance):
+    agent = spawn(server, SHOP, timeout=1.5)
+
+    def charge(body):
+        server.kill()
+        return {"await_cancellation": True, "fail": "declined", "set": {"note": "tried"}}
+
+    break_off(agent, on={"charge": charge})
+    server.start()
+    assert instance.doubts == ["charge"]
+
+    def refreshed():
+        with contextlib.suppress(Failed):
+            return agent.call("refresh") is None
+
+    until(refreshed, "the agent to reconnect")
+    assert instance.history() == ["charge ACTION_FAILED"]
+    assert instance.state["note"] == "tried"
+
+
+@pytest.mark.parametrize("stay_down", [False, pytest.param(True, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        "start",
+        "started",
+        "plan",
+        "measure",
+        "measurement",
+        "run_action",
+        "action_result",
+        "step_result",
+        "result",
+    ],
+)
+def test_any_message_may_be_lost(spawn, proxy, instance, kind, stay_down):
+    agent = spawn(proxy, SHOP)
+    agent.set(note="mine")
+    proxy.lose(kind, stay_down=stay_down)
+    break_off(agent)
+    proxy.heal()
+    agent.think()
+    assert agent.ran == ["charge", "ship"]
+    assert [step for step in instance.history() if "NOT_RUN" not in step] == [
+        "charge EXECUTED",
+        "ship EXECUTED",
+    ]
+    assert instance.state == {"charges": 1, "shipped": True, "note": "mine", "approved": False}
+    assert agent.fields == instance.state
+
+
+def test_a_dispatch_that_never_arrived_is_resolved_as_not_run(spawn, proxy, instance):
+    agent = spawn(proxy, SHOP)
+    proxy.lose("run_action")
+    break_off(agent)
+    assert (agent.ran, instance.history()) == ([], ["charge NOT_RUN"])
+
+
+def test_a_stored_result_is_not_reported_again_over_a_later_update(spawn, proxy, instance):
+    agent = spawn(proxy, SHOP)
+    proxy.lose("step_result", then=lambda: instance.update(charges=0))  # Back to what it was.
+    break_off(agent)
+    agent.think(steps=[])
+    assert instance.state["charges"] == agent.fields["charges"] == 0
+
+
+def test_a_late_result_does_not_report_what_its_body_left_alone(spawn, proxy, instance):
+    agent = spawn(proxy, SHOP)
+    proxy.lose("action_result", then=lambda: instance.update(charges=9, note="theirs"))
+    break_off(agent, on={"charge": lambda _: {}})
+    assert instance.history() == ["charge EXECUTED"]
+    assert (instance.state["charges"], instance.state["note"]) == (9, "theirs")
+
+
+def test_the_answer_to_resolve_step_may_be_lost_too(spawn, proxy, instance):
+    agent = spawn(proxy, SHOP)
+    proxy.lose("action_result")
+    proxy.lose("ResolveStep", then=lambda: instance.update(charges=4))
+    break_off(agent)
+    assert agent.think() == ["ship"]
+    assert instance.state["charges"] == 4
+
+
+def test_a_result_that_someone_contradicted_still_reaches_the_state(spawn, proxy, instance):
+    agent = spawn(proxy, SHOP)
+    proxy.lose("action_result", stay_down=True)
+    break_off(agent)
+    instance.cancel_run()
+    instance.resolve("NOT_RUN")
+    proxy.heal()
+    assert agent.think() == ["ship"]
+    assert agent.ran == ["charge", "ship"]
+
+
+@pytest.mark.parametrize(("lost", "winner"), [("start", "mine"), ("started", "theirs")])
+def test_a_start_counts_only_if_it_arrived(spawn, proxy, instance, lost, winner):
+    agent = spawn(proxy, SHOP)
+    agent.set(note="mine")
+    proxy.lose(lost, then=lambda: instance.update(note="theirs"))
+    break_off(agent)
+    agent.think()
+    assert instance.state["note"] == agent.fields["note"] == winner
+
+
+@pytest.mark.parametrize("lost", ["start", "started"])
+def test_a_field_set_back_after_a_start_of_unknown_fate(spawn, proxy, instance, lost):
+    agent = spawn(proxy, SHOP)
+    agent.set(note="for a moment")
+    proxy.lose(lost)
+    break_off(agent)
+    agent.set(note="")
+    agent.think()
+    assert instance.state["note"] == agent.fields["note"] == ""
+
+
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
+def test_the_count_of_bodies_is_the_stored_count_whatever_is_lost(spawn, proxy, instance, seed):
+    tick = {"name": "tick", "precondition": "count >= 0", "postcondition": "count += 1"}
+    agent = spawn(proxy, {"name": "Counter", "state": {"count": 0, "news": 0}, "actions": [tick]})
+    dice = random.Random(seed)
+    kinds = ["start", "started", "measurement", "run_action", "action_result", "step_result"]
+    calls = ["ListRuns", "CancelRun", "GetInstance", "GetRun", "ResolveStep"]
+
+    def body(_):
+        return {"set": {"count": agent.fields["count"] + 1}} | dice.choice([{}, {}, {"fail": "x"}])
+
+    for news in range(40):
+        proxy.heal()
+        proxy.lose(dice.choice(kinds), after=dice.randrange(2), stay_down=dice.random() < 0.2)
+        proxy.lose(dice.choice(calls))
+        instance.update(news=news)
+        with contextlib.suppress(Failed):
+            agent.call(dice.choice(["think", "handle"]), steps=["tick"] * 3, on={"body": body})
+    proxy.heal()
+    agent.think(steps=[])
+    assert instance.state == agent.fields == {"count": len(agent.ran), "news": 39}
+    stored = [step for step in instance.history() if step != "tick NOT_RUN"]
+    assert len(stored) == len(agent.ran) > 20
+    assert set(stored) == {"tick EXECUTED", "tick ACTION_FAILED"}

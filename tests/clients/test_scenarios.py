@@ -1,0 +1,46 @@
+"""Every library runs the scenario files that `surefoot test` does."""
+
+import pytest
+import yaml
+
+from harness.paths import ROOT
+
+
+def scenarios():
+    for path in sorted((ROOT / "tests/cases").glob("*.test.yaml")):
+        for document in yaml.safe_load_all(path.read_text()):
+            role = document["role"]
+            if isinstance(role, str):
+                role = yaml.safe_load((path.parent / role).read_text())
+            for test in document["tests"]:
+                if test.get("call") in ("think", "handle"):
+                    yield pytest.param(role, test, id=f"{path.name}: {test['name']}")
+
+
+def test_there_are_scenarios(library):
+    assert len(list(scenarios())) >= 26
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("role", "test"), list(scenarios()))
+def test_scenario(spawn, server, role, test):
+    agent = spawn(server, role, fields=test.get("state", {}))
+    handlers = {name: lambda _, body=body: body for name, body in test.get("bodies", {}).items()}
+
+    def meanwhile(step):
+        if step["status"] in ("EXECUTED", "ACTION_FAILED"):
+            return {"set": test.get("meanwhile", {}).get(step["action"], {})}
+
+    options = {name: test[name] for name in ("steps", "max_replans") if name in test}
+    call = "try_think" if test["call"] == "think" else "handle"
+    result = agent.call(call, on=handlers | {"step": meanwhile}, **options)
+
+    expected = test["expect"]
+    found = {
+        "steps": result["executed"],
+        "rows": [step["status"] for step in agent.steps],
+        "success": result["success"],
+        "failure": result["failure"],
+        "state": {name: result["state"][name] for name in expected.get("state", {})},
+    }
+    assert {key: found[key] for key in expected} == expected

@@ -1,0 +1,150 @@
+"""How an agent's fields and the stored state are kept in step."""
+
+import pytest
+
+from harness.puppet import Failed
+from harness.roles import SHOP, changed
+
+SENSING = changed(SHOP, state=SHOP["state"] | {"heat": {"type": "double"}})
+
+
+def test_a_new_instance_starts_from_the_fields(spawn, server, instance):
+    agent = spawn(server, SHOP, fields={"charges": 3, "approved": True})
+    assert instance.state == {"charges": 3, "shipped": False, "note": "", "approved": False}
+    assert agent.fields == instance.state
+
+
+def test_a_restarted_agent_keeps_its_stored_state(spawn, server, instance):
+    defaults = {"charges": 0, "shipped": False}
+    first = spawn(server, SHOP, fields=defaults)
+    assert first.think() == ["charge", "ship"]
+    first.kill()
+    server.restart()
+    second = spawn(server, SHOP, fields=defaults)
+    assert second.fields["charges"] == 1
+    assert second.think() == []
+    assert instance.state["shipped"] is True
+
+
+def test_an_outside_update_is_not_overwritten_by_a_stale_field(spawn, server, instance):
+    agent = spawn(server, SHOP)
+    instance.update(charges=7, approved=True)
+    assert agent.think() == ["ship"]
+    assert agent.fields == instance.state
+    assert (agent.fields["charges"], agent.fields["approved"]) == (7, True)
+
+
+def test_nor_is_one_that_arrives_while_a_body_runs(spawn, server, instance):
+    agent = spawn(server, SHOP)
+
+    def charge(body):
+        instance.update(note="from outside")
+        return {"set": {"charges": 1}}
+
+    seen = []
+    agent.think(on={"charge": charge, "step": lambda _: seen.append(agent.fields["note"])})
+    assert seen == ["from outside"] * 2
+    assert instance.state["note"] == "from outside"
+
+
+def test_nor_by_a_body_that_failed_to_assign_it(spawn, server, instance):
+    agent = spawn(server, SHOP)
+    with pytest.raises(Failed):
+        agent.think(on={"charge": lambda _: instance.update(charges=5) or {"fail": "declined"}})
+    assert instance.state["charges"] == agent.fields["charges"] == 5
+
+
+def test_the_agents_own_change_outranks_an_earlier_outside_one(spawn, server, instance):
+    agent = spawn(server, SHOP)
+    instance.update(note="theirs")
+    agent.set(note="mine")
+    agent.call("refresh")
+    assert agent.fields["note"] == "mine"
+    agent.think()
+    assert instance.state["note"] == "mine"
+
+
+def test_a_body_that_sets_a_field_to_the_value_it_had_reports_it(spawn, server, instance):
+    agent = spawn(server, SHOP, fields={"charges": 1, "shipped": True})
+
+    def ship(body):
+        instance.update(shipped=False)
+        return {"set": {"shipped": True}}
+
+    agent.think(steps=["ship"], on={"ship": ship})
+    assert instance.state["shipped"] is True
+
+
+def test_a_field_set_back_to_its_old_value_is_reported(spawn, server, instance):
+    agent = spawn(server, SHOP)
+    for note in "new", "":
+        agent.set(note=note)
+        agent.think()
+        assert instance.state["note"] == note
+
+
+def test_a_change_outlives_a_refused_start(spawn, server, instance):
+    agent = spawn(server, SHOP)
+    agent.set(note="mine")
+    with pytest.raises(Failed, match="UNKNOWN_STEP"):
+        agent.think(steps=["dance"])
+    instance.update(note="theirs")
+    agent.think()
+    assert instance.state["note"] == "mine"
+
+
+def test_an_external_field_is_never_reported(spawn, server, instance):
+    agent = spawn(server, SHOP)
+    agent.set(approved=True)
+    agent.think()
+    assert instance.state["approved"] is agent.fields["approved"] is False
+
+
+def test_unknown_goes_both_ways(spawn, server, instance):
+    agent = spawn(server, SHOP)
+    agent.set(note=None)
+    instance.update(approved=None)
+    agent.think()
+    assert instance.state["note"] is None
+    assert "approved" not in agent.fields
+
+
+def test_a_sensor_is_read_at_every_report_and_is_unknown_if_it_throws(spawn, server, instance):
+    agent = spawn(server, SENSING, sensors=["heat"])
+    readings = iter(range(100))
+    agent.think(on={"sense": lambda _: {"value": next(readings) + 0.5}})
+    assert next(readings) == 6  # Start, two guards, two bodies, and the last look.
+    assert instance.state["heat"] == 5.5
+    agent.think(on={"sense": lambda _: {"fail": "unplugged"}})
+    assert instance.state["heat"] is None
+
+
+def test_a_value_of_the_wrong_type_is_refused_until_mended(spawn, server, instance):
+    agent = spawn(server, SHOP)
+    with pytest.raises(Failed, match="charges") as refusal:
+        agent.think(on={"charge": lambda _: {"set": {"charges": "one"}}})
+    assert refusal.value.reason == "INVALID_REPORT"
+    agent.set(charges=1)
+    assert agent.think() == ["ship"]
+    assert instance.history() == ["charge EXECUTED", "ship EXECUTED"]
+
+
+def test_plan_sees_unreported_fields_and_stores_nothing(spawn, server, instance):
+    agent = spawn(server, SHOP)
+    assert agent.call("plan") == ["charge", "ship"]
+    agent.set(charges=1)
+    assert agent.call("plan") == ["ship"]
+    assert agent.call("plan", what_if={"shipped": True}) == []
+    assert instance.state["charges"] == 0
+    assert agent.think() == ["ship"]
+
+
+def test_an_instance_of_another_role_is_refused(spawn, server):
+    spawn(server, SHOP)
+    with pytest.raises(Failed, match="has the role Shop, not Stall"):
+        spawn(server, changed(SHOP, name="Stall"))
+
+
+def test_an_action_with_no_body_is_refused(spawn, server):
+    with pytest.raises(Failed, match="ship has no body"):
+        spawn(server, SHOP, actions=["charge"])

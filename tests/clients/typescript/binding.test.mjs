@@ -1,0 +1,102 @@
+// What is particular to TypeScript. test_native.py runs it, with a server in SUREFOOT_SERVER.
+import assert from "node:assert/strict";
+import { getEventListeners } from "node:events";
+import { after, test } from "node:test";
+
+import { connect, defineRole, PlanningFailure } from "../../../client/typescript/dist/index.js";
+
+const client = connect();
+after(() => client.close());
+
+const counting = defineRole({
+  name: "Counting",
+  state: { count: "int" },
+  goals: { started: "count > 0" },
+  actions: { add_one: { postcondition: "count += 1", cost: 2.5, timeoutMs: 1500 } },
+});
+
+class Counter {
+  count = 0;
+
+  addOne() {
+    this.count++;
+  }
+}
+
+test("an int keeps all its 64 bits", async () => {
+  const counter = Object.assign(new Counter(), { count: 2n ** 62n });
+  const agent = await client.attach(counter, { role: counting });
+  await agent.think({ steps: ["add_one"] });
+  const restarted = new Counter();
+  await client.attach(restarted, { role: counting, instance: agent.instance });
+  assert.equal(restarted.count, 2n ** 62n + 1n);
+
+  await client.update(agent.instance, { count: 5 });
+  await agent.refresh();
+  assert.equal(counter.count, 5n);
+  counter.count = 2n ** 63n;
+  await assert.rejects(agent.think(), /count does not fit in 64 bits/);
+});
+
+test("a role's details and a call's options reach the service", async () => {
+  const agent = await client.attach(new Counter(), { role: counting });
+  assert.deepEqual(agent.role.actions[0].timeout, { seconds: 1n, nanos: 500_000_000 });
+  const plan = await agent.plan({ goals: { two: "count == 2" }, strategy: "optimal" });
+  assert.deepEqual([plan.cost, plan.optimal, plan.verdicts], [5, true, { two: "PLANNED" }]);
+  await assert.rejects(agent.plan({ strategy: "best" }), /"best" is not one of AUTO, OPTIMAL/);
+});
+
+test("a failure carries its reason, its result and the drift", async () => {
+  const agent = await client.attach({ count: 0, add_one() {} }, { role: counting });
+  const failure = await agent.think().catch((error) => error);
+  assert.ok(failure instanceof PlanningFailure);
+  assert.equal(failure.reason, "GOAL_UNSATISFIED_AFTER_EXECUTION");
+  assert.deepEqual(failure.result.steps[0].drift, { count: { predicted: 1, measured: 0 } });
+});
+
+test("anything thrown is a failed step", async () => {
+  const subject = { count: 0, add_one: () => Promise.reject({ status: 503 }) };
+  const result = await (await client.attach(subject, { role: counting })).executeViaHandle();
+  assert.equal(result.steps[0].status, "ACTION_FAILED");
+  assert.match(result.steps[0].message, /status: 503/);
+});
+
+test("an aborted signal runs nothing, and no listener is left on one", async () => {
+  const counter = new Counter();
+  const agent = await client.attach(counter, { role: counting });
+  await assert.rejects(agent.think({ signal: AbortSignal.abort() }), { name: "AbortError" });
+  assert.equal(counter.count, 0);
+  const { signal } = new AbortController();
+  assert.deepEqual(await agent.think({ signal }), ["add_one"]);
+  assert.equal(getEventListeners(signal, "abort").length, 0);
+});
+
+test("keyed state is Maps or records, whatever the objects are called", async () => {
+  const role = defineRole({
+    name: "Roads",
+    types: { town: ["__proto__", "constructor"] },
+    state: {
+      length: { type: "int", keys: ["town", "town"], initial: 1 },
+      seen: { type: "bool", keys: ["town"], initial: false },
+      heat: { type: "double", keys: ["town"] },
+    },
+    goals: { toured: "all(seen[t] for t in town)" },
+    actions: { visit: { parameters: { to: "town" }, postcondition: "seen[to] = true" } },
+  });
+  const subject = {
+    length: new Map(),
+    get heat() {
+      return { constructor: 1.5 };
+    },
+    visit(to) {
+      this.seen[to] = true;
+      this.length.get(to).delete(to);
+    },
+  };
+  const { state } = await (await client.attach(subject, { role })).tryThink();
+  assert.deepEqual(Object.values(subject.seen), [true, true]);
+  assert.equal(state["seen[__proto__]"], true);
+  assert.equal(state["heat[constructor]"], 1.5);
+  assert.equal(state["length[constructor, constructor]"], undefined);
+  assert.equal(state["length[constructor, __proto__]"], 1);
+});
