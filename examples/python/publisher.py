@@ -78,9 +78,9 @@ async def work(client: surefoot.aio.Client) -> None:
     def show(result: RunResult) -> None:
         if result.all_goals_hold:
             working.cancel()
-        elif result.failure == "NO_PLAN":
+        elif result.failure in (None, "NO_PLAN"):
             print(f"waiting for approval of revision {publisher.revision}: {publisher.draft}")
-        elif result.failure:
+        else:
             print(result.message)
 
     # An approval wakes it at once: the period is only a fallback.
