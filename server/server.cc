@@ -30,13 +30,14 @@ class AssembledServer final : public Server {
     std::promise<void> drained;
     loop_.Post([&] { driver_.runs.Drain([&] { drained.set_value(); }); });
     drained.get_future().wait();
+    loop_.Post([&] { driver_.instances.AnnounceShutdown(); });
     listener_.reset();
     loop_.Stop();
     loop_thread_.join();
   }
 
   absl::Status Serve(Access access) {
-    SUREFOOT_TRY(StartJanitor(driver_));
+    SUREFOOT_TRY(StartJanitor(driver_, [this](bool leased) { health_.SetLeased(leased); }));
     if (!options_.metrics_listen.empty()) SUREFOOT_TRY(ServeMetrics());
     absl::StatusOr<std::unique_ptr<Listener>> listener =
         Listener::Start(options_, std::move(access), MakeRoutes(driver_, health_), *registry_);

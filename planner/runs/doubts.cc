@@ -99,17 +99,15 @@ const v1::Doubt* FindPredecessor(const v1::Doubt& dispatch, std::span<const Kept
   return found == doubts.end() ? nullptr : &found->doubt;
 }
 
-RunRecords EndAbandonedRun(v1::Run run, const v1::Doubt* dispatch, v1::Failure failure,
+RunRecords EndAbandonedRun(v1::Run run, int plans, const v1::Doubt* dispatch, v1::Failure failure,
                            const std::string& message, absl::Time now) {
   RunRecords records;
-  const int last_plan = std::max(0, run.plans_size() - 1);
+  const int last_plan = std::max(0, plans - 1);
   if (dispatch != nullptr) {
     records.steps.push_back(DispatchedRow(*dispatch, last_plan, v1::STEP_STATUS_IN_DOUBT));
     records.steps.back().set_message(message);
     records.keep_doubt = {.doubt = *dispatch};
   }
-  run.clear_plans();
-  run.clear_steps();
   WriteTime(now, *run.mutable_end_time());
   run.mutable_result()->set_failure(failure);
   run.mutable_result()->set_message(message);

@@ -20,9 +20,9 @@ absl::Status CheckNoBlockingDoubt(std::span<const KeptDoubt> doubts);
 // The doubt, if any, whose idempotency key a dispatch of the same action and arguments takes over.
 const v1::Doubt* FindPredecessor(const v1::Doubt& dispatch, std::span<const KeptDoubt> doubts);
 
-// Ends a stored run whose machine is out of reach, as after a crash. `run` has its plans and
-// steps, and `dispatch` is the body that was out, or null.
-RunRecords EndAbandonedRun(v1::Run run, const v1::Doubt* dispatch, v1::Failure failure,
+// Ends a stored run whose machine is out of reach, as after a crash. `run` is its header,
+// `plans` how many it made, and `dispatch` the body that was out, or null.
+RunRecords EndAbandonedRun(v1::Run run, int plans, const v1::Doubt* dispatch, v1::Failure failure,
                            const std::string& message, absl::Time now);
 
 struct Resolved {

@@ -26,6 +26,8 @@ struct KeptDoubt {
 struct RunRecords {
   // The run's header, without plans and steps: when the run is first recorded, and when it ends.
   std::optional<v1::Run> header;
+  // Of a run that has ended and can be replayed. Only its `state` is set.
+  std::optional<v1::RunResult> final_state;
   // The run's plan number `plan_index`.
   std::shared_ptr<const v1::Plan> plan;
   int plan_index = 0;
@@ -53,10 +55,12 @@ struct Effects {
   std::optional<RunRecords> records;
 
   std::vector<v1::ServiceMessage> messages;
-  // At most one of the next three is set. With none, whatever was awaited still is.
+  // At most one of the rest is set. With none, whatever was awaited still is.
   std::optional<PlanOrder> plan;                // Answer with Run::OnItinerary.
   std::optional<absl::Duration> answer_within;  // After which, Run::OnTimeout.
   std::optional<Ending> close;
+  // Call Run::Proceed. An event checks one guard at most, so that no run holds up the others.
+  bool proceed = false;
 };
 
 }  // namespace surefoot

@@ -70,6 +70,11 @@ absl::Status WithReason(v1::ErrorReason reason, const absl::Status& status) {
                status.message());
 }
 
+bool IsTransient(const absl::Status& status) {
+  return absl::IsUnavailable(status) ||
+         (absl::IsResourceExhausted(status) && ErrorInfoOf(status).reason() == "OVERLOADED");
+}
+
 v1::ErrorInfo ErrorInfoOf(const absl::Status& error) {
   v1::ErrorInfo info;
   const auto payload = error.GetPayload(kErrorInfoPayload);

@@ -31,4 +31,7 @@ absl::Status WithReason(v1::ErrorReason reason, const absl::Status& status);
 // The reason and metadata of an error. One that was given no reason is INTERNAL.
 v1::ErrorInfo ErrorInfoOf(const absl::Status& error);
 
+// Whether the error is the server's own trouble, so that the same request may succeed later.
+bool IsTransient(const absl::Status& status);
+
 }  // namespace surefoot

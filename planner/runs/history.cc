@@ -4,19 +4,20 @@
 
 namespace surefoot {
 
+v1::StepResult Brief(const v1::StepResult& row) {
+  v1::StepResult brief;
+  brief.set_step(row.step());
+  brief.set_action(row.action());
+  *brief.mutable_arguments() = row.arguments();
+  brief.set_status(row.status());
+  brief.set_plan(row.plan());
+  return brief;
+}
+
 void ResultRows::Add(const v1::StepResult& row) {
   constexpr size_t kDetailBytes = 1 << 20;
   if (mode_ == v1::RUN_MODE_THINK && row.status() != v1::STEP_STATUS_EXECUTED) return;
-  if (bytes_ + row.ByteSizeLong() <= kDetailBytes) {
-    rows_.push_back(row);
-  } else {
-    v1::StepResult& brief = rows_.emplace_back();
-    brief.set_step(row.step());
-    brief.set_action(row.action());
-    *brief.mutable_arguments() = row.arguments();
-    brief.set_status(row.status());
-    brief.set_plan(row.plan());
-  }
+  rows_.push_back(bytes_ + row.ByteSizeLong() <= kDetailBytes ? row : Brief(row));
   bytes_ += rows_.back().ByteSizeLong();
 }
 

@@ -17,8 +17,11 @@ inline constexpr size_t kMaxMessageBytes = 4 << 10;
 
 inline constexpr char kCancelledMessage[] = "the run was cancelled";
 
+// The row without its output, drift, message and times.
+v1::StepResult Brief(const v1::StepResult& row);
+
 // The rows of a RunResult. The result must fit one message however long the run was, so past
-// the first MiB rows lose their output, drift and message.
+// the first MiB rows are brief.
 class ResultRows {
  public:
   explicit ResultRows(v1::RunMode mode) : mode_(mode) {}

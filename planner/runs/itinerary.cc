@@ -13,6 +13,8 @@
 namespace surefoot {
 namespace {
 
+constexpr size_t kMaxOptionsBytes = 1 << 20;
+
 void WriteSimulatedVerdict(const Goal& goal, bool throughout, bool at_end, v1::GoalVerdict& out) {
   out.set_name(goal.name);
   out.set_priority(
@@ -32,7 +34,9 @@ void WriteSimulatedVerdict(const Goal& goal, bool throughout, bool at_end, v1::G
 // set out for.
 absl::StatusOr<Itinerary> Simulate(const std::vector<Call>& steps, const std::vector<Goal>& goals,
                                    State state, const SearchLimits& limits) {
-  Itinerary itinerary{.steps = steps, .ranked_goals = std::vector<int>(goals.size())};
+  Itinerary itinerary{.world = state.shared_world(),
+                      .steps = steps,
+                      .ranked_goals = std::vector<int>(goals.size())};
   std::vector<bool> throughout(goals.size());
   for (size_t i = 0; i < goals.size(); ++i) throughout[i] = Holds(goals[i], state);
   std::iota(itinerary.ranked_goals.begin(), itinerary.ranked_goals.end(), 0);
@@ -65,6 +69,9 @@ absl::StatusOr<Itinerary> Simulate(const std::vector<Call>& steps, const std::ve
 
 absl::StatusOr<PlanOrder> ReadPlanOrder(const v1::PlanOptions& options, const World& world,
                                         std::shared_ptr<const std::vector<Goal>> goals) {
+  if (options.ByteSizeLong() > kMaxOptionsBytes) {
+    return Error(v1::ERROR_REASON_LIMIT_EXCEEDED, "a request's goals may have 1 MiB");
+  }
   absl::StatusOr<PlanQuery> query = ReadPlanOptions(options, world);
   SUREFOOT_TRY(WithReason(
       options.goals().empty() ? v1::ERROR_REASON_INVALID_REQUEST : v1::ERROR_REASON_INVALID_ROLE,
@@ -87,7 +94,7 @@ absl::StatusOr<Itinerary> MakeItinerary(const Planner& planner, const State& sta
 
   absl::StatusOr<ExplainedPlan> explained = PlanAndExplain(planner, state, order.query, limits);
   SUREFOOT_TRY(WithReason(v1::ERROR_REASON_INTERNAL, explained.status()));
-  Itinerary itinerary{.plan = std::move(explained->message)};
+  Itinerary itinerary{.world = state.shared_world(), .plan = std::move(explained->message)};
   for (PlannedStep& step : explained->plan.steps) {
     itinerary.steps.push_back(std::move(step.call));
     if (step.upkeep_for >= 0) itinerary.upkeep_goals.push_back(step.upkeep_for);

@@ -27,4 +27,13 @@ void Misses::Settle(const State& state) {
   }
 }
 
+void Misses::Renumber(const Renumbering& renumbering) {
+  renumbering.Apply(missed_);
+  renumbering.Apply(given_up_);
+  for (Suspicion& suspect : suspects_) {
+    renumbering.Apply(suspect.call);
+    renumbering.Apply(suspect.unmoved);
+  }
+}
+
 }  // namespace surefoot

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "planner/roles/state.h"
+#include "planner/runs/renumbering.h"
 
 namespace surefoot {
 
@@ -17,6 +18,8 @@ class Misses {
   void Suspect(const Call& call, Changes unmoved);
   // Counts the suspects that `state` does not clear.
   void Settle(const State& state);
+
+  void Renumber(const Renumbering& renumbering);
 
   const std::vector<Call>& given_up() const { return given_up_; }
 

@@ -8,10 +8,29 @@
 #include "planner/runs/doubts.h"
 #include "planner/runs/drift.h"
 #include "planner/runs/error.h"
+#include "planner/runs/renumbering.h"
 #include "planner/runs/times.h"
 
 namespace surefoot {
 namespace {
+
+// A dispatch is stored and sent whole.
+constexpr size_t kMaxDispatchBytes = 1 << 20;
+
+absl::Status AgentGone() {
+  return Error(v1::ERROR_REASON_RUN_INTERRUPTED,
+               "the agent's side of the stream ended before the run did");
+}
+
+// The same itinerary, numbered for `world`.
+std::shared_ptr<const Itinerary> MovedTo(std::shared_ptr<const Itinerary> itinerary,
+                                         const std::shared_ptr<const World>& world) {
+  if (itinerary->world == world) return itinerary;
+  auto moved = std::make_shared<Itinerary>(*itinerary);
+  Renumbering(*itinerary->world, *world).Apply(moved->steps);
+  moved->world = world;
+  return moved;
+}
 
 absl::Status Unexpected(absl::string_view message) {
   return Error(v1::ERROR_REASON_UNEXPECTED_MESSAGE, message);
@@ -42,6 +61,7 @@ Effects Run::Handle(const Moment& moment, Handler handler) {
   previous_rows_ = rows_.size();
   overwritten_.clear();
   moment_ = moment;
+  if (moment.agent_gone) progress_.stop = AgentGone();
   if (progress_.phase != Phase::kEnded) handler();
   return std::exchange(effects_, {});
 }
@@ -59,7 +79,7 @@ Effects Run::Begin(const Moment& moment) {
     if (!spec_.agent_has_state) {
       state_.ForEach([&](Slot slot, const Value&) { progress_.unsent.insert(slot); });
     }
-    Report(spec_.first_report);
+    ApplyReport(spec_.first_report);
     v1::Started& started = *Send().mutable_started();
     started.set_run_id(spec_.header.id());
     started.set_role_version(spec_.header.role_version());
@@ -69,7 +89,14 @@ Effects Run::Begin(const Moment& moment) {
 
 Effects Run::OnItinerary(std::shared_ptr<const Itinerary> itinerary, const Moment& moment) {
   return Handle(moment, [&] {
-    if (progress_.phase == Phase::kPlanning) Follow(std::move(itinerary));
+    if (progress_.phase == Phase::kPlanning)
+      Follow(MovedTo(std::move(itinerary), state_.shared_world()));
+  });
+}
+
+Effects Run::Proceed(const Moment& moment) {
+  return Handle(moment, [&] {
+    if (progress_.phase == Phase::kBetweenSteps) Advance();
   });
 }
 
@@ -81,9 +108,8 @@ Effects Run::OnAgentMessage(const v1::AgentMessage& message, const Moment& momen
 
 Effects Run::OnAgentDone(const Moment& moment) {
   return Handle(moment, [&] {
-    progress_.stop = Error(v1::ERROR_REASON_RUN_INTERRUPTED,
-                           "the agent's side of the stream ended before the run did");
-    if (progress_.phase != Phase::kPlanning) Abort(progress_.stop);
+    progress_.stop = AgentGone();
+    if (awaits_answer()) Abort(progress_.stop);
   });
 }
 
@@ -112,13 +138,30 @@ Effects Run::Interrupt(const absl::Status& cause, const Moment& moment) {
 Effects Run::WindDown(const absl::Status& cause, const Moment& moment) {
   return Handle(moment, [&] {
     progress_.stop = cause;
-    if (progress_.phase == Phase::kPlanning) Abort(cause);
+    if (!awaits_answer()) Abort(cause);
   });
 }
 
 void Run::OnOutsideChange(Change change) {
   progress_.unsent.insert(change.slot);
   state_.Set(change.slot, std::move(change.value));
+}
+
+void Run::OnMoreObjects(std::shared_ptr<const World> world) {
+  const State old = std::exchange(state_, State(std::move(world)));
+  const Renumbering renumber(old.world(), state_.world());
+  old.ForEach([&](Slot slot, const Value& value) { state_.Set(renumber(slot), value); });
+  for (const Slot slot : std::exchange(progress_.unsent, {}))
+    progress_.unsent.insert(renumber(slot));
+  progress_.misses.Renumber(renumber);
+  if (progress_.itinerary)
+    progress_.itinerary = MovedTo(progress_.itinerary, state_.shared_world());
+  if (progress_.dispatch) {
+    auto dispatch = std::make_shared<Dispatch>(*progress_.dispatch);
+    renumber.Apply(dispatch->predicted);
+    renumber.Apply(dispatch->before);
+    progress_.dispatch = std::move(dispatch);
+  }
 }
 
 void Run::Follow(std::shared_ptr<const Itinerary> itinerary) {
@@ -147,7 +190,7 @@ absl::Status Run::Accept(const v1::AgentMessage& message) {
     }
     const absl::StatusOr<Changes> report = ReadAgentReport(message.measurement().state(), world());
     SUREFOOT_TRY(report.status());
-    Report(*report);
+    ApplyReport(*report);
     Measured();
     return absl::OkStatus();
   }
@@ -166,15 +209,11 @@ absl::Status Run::Accept(const v1::AgentMessage& message) {
                                         : "the agent sent an empty message");
 }
 
-// Goes on until the run needs an answer or is over.
 void Run::Advance() {
-  while (steps_remain()) {
-    if (!progress_.stop.ok()) return Abort(progress_.stop);
-    if (thinks() && world().role().actions[step_at_hand().action].guarded()) return AskToMeasure();
-    if (!TakeStep()) return;
-  }
-  if (thinks()) return AskToMeasure();
-  End();
+  if (!steps_remain()) return thinks() ? AskToMeasure() : End();
+  if (!progress_.stop.ok()) return Abort(progress_.stop);
+  if (thinks() && world().role().actions[step_at_hand().action].guarded()) return AskToMeasure();
+  TakeStep();
 }
 
 void Run::AskToMeasure() {
@@ -191,14 +230,10 @@ void Run::Measured() {
 }
 
 // Checks the guard of the step at hand against the real state, and dispatches or refuses it.
-// Returns whether the run goes straight on to the step after it.
-bool Run::TakeStep() {
+void Run::TakeStep() {
   const Call& call = step_at_hand();
   Changes predicted = Predict(call, state_);
-  if (!IsStale(call, state_, predicted)) {
-    DispatchBody(call, std::move(predicted));
-    return false;
-  }
+  if (!IsStale(call, state_, predicted)) return DispatchBody(call, std::move(predicted));
 
   const bool skipped = thinks() && !goals().empty() && AllGoalsHold();
   v1::StepResult row;
@@ -212,9 +247,11 @@ bool Run::TakeStep() {
               absl::StrCat("`", CallText(row), "` was not run: ", row.message()));
   Publish(std::move(row));
 
-  if (!thinks()) return true;
-  skipped ? Succeed() : ReplanOrEnd();
-  return false;
+  if (skipped) return Succeed();
+  if (thinks()) return ReplanOrEnd();
+  if (!steps_remain()) return End();
+  progress_.phase = Phase::kBetweenSteps;
+  effects_.proceed = true;
 }
 
 void Run::DispatchBody(const Call& call, Changes predicted) {
@@ -227,18 +264,22 @@ void Run::DispatchBody(const Call& call, Changes predicted) {
   WriteCall(call, world(), record);
   record.set_idempotent(action.idempotent);
   WriteTime(moment_.now, *record.mutable_dispatch_time());
-  if (const v1::Doubt* predecessor = FindPredecessor(record, moment_.doubts)) {
-    record.set_idempotency_key(predecessor->idempotency_key());
-    Record().forget_doubt = *predecessor;
-  } else {
-    record.set_idempotency_key(absl::StrCat(record.run_id(), "-", record.step()));
-  }
   for (const auto& [slot, value] : predicted) {
     if (value != state_.Get(slot)) dispatch->before.push_back({slot, state_.Get(slot)});
     if (world().VariableOf(slot).external) continue;
     (*record.mutable_predicted())[world().SlotName(slot)] = ToMessage(value);
   }
   dispatch->predicted = std::move(predicted);
+  if (record.ByteSizeLong() > kMaxDispatchBytes) {
+    return Abort(Error(v1::ERROR_REASON_LIMIT_EXCEEDED,
+                       absl::StrCat("`", CallText(record), "` would assign over 1 MiB of state")));
+  }
+  if (const v1::Doubt* predecessor = FindPredecessor(record, moment_.doubts)) {
+    record.set_idempotency_key(predecessor->idempotency_key());
+    Record().forget_doubt = *predecessor;
+  } else {
+    record.set_idempotency_key(absl::StrCat(record.run_id(), "-", record.step()));
+  }
 
   v1::RunAction& message = *Send().mutable_run_action();
   message.set_step(record.step());
@@ -264,7 +305,7 @@ void Run::BodyEnded(const v1::ActionResult& result, const Changes& report) {
   row.set_message(Clipped(result.error(), kMaxMessageBytes));
   row.set_output(result.output());
   WriteDrift(progress_.dispatch->predicted, report, state_, row);
-  Report(report);
+  ApplyReport(report);
 
   const std::string detail = row.message().empty() ? "" : absl::StrCat(": ", row.message());
   if (result.outcome() == v1::OUTCOME_UNKNOWN) {
@@ -292,7 +333,7 @@ void Run::BodyEnded(const v1::ActionResult& result, const Changes& report) {
   Advance();
 }
 
-void Run::Report(const Changes& report) {
+void Run::ApplyReport(const Changes& report) {
   for (const Change& change : report) {
     progress_.unsent.erase(change.slot);
     if (state_.Get(change.slot) == change.value) continue;

@@ -32,6 +32,8 @@ namespace surefoot {
 struct Moment {
   absl::Time now;
   std::span<const KeptDoubt> doubts;  // The instance's.
+  bool agent_gone =
+      false;  // Its stream is known to be broken, so a dispatch would only be doubted.
 };
 
 class Run {
@@ -42,6 +44,7 @@ class Run {
   // The first event. Every later one is ignored once the run has ended.
   Effects Begin(const Moment& moment);
   Effects OnItinerary(std::shared_ptr<const Itinerary> itinerary, const Moment& moment);
+  Effects Proceed(const Moment& moment);
   // A message that is invalid, or was not asked for, interrupts the run and is not applied.
   Effects OnAgentMessage(const v1::AgentMessage& message, const Moment& moment);
   // The agent will send nothing more, which matters only if the run needs an answer.
@@ -55,6 +58,8 @@ class Run {
 
   // Someone else changed the stored state. Guards see it, and the agent is told.
   void OnOutsideChange(Change change);
+  // Someone added objects. `world` is that of the run's own version of the role, with them.
+  void OnMoreObjects(std::shared_ptr<const World> world);
 
   // Takes back the last event, whose records lost a race to be stored.
   void Undo();
@@ -65,7 +70,7 @@ class Run {
   bool recorded() const { return progress_.recorded; }
 
  private:
-  enum class Phase : uint8_t { kPlanning, kMeasuring, kActing, kEnded };
+  enum class Phase : uint8_t { kPlanning, kBetweenSteps, kMeasuring, kActing, kEnded };
   enum class Pursuit : uint8_t { kNone, kUpkeep, kPlanned };
 
   // The step whose body is out.
@@ -101,10 +106,10 @@ class Run {
   void Advance();
   void AskToMeasure();
   void Measured();
-  bool TakeStep();
+  void TakeStep();
   void DispatchBody(const Call& call, Changes predicted);
   void BodyEnded(const v1::ActionResult& result, const Changes& report);
-  void Report(const Changes& report);
+  void ApplyReport(const Changes& report);
   void Publish(v1::StepResult row);
   void DoubtBody(v1::StepResult row);
   v1::ServiceMessage& Send();
@@ -120,10 +125,14 @@ class Run {
   void Abort(const absl::Status& cause);
   void Succeed();
   void End(absl::Status close = {});
+  void RecordEnd(const v1::RunResult& result, const absl::Status& close);
   void WriteThinkResult(v1::RunResult& result) const;
   std::vector<std::string> OpenPursuits() const;
   bool AllGoalsHold() const;
 
+  bool awaits_answer() const {
+    return progress_.phase == Phase::kMeasuring || progress_.phase == Phase::kActing;
+  }
   bool thinks() const { return spec_.header.mode() == v1::RUN_MODE_THINK; }
   const World& world() const { return state_.world(); }
   const std::vector<Goal>& goals() const { return GoalsOf(spec_.order.query, world()); }

@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "planner/roles/evaluate.h"
 #include "planner/runs/doubts.h"
+#include "planner/runs/error.h"
 #include "planner/runs/run.h"
 #include "planner/runs/times.h"
 
@@ -32,10 +33,11 @@ void Run::JudgeEmptyPlan() {
   const Itinerary& itinerary = *progress_.itinerary;
   for (int rank = 0; rank < itinerary.plan.goals_size(); ++rank) {
     const v1::GoalVerdict& goal = itinerary.plan.goals(rank);
-    if (goal.verdict() == v1::VERDICT_ALREADY_HOLDS) continue;
     if (Holds(goals()[itinerary.ranked_goals[rank]], state_)) continue;
+    const bool overtaken = goal.verdict() == v1::VERDICT_ALREADY_HOLDS;
     NoteFailure(v1::FAILURE_NO_PLAN,
-                absl::StrCat("there is no plan for `", goal.name(), "`. ", goal.explanation()));
+                absl::StrCat("there is no plan for `", goal.name(), "`. ",
+                             overtaken ? "It held when planning began." : goal.explanation()));
     return End();
   }
   Succeed();
@@ -95,16 +97,9 @@ void Run::End(absl::Status close) {
   result.set_message(progress_.failure_message);
   if (thinks()) WriteThinkResult(result);
 
-  // Only a replay needs the final state from the store.
-  const bool replayable = !spec_.header.request_id().empty();
-  if (!spec_.omit_final_state && replayable) WriteState(state_, *result.mutable_state());
-  if (progress_.recorded) {
-    v1::Run& header = Record().header.emplace(spec_.header);
-    WriteTime(moment_.now, *header.mutable_end_time());
-    *header.mutable_result() = result;
-  }
+  if (progress_.recorded) RecordEnd(result, close);
   if (close.ok()) {
-    if (!spec_.omit_final_state && !replayable) WriteState(state_, *result.mutable_state());
+    if (!spec_.omit_final_state) WriteState(state_, *result.mutable_state());
     rows_.WriteTo(result);
     *Send().mutable_result() = std::move(result);
   }
@@ -113,6 +108,18 @@ void Run::End(absl::Status close) {
                     .message = progress_.failure_message,
                     .steps = progress_.finished_steps,
                     .replans = std::max(0, progress_.plans - 1)};
+}
+
+void Run::RecordEnd(const v1::RunResult& result, const absl::Status& close) {
+  RunRecords& records = Record();
+  v1::Run& header = records.header.emplace(spec_.header);
+  WriteTime(moment_.now, *header.mutable_end_time());
+  *header.mutable_result() = result;
+  // Told to retry before anything was done, the agent should get a run and not a replay.
+  if (progress_.finished_steps == 0 && IsTransient(close)) header.clear_request_id();
+  if (!header.request_id().empty() && !spec_.omit_final_state) {
+    WriteState(state_, *records.final_state.emplace().mutable_state());
+  }
 }
 
 void Run::WriteThinkResult(v1::RunResult& result) const {

@@ -9,6 +9,7 @@
 #include "planner/roles/check_role.h"
 #include "planner/roles/messages.h"
 #include "planner/runs/error.h"
+#include "server/store/doubt_table.h"
 
 namespace surefoot::server {
 namespace {
@@ -71,11 +72,13 @@ absl::StatusOr<Instance> Instance::Load(Database& database, RoleCatalog& roles, 
   absl::StatusOr<std::shared_ptr<const RoleVersion>> role =
       roles.Current(head.role, head.role_etag);
   SUREFOOT_TRY(role.status());
-  absl::StatusOr<v1::Instance> definition = ReadDefinition(database, id);
+  absl::StatusOr<v1::Instance> definition = v1::Instance();
+  if (head.has_definition) definition = ReadDefinition(database, id);
   SUREFOOT_TRY(definition.status());
   const absl::StatusOr<std::vector<NamedValue>> values = ReadValues(database, id);
   SUREFOOT_TRY(values.status());
-  absl::StatusOr<std::vector<KeptDoubt>> doubts = ReadDoubts(database, id);
+  absl::StatusOr<std::vector<KeptDoubt>> doubts = std::vector<KeptDoubt>();
+  if (head.has_doubts) doubts = ReadDoubts(database, id);
   SUREFOOT_TRY(doubts.status());
 
   absl::StatusOr<Instance> instance =
@@ -139,16 +142,31 @@ void Instance::Set(const NamedValue& value) {
   bytes -= std::min(bytes, text_before);
 }
 
-absl::Status Instance::CheckGrowth(const InstanceWrite& write) const {
+absl::Status CheckSize(const InstanceWrite& write, const std::optional<Instance>& instance) {
+  constexpr size_t kMaxNameBytes = 2'000;  // PostgreSQL's index rows end at 2,704.
   constexpr size_t kMaxMiB = 64;
-  size_t at_most = bytes;
-  for (const NamedValue& value : write.values) at_most += kBytesPerValue + TextBytes(value.value);
-  if (at_most <= kMaxMiB << 20) return absl::OkStatus();
-  Instance grown = *this;
-  for (const NamedValue& value : write.values) grown.Set(value);
-  if (grown.bytes <= std::max(bytes, kMaxMiB << 20)) return absl::OkStatus();
-  return Error(v1::ERROR_REASON_LIMIT_EXCEEDED,
-               absl::StrCat("the state of `", head.name, "` would grow past ", kMaxMiB, " MiB"));
+  size_t bytes = instance ? instance->bytes : 0;
+  for (const NamedValue& value : write.values) {
+    if (value.name.size() > kMaxNameBytes) {
+      return Error(v1::ERROR_REASON_LIMIT_EXCEEDED,
+                   absl::StrCat(Quoted(value.name), " is longer than ", kMaxNameBytes, " bytes"));
+    }
+    bytes += kBytesPerValue + TextBytes(value.value);
+  }
+  if (bytes <= kMaxMiB << 20 || !instance) return absl::OkStatus();
+  // Only now is it worth finding out how much the write replaces.
+  for (const NamedValue& value : write.values) {
+    const absl::StatusOr<Slot> slot = instance->world().FindSlot(value.name);
+    if (!slot.ok()) continue;
+    const State& state = instance->state;
+    if (state.world().VariableOf(*slot).keys.empty() || state.entries().contains(*slot)) {
+      bytes -= std::min(bytes, kBytesPerValue + TextBytes(state.Get(*slot)));
+    }
+  }
+  if (bytes <= std::max(instance->bytes, kMaxMiB << 20)) return absl::OkStatus();
+  return Error(
+      v1::ERROR_REASON_LIMIT_EXCEEDED,
+      absl::StrCat("the state of `", write.head.name, "` would grow past ", kMaxMiB, " MiB"));
 }
 
 std::string EtagOf(const InstanceHead& head) {
@@ -167,18 +185,22 @@ void AddChanges(const Changes& changes, const World& world, InstanceWrite& write
 }
 
 std::vector<NamedValue> Differences(const State& before, const State& now) {
+  const auto counterpart = [](Slot slot, const World& from, const World& to) {
+    return &from == &to ? absl::StatusOr<Slot>(slot) : to.FindSlot(from.SlotName(slot));
+  };
   std::vector<NamedValue> differences;
-  if (&before.world() == &now.world()) {
-    now.ForEach([&](Slot slot, const Value& value) {
-      if (before.Get(slot) != value) differences.push_back({now.world().SlotName(slot), value});
-    });
-    return differences;
-  }
   now.ForEach([&](Slot slot, const Value& value) {
-    std::string name = now.world().SlotName(slot);
-    const absl::StatusOr<Slot> old = before.world().FindSlot(name);
-    if (!old.ok() || before.Get(*old) != value) differences.push_back({std::move(name), value});
+    const absl::StatusOr<Slot> old = counterpart(slot, now.world(), before.world());
+    if (!old.ok() || before.Get(*old) != value)
+      differences.push_back({now.world().SlotName(slot), value});
   });
+  // Entries that are no longer set have gone back to their variable's initial value.
+  for (const auto& [old, value] : before.entries()) {
+    const absl::StatusOr<Slot> slot = counterpart(old, before.world(), now.world());
+    if (slot.ok() && !now.entries().contains(*slot) && now.Get(*slot) != value) {
+      differences.push_back({now.world().SlotName(*slot), now.Get(*slot)});
+    }
+  }
   return differences;
 }
 

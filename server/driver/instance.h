@@ -32,8 +32,6 @@ struct Instance {
   // Follows a write that was stored and left the definition alone.
   void Apply(const InstanceWrite& write);
   void Set(const NamedValue& value);
-  // Refuses a write that would make the instance too large to keep in memory.
-  absl::Status CheckGrowth(const InstanceWrite& write) const;
 
   const World& world() const { return state.world(); }
 
@@ -48,6 +46,9 @@ struct Instance {
 };
 
 std::string EtagOf(const InstanceHead& head);
+
+// Refuses a write that the store could not take, or that makes the instance too large for memory.
+absl::Status CheckSize(const InstanceWrite& write, const std::optional<Instance>& instance);
 
 // Where `value` belongs in `world`, if anywhere. Runs keep their version of a role, so values
 // pass between versions: one that does not fit its variable arrives as unknown.

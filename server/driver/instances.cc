@@ -1,5 +1,6 @@
 #include "server/driver/instances.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -19,6 +20,12 @@ void Notify(Resident& resident, const Instance* now, std::span<const NamedValue>
   // A copy, because an observer may leave.
   for (InstanceObserver* observer : std::vector(resident.observers))
     observer->OnChange(now, changed);
+}
+
+// Runs keep their version of a role, so only watches care when one of `roles` changes.
+bool IsWatched(const Resident& resident, const std::vector<std::string>& roles) {
+  return resident.observers.size() > (resident.local_run.empty() ? 0 : 1) && resident.instance &&
+         std::ranges::find(roles, resident.instance->head.role) != roles.end();
 }
 
 }  // namespace
@@ -51,7 +58,7 @@ class Instances::Visitor final : public Operation {
     return absl::OkStatus();
   }
   void Finish(Resident& resident, const absl::Status& status) override {
-    if (absl::IsUnavailable(status)) instances_.failed_visits_.insert(resident.name);
+    if (IsTransient(status)) instances_.failed_visits_.insert(resident.name);
   }
 
  private:
@@ -96,13 +103,23 @@ void Instances::RetryVisits() {
 
 void Instances::Heed(const Notices& notices) {
   std::vector<std::string> names = notices.instances;
-  if (notices.everything) {
-    for (const auto& [name, entry] : entries_) names.push_back(name);
+  if (notices.everything || !notices.roles.empty()) {
+    for (const auto& [name, entry] : entries_) {
+      if (notices.everything || IsWatched(entry->resident, notices.roles)) names.push_back(name);
+    }
   }
   for (const std::string& name : names) {
     const auto found = entries_.find(name);
     if (found != entries_.end() && !found->second->resident.observers.empty()) Visit(name);
   }
+}
+
+void Instances::AnnounceShutdown() {
+  std::vector<InstanceObserver*> all;
+  for (const auto& [name, entry] : entries_) {
+    all.insert(all.end(), entry->resident.observers.begin(), entry->resident.observers.end());
+  }
+  for (InstanceObserver* observer : all) observer->OnShutdown();
 }
 
 std::string Instances::FindRunning(const std::string& role) const {
@@ -132,9 +149,7 @@ void Instances::Pump(Entry& entry) {
       if (ending.ok()) write = *std::move(ending);
     } else if (status.ok()) {
       status = operation.Decide(entry.resident, write);
-      if (write && entry.resident.instance) {
-        status.Update(entry.resident.instance->CheckGrowth(*write));
-      }
+      if (write) status.Update(CheckSize(*write, entry.resident.instance));
     }
     if (status.ok() && write) {
       entry.commit = abandoned ? Entry::Waiting::kForAbandonedRun : Entry::Waiting::kForOperation;
@@ -256,14 +271,16 @@ void Instances::Park(Entry& entry) {
 
 absl::StatusOr<InstanceWrite> EndStoredRun(Database& database, const Instance& instance,
                                            v1::Failure failure, const std::string& message) {
-  absl::StatusOr<std::optional<v1::Run>> run = ReadRun(database, instance.head.run_id);
+  absl::StatusOr<std::optional<v1::Run>> run = ReadRunHeader(database, instance.head.run_id);
   SUREFOOT_TRY(run.status());
+  const absl::StatusOr<int> plans = CountPlans(database, instance.head.run_id);
+  SUREFOOT_TRY(plans.status());
   InstanceWrite write = instance.NextWrite();
   write.run_id = std::exchange(write.head.run_id, "");
   write.live_run_changed = true;
   write.head.dispatch = nullptr;
-  write.run = EndAbandonedRun(std::move(*run).value_or(v1::Run()), instance.head.dispatch.get(),
-                              failure, message, absl::Now());
+  write.run = EndAbandonedRun(std::move(*run).value_or(v1::Run()), *plans,
+                              instance.head.dispatch.get(), failure, message, absl::Now());
   return write;
 }
 

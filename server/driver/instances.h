@@ -29,6 +29,8 @@ class InstanceObserver {
   virtual ~InstanceObserver() = default;
   // The instance was written or read again. `now` is null if it is gone.
   virtual void OnChange(const Instance* now, std::span<const NamedValue> changed) = 0;
+  // The server is stopping, and its runs have ended.
+  virtual void OnShutdown() {}
 };
 
 // The place of one instance name in memory.
@@ -83,6 +85,7 @@ class Instances {
   void RetryVisits();
   // Visits the instances among `notices` that have observers.
   void Heed(const Notices& notices);
+  void AnnounceShutdown();
 
   // Some instance of the role that has a run on this server, or empty.
   std::string FindRunning(const std::string& role) const;

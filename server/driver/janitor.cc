@@ -1,9 +1,11 @@
 #include "server/driver/janitor.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/time/clock.h"
 #include "planner/runs/error.h"
+#include "server/store/doubt_table.h"
 #include "server/store/lease_table.h"
 #include "server/store/run_table.h"
 #include "server/telemetry/log.h"
@@ -16,9 +18,9 @@ constexpr int64_t kPortion = 100;
 constexpr absl::Duration kBetweenPortions = absl::Milliseconds(5);
 
 // Returns whether it has more to do right away.
-using Chore = absl::StatusOr<bool> (*)(Driver&);
+using Chore = std::function<absl::StatusOr<bool>(Driver&)>;
 
-void Repeat(Driver& driver, const char* name, Chore chore, absl::Duration period,
+void Repeat(Driver& driver, const char* name, const Chore& chore, absl::Duration period,
             absl::Duration delay = absl::ZeroDuration(), bool failing = false) {
   driver.loop.After(delay, [=, &driver] {
     const absl::StatusOr<bool> more = chore(driver);
@@ -31,8 +33,30 @@ void Repeat(Driver& driver, const char* name, Chore chore, absl::Duration period
   });
 }
 
-absl::StatusOr<bool> KeepLease(Driver& driver) {
-  SUREFOOT_TRY(RenewLease(driver.database, driver.instances.self(), driver.options.lease));
+class DoubtForgetter final : public Operation {
+ public:
+  explicit DoubtForgetter(v1::Doubt doubt) : doubt_(std::move(doubt)) {}
+
+  absl::Status Decide(Resident& resident, std::optional<InstanceWrite>& write) override {
+    if (!resident.instance) return absl::OkStatus();
+    write = resident.instance->NextWrite();
+    write->run = RunRecords{.forget_doubt = doubt_};
+    return absl::OkStatus();
+  }
+  void Finish(Resident& /*resident*/, const absl::Status& /*status*/) override {}
+
+ private:
+  v1::Doubt doubt_;
+};
+
+absl::StatusOr<bool> ForgetOldDoubts(Driver& driver) {
+  const absl::Duration memory = std::max(driver.options.retention, kLeastRequestMemory);
+  const absl::StatusOr<std::vector<OldDoubt>> old =
+      FindOldDoubts(driver.database, absl::Now() - memory, kPortion);
+  SUREFOOT_TRY(old.status());
+  for (const auto& [instance, doubt] : *old) {
+    driver.instances.Submit(instance, std::make_unique<DoubtForgetter>(doubt));
+  }
   return false;
 }
 
@@ -59,7 +83,7 @@ absl::StatusOr<bool> ApplyRetention(Driver& driver) {
 
 absl::StatusOr<bool> UpdateGauges(Driver& driver) {
   driver.metrics.queued_searches.Set(static_cast<double>(driver.searches.queued()));
-  const absl::StatusOr<OpenDoubts> doubts = CountOpenDoubts(driver.database);
+  const absl::StatusOr<BlockingDoubts> doubts = CountBlockingDoubts(driver.database);
   SUREFOOT_TRY(doubts.status());
   driver.metrics.steps_in_doubt.Set(static_cast<double>(doubts->count));
   driver.metrics.oldest_doubt_age.Set(
@@ -69,15 +93,24 @@ absl::StatusOr<bool> UpdateGauges(Driver& driver) {
 
 }  // namespace
 
-absl::Status StartJanitor(Driver& driver) {
+absl::Status StartJanitor(Driver& driver, std::function<void(bool)> on_lease) {
   // A server that has its store to itself needs no lease: any run that is not its own is dead.
   if (driver.database.shared()) {
-    SUREFOOT_TRY(KeepLease(driver).status());
-    Repeat(driver, "lease", KeepLease, driver.options.lease / 5);
+    const Chore keep_lease = [on_lease =
+                                  std::move(on_lease)](Driver& self) -> absl::StatusOr<bool> {
+      const absl::Status renewed =
+          RenewLease(self.database, self.instances.self(), self.options.lease);
+      on_lease(renewed.ok());
+      SUREFOOT_TRY(renewed);
+      return false;
+    };
+    SUREFOOT_TRY(keep_lease(driver).status());
+    Repeat(driver, "lease", keep_lease, driver.options.lease / 5);
     Repeat(driver, "notices", HeedOtherServers, absl::Milliseconds(20));
   }
   Repeat(driver, "abandoned runs", EndAbandonedRuns, absl::Seconds(1));
   Repeat(driver, "retention", ApplyRetention, absl::Seconds(1));
+  Repeat(driver, "old doubts", ForgetOldDoubts, absl::Seconds(1));
   Repeat(driver, "gauges", UpdateGauges, absl::Seconds(1));
   return absl::OkStatus();
 }

@@ -12,6 +12,18 @@
 #include "surefoot/v1/planner_service.pb.h"
 
 namespace surefoot::server {
+namespace {
+
+// A replay is held in memory whole.
+constexpr RunDetail kReplayDetail = {.bytes = 16 << 20, .final_state = true};
+
+size_t CountOwnObjects(const Instance& instance) {
+  size_t count = 0;
+  for (const auto& [type, objects] : instance.definition.objects()) count += objects.names_size();
+  return count;
+}
+
+}  // namespace
 
 // Refuses a Start, replays the run that it repeats, or begins a new one.
 class LiveRun::Starting final : public Operation {
@@ -37,6 +49,7 @@ class LiveRun::Starting final : public Operation {
     spec->measure_timeout = live_->driver_.options.measure_timeout;
 
     live_->model_ = instance.model;
+    live_->own_objects_ = CountOwnObjects(instance);
     live_->run_.emplace(*std::move(spec), instance.state);
     effects_ = live_->run_->Begin({absl::Now(), instance.doubts});
     write = live_->WriteFor(effects_, instance);
@@ -66,10 +79,14 @@ class LiveRun::Starting final : public Operation {
     Database& database = live_->driver_.database;
     const absl::StatusOr<std::string> id =
         FindRunByRequest(database, instance.head.id, start_.request_id());
-    if (!id.ok() || id->empty()) return id.status();
-    absl::StatusOr<std::optional<v1::Run>> run = ReadRun(database, *id);
+    if (!id.ok() || id->empty() || *id == instance.head.run_id) return id.status();
+    absl::StatusOr<std::optional<v1::Run>> run = ReadRun(database, *id, kReplayDetail);
     SUREFOOT_TRY(run.status());
     repeated_ = *std::move(run);
+    if (repeated_ && repeated_->mode() != live_->mode_) {
+      return Error(v1::ERROR_REASON_INVALID_REQUEST,
+                   absl::StrCat("the request_id was used with the other RPC, for run ", *id));
+    }
     return absl::OkStatus();
   }
 
@@ -87,7 +104,8 @@ class LiveRun::Stepping final : public Operation {
 
   absl::Status Decide(Resident& resident, std::optional<InstanceWrite>& write) override {
     if (live_->closed_) return absl::OkStatus();
-    effects_ = event_(*live_->run_, {absl::Now(), resident.instance->doubts});
+    effects_ =
+        event_(*live_->run_, {absl::Now(), resident.instance->doubts, live_->rpc_->cancelled()});
     write = live_->WriteFor(effects_, *resident.instance);
     return absl::OkStatus();
   }
@@ -203,9 +221,9 @@ std::optional<InstanceWrite> LiveRun::WriteFor(Effects& effects, const Instance&
 }
 
 void LiveRun::CarryOut(Effects effects, const Instance& instance) {
-  if (effects.close) Report(*effects.close);
+  if (effects.close) LogEnding(*effects.close);
   for (v1::ServiceMessage& message : effects.messages) {
-    // Under another role version or other objects, the run has not seen the whole state.
+    // Under another version of the role, the run has not seen the whole state.
     if (message.has_result() && instance.model == model_) {
       message.set_state_etag(EtagOf(instance.head));
     }
@@ -215,16 +233,25 @@ void LiveRun::CarryOut(Effects effects, const Instance& instance) {
     ended_in_store_ = true;
     return Close(effects.close->status);
   }
-  rpc_->Flush(nullptr);
+  if (!effects.proceed) rpc_->Flush(nullptr);
+  if (!effects.proceed && !effects.plan && !effects.answer_within) return;
 
-  if (!effects.plan && !effects.answer_within) return;
   driver_.loop.Cancel(timer_);
   ++waits_;
+  if (effects.proceed) return ProceedOnceWritten();
   if (effects.plan) return Plan(*std::move(effects.plan));
   // Close cancels the timer, and a queued event keeps the run alive, so `this` is safe.
   timer_ = driver_.loop.After(*effects.answer_within, [this, wait = waits_] {
     Submit([this, wait](Run& run, const Moment& moment) {
       return wait == waits_ ? run.OnTimeout(moment) : Effects();
+    });
+  });
+}
+
+void LiveRun::ProceedOnceWritten() {
+  rpc_->Flush([self = shared_from_this()] {
+    self->driver_.loop.Post([self] {
+      self->Submit([](Run& run, const Moment& moment) { return run.Proceed(moment); });
     });
   });
 }
@@ -251,7 +278,7 @@ void LiveRun::Send(v1::ServiceMessage message) {
   rpc_->Send(response);
 }
 
-void LiveRun::Report(const Ending& ending) const {
+void LiveRun::LogEnding(const Ending& ending) const {
   driver_.metrics.CountRun(mode_, ending.failure, ending.replans);
   const bool failed = ending.failure != v1::FAILURE_UNSPECIFIED;
   Log(failed || ending.steps > 0 ? LogLevel::kInfo : LogLevel::kDebug, "run ended",
@@ -281,6 +308,7 @@ void LiveRun::Close(const absl::Status& status) {
 void LiveRun::OnChange(const Instance* now, std::span<const NamedValue> changed) {
   if (writing_) return;
   if (now == nullptr || (run_->recorded() && now->head.run_id != id_)) return EndedElsewhere();
+  if (const absl::Status status = TakeInObjects(*now); !status.ok()) return Close(status);
   for (const NamedValue& value : changed) {
     if (std::optional<Change> change = Locate(value, *model_->world)) {
       run_->OnOutsideChange(*std::move(change));
@@ -288,10 +316,29 @@ void LiveRun::OnChange(const Instance* now, std::span<const NamedValue> changed)
   }
 }
 
+// A guard that says "all" must see an object from the moment that its addition is acknowledged.
+absl::Status LiveRun::TakeInObjects(const Instance& instance) {
+  const size_t count = CountOwnObjects(instance);
+  if (std::exchange(own_objects_, count) == count) return absl::OkStatus();
+  absl::StatusOr<std::shared_ptr<const Model>> model = instance.model;
+  if (instance.head.role_version != run_->header().role_version()) {
+    model = Model::Create(model_->world->shared_role(), FromMessage(instance.definition.objects()));
+  }
+  if (!model.ok()) {
+    return Error(v1::ERROR_REASON_RUN_INTERRUPTED,
+                 absl::StrCat("the run's version of the role has no place for the new objects: ",
+                              model.status().message()));
+  }
+  model_ = *std::move(model);
+  run_->OnMoreObjects(model_->world);
+  return absl::OkStatus();
+}
+
 // Another server has ended the run: on CancelRun, or because this one's lease ran out.
 void LiveRun::EndedElsewhere() {
   ended_in_store_ = true;
-  const std::optional<v1::Run> stored = ReadRun(driver_.database, id_).value_or(std::nullopt);
+  const std::optional<v1::Run> stored =
+      ReadRun(driver_.database, id_, {.bytes = 1 << 20}).value_or(std::nullopt);
   if (!stored || stored->result().failure() != v1::FAILURE_CANCELLED) {
     return Close(Error(v1::ERROR_REASON_RUN_INTERRUPTED,
                        "this server lost its lease, and another has ended the run"));

@@ -38,7 +38,7 @@ class Rpc {
 
   // Messages wait for Flush or Finish, so that those of one event leave in one packet.
   virtual void Send(const google::protobuf::MessageLite& message) = 0;
-  // `written`, if given, is called when the transport has taken them all.
+  // `written`, if given, is called when the transport has taken them all. One may be pending.
   virtual void Flush(Callback written) = 0;
   virtual void Finish(const absl::Status& status) = 0;
 

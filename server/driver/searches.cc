@@ -15,8 +15,8 @@ namespace {
 
 constexpr absl::Duration kQuickAllowance = absl::Milliseconds(1);
 constexpr size_t kQuickInputBytes = 16 << 10;
-// Each queued search holds a copy of its state, so those with more values get a shorter queue.
-constexpr size_t kQuickValues = 500;
+// Each queued search holds a copy of its state, so those with larger ones get a shorter queue.
+constexpr size_t kSmallStateBytes = 32 << 10;
 constexpr int kSlowNiceness = 15;
 
 int SlowThreads(const Options& options) {
@@ -51,7 +51,7 @@ Searches::Searches(const Options& options, Metrics& metrics)
 void Searches::Submit(Search search) {
   const std::optional<absl::Duration> limit = search.order.time_limit;
   const absl::Time deadline = limit ? absl::Now() + *limit : absl::InfiniteFuture();
-  const bool crowded = search.state.size() > kQuickValues &&
+  const bool crowded = search.state_bytes > kSmallStateBytes &&
                        std::cmp_greater(quick_.queued(), options_.max_queued_searches);
   if (crowded) return search.done(QueueFull());
   Enqueue(std::make_shared<Job>(Job{std::move(search), deadline}), Lane::kQuick);

@@ -17,6 +17,7 @@ struct Search {
   std::shared_ptr<const Model> model;
   State state;
   PlanOrder order;
+  size_t state_bytes = 0;          // Roughly. 0 for a run, since runs are limited in number anyway.
   std::function<bool()> unwanted;  // Asked on a worker. True ends the search.
   // Called once, on any thread. The error OVERLOADED means that the queue was full.
   absl::AnyInvocable<void(absl::StatusOr<Itinerary>)> done;

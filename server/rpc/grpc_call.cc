@@ -18,6 +18,13 @@ using Codec = grpc::SerializationTraits<google::protobuf::MessageLite>;
 // each byte escaped to as many as three, and in the details in base 64.
 constexpr size_t kMaxStatusBytes = 1200;
 
+// Past the budget, only small messages are taken, and peers that do not read lose their calls.
+constexpr size_t kUnsentBudget = 128 << 20;
+constexpr size_t kAlwaysRoom = 16 << 10;  // For each call.
+constexpr int kSecondsToReadWhenShort = 5;
+constexpr int kSecondsToReadTheEnd = 60;
+constexpr int kSecondsForFirstRequest = 60;
+
 grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContext& context) {
   if (status.ok()) return grpc::Status::OK;
   const v1::ErrorInfo info = ErrorInfoOf(status);
@@ -34,15 +41,32 @@ grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContext& context) {
 
 }  // namespace
 
-GrpcCall::GrpcCall(RpcMetrics& metrics) : metrics_(metrics) {
+GrpcCall::GrpcCall(CallKind& kind, UnsentBytes& all_unsent) : kind_(kind), all_unsent_(all_unsent) {
   context_.AsyncNotifyWhenDone(static_cast<Completion*>(&done_tag_));
 }
 
 void GrpcCall::Begin(std::shared_ptr<GrpcCall> self, Caller caller) {
+  const std::lock_guard lock(mutex_);
+  ++kind_.open;
   self_ = std::move(self);
   caller_ = std::move(caller);
   start_ = absl::Now();
-  metrics_.CountStart();
+  kind_.metrics.CountStart();
+}
+
+void GrpcCall::PassASecond() {
+  {
+    const std::lock_guard lock(mutex_);
+    const bool waiting = writing_ || (reading_ && !heard_);
+    if (done_ || !waiting) return;
+    ++idle_seconds_;
+    const bool hoards = all_unsent_ > kUnsentBudget / 2 && unsent_ > kAlwaysRoom;
+    const bool too_long = writing_ ? (hoards && idle_seconds_ > kSecondsToReadWhenShort) ||
+                                         (status_ && idle_seconds_ > kSecondsToReadTheEnd)
+                                   : idle_seconds_ > kSecondsForFirstRequest;
+    if (!too_long) return;
+  }
+  context_.TryCancel();
 }
 
 void GrpcCall::Read(google::protobuf::MessageLite& into, ReadCallback done) {
@@ -58,10 +82,20 @@ void GrpcCall::Send(const google::protobuf::MessageLite& message) {
   grpc::ByteBuffer bytes;
   bool owned = false;
   Codec::Serialize(message, &bytes, &owned);
-  const std::lock_guard lock(mutex_);
-  if (done_ || status_) return;
-  outbox_.emplace_back().Swap(&bytes);
-  metrics_.CountSent();
+  const size_t size = bytes.Length();
+  {
+    const std::lock_guard lock(mutex_);
+    if (done_ || status_) return;
+    if (all_unsent_ <= kUnsentBudget || unsent_ + size <= kAlwaysRoom) {
+      unsent_ += size;
+      all_unsent_ += size;
+      outbox_.emplace_back().Swap(&bytes);
+      return kind_.metrics.CountSent();
+    }
+    refused_ = true;
+  }
+  Finish(Error(v1::ERROR_REASON_OVERLOADED,
+               "too much is waiting for clients to read it; retry later"));
 }
 
 void GrpcCall::Flush(Callback written) {
@@ -69,7 +103,7 @@ void GrpcCall::Flush(Callback written) {
   const std::lock_guard lock(mutex_);
   if (done_ || status_) return;
   flushed_ = outbox_.size();
-  on_written_ = std::move(written);
+  if (written) on_written_ = std::move(written);
   Proceed(after);
 }
 
@@ -109,12 +143,14 @@ void GrpcCall::Proceed(Aftermath& after) {
 // gRPC allows one write at a time, and takes its own reference to the bytes.
 void GrpcCall::Write() {
   writing_ = true;
+  idle_seconds_ = 0;
   Completion* const tag = &write_tag_;
   if (flushed_ == 0) {
     finished_ = true;
     return stream_.Finish(ToGrpc(*status_, context_), tag);
   }
   --flushed_;
+  in_write_ = outbox_.front().Length();
   if (flushed_ == 0 && status_ && status_->ok()) {
     finished_ = true;
     stream_.WriteAndFinish(outbox_.front(), {}, grpc::Status::OK, tag);
@@ -127,6 +163,11 @@ void GrpcCall::Write() {
   outbox_.pop_front();
 }
 
+void GrpcCall::Release(size_t bytes) {
+  unsent_ -= bytes;
+  all_unsent_ -= bytes;
+}
+
 void GrpcCall::OnRead(bool ok) {
   Aftermath after;
   ReadCallback done;
@@ -134,7 +175,7 @@ void GrpcCall::OnRead(bool ok) {
   if (!ok) {
     status = absl::OutOfRangeError("the call ended without its request");
   } else if (Codec::Deserialize(&inbox_, read_into_).ok()) {
-    metrics_.CountReceived();
+    kind_.metrics.CountReceived();
   } else {
     status =
         Error(v1::ERROR_REASON_INVALID_REQUEST,
@@ -144,6 +185,7 @@ void GrpcCall::OnRead(bool ok) {
   {
     const std::lock_guard lock(mutex_);
     reading_ = false;
+    heard_ = true;
     done = std::exchange(on_read_, nullptr);
     Proceed(after);
     if (done_ || status_) return;
@@ -155,6 +197,7 @@ void GrpcCall::OnWritten(bool ok) {
   Aftermath after;
   const std::lock_guard lock(mutex_);
   writing_ = false;
+  Release(std::exchange(in_write_, 0));
   finished_ |= !ok;
   Proceed(after);
 }
@@ -167,14 +210,16 @@ void GrpcCall::OnDone(bool /*ok*/) {
   {
     const std::lock_guard lock(mutex_);
     done_ = true;
-    cancelled_ = context_.IsCancelled();
-    const bool answered = status_ && !cancelled_;
-    metrics_.CountEnd(answered ? status_->code() : absl::StatusCode::kCancelled,
-                      absl::Now() - start_);
+    --kind_.open;
+    const bool answered = status_ && !context_.IsCancelled();
+    cancelled_ = !answered || refused_;
+    kind_.metrics.CountEnd(answered ? status_->code() : absl::StatusCode::kCancelled,
+                           absl::Now() - start_);
     on_cancel = std::exchange(on_cancel_, nullptr);
     unused_on_written = std::exchange(on_written_, nullptr);
     if (!reading_) unused_on_read = std::exchange(on_read_, nullptr);
     outbox_.clear();
+    Release(unsent_ - in_write_);
     Proceed(after);
   }
   if (on_cancel && cancelled_) on_cancel();

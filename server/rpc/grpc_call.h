@@ -29,11 +29,20 @@ class Completion {
   virtual void Complete(bool ok) = 0;
 };
 
+// What the calls of one method share.
+struct CallKind {
+  RpcMetrics metrics;
+  std::atomic<int> open = 0;
+};
+
+// The bytes that all calls together hold for peers to read.
+using UnsentBytes = std::atomic<size_t>;
+
 class GrpcCall final : public Rpc {
  public:
   using Stream = grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 
-  explicit GrpcCall(RpcMetrics& metrics);
+  GrpcCall(CallKind& kind, UnsentBytes& all_unsent);
 
   // For requesting a call from gRPC.
   grpc::ServerContext& context() { return context_; }
@@ -41,6 +50,9 @@ class GrpcCall final : public Rpc {
 
   // The call has arrived. It keeps `self` until gRPC has returned all its tags.
   void Begin(std::shared_ptr<GrpcCall> self, Caller caller);
+
+  // Cancels the call if its peer has been idle for too long.
+  void PassASecond();
 
   const Caller& caller() const override { return caller_; }
   void Read(google::protobuf::MessageLite& into, ReadCallback done) override;
@@ -76,8 +88,10 @@ class GrpcCall final : public Rpc {
   void OnDone(bool ok);
   void Proceed(Aftermath& after);
   void Write();
+  void Release(size_t bytes);
 
-  RpcMetrics& metrics_;
+  CallKind& kind_;
+  UnsentBytes& all_unsent_;
   grpc::ServerContext context_;
   Stream stream_{&context_};
   Caller caller_;
@@ -92,6 +106,7 @@ class GrpcCall final : public Rpc {
   bool reading_ = false;
   bool writing_ = false;
   bool headers_sent_ = false;
+  bool refused_ = false;   // It ended for want of room, which to a service is a cancellation.
   bool finished_ = false;  // The status is with gRPC, or can no longer be sent.
   bool done_ = false;      // gRPC has said that the call is over.
 
@@ -99,7 +114,11 @@ class GrpcCall final : public Rpc {
   google::protobuf::MessageLite* read_into_ = nullptr;
   ReadCallback on_read_;
   std::list<grpc::ByteBuffer> outbox_;
-  size_t flushed_ = 0;  // How many of them may leave.
+  size_t unsent_ = 0;  // The bytes in the outbox, and in the write under way.
+  size_t in_write_ = 0;
+  int idle_seconds_ = 0;  // Spent waiting for the first request, or for that write.
+  bool heard_ = false;
+  size_t flushed_ = 0;  // How many in the outbox may leave.
   std::optional<absl::Status> status_;
   Callback on_written_;
   Callback on_cancel_;

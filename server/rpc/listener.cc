@@ -6,9 +6,11 @@
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <deque>
 #include <map>
 #include <shared_mutex>
@@ -17,14 +19,17 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "planner/runs/error.h"
-#include "server/rpc/grpc_call.h"
+#include "server/rpc/open_calls.h"
 
 namespace surefoot::server {
 namespace {
 
 constexpr int kMaxRequestBytes = 8 << 20;
-constexpr int kCallsBesideRuns = 20'000;
+// Each method has its own limit on open calls, so that a flood of one locks out no other.
+constexpr int kMaxCallsOfAMethod = 20'000;
+constexpr int kMaxCallsWithoutToken = 1'000;
 // Calls of one method that each queue is ready to take at once.
 constexpr int kAcceptorsPerMethod = 4;
 // Only reflection uses threads of gRPC's own, one for each open stream.
@@ -63,7 +68,8 @@ std::shared_ptr<grpc::ServerCredentials> CredentialsFor(const Options& options) 
 }
 
 void Configure(grpc::ServerBuilder& builder, const Options& options) {
-  const int keepalive_ms = static_cast<int>(absl::ToInt64Milliseconds(options.keepalive));
+  const int keepalive_ms =
+      static_cast<int>(absl::ToInt64Milliseconds(std::min(options.keepalive, absl::Hours(24))));
   // Otherwise a second server would silently share the port.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, keepalive_ms);
@@ -74,7 +80,22 @@ void Configure(grpc::ServerBuilder& builder, const Options& options) {
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 4'000);
   builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
-  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMaxReflectionThreads));
+  // Near this much in its buffers, gRPC shrinks its windows and then drops streams.
+  const size_t buffer_bytes = (size_t{1} << 30) + (size_t{32} << 10) * options.max_runs;
+  builder.SetResourceQuota(
+      grpc::ResourceQuota().SetMaxThreads(kMaxReflectionThreads).Resize(buffer_bytes));
+}
+
+// gRPC would delete the socket of a live server, and take its place.
+bool IsLiveSocket(absl::string_view address) {
+  sockaddr_un name{.sun_family = AF_UNIX};
+  if (!absl::ConsumePrefix(&address, "unix:") || address.size() >= sizeof(name.sun_path))
+    return false;
+  std::ranges::copy(address, name.sun_path);
+  const int probe = socket(AF_UNIX, SOCK_STREAM, 0);
+  const bool live = connect(probe, reinterpret_cast<sockaddr*>(&name), sizeof(name)) == 0;
+  close(probe);
+  return live;
 }
 
 absl::string_view HeaderOf(const grpc::ServerContext& context, const char* name) {
@@ -86,7 +107,7 @@ absl::string_view HeaderOf(const grpc::ServerContext& context, const char* name)
 class GrpcListener final : public Listener {
  public:
   GrpcListener(const Options& options, Access access)
-      : access_(std::move(access)), max_calls_(options.max_runs + kCallsBesideRuns) {}
+      : access_(std::move(access)), max_runs_(options.max_runs) {}
 
   ~GrpcListener() override {
     {
@@ -94,6 +115,7 @@ class GrpcListener final : public Listener {
       stopped_ = true;
     }
     if (server_) server_->Shutdown(std::chrono::system_clock::now() + kLastCallsGrace);
+    calls_.WaitForNone();  // Until then, one of them might still use its queue.
     for (const auto& queue : queues_) queue->Shutdown();
     for (std::thread& thread : threads_) thread.join();
     for (const auto& queue : queues_) Poll(*queue);  // If no thread was ever started.
@@ -115,7 +137,7 @@ class GrpcListener final : public Listener {
     const int queues = std::clamp(static_cast<int>(std::thread::hardware_concurrency()) / 2, 1, 4);
     for (int i = 0; i < queues; ++i) queues_.push_back(builder.AddCompletionQueue());
 
-    server_ = builder.BuildAndStart();
+    if (!IsLiveSocket(options.listen)) server_ = builder.BuildAndStart();
     if (!server_) {
       return absl::UnavailableError(absl::StrCat(
           "cannot listen on ", options.listen, ": is it this machine's, and free?",
@@ -142,12 +164,12 @@ class GrpcListener final : public Listener {
         : route(std::move(served)),
           service(service),
           index(index),
-          metrics(registry, *route.method) {}
+          kind{.metrics{registry, *route.method}} {}
 
     Route route;
     ByteService& service;
     int index;
-    RpcMetrics metrics;
+    CallKind kind;
   };
 
   // Waits for one call of a method after another.
@@ -159,22 +181,22 @@ class GrpcListener final : public Listener {
     void Await() {
       const std::shared_lock lock(listener_.accepting_);
       if (listener_.stopped_) return;
-      next_ = std::make_unique<GrpcCall>(method_.metrics);
+      next_ = listener_.calls_.Make(method_.kind);
       method_.service.Request(method_.index, *next_, queue_, *this);
     }
 
     void Complete(bool ok) override {
-      std::unique_ptr<GrpcCall> call = std::move(next_);
+      const std::shared_ptr<GrpcCall> call = std::move(next_);
       if (!ok) return;
       Await();
-      listener_.Admit(std::move(call), method_.route);
+      listener_.Admit(call, method_);
     }
 
    private:
     GrpcListener& listener_;
     Method& method_;
     grpc::ServerCompletionQueue& queue_;
-    std::unique_ptr<GrpcCall> next_;
+    std::shared_ptr<GrpcCall> next_;
   };
 
   static void Poll(grpc::ServerCompletionQueue& queue) {
@@ -183,12 +205,13 @@ class GrpcListener final : public Listener {
     while (queue.Next(&tag, &ok)) static_cast<Completion*>(tag)->Complete(ok);
   }
 
-  void Admit(std::unique_ptr<GrpcCall> arrived, const Route& route) {
-    const bool too_many = ++open_calls_ > max_calls_;
-    const std::shared_ptr<GrpcCall> call(arrived.release(), [this](GrpcCall* over) {
-      --open_calls_;
-      delete over;
-    });
+  int MaxCalls(const Route& route) const {
+    if (route.scope == Scope::kNone) return kMaxCallsWithoutToken;
+    return kMaxCallsOfAMethod + (route.method->client_streaming() ? max_runs_ : 0);
+  }
+
+  void Admit(const std::shared_ptr<GrpcCall>& call, const Method& method) const {
+    const Route& route = method.route;
     const absl::StatusOr<Scope> scope =
         route.scope == Scope::kNone
             ? Scope::kNone
@@ -197,15 +220,17 @@ class GrpcListener final : public Listener {
                        .trace_id = TraceIdOf(HeaderOf(call->context(), "traceparent"))});
 
     absl::Status refusal = scope.status();
-    if (too_many)
-      refusal.Update(Error(v1::ERROR_REASON_OVERLOADED, "too many calls are open; retry later"));
+    if (method.kind.open > MaxCalls(route)) {
+      refusal.Update(
+          Error(v1::ERROR_REASON_OVERLOADED, "too many such calls are open; retry later"));
+    }
     if (!refusal.ok()) return call->Finish(refusal);
     route.Serve(call);
   }
 
   const Access access_;
-  const int max_calls_;
-  std::atomic<int> open_calls_ = 0;
+  const int max_runs_;
+  OpenCalls calls_;
   std::string address_;
   std::map<const google::protobuf::ServiceDescriptor*, ByteService> services_;
   std::deque<Method> methods_;

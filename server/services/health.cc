@@ -33,7 +33,7 @@ void Health::Check(const HealthCheckRequest& request, Rpc& rpc) {
   }
   {
     const std::lock_guard lock(mutex_);
-    SendHealth(rpc, serving_ ? HealthCheckResponse::SERVING : HealthCheckResponse::NOT_SERVING);
+    SendStatus(rpc);
   }
   rpc.Finish(absl::OkStatus());
 }
@@ -41,7 +41,7 @@ void Health::Check(const HealthCheckRequest& request, Rpc& rpc) {
 void Health::Watch(const HealthCheckRequest& request, const RpcPtr& rpc) {
   if (IsServed(request.service())) {
     const std::lock_guard lock(mutex_);
-    SendHealth(*rpc, serving_ ? HealthCheckResponse::SERVING : HealthCheckResponse::NOT_SERVING);
+    SendStatus(*rpc);
     watchers_.insert(rpc);
   } else {
     SendHealth(*rpc, HealthCheckResponse::SERVICE_UNKNOWN);
@@ -53,17 +53,19 @@ void Health::Watch(const HealthCheckRequest& request, const RpcPtr& rpc) {
   });
 }
 
-void Health::StopServing() {
-  absl::flat_hash_set<RpcPtr> watchers;
-  {
-    const std::lock_guard lock(mutex_);
-    serving_ = false;
-    watchers.swap(watchers_);
-  }
-  for (const RpcPtr& rpc : watchers) {
-    SendHealth(*rpc, HealthCheckResponse::NOT_SERVING);
+void Health::Change(bool& condition, bool value) {
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(condition, value) == value) return;
+  for (const RpcPtr& rpc : watchers_) {
+    SendStatus(*rpc);
     rpc->Flush(nullptr);
   }
+}
+
+// Requires the lock.
+void Health::SendStatus(Rpc& rpc) const {
+  SendHealth(
+      rpc, leased_ && !stopping_ ? HealthCheckResponse::SERVING : HealthCheckResponse::NOT_SERVING);
 }
 
 }  // namespace surefoot::server

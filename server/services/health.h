@@ -16,12 +16,18 @@ class Health {
   void Check(const grpc::health::v1::HealthCheckRequest& request, Rpc& rpc);
   void Watch(const grpc::health::v1::HealthCheckRequest& request, const RpcPtr& rpc);
 
+  // A replica without its lease is cut off from the store, and is NOT_SERVING.
+  void SetLeased(bool leased) { Change(leased_, leased); }
   // From now on the answer is NOT_SERVING.
-  void StopServing();
+  void StopServing() { Change(stopping_, true); }
 
  private:
+  void Change(bool& condition, bool value);
+  void SendStatus(Rpc& rpc) const;
+
   std::mutex mutex_;
-  bool serving_ = true;
+  bool leased_ = true;
+  bool stopping_ = false;
   absl::flat_hash_set<RpcPtr> watchers_;
 };
 

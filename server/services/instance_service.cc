@@ -9,6 +9,7 @@
 #include "server/services/paging.h"
 #include "server/services/reply_from_resident.h"
 #include "server/services/services.h"
+#include "server/store/doubt_table.h"
 
 namespace surefoot::server {
 namespace {
@@ -122,6 +123,8 @@ void CreateInstance(Driver& driver, v1::CreateInstanceRequest request, RpcPtr rp
   if (name.empty()) {  // A retry must come to the same name.
     name = absl::StrCat(request.role(), "-",
                         request.request_id().empty() ? driver.ids.NewText() : request.request_id());
+    named = CheckName(name, "role-request_id");
+    if (!named.ok()) return rpc->Finish(named);
   }
   const Caller& caller = rpc->caller();
   ReplyFromResident<v1::CreateInstanceResponse>(

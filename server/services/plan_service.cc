@@ -40,6 +40,7 @@ absl::Status PlanFrom(Searches& searches, const Instance& subject, const v1::Pla
       .model = instance.model,
       .state = instance.state,
       .order = *std::move(order),
+      .state_bytes = instance.bytes,
       .unwanted = [&call = *rpc] { return call.cancelled(); },
       .done = [rpc](absl::StatusOr<Itinerary> found) { SendPlan(*rpc, std::move(found)); }};
   search.state.Apply(*what_if);
@@ -47,13 +48,29 @@ absl::Status PlanFrom(Searches& searches, const Instance& subject, const v1::Pla
   return absl::OkStatus();
 }
 
-absl::Status PlanForRole(Searches& searches,
-                         absl::StatusOr<std::shared_ptr<const RoleVersion>> role,
-                         const v1::PlanRequest& request, const RpcPtr& rpc) {
+// Runs `start` on a worker, and answers its error.
+template <typename Start>
+absl::Status StartOnWorker(Searches& searches, size_t input_bytes, const RpcPtr& rpc, Start start) {
+  return searches.Offload(input_bytes, [rpc, start = std::move(start)] {
+    const absl::Status status = rpc->cancelled() ? absl::CancelledError() : start();
+    if (!status.ok()) rpc->Finish(status);
+  });
+}
+
+// For the loop's thread, which leaves objects and goals for a worker to check.
+absl::Status PlanFromStored(Searches& searches, const Instance& subject,
+                            const v1::PlanRequest& request, const RpcPtr& rpc) {
+  if (request.objects().empty() && request.options().goals().empty()) {
+    return PlanFrom(searches, subject, request, rpc);
+  }
+  return StartOnWorker(
+      searches, request.ByteSizeLong() + subject.bytes / 4, rpc,
+      [&searches, subject, request, rpc] { return PlanFrom(searches, subject, request, rpc); });
+}
+
+absl::StatusOr<Instance> FreshInstance(absl::StatusOr<std::shared_ptr<const RoleVersion>> role) {
   SUREFOOT_TRY(role.status());
-  const absl::StatusOr<Instance> fresh = Instance::Create({}, *std::move(role), {});
-  SUREFOOT_TRY(fresh.status());
-  return PlanFrom(searches, *fresh, request, rpc);
+  return Instance::Create({}, *std::move(role), {});
 }
 
 class InstancePlanner final : public Operation {
@@ -63,7 +80,7 @@ class InstancePlanner final : public Operation {
 
   absl::Status Decide(Resident& resident, std::optional<InstanceWrite>& /*write*/) override {
     if (!resident.instance) return InstanceNotFound(resident.name);
-    return PlanFrom(searches_, *resident.instance, request_, rpc_);
+    return PlanFromStored(searches_, *resident.instance, request_, rpc_);
   }
 
   void Finish(Resident& /*resident*/, const absl::Status& status) override {
@@ -85,16 +102,20 @@ absl::Status StartPlanning(Driver& driver, v1::PlanRequest request, const RpcPtr
           name, std::make_unique<InstancePlanner>(driver.searches, std::move(request), rpc));
       return absl::OkStatus();
     }
-    case v1::PlanRequest::kRoleName:
+    case v1::PlanRequest::kRoleName: {
       SUREFOOT_TRY(CheckName(request.role_name(), "role_name"));
-      return PlanForRole(driver.searches, driver.roles.Current(request.role_name()), request, rpc);
+      const absl::StatusOr<Instance> fresh =
+          FreshInstance(driver.roles.Current(request.role_name()));
+      return fresh.ok() ? PlanFromStored(driver.searches, *fresh, request, rpc) : fresh.status();
+    }
     case v1::PlanRequest::kRole: {
       const size_t bytes = request.ByteSizeLong();
-      return driver.searches.Offload(bytes, [&driver, request = std::move(request), rpc] {
-        const absl::Status status =
-            PlanForRole(driver.searches, Compile(CheckDefinition(request.role())), request, rpc);
-        if (!status.ok()) rpc->Finish(status);
-      });
+      return StartOnWorker(
+          driver.searches, bytes, rpc, [&driver, request = std::move(request), rpc] {
+            const absl::StatusOr<Instance> fresh =
+                FreshInstance(Compile(CheckDefinition(request.role())));
+            return fresh.ok() ? PlanFrom(driver.searches, *fresh, request, rpc) : fresh.status();
+          });
     }
     default:
       return Error(v1::ERROR_REASON_INVALID_REQUEST,

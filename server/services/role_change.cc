@@ -44,7 +44,7 @@ absl::flat_hash_map<std::string, const Item*> ByName(
 
 // How the state that a role can hold differs between two versions.
 struct Reshaping {
-  bool narrows = false;       // Some value has a place in the old version, but not in the new.
+  bool narrows = false;       // Some report would be taken by the old version, but not by the new.
   bool adds_objects = false;  // They may clash with an instance's own.
   std::string moved_default;  // A keyed variable whose entries would change unless reported.
 };
@@ -81,8 +81,8 @@ Reshaping Compare(const RoleVersion& current, const RoleVersion& next) {
     const v1::Variable& new_text = next.stored.role().state(position->second);
     const bool takes_old_values =
         now.values.empty() || (!old.values.empty() && Includes(now.values, old.values));
-    change.narrows |= now.type != old.type || !takes_old_values ||
-                      new_text.object_type() != old_text.object_type() ||
+    change.narrows |= now.type != old.type || (now.external && !old.external) ||
+                      !takes_old_values || new_text.object_type() != old_text.object_type() ||
                       !std::ranges::equal(new_text.keys(), old_text.keys());
     if (!old.keys.empty() && now.initial != old.initial) change.moved_default = old.name;
   }
@@ -94,15 +94,9 @@ std::vector<NamedValue> ChangedInitialValues(const RoleVersion& current, const R
   const State before(current.model->world);
   const State after(next.model->world);
   std::vector<NamedValue> changed;
-  absl::flat_hash_set<std::string> seen;
-  for (const auto& differences : {Differences(before, after), Differences(after, before)}) {
-    for (const NamedValue& difference : differences) {
-      const absl::StatusOr<Slot> slot = before.world().FindSlot(difference.name);
-      if (slot.ok() && after.world().FindSlot(difference.name).ok() &&
-          seen.insert(difference.name).second) {
-        changed.push_back({difference.name, before.Get(*slot)});
-      }
-    }
+  for (const NamedValue& difference : Differences(before, after)) {
+    const absl::StatusOr<Slot> slot = before.world().FindSlot(difference.name);
+    if (slot.ok()) changed.push_back({difference.name, before.Get(*slot)});
   }
   return changed;
 }
@@ -145,7 +139,7 @@ absl::Status CarryInstancesOver(Driver& driver, const std::shared_ptr<const Role
   if (!discard && !change.moved_default.empty()) {
     return WouldLoseState(heads->front().name,
                           absl::StrCat("the new initial value of `", change.moved_default,
-                                       "` would change every entry that was never reported"));
+                                       "` would change the entries that have the old one"));
   }
   const bool runs_matter = change.narrows && !discard;
   if (const std::string running = runs_matter ? driver.instances.FindRunning(role) : "";

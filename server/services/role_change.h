@@ -11,7 +11,7 @@ namespace surefoot::server {
 // ROLE_INCOMPATIBLE and why. With `discard`, values that have no place are deleted instead.
 // It belongs in the exclusive transaction that writes `next`.
 //
-// An instance stores only the values that were reported, so a version that merely adds to the
+// An instance stores only the values that have changed, so a version that merely adds to the
 // role costs nothing here. One that takes something away, or changes a type, reads every instance.
 absl::Status CarryInstancesOver(Driver& driver, const std::shared_ptr<const RoleVersion>& current,
                                 const std::shared_ptr<const RoleVersion>& next, bool discard);

@@ -36,7 +36,7 @@ absl::Status ChangeRole(Driver& driver, const std::string& name, const RolePtr& 
   }
   absl::Status status = driver.database.Commit();
   driver.roles.Changed(name, status.ok() ? version : nullptr);
-  driver.instances.Heed({.everything = true});
+  driver.instances.Heed({.roles = {name}});
   return status;
 }
 
@@ -86,6 +86,7 @@ absl::StatusOr<RolePtr> StoreRole(Driver& driver, const std::shared_ptr<RoleVers
 void PutRole(Driver& driver, v1::PutRoleRequest request, RpcPtr rpc) {
   const size_t bytes = request.ByteSizeLong();
   auto check = [&driver, request = std::move(request), rpc]() mutable {
+    if (rpc->cancelled()) return;
     absl::StatusOr<std::shared_ptr<RoleVersion>> next = Compile(CheckRequestedRole(request));
     if (!next.ok()) return rpc->Finish(next.status());
     driver.loop.Post([&driver, request = std::move(request), rpc, next = *std::move(next)] {
@@ -103,6 +104,7 @@ void PutRole(Driver& driver, v1::PutRoleRequest request, RpcPtr rpc) {
 void ValidateRole(Driver& driver, v1::ValidateRoleRequest request, RpcPtr rpc) {
   const size_t bytes = request.ByteSizeLong();
   const absl::Status queued = driver.searches.Offload(bytes, [request = std::move(request), rpc] {
+    if (rpc->cancelled()) return;
     absl::StatusOr<RoleFile> checked = CheckRequestedRole(request);
     if (!checked.ok()) return rpc->Finish(checked.status());
     v1::ValidateRoleResponse response;

@@ -75,7 +75,8 @@ class Router {
 
 void Route::Serve(const RpcPtr& rpc) const {
   const absl::Status allowed = CheckScope(rpc->caller(), scope, method->name());
-  allowed.ok() ? handle(rpc) : rpc->Finish(allowed);
+  if (!allowed.ok()) return rpc->Finish(allowed);
+  handle(rpc);
 }
 
 std::vector<Route> MakeRoutes(Driver& driver, Health& health) {

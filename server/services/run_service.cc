@@ -14,11 +14,12 @@
 namespace surefoot::server {
 namespace {
 
-using RunReader = absl::StatusOr<std::optional<v1::Run>>(Database&, const std::string&);
-
-absl::StatusOr<v1::Run> FindRun(Driver& driver, const std::string& id, RunReader read) {
+// With no `detail`, only the header.
+absl::StatusOr<v1::Run> FindRun(Driver& driver, const std::string& id,
+                                std::optional<RunDetail> detail = {}) {
   SUREFOOT_TRY(CheckName(id, "run_id"));
-  absl::StatusOr<std::optional<v1::Run>> run = read(driver.database, id);
+  absl::StatusOr<std::optional<v1::Run>> run =
+      detail ? ReadRun(driver.database, id, *detail) : ReadRunHeader(driver.database, id);
   SUREFOOT_TRY(run.status());
   if (run->has_value()) return **std::move(run);
   return Error(v1::ERROR_REASON_RUN_NOT_FOUND, absl::StrCat("there is no record of a run ", id));
@@ -61,11 +62,9 @@ absl::StatusOr<v1::ResolveStepResponse> Resolve(Database& database,
 }  // namespace
 
 absl::StatusOr<v1::GetRunResponse> GetRun(Driver& driver, const v1::GetRunRequest& request) {
-  absl::StatusOr<v1::Run> run = FindRun(driver, request.run_id(), ReadRun);
+  absl::StatusOr<v1::Run> run = FindRun(driver, request.run_id(), RunDetail{.bytes = 2 << 20});
   SUREFOOT_TRY(run.status());
-  if (run->has_result()) {
-    run->mutable_result()->clear_state();
-  } else {
+  if (!run->has_result()) {
     const absl::StatusOr<std::optional<InstanceHead>> head =
         ReadHead(driver.database, run->instance());
     SUREFOOT_TRY(head.status());
@@ -110,7 +109,7 @@ void CancelRun(Driver& driver, v1::CancelRunRequest request, RpcPtr rpc) {
       Reply(*rpc, status.ok() ? absl::StatusOr<Response>(Response()) : status);
     });
   }
-  const absl::StatusOr<v1::Run> run = FindRun(driver, request.run_id(), ReadRunHeader);
+  const absl::StatusOr<v1::Run> run = FindRun(driver, request.run_id());
   if (!run.ok()) return rpc->Finish(run.status());
   ReplyFromResident<Response>(
       driver, run->instance(), std::move(rpc),
@@ -126,7 +125,7 @@ void CancelRun(Driver& driver, v1::CancelRunRequest request, RpcPtr rpc) {
 }
 
 void ResolveStep(Driver& driver, v1::ResolveStepRequest request, RpcPtr rpc) {
-  const absl::StatusOr<v1::Run> run = FindRun(driver, request.run_id(), ReadRunHeader);
+  const absl::StatusOr<v1::Run> run = FindRun(driver, request.run_id());
   if (!run.ok()) return rpc->Finish(run.status());
   ReplyFromResident<v1::ResolveStepResponse>(
       driver, run->instance(), std::move(rpc),

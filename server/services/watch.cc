@@ -34,6 +34,8 @@ class Watch final : public std::enable_shared_from_this<Watch>, public InstanceO
     SendIfDue();
   }
 
+  void OnShutdown() override { End(ShuttingDown()); }
+
   void End(const absl::Status& status) {
     const std::shared_ptr<Watch> last = std::exchange(alive_, nullptr);
     if (!last) return;

@@ -3,7 +3,7 @@ find_package(PostgreSQL 14 REQUIRED)  # The first libpq with pipeline mode.
 find_package(Threads REQUIRED)
 
 surefoot_library(surefoot_store
-  SOURCES instance_table.cc instance_writes.cc lease_table.cc open.cc role_table.cc
+  SOURCES doubt_table.cc instance_table.cc instance_writes.cc lease_table.cc open.cc role_table.cc
           run_table.cc schema.cc sqlite.cc
           postgres.cc postgres_link.cc postgres_pipeline.cc postgres_session.cc
   PUBLIC surefoot_runs absl::function_ref

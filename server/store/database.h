@@ -44,6 +44,7 @@ class Row {
 // What other servers have changed in a shared database.
 struct Notices {
   std::vector<std::string> instances;
+  std::vector<std::string> roles;
   bool everything = false;  // Any instance may have changed, as after a lost connection.
 };
 

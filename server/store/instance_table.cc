@@ -10,7 +10,8 @@
   "SELECT i.id, i.name, i.role, i.request_id, i.create_time, h.revision, "              \
   "  h.state_revision, h.dispatch, v.run, v.owner, r.version, r.etag, "                 \
   "  (SELECT count(*) FROM leases WHERE owner = v.owner AND expire_time > {now}), "     \
-  "  (SELECT count(*) FROM doubts WHERE instance = i.id) "                              \
+  "  (SELECT count(*) FROM doubts WHERE instance = i.id), "                             \
+  "  (SELECT count(*) FROM instance_definitions WHERE instance = i.id) "                \
   "FROM instances i JOIN heads h ON h.instance = i.id JOIN roles r ON r.name = i.role " \
   "  LEFT JOIN live_runs v ON v.instance = i.id "
 
@@ -30,7 +31,8 @@ InstanceHead HeadFrom(const Row& row, MessageReader& reader) {
                     .role_version = row.Int(10),
                     .role_etag = row.String(11),
                     .owner_has_lease = row.Int(12) > 0,
-                    .has_doubts = row.Int(13) > 0};
+                    .has_doubts = row.Int(13) > 0,
+                    .has_definition = row.Int(14) > 0};
   if (!row.View(7).empty()) {
     auto dispatch = std::make_shared<v1::Doubt>();
     reader.Read(row, 7, *dispatch);
@@ -91,29 +93,6 @@ absl::StatusOr<std::vector<NamedValue>> ReadValues(Database& database, int64_t i
       }));
   SUREFOOT_TRY(reader.status());
   return values;
-}
-
-absl::StatusOr<std::vector<KeptDoubt>> ReadDoubts(Database& database, int64_t instance) {
-  std::vector<KeptDoubt> doubts;
-  MessageReader reader;
-  SUREFOOT_TRY(
-      database.Query("SELECT record, open_since FROM doubts WHERE instance = $1 ORDER BY run, step",
-                     {instance}, [&](const Row& row) {
-                       reader.Read(row, 0, doubts.emplace_back().doubt);
-                       doubts.back().settled = row.Int(1) == 0;
-                     }));
-  SUREFOOT_TRY(reader.status());
-  return doubts;
-}
-
-absl::StatusOr<OpenDoubts> CountOpenDoubts(Database& database) {
-  OpenDoubts open;
-  SUREFOOT_TRY(database.Query("SELECT count(open_since), min(open_since) FROM doubts", {},
-                              [&](const Row& row) {
-                                open.count = row.Int(0);
-                                if (open.count > 0) open.oldest = absl::FromUnixMillis(row.Int(1));
-                              }));
-  return open;
 }
 
 }  // namespace surefoot::server

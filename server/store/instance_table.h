@@ -46,6 +46,7 @@ struct InstanceHead {
   std::string role_etag;
   bool owner_has_lease = false;
   bool has_doubts = false;
+  bool has_definition = false;
 };
 
 struct InstanceWrite {
@@ -78,7 +79,6 @@ absl::StatusOr<std::vector<InstanceHead>> ListHeads(Database& database, const st
 // The objects and goals.
 absl::StatusOr<v1::Instance> ReadDefinition(Database& database, int64_t instance);
 absl::StatusOr<std::vector<NamedValue>> ReadValues(Database& database, int64_t instance);
-absl::StatusOr<std::vector<KeptDoubt>> ReadDoubts(Database& database, int64_t instance);
 
 // In an exclusive transaction: stores `value` for each instance of `role` that has none by its
 // name.
@@ -86,12 +86,5 @@ void PinValue(Database& database, const std::string& role, const NamedValue& val
 
 // In an exclusive transaction: deletes stored values, and makes every copy of the instance stale.
 void EraseValues(Database& database, int64_t instance, std::span<const std::string> names);
-
-struct OpenDoubts {
-  int64_t count = 0;
-  absl::Time oldest = absl::InfiniteFuture();
-};
-
-absl::StatusOr<OpenDoubts> CountOpenDoubts(Database& database);
 
 }  // namespace surefoot::server

@@ -6,8 +6,12 @@
 #include "absl/time/clock.h"
 #include "planner/roles/messages.h"
 #include "server/store/columns.h"
+#include "server/store/doubt_table.h"
 #include "server/store/instance_table.h"
 #include "server/store/run_table.h"
+
+// Deleting more at once would hold up the server, so older runs are left to retention.
+#define NEWEST_RUNS "(SELECT id FROM runs WHERE instance = $1 ORDER BY id DESC LIMIT 1000)"
 
 namespace surefoot::server {
 namespace {
@@ -34,8 +38,8 @@ void Claim(Database& database, const InstanceWrite& write, int64_t& changed) {
 
 void EraseInstance(Database& database, int64_t id) {
   for (const char* sql : {
-           "DELETE FROM run_entries WHERE run IN (SELECT id FROM runs WHERE instance = $1)",
-           "DELETE FROM runs WHERE instance = $1",
+           "DELETE FROM run_entries WHERE run IN " NEWEST_RUNS,
+           "DELETE FROM runs WHERE id IN " NEWEST_RUNS,
            "DELETE FROM doubts WHERE instance = $1",
            "DELETE FROM variables WHERE instance = $1",
            "DELETE FROM instance_definitions WHERE instance = $1",
@@ -43,20 +47,6 @@ void EraseInstance(Database& database, int64_t id) {
            "DELETE FROM instances WHERE id = $1",
        }) {
     database.Execute(sql, {id});
-  }
-}
-
-void WriteDoubts(Database& database, int64_t instance, const RunRecords& records, absl::Time now) {
-  if (const auto& gone = records.forget_doubt) {
-    database.Execute("DELETE FROM doubts WHERE instance = $1 AND run = $2 AND step = $3",
-                     {instance, gone->run_id(), int64_t{gone->step()}});
-  }
-  if (const auto& kept = records.keep_doubt) {
-    database.Execute(R"(INSERT INTO doubts VALUES ($1, $2, $3, $4, $5)
-                        ON CONFLICT (instance, run, step) DO UPDATE SET open_since = $4)",
-                     {instance, kept->doubt.run_id(), int64_t{kept->doubt.step()},
-                      kept->settled ? SqlValue(nullptr) : SqlValue(absl::ToUnixMillis(now)),
-                      Bytes{kept->doubt.SerializeAsString()}});
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "server/store/columns.h"
 #include "server/store/postgres_link.h"
 #include "server/store/postgres_session.h"
@@ -16,7 +17,7 @@ namespace {
 // The advisory lock that every transaction takes: "Surefoot" in ASCII.
 constexpr int64_t kTransactionLock = 0x53757265'666F6F74;
 
-// A notification holds instances' names, a line each. An empty one stands for everything.
+// A notification holds names, a line each. A role's starts with a tab, which no name has.
 constexpr char kNotify[] = "SELECT pg_notify('surefoot', $1)";
 constexpr size_t kMaxPayloadBytes = 7999;
 
@@ -109,8 +110,8 @@ class Postgres final : public Database {
   }
 
   void Announce(const Notices& notices) override {
-    if (notices.everything) return Execute(kNotify, {std::string_view()}, nullptr);
     std::string payload;
+    for (const std::string& role : notices.roles) absl::StrAppend(&payload, "\t", role, "\n");
     for (const std::string& name : notices.instances) {
       if (payload.size() + name.size() + 1 > kMaxPayloadBytes) {
         Execute(kNotify, {std::exchange(payload, "")}, nullptr);
@@ -125,9 +126,9 @@ class Postgres final : public Database {
     if (!pipeline.ok()) return {};
     Notices notices{.everything = link_.TakeReplaced()};
     for (const std::string& payload : (*pipeline)->TakeNotifications()) {
-      notices.everything |= payload.empty();
-      for (const absl::string_view name : absl::StrSplit(payload, '\n', absl::SkipEmpty())) {
-        notices.instances.emplace_back(name);
+      for (absl::string_view name : absl::StrSplit(payload, '\n', absl::SkipEmpty())) {
+        auto& names = absl::ConsumePrefix(&name, "\t") ? notices.roles : notices.instances;
+        names.emplace_back(name);
       }
     }
     return notices;

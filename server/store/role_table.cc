@@ -40,7 +40,7 @@ void WriteRole(Database& database, const v1::StoredRole& role) {
                    {name, role.version(), role.etag()});
   database.Execute("INSERT INTO role_versions VALUES ($1, $2, $3)",
                    {name, role.version(), Bytes{role.SerializeAsString()}});
-  database.Announce({.everything = true});
+  database.Announce({.roles = {name}});
 }
 
 void EraseRole(Database& database, const std::string& name) {

@@ -13,14 +13,25 @@
 
 namespace surefoot::server {
 
+// However short the retention, request ids and idempotency keys are remembered for this long.
+inline constexpr absl::Duration kLeastRequestMemory = absl::Hours(24);
+
 // Part of CommitWrites, which is the way to call it.
 void WriteRunRecords(Database& database, int64_t instance, const std::string& run_id,
                      const RunRecords& records, absl::Time now);
 
 // Without its plans and steps.
 absl::StatusOr<std::optional<v1::Run>> ReadRunHeader(Database& database, const std::string& id);
+
+struct RunDetail {
+  size_t bytes;  // Past so many, plans come empty and steps brief, unless they are in doubt.
+  bool final_state = false;
+};
+
 // With its plans and finished steps.
-absl::StatusOr<std::optional<v1::Run>> ReadRun(Database& database, const std::string& id);
+absl::StatusOr<std::optional<v1::Run>> ReadRun(Database& database, const std::string& id,
+                                               RunDetail detail);
+absl::StatusOr<int> CountPlans(Database& database, const std::string& run_id);
 absl::StatusOr<std::optional<v1::StepResult>> ReadStep(Database& database,
                                                        const std::string& run_id, int step);
 
@@ -28,13 +39,13 @@ absl::StatusOr<std::optional<v1::StepResult>> ReadStep(Database& database,
 absl::StatusOr<std::string> FindRunByRequest(Database& database, int64_t instance,
                                              const std::string& request_id);
 
-// Up to `limit` headers, newest first and without final states: those older than the run
+// Up to `limit` headers, newest first : those older than the run
 // `before`, unless that is empty, and of `instance`, unless that is 0.
 absl::StatusOr<std::vector<v1::Run>> ListRunHeaders(Database& database, int64_t instance,
                                                     const std::string& before, int64_t limit);
 
 // Deletes up to `limit` runs that have been over for `retention`, and returns how many. It keeps
-// runs with a step in doubt and, for 24 hours at least, runs with a request id.
+// a run as long as its instance remembers a doubt of it, or its request id must be remembered.
 absl::StatusOr<int64_t> DeleteOldRuns(Database& database, absl::Time now, absl::Duration retention,
                                       int64_t limit);
 

@@ -49,9 +49,11 @@ Migration FirstSchema() {
            instance BIGINT NOT NULL,
            run {text} NOT NULL,
            step BIGINT NOT NULL,
-           open_since BIGINT,  -- NULL once settled
+           status BIGINT NOT NULL,  -- 0 blocks runs, 1 is idempotent, 2 is settled
+           since BIGINT NOT NULL,
            record {bytes} NOT NULL,  -- Doubt
-           PRIMARY KEY (instance, run, step)) {clustered})",
+           PRIMARY KEY (instance, run, step)))",
+      "CREATE INDEX doubts_by_age ON doubts (status, since)",
 
       R"(CREATE TABLE live_runs (
            instance BIGINT PRIMARY KEY,
@@ -78,7 +80,7 @@ Migration FirstSchema() {
            run {text} NOT NULL,
            kind BIGINT NOT NULL,
            number BIGINT NOT NULL,
-           record {bytes} NOT NULL,  -- Plan or StepResult, by kind
+           record {bytes} NOT NULL,  -- Plan, StepResult or RunResult, by kind
            PRIMARY KEY (run, kind, number)))",
   };
 }

@@ -60,7 +60,7 @@ Metrics::Metrics(Registry& registry)
       queued_searches(
           AddGauge(registry, "surefoot_queued_searches", "Searches waiting for a worker.")),
       steps_in_doubt(AddGauge(registry, "surefoot_steps_in_doubt",
-                              "Unresolved steps in doubt, in the whole store.")),
+                              "Steps in doubt that block runs, in the whole store.")),
       oldest_doubt_age(AddGauge(registry, "surefoot_oldest_doubt_age_seconds",
                                 "How long the oldest of them has been in doubt.")),
       plans_(CounterFamily(registry, "surefoot_plans_total", "Plans searched for.")),

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <thread>
 
+#include "absl/strings/match.h"
 #include "tests/end_to_end/stubs.h"
 #include "tests/server/roles.h"
 
@@ -54,12 +55,23 @@ TEST_F(Lifecycle, SigtermEndsWatchesAndSearches) {
   Surefootd server;
   Stubs stubs(server.address());
   ASSERT_EQ(stubs.Prepare("Endless", server::kEndless), "OK");
-  const std::jthread watch([&] { stubs.Call("InstanceService.WatchInstance", "name: 'a'"); });
+  const std::jthread watch([&] {
+    EXPECT_EQ(stubs.Call("InstanceService.WatchInstance", "name: 'a'").reason, "SHUTTING_DOWN");
+  });
   const std::jthread plan([&] {
     stubs.Call("PlannerService.Plan", absl::StrCat("instance: 'a' ", server::kEndlessOptions));
   });
   Thinking run = stubs.Think(absl::StrCat("start { instance: 'a' ", server::kEndlessOptions, " }"));
-  ASSERT_TRUE(Eventually([&] { return !stubs.Get().run_id().empty(); }));
+  ASSERT_TRUE(Eventually([&] {
+    const std::string metrics = server.Scrape();
+    return !stubs.Get().run_id().empty() &&
+           absl::StrContains(
+               metrics,
+               R"(msg_sent_total{grpc_method="WatchInstance",grpc_service="surefoot.v1.InstanceService",grpc_type="server_stream"} 1)") &&
+           absl::StrContains(
+               metrics,
+               R"(msg_received_total{grpc_method="Plan",grpc_service="surefoot.v1.PlannerService",grpc_type="server_stream"} 1)");
+  }));
   server.Signal(SIGTERM);
   EXPECT_EQ(run.Finish(), "SHUTTING_DOWN");
   EXPECT_EQ(server.Wait(), 0) << server.Stderr();
@@ -78,6 +90,11 @@ TEST_F(Lifecycle, ASecondServerIsRefusedTheFileAndThePorts) {
   EXPECT_THAT(refusal({{"--metrics-listen", first.metrics_address()}}),
               HasSubstr("cannot serve metrics"));
   EXPECT_EQ(Stubs(first.address()).Prepare("Shop", kShop), "OK");
+
+  const Surefootd::Flags on_socket = {{"--listen", "unix:" + folder_ / "socket"}};
+  const Surefootd local(on_socket);
+  EXPECT_THAT(refusal(on_socket), HasSubstr("cannot listen"));
+  EXPECT_EQ(Stubs(local.address()).Prepare("Shop", kShop), "OK");
 }
 
 TEST_F(Lifecycle, BadSettingsAreRefusedByName) {

@@ -28,13 +28,6 @@ class Observability : public ::testing::Test {
     ASSERT_EQ(run.Finish(), "OK");
   }
 
-  std::string Scrape() const {
-    Process curl(
-        {"curl", "--silent", "--noproxy", "*", "http://" + server_.metrics_address() + "/metrics"});
-    curl.Wait();
-    return curl.Stdout();
-  }
-
   Surefootd server_;
   Stubs stubs_{server_.address()};
 };
@@ -52,8 +45,9 @@ TEST_F(Observability, MetricsCountCallsPlansStepsAndRuns) {
        R"(surefoot_drifted_steps_total{action="charge",role="Shop"} 1)",
        R"(surefoot_runs_total{mode="think",outcome="action_failed"} 1)",
        "surefoot_body_seconds_count 1", "\nsurefoot_open_runs 0"}) {
-    ASSERT_TRUE(Eventually([&] { return absl::StrContains(Scrape(), line); })) << line << "\n"
-                                                                               << Scrape();
+    ASSERT_TRUE(Eventually([&] { return absl::StrContains(server_.Scrape(), line); }))
+        << line << "\n"
+        << server_.Scrape();
   }
 }
 

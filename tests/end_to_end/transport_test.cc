@@ -126,6 +126,36 @@ TEST(Transport, AWatcherThatStopsReadingIsNotQueuedFor) {
   EXPECT_LT(received, kUpdates / 2) << "only what fits the flow-control window may be held";
 }
 
+TEST(Transport, ClientsThatDoNotReadLoseTheirCallsAndNotTheServerItsMemory) {
+  const Surefootd server;
+  Stubs stubs(server.address());
+  ASSERT_EQ(
+      stubs.Prepare("R", "{name: R, state: {n: 0}, actions: [{name: go, postcondition: n = 1}]}"),
+      "OK");
+  std::string start = "start { instance: 'a' request_id: 'r' steps {";
+  for (int i = 0; i < 200; ++i) start += "steps { action: 'go' }";
+  start += "} }";
+  Thinking run = stubs.Think(start);
+  for (int step = 1; run.ReadRequest().has_run_action(); ++step) {
+    run.Write(server::Succeeded(step, " output: '" + std::string(60'000, 'x') + "'"));
+  }
+  run.Write("measurement {}");
+  ASSERT_EQ(run.Finish(), "OK");
+
+  // Each replay is 12 MB, so together they would be 720.
+  Stubs deaf(server.address());
+  std::vector<Thinking> replays;
+  replays.reserve(60);
+  for (int i = 0; i < 60; ++i) replays.push_back(deaf.Think(start));
+  EXPECT_TRUE(
+      Eventually([&] { return absl::StrContains(server.Scrape(), R"(grpc_code="Canceled")"); }));
+  EXPECT_TRUE(Eventually([&] { return stubs.Think(start).Finish() == "OK"; }));
+#ifndef __SANITIZE_ADDRESS__  // It holds on to freed memory.
+  const std::string status = ReadFile(ProcPath(server, "status"));
+  EXPECT_LT(std::stoi(status.substr(status.find("VmHWM:") + 6)), 400'000) << "KiB at the peak";
+#endif
+}
+
 // The agent is this program again, so that it can be frozen: its connection stays open but dead.
 TEST(Transport, KeepaliveFindsAFrozenAgent) {
   if (const char* address = std::getenv("AGENT_OF"); address != nullptr) {

@@ -49,13 +49,15 @@ class Player {
       while (choose_(4) == 3) ChangeFromOutside();
       NextEvent();
     }
-    if (!over_) Take([&] { return run_->Cancel({}); });
+    if (!over_) Take([&] { return run_->Cancel(Now()); });
     Require(over_, "a cancelled run ends");
     Require(out_ == 0, "every dispatch gets a row");
     return report_;
   }
 
  private:
+  Moment Now() const { return {.doubts = doubts_}; }
+
   v1::Role MakeRole() {
     v1::Role role;
     role.set_name("Random");
@@ -76,6 +78,11 @@ class Player {
         action.set_precondition(
             absl::StrCat(VariableName(simple.read), simple.below ? " < " : " >= ", simple.bound));
       }
+      if (choose_(4) == 3) {  // An earlier run left a doubt, which was settled as not run.
+        v1::Doubt& doubt = doubts_.emplace_back(KeptDoubt{.settled = true}).doubt;
+        doubt.set_action(action.name());
+        doubt.set_idempotency_key("old-" + action.name());
+      }
       action.set_postcondition(absl::StrCat(VariableName(simple.written), " += ", simple.step));
     }
     v1::Goal& goal = *role.add_goals();
@@ -94,7 +101,7 @@ class Player {
     run_.emplace(ReadStart(start, mode, *world, nullptr, {}).value(), State(world));
     truth_ = stored_;
     Believe(start.state(), reported);
-    CarryOut(run_->Begin({}));
+    CarryOut(run_->Begin(Now()));
   }
 
   Numbers MakeReport(StateMap& report) {
@@ -122,28 +129,30 @@ class Player {
   void NextEvent() {
     switch (choose_(40)) {
       case 39:
-        return Take([&] { return run_->Cancel({}); });
+        return Take([&] { return run_->Cancel(Now()); });
       case 38:
-        return Take([&] { return run_->OnTimeout({}); });
+        return Take([&] { return run_->OnTimeout(Now()); });
       case 37:
-        return Take([&] { return run_->OnAgentDone({}); });
+        return Take([&] { return run_->OnAgentDone(Now()); });
       case 36:
-        return Take([&] { return run_->WindDown(absl::UnavailableError("stopping"), {}); });
+        return Take([&] { return run_->WindDown(absl::UnavailableError("stopping"), Now()); });
       case 35:
         return SendSomethingWrong();
       default:
+        if (proceeding_) return Take([&] { return run_->Proceed(Now()); });
         return planning_ ? GivePlan() : Answer();
     }
   }
 
   void GivePlan() {
     auto itinerary = std::make_shared<Itinerary>();
+    itinerary->world = run_->state().shared_world();
     for (int steps = 8 - choose_(9); steps > 0; --steps)
       itinerary->steps.push_back({choose_(kActions)});
     itinerary->ranked_goals = {0};
     itinerary->plan.add_goals()->set_verdict(static_cast<v1::Verdict>(1 + choose_(6)));
     planning_ = false;
-    Take([&] { return run_->OnItinerary(itinerary, {}); });
+    Take([&] { return run_->OnItinerary(itinerary, Now()); });
   }
 
   void Answer() {
@@ -159,10 +168,10 @@ class Player {
       message.mutable_action_result()->set_outcome(kOutcomes[std::max(0, choose_(12) - 9)]);
       *message.mutable_action_result()->mutable_state() = report;
     }
-    LoseRaces([&] { return run_->OnAgentMessage(message, {}); });
+    LoseRaces([&] { return run_->OnAgentMessage(message, Now()); });
     Believe(report, values);
     just_measured_ = message.has_measurement();
-    CarryOut(run_->OnAgentMessage(message, {}));
+    CarryOut(run_->OnAgentMessage(message, Now()));
   }
 
   void SendSomethingWrong() {
@@ -187,7 +196,7 @@ class Player {
       default:
         message.mutable_start();
     }
-    const Effects effects = run_->OnAgentMessage(message, {});
+    const Effects effects = run_->OnAgentMessage(message, Now());
     Require(effects.close && !effects.close->status.ok(), "a wrong message is an error");
     CarryOut(effects);
   }
@@ -225,6 +234,7 @@ class Player {
     }
     just_measured_ = false;
     planning_ |= effects.plan.has_value();
+    if (!effects.messages.empty()) proceeding_ = effects.proceed;
     over_ = effects.close.has_value();
   }
 
@@ -236,6 +246,13 @@ class Player {
                 effects.records->dispatch->step() == sent.step(),
             "a dispatch is stored");
     Require(out_ == 0 && sent.step() == rows_ + 1, "steps are dispatched once, in order");
+    const bool inherits = std::erase_if(doubts_, [&](const KeptDoubt& kept) {
+                            return kept.doubt.action() == sent.action();
+                          }) > 0;
+    Require(inherits == (sent.idempotency_key() == "old-" + sent.action()),
+            "a doubt hands on its key once");
+    Require(effects.records && inherits == effects.records->forget_doubt.has_value(),
+            "a used key is forgotten");
     out_ = sent.step();
     ++report_.dispatched;
   }
@@ -259,12 +276,14 @@ class Player {
 
   const Chooser& choose_;
   std::vector<SimpleAction> actions_;
+  std::vector<KeptDoubt> doubts_;
   std::optional<Run> run_;
   Numbers truth_;   // From reports and outside updates.
   Numbers stored_;  // From the machine's records and outside updates.
   Numbers agent_;   // From the agent's own reports and the machine's messages.
   bool thinks_ = false;
   bool planning_ = false;
+  bool proceeding_ = false;
   bool just_measured_ = false;
   bool over_ = false;
   int out_ = 0;  // The step whose body is out.

@@ -98,7 +98,7 @@ void FakeRpc::Send(const google::protobuf::MessageLite& message) {
 void FakeRpc::Flush(Callback written) {
   Update([&] {
     flushed_ = responses_.size();
-    on_written_ = std::move(written);
+    if (written) on_written_ = std::move(written);
   });
 }
 

@@ -35,6 +35,77 @@ TEST(Limits, StepsAndOutput) {
   EXPECT_EQ(ReasonOf(run->status()), "LIMIT_EXCEEDED");
 }
 
+TEST(Limits, ARunOfStaleStepsLetsOthersIn) {
+  TestStore store;
+  Rig rig(store);
+  rig.Prepare(kShop);
+  ASSERT_EQ(rig.Try("UpdateInstance", "name: 'a'" + Set("approved", false)), "OK");
+  std::string steps;
+  for (int i = 0; i < 500; ++i) steps += "steps { action: 'charge' }";
+  const auto run = rig.Open("ExecuteViaHandle", "start { instance: 'a' steps { " + steps + " } }");
+  for (int messages = 0; messages < 3; rig.driver().loop.RunReady())
+    messages += run->Take() ? 1 : 0;
+  EXPECT_EQ(ReasonOf(run->status()), "(open)");
+  EXPECT_EQ(rig.Step(*run).back().result().steps_size(), 500);
+}
+
+TEST(Limits, GetRunFitsAMessageAndKeepsTheDoubt) {
+  TestStore store;
+  Rig rig(store);
+  rig.Prepare(kShop);
+  std::string steps;
+  for (int i = 0; i < 81; ++i) steps += "steps { action: 'visit' }";
+  const auto run = rig.Open("ExecuteViaHandle", "start { instance: 'a' steps { " + steps + " } }");
+  const std::string id = "run_id: '" + rig.Step(*run).front().started().run_id() + "'";
+  for (int step = 1; step <= 80; ++step) {
+    rig.Step(*run, Succeeded(step, " output: '" + std::string(kMaxOutputBytes, 'x') + "'"));
+  }
+  ASSERT_EQ(rig.Try("CancelRun", id), "OK");
+  const v1::Run stored = rig.Call<v1::GetRunResponse>("GetRun", id)->run();
+  EXPECT_LT(stored.ByteSizeLong(), 4 << 20);
+  ASSERT_EQ(stored.steps_size(), 81);
+  EXPECT_NE(stored.steps(80).idempotency_key(), "");
+}
+
+TEST(Limits, ARunThatIsToldToRetryDoesNotUseUpItsRequestId) {
+  TestStore store;
+  Rig rig(store);
+  rig.Prepare(kEndless);
+  const auto run = rig.Open(
+      "Think", absl::StrCat("start { instance: 'a' request_id: 'r' ", kEndlessOptions, " }"));
+  while (!run->Take()) rig.driver().loop.RunReady();
+  rig.driver().runs.Drain([] {});
+  rig.Settle();
+  ASSERT_EQ(ReasonOf(run->status()), "SHUTTING_DOWN");
+
+  Rig next(store);
+  const auto retry = next.Open("Think", "start { instance: 'a' request_id: 'r' steps {} }");
+  EXPECT_TRUE(next.Step(*retry).back().result().success());
+}
+
+TEST(Limits, DoubtsThatBlockNothingAreForgottenInTime) {
+  TestStore store;
+  Rig rig(store);
+  rig.Prepare(
+      "{name: R, state: {n: 0}, actions: [{name: again, postcondition: n = 1, idempotent: true}, "
+      "{name: once, postcondition: n = 2}]}");
+  for (const std::string action : {"again", "once"}) {
+    const auto run =
+        rig.Open("Think", "start { instance: 'a' steps { steps { action: '" + action + "' } } }");
+    rig.Step(*run);
+    run->Cancel();
+    rig.Advance(absl::Seconds(2));
+  }
+  ASSERT_EQ(rig.Get().doubts_size(), 2);
+  Database& database = rig.database();
+  database.Begin(Database::Lock::kShared);
+  database.Execute("UPDATE doubts SET since = 1");
+  ASSERT_EQ(database.Commit(), absl::OkStatus());
+  rig.Advance(absl::Seconds(2));
+  ASSERT_EQ(rig.Get().doubts_size(), 1);
+  EXPECT_EQ(rig.Get().doubts(0).action(), "once");
+}
+
 TEST(Limits, AnAgentThatDoesNotReadIsNotRead) {
   TestStore store;
   Rig rig(store);

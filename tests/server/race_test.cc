@@ -23,6 +23,8 @@ actions:
   - {name: pass, precondition: ticket > revoked, postcondition: used = revoked}
 )";
 
+enum class Turn : uint8_t { kFirst, kSecond, kWhenever };
+
 class Race : public ::testing::TestWithParam<bool> {};
 
 // Whatever the timing, the guard that let a step through had seen every update acknowledged before
@@ -47,16 +49,18 @@ TEST_P(Race, NoStepIsDispatchedAfterAnAcknowledgedUpdateMadeItStale) {
     while (!next().has_measure()) continue;
 
     std::atomic<bool> acknowledged = false;
+    // A third of the rounds each: the rival goes first, second, or whenever its thread gets to.
+    const Turn turn = static_cast<Turn>(random() % 3);
+    std::atomic<bool> answered = false;
     std::thread rival([&] {
+      while (turn == Turn::kSecond && !answered) std::this_thread::yield();
       const auto update = rig.Open("UpdateInstance", "name: 'a'" + Set("revoked", ticket));
       acknowledged = update->Take(/*wait=*/true) != nullptr;
     });
-    // A third of the rounds each: the rival goes first, may go first, or is likely to go second.
-    const int head_start = static_cast<int>(random() % 3);
-    while (head_start == 0 && !acknowledged) std::this_thread::yield();
-    if (head_start == 1) std::this_thread::yield();
+    while (turn == Turn::kFirst && !acknowledged) std::this_thread::yield();
     const bool stale_already = acknowledged;
     run->Write("measurement {}");
+    answered = true;
     const v1::ServiceMessage answer = next();
     rival.join();
 
@@ -77,7 +81,7 @@ TEST_P(Race, NoStepIsDispatchedAfterAnAcknowledgedUpdateMadeItStale) {
   rig.driver().loop.Stop();
   loop.join();
   EXPECT_GT(refused, kRounds / 4);
-  RecordProperty("dispatched", dispatched);
+  EXPECT_GT(dispatched, kRounds / 4);
 }
 
 INSTANTIATE_TEST_SUITE_P(AloneAndShared, Race, ::testing::Bool());

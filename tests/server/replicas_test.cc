@@ -80,6 +80,27 @@ TEST_F(Replicas, AWatchHearsOfTheOthersUpdates) {
   EXPECT_EQ(static_cast<v1::WatchInstanceResponse&>(*change).state().at("visits").int_value(), 7);
 }
 
+TEST_F(Replicas, AWatchHearsOfANewVersionOfTheRole) {
+  const auto watch = one_.Open("WatchInstance", "name: 'a'");
+  one_.Settle();
+  ASSERT_NE(watch->Take(), nullptr);
+  ASSERT_EQ(two_.PutRole("{name: Shop, state: {added: 7}}"), "OK");
+  one_.Advance(absl::Milliseconds(50));
+  const auto change = watch->Take();
+  ASSERT_NE(change, nullptr);
+  EXPECT_EQ(static_cast<v1::WatchInstanceResponse&>(*change).state().at("added").int_value(), 7);
+}
+
+TEST_F(Replicas, OneThatCannotRenewItsLeaseIsNotServing) {
+  using Response = grpc::health::v1::HealthCheckResponse;
+  one_.database().fault = TestConnection::Fault::kEverythingFails;
+  one_.Advance(absl::Seconds(4));
+  EXPECT_EQ(one_.Call<Response>("Check", "")->status(), Response::NOT_SERVING);
+  one_.database().fault = TestConnection::Fault::kNone;
+  one_.Advance(absl::Seconds(4));
+  EXPECT_EQ(one_.Call<Response>("Check", "")->status(), Response::SERVING);
+}
+
 TEST_F(Replicas, CancelReachesTheOthersRun) {
   const auto run = one_.Open("ExecuteViaHandle", kStartA);
   const std::string run_id = one_.Step(*run).front().started().run_id();

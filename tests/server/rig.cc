@@ -21,7 +21,8 @@ Rig::Rig(TestStore& store, Options options)
       database_(store.Connect()),
       driver_(std::make_unique<Driver>(options_, *database_, loop_, metrics_)),
       routes_(MakeRoutes(*driver_, health_)) {
-  EXPECT_EQ(StartJanitor(*driver_), absl::OkStatus());
+  EXPECT_EQ(StartJanitor(*driver_, [this](bool leased) { health_.SetLeased(leased); }),
+            absl::OkStatus());
   Settle();
 }
 

@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
+#include "server/store/doubt_table.h"
 #include "server/store/instance_table.h"
 #include "server/store/lease_table.h"
 #include "server/store/role_table.h"
@@ -138,7 +139,7 @@ TEST_F(Store, RetentionSparesLiveRunsDoubtsAndFreshRequestIds) {
   EXPECT_EQ(ReadStep(*database_, "plain", 1).value(), std::nullopt);
   EXPECT_EQ(sweep_after(absl::Hours(25)), 1);
   EXPECT_THAT(RunIds(), ElementsAre("live", "doubted"));
-  EXPECT_EQ(CountOpenDoubts(*database_)->count, 1);
+  EXPECT_EQ(CountBlockingDoubts(*database_)->count, 1);
 }
 
 TEST_F(Store, DeletingAnInstanceDeletesItsHistory) {
@@ -149,7 +150,7 @@ TEST_F(Store, DeletingAnInstanceDeletesItsHistory) {
   ASSERT_TRUE(Commit(deletion));
   EXPECT_THAT(RunIds(), IsEmpty());
   EXPECT_EQ(ReadStep(*database_, "run", 1).value(), std::nullopt);
-  EXPECT_EQ(CountOpenDoubts(*database_)->count, 0);
+  EXPECT_EQ(CountBlockingDoubts(*database_)->count, 0);
 }
 
 TEST_F(Store, ARunIsAbandonedWhenItsOwnersLeaseRunsOut) {

@@ -75,7 +75,7 @@ Notices TestConnection::TakeNotices() {
   Notices all;
   for (; heard_ < store_.announced_.size(); ++heard_) {
     const Notices& notices = store_.announced_[heard_];
-    all.everything |= notices.everything;
+    all.roles.insert(all.roles.end(), notices.roles.begin(), notices.roles.end());
     all.instances.insert(all.instances.end(), notices.instances.begin(), notices.instances.end());
   }
   return all;

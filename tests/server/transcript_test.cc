@@ -46,9 +46,9 @@ bool IsLeftOut(const FieldDescriptor& field) {
          (owner == "Step" && name != "action" && name != "arguments" && name != "upkeep");
 }
 
-std::string Brief(const Message& message);
+std::string Shown(const Message& message);
 
-std::string BriefField(const Message& message, const FieldDescriptor& field, int index) {
+std::string ShownField(const Message& message, const FieldDescriptor& field, int index) {
   const auto& reflection = *message.GetReflection();
   if (field.message_type() == nullptr) {
     std::string text;
@@ -60,20 +60,20 @@ std::string BriefField(const Message& message, const FieldDescriptor& field, int
   if (inner.GetDescriptor() == v1::Value::descriptor()) {
     return ToString(*FromMessage(static_cast<const v1::Value&>(inner)));
   }
-  if (!field.is_map()) return absl::StrCat("{", Brief(inner), "}");
+  if (!field.is_map()) return absl::StrCat("{", Shown(inner), "}");
   return absl::StrCat(inner.GetReflection()->GetString(inner, field.message_type()->map_key()), "=",
-                      BriefField(inner, *field.message_type()->map_value(), -1));
+                      ShownField(inner, *field.message_type()->map_value(), -1));
 }
 
 // Like text format, but shorter: `state: [ammo=5, health=30]`.
-std::string Brief(const Message& message) {
+std::string Shown(const Message& message) {
   std::vector<const FieldDescriptor*> fields;
   message.GetReflection()->ListFields(message, &fields);
   std::vector<std::string> parts;
   for (const FieldDescriptor* field : fields) {
     if (IsLeftOut(*field)) continue;
     if (!field->is_repeated()) {
-      parts.push_back(absl::StrCat(field->name(), ": ", BriefField(message, *field, -1)));
+      parts.push_back(absl::StrCat(field->name(), ": ", ShownField(message, *field, -1)));
       continue;
     }
     // A result's rows repeat what was streamed, so their actions are enough.
@@ -82,7 +82,7 @@ std::string Brief(const Message& message) {
     std::vector<std::string> items;
     for (int i = 0; i < message.GetReflection()->FieldSize(message, field); ++i) {
       items.push_back(rows ? static_cast<const v1::RunResult&>(message).steps(i).action()
-                           : BriefField(message, *field, i));
+                           : ShownField(message, *field, i));
     }
     if (field->is_map()) std::ranges::sort(items);
     parts.push_back(absl::StrCat(field->name(), ": [", absl::StrJoin(items, ", "), "]"));
@@ -159,7 +159,7 @@ class TranscriptPlayer {
 
   void ShowResponse(const Message& response) {
     const FieldDescriptor* envelope = response.GetDescriptor()->FindFieldByName("message");
-    if (envelope == nullptr) return Show(Brief(response));
+    if (envelope == nullptr) return Show(Shown(response));
     const auto& message = static_cast<const v1::ServiceMessage&>(
         response.GetReflection()->GetMessage(response, envelope));
     if (const std::string& id = message.started().run_id();
@@ -168,7 +168,7 @@ class TranscriptPlayer {
       shown_ids_[id] = shown;
       real_ids_[shown] = id;
     }
-    Show(Brief(message));
+    Show(Shown(message));
   }
 
   void Show(const std::string& text) {

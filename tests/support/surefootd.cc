@@ -32,4 +32,10 @@ Surefootd::Surefootd(Flags flags, const std::vector<std::string>& environment)
   metrics_address_ = LoggedField(Stderr(), "metrics_address");
 }
 
+std::string Surefootd::Scrape() const {
+  Process curl({"curl", "--silent", "--noproxy", "*", "http://" + metrics_address_ + "/metrics"});
+  curl.Wait();
+  return curl.Stdout();
+}
+
 }  // namespace surefoot::testing

@@ -21,6 +21,9 @@ class Surefootd : public Process {
   const std::string& address() const { return address_; }
   const std::string& metrics_address() const { return metrics_address_; }
 
+  // What /metrics serves. It needs `curl`.
+  std::string Scrape() const;
+
  private:
   std::string address_;
   std::string metrics_address_;

@@ -1,0 +1,36 @@
+// The doubts that instances have to remember.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "planner/runs/effects.h"
+#include "server/store/database.h"
+
+namespace surefoot::server {
+
+// Part of CommitWrites, which is the way to call it.
+void WriteDoubts(Database& database, int64_t instance, const RunRecords& records, absl::Time now);
+
+absl::StatusOr<std::vector<KeptDoubt>> ReadDoubts(Database& database, int64_t instance);
+
+struct BlockingDoubts {
+  int64_t count = 0;
+  absl::Time oldest = absl::InfiniteFuture();
+};
+
+absl::StatusOr<BlockingDoubts> CountBlockingDoubts(Database& database);
+
+struct OldDoubt {
+  std::string instance;
+  v1::Doubt doubt;
+};
+
+// Up to `limit` doubts that have blocked nothing since `time`: idempotent ones, and settled ones.
+absl::StatusOr<std::vector<OldDoubt>> FindOldDoubts(Database& database, absl::Time time,
+                                                    int64_t limit);
+
+}  // namespace surefoot::server
