@@ -66,6 +66,8 @@ struct Assignment {
   Expression value;                     // An int is widened for a double target.
   bool additive = false;                // Written with `+=` or `-=`.
   std::vector<std::string> for_each_names;
+
+  bool operator==(const Assignment&) const = default;
 };
 
 }  // namespace surefoot

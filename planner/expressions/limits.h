@@ -17,7 +17,8 @@ inline constexpr int kMaxExpressionDepth = 500;
 // Keys of a variable; also parameters and quantified names in scope at once.
 inline constexpr size_t kMaxArity = 64;
 inline constexpr size_t kMaxObjects = 1'000'000;
-// Operations to check one step or one goal, with every quantifier written out.
+// Operations to evaluate one action, all goals or all invariants, with every quantifier written
+// out.
 inline constexpr int64_t kMaxEvaluationWork = 10'000'000;
 
 // Mistakes listed for one input.

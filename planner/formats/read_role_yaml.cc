@@ -17,6 +17,12 @@ namespace {
 
 using Strings = google::protobuf::RepeatedPtrField<std::string>;
 
+// Whether YAML ended the scalar at a comma between parentheses, as in `[min(a, b) > 0]`.
+bool IsCutAtComma(const YamlNode& scalar) {
+  return scalar.plain && scalar.source.starts_with(scalar.text + ",") &&
+         std::ranges::count(scalar.text, '(') > std::ranges::count(scalar.text, ')');
+}
+
 class RoleReader {
  public:
   RoleFile Read(const YamlNode& node, std::string_view filename) && {
@@ -36,10 +42,8 @@ class RoleReader {
     v1::Role& role = file_.definition;
     ReadText(fields, "", "name", *role.mutable_name());
     ReadDescription(fields, *role.mutable_description());
-    if (const YamlNode* types = fields["types"]) {
-      for (const YamlEntry& entry : reader_.Entries(*types, "`types`")) ReadType(entry);
-    }
-    if (const YamlNode* state = fields["state"]) ReadState(reader_.Entries(*state, "`state`"));
+    for (const YamlEntry& entry : Declarations(fields["types"], "`types`")) ReadType(entry);
+    ReadState(Declarations(fields["state"], "`state`"));
     ReadStrings(fields["invariants"], "invariants", "`invariants`", *role.mutable_invariants());
     if (const YamlNode* goals = fields["goals"]) {
       for (const YamlNode& goal : reader_.Items(*goals, "`goals`")) ReadGoal(goal);
@@ -47,6 +51,15 @@ class RoleReader {
     if (const YamlNode* actions = fields["actions"]) {
       for (const YamlNode& action : reader_.Items(*actions, "`actions`")) ReadAction(action);
     }
+  }
+
+  // If these cannot be read, every use of a name would be reported too.
+  std::span<const YamlEntry> Declarations(const YamlNode* node, std::string_view what) {
+    if (node == nullptr) return {};
+    if (!node->is_map() && !node->is_null()) {
+      malformed_.insert({"state", "invariants", "goals", "actions"});
+    }
+    return reader_.Entries(*node, what);
   }
 
   void Check() {
@@ -58,6 +71,9 @@ class RoleReader {
       if (scalar != scalars_.end() && diagnostic.column() > 0) {
         SetPlace(PlaceWithin(*scalar->second, diagnostic.column() - 1, diagnostic.length()),
                  diagnostic);
+        if (IsCutAtComma(*scalar->second)) {
+          diagnostic.set_hint("within `{…}` or `[…]` a comma ends a value, so put this in quotes");
+        }
       } else {
         file_.places.Locate(diagnostic);
       }
@@ -206,6 +222,8 @@ class RoleReader {
     if (const YamlNode* type = fields["type"]) {
       file_.places.Add(path + ".type", type->place);
       ReadValueType(*type, variable);
+      // A type guessed from the initial value would only lead to more mistakes.
+      if (variable.type() == v1::VALUE_TYPE_UNSPECIFIED) return nullptr;
     }
     return fields["initial"];
   }

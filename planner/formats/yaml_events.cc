@@ -47,18 +47,16 @@ std::string JoinPairsIn(std::string_view scalar) {
 }
 
 // libyaml refuses surrogate escapes, which JSON needs. They are escapes only between double
-// quotes, so a first scan, with the pairs masked, finds where those are. Returns "" if there
-// are no pairs.
-std::string JoinSurrogatePairs(std::string_view text) {
+// quotes, so a first scan, with the pairs masked, finds where those are.
+void JoinSurrogatePairs(std::string& text) {
   std::string masked;
   for (size_t at = text.find("\\u"); at != std::string_view::npos; at = text.find("\\u", at + 1)) {
-    if (!StartsWithSurrogatePair(text.substr(at))) continue;
+    if (!StartsWithSurrogatePair(std::string_view(text).substr(at))) continue;
     if (masked.empty()) masked = text;
     masked[at + 2] = masked[at + 8] = '0';
   }
-  if (masked.empty()) return "";
-  std::string joined(text);
-  SourceCursor cursor(text);
+  if (masked.empty()) return;
+  SourceCursor cursor(masked);
   const auto offset_of = [&](const yaml_mark_t& mark) {
     cursor.SkipTo(PlaceOf(mark));
     return text.size() - cursor.rest().size();
@@ -72,12 +70,25 @@ std::string JoinSurrogatePairs(std::string_view text) {
         token.data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE) {
       const size_t begin = offset_of(token.start_mark);
       const size_t length = offset_of(token.end_mark) - begin;
-      joined.replace(begin, length, JoinPairsIn(text.substr(begin, length)));
+      text.replace(begin, length, JoinPairsIn(text.substr(begin, length)));
     }
     yaml_token_delete(&token);
   }
   yaml_parser_delete(&scanner);
-  return joined;
+}
+
+// libyaml takes every tab at the start of a line for indentation, and refuses it. It is none on a
+// line that is blank or a comment, nor before the brace that opens a JSON file.
+void ReplaceIdleTabs(std::string& text) {
+  const size_t first = text.find_first_not_of(" \t\r\n");
+  for (size_t line = 0; line < text.size(); line = text.find_first_of("\r\n", line)) {
+    line = std::min(text.find_first_not_of("\r\n", line), text.size());
+    const size_t end = std::min(text.find_first_not_of(" \t", line), text.size());
+    const char next = end < text.size() ? text[end] : '\n';
+    if (IsBlank(next) || next == '#' || (end == first && next == '{')) {
+      std::fill(text.begin() + line, text.begin() + end, ' ');
+    }
+  }
 }
 
 // The offset of a `!` that begins a value in `line`, or npos.
@@ -133,8 +144,10 @@ v1::Diagnostic OpenQuoteError(Place place) {
                  "close it; if the text goes on, indent its next lines further");
 }
 
-YamlEvents::YamlEvents(std::string_view text) : text_(text), rewritten_(JoinSurrogatePairs(text)) {
-  StartParser(parser_, rewritten_.empty() ? text_ : rewritten_);
+YamlEvents::YamlEvents(std::string_view text) : text_(text), rewritten_(text) {
+  if (text.find('\t') != std::string_view::npos) ReplaceIdleTabs(rewritten_);
+  JoinSurrogatePairs(rewritten_);
+  StartParser(parser_, rewritten_);
 }
 
 YamlEvents::~YamlEvents() {

@@ -29,7 +29,7 @@ class YamlEvents {
 
  private:
   std::string_view text_;
-  std::string rewritten_;
+  std::string rewritten_;  // As libyaml can read it, with every value still in its place.
   yaml_parser_t parser_{};
   yaml_event_t event_{};
 };

@@ -46,7 +46,7 @@ absl::StatusOr<Value> ReadPlainScalar(std::string_view text) {
     return absl::InvalidArgumentError("a value cannot be NaN or infinite");
   }
   std::optional<absl::StatusOr<Value>> number;
-  if (text.starts_with("0x") || text.starts_with("0o")) {
+  if ((text.starts_with("0x") || text.starts_with("0o")) && !text.substr(2).starts_with('-')) {
     number = ReadNumber(text.substr(2), &Value::Int, text[1] == 'x' ? 16 : 8);
   } else if (!digits.empty() && (IsDigit(digits.front()) || digits.front() == '.')) {
     const std::string_view signed_digits = text.front() == '+' ? digits : text;

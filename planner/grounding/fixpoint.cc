@@ -89,7 +89,7 @@ class Fixpoint {
       has_rows = has_rows && relations_[relation].published() > 0;
     }
     if (!has_rows) return;
-    const JoinOrder order = OrderJoin(rule, kNoTrigger, objects_, relations_);
+    const JoinOrder order = Order(kNoTrigger);
     order_ = &order;
     Continue(0);
     order_ = nullptr;
@@ -100,12 +100,12 @@ class Fixpoint {
     Listeners& listeners = listeners_[id];
     const int row = relation.PublishNext();
     for (Trigger& trigger : listeners.triggers) {
+      Select(trigger.rule);
       // An order chosen for small relations may be poor for large ones.
       if (trigger.order.steps.empty() || facts_ + calls_ > 4 * trigger.ordered_at + 256) {
-        trigger.order = OrderJoin(rules_[trigger.rule], trigger.atom, objects_, relations_);
+        trigger.order = Order(trigger.atom);
         trigger.ordered_at = facts_ + calls_;
       }
-      Select(trigger.rule);
       order_ = &trigger.order;
       if (!Spend(1)) return;
       if (Match(order_->steps[0], relation.Row(row))) Continue(0);
@@ -120,6 +120,12 @@ class Fixpoint {
   void Select(int rule) {
     rule_ = &rules_[rule];
     values_ = progress_[rule].values;
+  }
+
+  JoinOrder Order(int trigger) {
+    JoinOrder order = OrderJoin(*rule_, trigger, objects_, relations_);
+    Spend(std::ssize(order.steps) * (std::ssize(order.steps) + std::ssize(rule_->body.filters)));
+    return order;
   }
 
   // Goes on from a step that has just bound its registers. Returns whether it reached the head.
@@ -138,7 +144,12 @@ class Fixpoint {
     const JoinStep& step = order_->steps[at];
     const bool once = at >= order_->head_bound;
     if (step.kind == JoinStep::Kind::kEnumerate) {
-      for (const ObjectId object : objects_.Of(rule_->registers[step.free].type)) {
+      const ObjectTypeId type = rule_->registers[step.free].type;
+      if (!step.key.empty()) {
+        values_[step.free] = values_[step.key[0]];
+        return objects_.Has(type, values_[step.free]) && Continue(at);
+      }
+      for (const ObjectId object : objects_.Of(type)) {
         if (!Spend(1)) break;
         values_[step.free] = object;
         if (Continue(at) && once) return true;

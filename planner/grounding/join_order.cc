@@ -1,6 +1,7 @@
 #include "planner/grounding/join_order.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 namespace surefoot {
@@ -76,16 +77,21 @@ class JoinOrderer {
   void Enumerate(const Registers& terms) {
     for (const int term : terms) {
       if (bound_[term]) continue;
+      JoinStep step = {.kind = JoinStep::Kind::kEnumerate, .free = term};
+      for (const Filter* filter : filters_) {
+        if (!filter->equates || std::ranges::count(filter->used, term) == 0) continue;
+        const int other = filter->used[filter->used[0] == term ? 1 : 0];
+        if (bound_[other]) step.key = {other};
+      }
       bound_[term] = true;
-      Append({.kind = JoinStep::Kind::kEnumerate, .free = term});
+      Append(std::move(step));
     }
   }
 
   void Append(JoinStep step) {
-    const auto ready = std::stable_partition(filters_.begin(), filters_.end(),
-                                             [&](const Filter* f) { return !AreBound(f->used); });
-    step.filters.assign(ready, filters_.end());
-    filters_.erase(ready, filters_.end());
+    const auto is_ready = [&](const Filter* filter) { return AreBound(filter->used); };
+    std::ranges::copy_if(filters_, std::back_inserter(step.filters), is_ready);
+    std::erase_if(filters_, is_ready);
     order_.steps.push_back(std::move(step));
     if (order_.head_bound == 0 && AreBound(rule_.head.terms)) {
       order_.head_bound = order_.steps.size();

@@ -15,7 +15,7 @@ struct JoinStep {
     kStart,      // Takes the trigger's new row, if there is a trigger.
     kCheck,      // All the atom's terms are bound: looks the row up.
     kScan,       // Tries each row that `index` has for the registers in `key`.
-    kEnumerate,  // Tries each object for register `free`.
+    kEnumerate,  // Tries each object for register `free`, or only the one in `key`.
   };
 
   Kind kind = Kind::kStart;

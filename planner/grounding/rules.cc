@@ -212,6 +212,9 @@ class RuleBuilder {
         filter.used.push_back(scope_[node.index]);
       }
     });
+    filter.equates = condition.op == (value ? Op::kEqual : Op::kNotEqual) &&
+                     filter.used.size() == 2 &&
+                     std::ranges::all_of(condition.operands, IsPlainObject);
     for (RuleBody& body : bodies_) body.filters.push_back(filter);
   }
 

@@ -39,6 +39,7 @@ struct Filter {
   Registers scope;  // What is bound around the condition.
   Registers used;   // Those that it reads.
   int64_t work = 0;
+  bool equates = false;  // The condition says that the two registers in `used` are equal.
 };
 
 struct RuleBody {

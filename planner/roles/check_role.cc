@@ -38,6 +38,7 @@ class RoleChecker {
     for (int i = 0; i < messages.size() && !diagnostics_.full(); ++i) {
       goals.push_back(OneGoal(messages[i], ItemPath("goals", i)));
     }
+    LimitWork(WorkOf(goals, objects_), "goals", "the goals");
     return goals;
   }
 
@@ -103,7 +104,7 @@ class RoleChecker {
     std::optional<Expression> condition = checker_.Condition(message.condition());
     diagnostics_.AddAll(path + ".condition", message.condition(), checker_.mistakes());
     if (!condition) return goal;
-    LimitWork(WorkOf(*condition, objects_), path + ".condition", "this goal");
+
     if (is_new) reads->second = VariablesRead(*condition);
     goal.condition = *std::move(condition);
     return goal;

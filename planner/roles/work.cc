@@ -13,13 +13,24 @@ double Repeats(ObjectTypeId type, const ObjectTable& objects) {
   return std::max(1, objects.Count(type));
 }
 
+// What it may cost to compare or copy the value of `node`, beyond one operation.
+double StringWork(const Expression& node) {
+  constexpr double kBytesPerOperation = 256;
+  if (node.type != Type::kString || node.object_type != kNoObjectType) return 0;
+  const size_t bytes =
+      node.op == Op::kConstant ? node.constant.as_string().size() : kMaxStringBytes;
+  return static_cast<double>(bytes) / kBytesPerOperation;
+}
+
 double AssignmentWork(const Assignment& assignment, const ObjectTable& objects) {
   double entries = 1;  // A key that turns out unknown makes every entry it could mean unknown.
   for (const Expression& key : assignment.target.operands) {
     if (key.op == Op::kBound || key.op == Op::kConstant) continue;
     entries *= Repeats(key.object_type, objects);
   }
-  double work = entries + WorkOf(assignment.target, objects) + WorkOf(assignment.value, objects);
+  constexpr double kWorkOfWrite = 10;
+  double work = entries * kWorkOfWrite + WorkOf(assignment.target, objects) +
+                WorkOf(assignment.value, objects) + StringWork(assignment.value);
   if (assignment.condition) work += WorkOf(*assignment.condition, objects);
   for (const ObjectTypeId type : assignment.for_each) work *= Repeats(type, objects);
   return work;
@@ -29,7 +40,11 @@ double AssignmentWork(const Assignment& assignment, const ObjectTable& objects) 
 
 double WorkOf(const Expression& expression, const ObjectTable& objects) {
   double work = 0;
-  for (const Expression& operand : expression.operands) work += WorkOf(operand, objects);
+  for (const Expression& operand : expression.operands) {
+    work += WorkOf(operand, objects);
+    if (&operand == expression.operands.data()) continue;
+    work += std::min(StringWork(expression.operands.front()), StringWork(operand));
+  }
   const bool repeats = expression.op == Op::kAll || expression.op == Op::kAny;
   return 1 + (repeats ? work * Repeats(expression.index, objects) : work);
 }
@@ -40,6 +55,12 @@ double WorkOf(const Action& action, const ObjectTable& objects) {
   for (const Assignment& assignment : action.postcondition) {
     work += AssignmentWork(assignment, objects);
   }
+  return work;
+}
+
+double WorkOf(const std::vector<Goal>& goals, const ObjectTable& objects) {
+  double work = 0;
+  for (const Goal& goal : goals) work += WorkOf(goal.condition, objects);
   return work;
 }
 
@@ -57,9 +78,8 @@ absl::Status CheckWork(const Role& role, const ObjectTable& objects) {
     const std::string fault = WorkFault(WorkOf(action, objects));
     if (!fault.empty()) return refuse("the action " + Quoted(action.name), fault);
   }
-  for (const Goal& goal : role.goals) {
-    const std::string fault = WorkFault(WorkOf(goal.condition, objects));
-    if (!fault.empty()) return refuse("the goal " + Quoted(goal.name), fault);
+  if (const std::string fault = WorkFault(WorkOf(role.goals, objects)); !fault.empty()) {
+    return refuse("the goals", fault);
   }
   double work = 0;
   for (const Expression& invariant : role.invariants) work += WorkOf(invariant, objects);

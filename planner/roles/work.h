@@ -4,6 +4,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "planner/expressions/object_table.h"
@@ -14,11 +15,12 @@ namespace surefoot {
 // Operations, with every quantifier written out. A double, so that it cannot overflow.
 double WorkOf(const Expression& expression, const ObjectTable& objects);
 double WorkOf(const Action& action, const ObjectTable& objects);
+double WorkOf(const std::vector<Goal>& goals, const ObjectTable& objects);
 
 // Why `work` is too much, as a phrase that follows a name; or empty if it is not.
 std::string WorkFault(double work);
 
-// Refuses a goal, an action or the invariants past kMaxEvaluationWork.
+// Refuses an action, the goals together or the invariants together past kMaxEvaluationWork.
 absl::Status CheckWork(const Role& role, const ObjectTable& objects);
 
 }  // namespace surefoot

@@ -5,15 +5,14 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "planner/expressions/limits.h"
 
 namespace surefoot::pddl {
 namespace {
 
 class ActionReader {
  public:
-  ActionReader(Symbols& symbols, Errors& errors, int64_t& budget)
-      : symbols_(symbols), errors_(errors), budget_(budget), formulas_(symbols, errors) {}
+  ActionReader(Symbols& symbols, Errors& errors)
+      : symbols_(symbols), errors_(errors), formulas_(symbols, errors) {}
 
   ActionDraft Read(const Form& form) && {
     draft_.form = &form;
@@ -116,21 +115,17 @@ class ActionReader {
   }
 
   void Add(const Form& form, Effect::Kind kind, Reference target, Phrase value = {}) {
-    if (target.fluent == nullptr || budget_ < 0) return;
+    size_t bytes = 0;
+    for (const Phrase& condition : conditions_) bytes += condition.text.size() + sizeof(Phrase);
+    if (target.fluent == nullptr || !errors_.Repeat(form, bytes)) return;
     std::string binders = formulas_.Binders(draft_.message.parameters_size());
-    budget_ -= std::ssize(binders);
-    for (const Phrase& condition : conditions_) budget_ -= std::ssize(condition.text) + 5;
-    if (budget_ < 0) {
-      errors_.Report(form, absl::StrCat("the effects come to over ", kMaxRoleBytes >> 20,
-                                        " MiB, each with the conditions around it"));
-    }
+    errors_.Repeat(form, binders.size());
     draft_.effects.push_back(
         {&form, kind, std::move(target), std::move(value), std::move(binders), conditions_});
   }
 
   Symbols& symbols_;
   Errors& errors_;
-  int64_t& budget_;
   Formulas formulas_;
   ActionDraft draft_;
   std::vector<Phrase> conditions_;  // Around the effect being read.
@@ -152,8 +147,8 @@ bool Absorb(Effect& first, const Effect& next) {
 
 }  // namespace
 
-ActionDraft ReadAction(const Form& form, Symbols& symbols, Errors& errors, int64_t& budget) {
-  return ActionReader(symbols, errors, budget).Read(form);
+ActionDraft ReadAction(const Form& form, Symbols& symbols, Errors& errors) {
+  return ActionReader(symbols, errors).Read(form);
 }
 
 std::string Postcondition(std::vector<Effect> effects) {

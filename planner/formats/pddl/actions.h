@@ -30,9 +30,8 @@ struct ActionDraft {
   std::vector<Effect> effects;
 };
 
-// Reads `(:action …)`. Each effect gets its own copy of the conditions around it, and those
-// bytes are taken from `budget`.
-ActionDraft ReadAction(const Form& form, Symbols& symbols, Errors& errors, int64_t& budget);
+// Reads `(:action …)`.
+ActionDraft ReadAction(const Form& form, Symbols& symbols, Errors& errors);
 
 std::string Postcondition(std::vector<Effect> effects);
 

@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "planner/expressions/limits.h"
 
 namespace surefoot::pddl {
 namespace {
@@ -50,6 +51,15 @@ bool Errors::HasOperands(const Form& list, size_t count) {
   Report(list, absl::StrCat(Quoted(list.head()), " takes ", count,
                             count == 1 ? " argument" : " arguments", ", but has ",
                             list.rest().size(), " here"));
+  return false;
+}
+
+bool Errors::Repeat(const Form& form, size_t bytes) {
+  if (repeated_bytes_ > kMaxRoleBytes) return false;
+  repeated_bytes_ += bytes;
+  if (repeated_bytes_ <= kMaxRoleBytes) return true;
+  Report(form,
+         absl::StrCat("written out as a role, this comes to over ", kMaxRoleBytes >> 20, " MiB"));
   return false;
 }
 
@@ -103,6 +113,9 @@ void Document::Parse(File file, Errors& errors) {
       }
       if (opens.size() > kMaxDepth) {
         return fail(place, absl::StrCat("lists are nested over ", kMaxDepth, " deep"));
+      }
+      if (length > kMaxNameBytes) {
+        return fail(place, absl::StrCat("this word is longer than ", kMaxNameBytes, " bytes"));
       }
       // Only words: old files have other encodings in their comments.
       if (Utf8Prefix(form.word) < form.word.size()) return errors.Report(file, NotUtf8Error(place));

@@ -47,12 +47,17 @@ class Errors {
   // Whether the list has this many items after its first word. Reports it if not.
   bool HasOperands(const Form& list, size_t count);
 
+  // A role repeats some text that PDDL writes once, such as the condition of a `when`. Counts
+  // those bytes, and returns whether they are still within the limit. Reports it if not.
+  bool Repeat(const Form& form, size_t bytes);
+
   Diagnostics Take(File file, std::string_view filename);
 
  private:
   DiagnosticList domain_;
   DiagnosticList problem_;
   Speller speller_;
+  size_t repeated_bytes_ = 0;
 };
 
 // Owns the forms of one file.

@@ -182,18 +182,21 @@ Formulas::Term Formulas::ObjectTerm(const Form& form) {
 
 std::string Formulas::FreshName(std::string_view word) {
   const std::string stem = LegalName(word);
-  for (;;) {
-    const int use = ++uses_[stem];
-    std::string name = use == 1 ? stem : absl::StrCat(stem, "_", use);
-    if (symbols_.IsVariableName(name) || symbols_.IsConstant(name)) continue;
-    if (use == 1 || uses_.try_emplace(name, 1).second) return name;
+  const int use = ++uses_[stem];
+  std::string name = use == 1 ? stem : absl::StrCat(stem, use);
+  while (
+      name.size() <= kMaxNameBytes &&
+      (symbols_.IsVariableName(name) || symbols_.IsConstant(name) || !given_.insert(name).second)) {
+    name += '_';
   }
+  return name;
 }
 
 void Formulas::Bind(const Form& list, std::vector<Phrase>& guards) {
   if (!list.is_list()) errors_.Report(list, "expected a list of variables, such as `(?x - type)`");
   const size_t outer = scope_.size();
-  for (const auto& [name, types] : symbols_.ReadTypedList(list.items)) {
+  for (const TypedName& typed : symbols_.ReadTypedList(list.items)) {
+    const Form* const name = typed.name;
     if (scope_.size() >= kMaxArity) {
       errors_.Report(*name, absl::StrCat("over ", kMaxArity, " variables are bound here"));
       return;
@@ -203,8 +206,9 @@ void Formulas::Bind(const Form& list, std::vector<Phrase>& guards) {
       errors_.Report(*name, Quoted(name->word) + " is declared twice");
     }
     std::vector<ObjectTypeId> each;
-    const ObjectTypeId type = symbols_.Resolve(types, &each);
+    const ObjectTypeId type = symbols_.Resolve(typed.types(), &each);
     scope_.push_back({name->word, FreshName(name->word.substr(1)), type});
+    if (!errors_.Repeat(*name, symbols_.types()[type].name.size())) return;
     if (each.empty() || std::ranges::count(each, type) > 0) continue;
     const std::string member = FreshName("member");
     std::vector<Phrase> options;
@@ -214,7 +218,8 @@ void Formulas::Bind(const Form& list, std::vector<Phrase>& guards) {
           {absl::StrCat("any(", Spelled(scope_.back().name), " == ", member, " for ", member,
                         " in ", Spelled(symbols_.types()[option].name), ")")});
     }
-    guards.push_back(Join(Op::kOr, options));
+    Phrase guard = Join(Op::kOr, options);
+    if (errors_.Repeat(*name, guard.text.size())) guards.push_back(std::move(guard));
   }
 }
 

@@ -74,7 +74,8 @@ class Formulas {
   Symbols& symbols_;
   Errors& errors_;
   std::vector<Bound> scope_;
-  NameMap<int> uses_;  // Of each name given out.
+  NameMap<int> uses_;  // Of each word.
+  NameSet given_;
 };
 
 }  // namespace surefoot::pddl

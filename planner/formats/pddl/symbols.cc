@@ -12,7 +12,7 @@ namespace {
 
 std::string UnusedName(std::string_view word, NameSet& used) {
   std::string name = LegalName(word);
-  while (!used.insert(name).second) name += '_';
+  while (!used.insert(name).second && name.size() <= kMaxNameBytes) name += '_';
   return name;
 }
 
@@ -43,15 +43,15 @@ std::vector<TypedName> Symbols::ReadTypedList(std::span<const Form> items) {
     } else if (!item.word.starts_with('-')) {
       names.push_back({&item});
     } else {
-      const std::optional<Form> type = TakeType(items, i);
-      std::span<const Form> types;
-      if (type) types = type->head() == "either" ? type->rest() : std::span(&*type, 1);
-      if (types.empty() || types.size() > kMaxArity || std::ranges::any_of(types, &Form::is_list)) {
+      TypedName group = {.type = TakeType(items, i)};
+      const std::span<const Form> types = group.types();
+      if (types.empty() || types.size() > kMaxEither ||
+          std::ranges::any_of(types, &Form::is_list)) {
         errors_.Report(item, absl::StrCat("expected a type after `-`, or `(either …)` with up to ",
-                                          kMaxArity));
-        types = {};
+                                          kMaxEither));
+        group.type.reset();
       }
-      for (; typed < names.size(); ++typed) names[typed].types.assign(types.begin(), types.end());
+      for (; typed < names.size(); ++typed) names[typed].type = group.type;
     }
   }
   return names;
@@ -68,15 +68,15 @@ ObjectTypeId Symbols::AddType(const Form& name) {
 }
 
 void Symbols::DeclareTypes(std::span<const Form> items) {
-  for (const auto& [name, parents] : ReadTypedList(items)) {
-    const ObjectTypeId type = AddType(*name);
-    for (const Form& parent_name : parents) {
+  for (const TypedName& typed : ReadTypedList(items)) {
+    const ObjectTypeId type = AddType(*typed.name);
+    for (const Form& parent_name : typed.types()) {
       const ObjectTypeId parent = AddType(parent_name);
       if (parent == kRootType || parent == types_[type].parent) continue;
       if (types_[type].parent == kRootType) {
         types_[type].parent = parent;
       } else {
-        errors_.Unsupported(*name, "types with two parents", "keep one parent");
+        errors_.Unsupported(*typed.name, "types with two parents", "keep one parent");
       }
     }
   }
@@ -118,8 +118,9 @@ ObjectTypeId Symbols::Resolve(std::span<const Form> types, std::vector<ObjectTyp
       const auto meant = errors_.speller().Closest(type.word, types_, &TypeSymbol::name);
       errors_.Report(type, "unknown type " + Quoted(type.word),
                      meant.empty() ? "declare it under `:types`" : DidYouMean(meant));
+      types_[AddType(type)].declared = false;
     }
-    const ObjectTypeId id = AddType(type);  // An unknown one is reported only once.
+    const ObjectTypeId id = type_ids_.find(type.word)->second;
     common = CommonAncestor(common.value_or(id), id);
     if (each != nullptr) each->push_back(id);
   }
@@ -127,8 +128,13 @@ ObjectTypeId Symbols::Resolve(std::span<const Form> types, std::vector<ObjectTyp
 }
 
 void Symbols::DeclareObjects(std::span<const Form> items) {
-  for (const auto& [name, types] : ReadTypedList(items)) {
-    if (types.size() > 1) errors_.Unsupported(*name, "objects of several types");
+  for (const TypedName& typed : ReadTypedList(items)) {
+    const Form* const name = typed.name;
+    std::span<const Form> types = typed.types();
+    if (types.size() > 1) {
+      errors_.Unsupported(*name, "objects of several types");
+      types = types.first(1);
+    }
     if (name->word.starts_with('?'))
       errors_.Report(*name, "an object's name cannot begin with `?`");
     if (const std::string fault = NameFault(name->word, NameKind::kObject); !fault.empty()) {
@@ -165,9 +171,14 @@ void Symbols::DeclareFluents(std::span<const Form> items, bool numeric) {
 
 void Symbols::DeclareFluent(const Form& form, bool numeric) {
   Fluent fluent = {.form = &form.items[0], .numeric = numeric};
-  for (const auto& [name, types] : ReadTypedList(form.rest())) {
-    if (!name->word.starts_with('?')) errors_.Report(*name, "a parameter must begin with `?`");
-    fluent.keys.push_back(Resolve(types));
+  for (const TypedName& typed : ReadTypedList(form.rest())) {
+    const Form& name = *typed.name;
+    if (fluent.keys.size() == kMaxArity) {
+      errors_.Report(name, absl::StrCat("there are over ", kMaxArity, " parameters"));
+      break;
+    }
+    if (!name.word.starts_with('?')) errors_.Report(name, "a parameter must begin with `?`");
+    fluent.keys.push_back(Resolve(typed.types()));
   }
   fluent.declared_keys = fluent.keys;
   const auto [entry, is_new] =
@@ -230,7 +241,7 @@ Fluent* Symbols::FindFluent(const Form& use, bool numeric) {
 bool Symbols::FitArgument(Fluent& fluent, size_t key, const Form& argument, ObjectTypeId type) {
   const ObjectTypeId declared = fluent.declared_keys[key];
   const ObjectTypeId common = CommonAncestor(declared, type);
-  if (common == declared) return true;
+  if (common == declared || !types_[declared].declared || !types_[type].declared) return true;
   if (common == type && argument.word.starts_with('?')) {
     fluent.keys[key] = CommonAncestor(fluent.keys[key], type);
     return true;

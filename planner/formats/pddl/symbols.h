@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,11 +15,18 @@ namespace surefoot::pddl {
 
 inline constexpr ObjectTypeId kRootType = 0;  // `object`.
 inline constexpr int kMaxTypeDepth = 100;
+inline constexpr size_t kMaxEither = 16;
 
 // One name of a list such as `?a ?b - room ?c`.
 struct TypedName {
   const Form* name = nullptr;
-  std::vector<Form> types;  // None for `object`; several for `(either …)`.
+  std::optional<Form> type;
+
+  // None for `object`; several for `(either …)`.
+  std::span<const Form> types() const {
+    if (!type) return {};
+    return type->head() == "either" ? type->rest() : std::span(&*type, 1);
+  }
 };
 
 struct TypeSymbol {
@@ -26,6 +34,7 @@ struct TypeSymbol {
   std::string name;  // In the role.
   ObjectTypeId parent = kNoObjectType;
   int depth = 0;
+  bool declared = true;  // If not, its first use was reported.
 };
 
 struct ObjectSymbol {

@@ -28,10 +28,10 @@ class RoleMaker {
     if (total_cost_ != nullptr && !total_cost_->keys.empty()) total_cost_ = nullptr;
 
     std::vector<ActionDraft> drafts;
-    auto budget = static_cast<int64_t>(kMaxRoleBytes);
+
     for (const Form& section : domain.sections) {
       if (section.head() != ":action") continue;
-      drafts.push_back(ReadAction(section, symbols_, errors_, budget));
+      drafts.push_back(ReadAction(section, symbols_, errors_));
     }
     if (problem != nullptr) {
       ReadGoal(*problem);

@@ -1,0 +1,225 @@
+#include "planner/formats/pddl.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
+#include "gmock/gmock.h"
+#include "planner/formats/role_yaml.h"
+#include "planner/roles/evaluate.h"
+#include "tests/roles/test_role.h"
+
+namespace surefoot {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+constexpr char kVans[] = R"((define (domain vans)
+(:requirements :adl :fluents :action-costs)
+(:types van box - thing town)
+(:constants home - town)
+(:predicates (at ?x - thing ?t - town) (in ?b - box ?v - van) (true) (seen ?x - (either box town)))
+(:functions (road-length ?a ?b - town) (fuel ?v - van) (total-cost) - number)
+(:action drive-to
+ :parameters (?v - van ?at ?home - town)
+ :precondition (and (at ?v ?at) (>= (fuel ?v) 1))
+ :effect (and (not (at ?v ?at)) (at ?v ?home) (decrease (fuel ?v) 1)
+  (increase (total-cost) (road-length ?at ?home))
+  (forall (?b - box) (when (in ?b ?v) (and (at ?b ?home) (decrease (fuel ?v) 0.5))))))
+(:action look :parameters (?x - (either box town)) :effect (seen ?x))
+MORE)
+)";
+
+constexpr char kTrip[] = R"((define (problem trip) (:domain vans)
+(:objects v - van b1 b2 - box true_ fuel port-1 - town)
+(:init (at v home) (in b1 v) (in b2 v) (= (fuel v) 4) (= (total-cost) 0)
+ (= (road-length home port-1) 7))
+(:goal GOAL)
+METRIC)
+)";
+
+struct PddlEdits {
+  std::string more;
+  std::string goal = "(at b1 port-1)";
+  std::string metric = "(:metric minimize (total-cost))";
+
+  std::string domain() const { return absl::StrReplaceAll(kVans, {{"MORE", more}}); }
+  std::string problem() const {
+    return absl::StrReplaceAll(kTrip, {{"GOAL", goal}, {"METRIC", metric}});
+  }
+  PddlProblem Read() const { return ReadPddlProblem(problem(), "p", domain(), "d"); }
+  State Start() const {
+    PddlProblem read = Read();
+    if (!read.state) throw std::runtime_error(Shown(read.diagnostics));
+    return *std::move(read.state);
+  }
+};
+
+std::string EffectOf(const std::string& effect) {
+  const State state =
+      PddlEdits{"(:action try :parameters (?v - van ?a ?b - town) :effect " + effect + ")"}.Start();
+  return Shown(Predict(CallOf(state, "try v home home"), state), state.world());
+}
+
+TEST(PddlTest, ADomainIsARole) {
+  const RoleFile file = ReadRoleFile("; A comment.\n" + PddlEdits().domain(), "d");
+  ASSERT_EQ(Shown(file.diagnostics), "");
+  EXPECT_THAT(WriteRoleYaml(file.definition), HasSubstr(R"(
+  - name: drive-to
+    parameters: {v: van, at_: town, home_: town}
+    precondition: at[v, at_] and fuel[v] >= 1
+)"));
+  EXPECT_EQ(file.definition.actions(0).cost(), "`road-length`[at_, home_]");
+  EXPECT_EQ(file.definition.actions(1).cost(), "0");
+  EXPECT_FALSE(file.role->vocabulary.variable_ids.contains("total-cost"));
+  EXPECT_EQ(file.places.Find("actions[1]")->line, 14);
+}
+
+TEST(PddlTest, AProblemIsAnInstanceOfThatRoleWithAGoal) {
+  PddlProblem problem = PddlEdits().Read();
+  const RoleFile domain = ReadPddlDomain(PddlEdits().domain(), "d");
+  const auto world = OrThrow(World::Create(domain.role, problem.objects));
+  EXPECT_EQ(Shown(CheckGoals(problem.definition.goals(), *world).diagnostics), "");
+  problem.definition.clear_goals();
+  EXPECT_EQ(WriteRoleYaml(problem.definition), WriteRoleYaml(domain.definition));
+}
+
+TEST(PddlTest, AStepReachesTheGoalAndIsWrittenAsAPlan) {
+  State state = PddlEdits().Start();
+  const Goal& goal = state.world().role().goals.at(0);
+  const Call drive = CallOf(state, "drive-to v home port-1");
+  const Changes changes = Predict(drive, state);
+  EXPECT_EQ(
+      Shown(changes, state.world()),
+      "at[v, home]=false at[v, port-1]=true at[b1, port-1]=true at[b2, port-1]=true fuel[v]=2.0");
+  EXPECT_FALSE(IsStale(drive, state, changes) || Holds(goal, state));
+  EXPECT_EQ(WritePddlPlan({&drive, 1}, *CostOf(drive, state), state.world()),
+            "(drive-to v home port-1)\n; cost = 7 (general cost)\n");
+  state.Apply(changes);
+  EXPECT_TRUE(Holds(goal, state));
+}
+
+TEST(PddlTest, ConditionsKeepTheirMeaning) {
+  const std::vector<std::pair<std::string, bool>> cases = {
+      {"(and)", true},
+      {"(or)", false},
+      {"(not (true))", true},
+      {"(not (or (true) (at v home)))", false},
+      {"(imply (at v fuel) (at v true_))", true},
+      {"(forall (?b - box) (exists (?v - van) (in ?b ?v)))", true},
+      {"(exists (?x) (at ?x home))", true},
+      {"(exists (?x - (either box town)) (= ?x v))", false},
+      {"(forall (?x - (either van box)) (exists (?x - town) (= ?x fuel)))", true},
+      {"(and (= home home) (not (= home fuel)))", true},
+      {"(= (- (fuel v) (- 3 1)) (/ (* 2 1 3) (+ 1 2)))", true},
+      {"(< (- (fuel v)) -3.5)", true},
+      {"(= (+" + Repeated(" (fuel v)", 1000) + ") 4000)", true},
+      {"(not (> (road-length home home) 0))", false},
+  };
+  for (const auto& [goal, holds] : cases) {
+    const State state = PddlEdits{.goal = goal}.Start();
+    EXPECT_EQ(Holds(state.world().role().goals[0], state), holds) << goal;
+  }
+}
+
+TEST(PddlTest, AnEitherParameterTakesOnlyItsTypes) {
+  const State state = PddlEdits().Start();
+  EXPECT_FALSE(IsStale(CallOf(state, "look b1"), state, {}));
+  EXPECT_TRUE(IsStale(CallOf(state, "look v"), state, {}));
+}
+
+TEST(PddlTest, AddWinsOverDeleteAndIncreasesAddUp) {
+  EXPECT_EQ(EffectOf("(and (seen ?a) (not (seen ?a)))"), "seen[home]=true");
+  EXPECT_EQ(EffectOf("(and (not (seen ?a)) (seen ?b))"), "seen[home]=true");
+  EXPECT_EQ(EffectOf("(and (decrease (fuel ?v) (- 3 1)) (increase (fuel ?v) (+ 1 9)))"),
+            "fuel[v]=12.0");
+  EXPECT_EQ(EffectOf("(scale-down (fuel ?v) (* 2 4))"), "fuel[v]=0.5");
+  EXPECT_EQ(EffectOf("(when (exists (?x - box) (in ?x ?v)) (forall (?x - box) (seen ?x)))"),
+            "seen[b1]=true seen[b2]=true");
+}
+
+TEST(PddlTest, AnActionCostsWhatItAddsToTheMetric) {
+  const auto cost = [](const std::string& metric, const std::string& call) {
+    const State state =
+        PddlEdits{.more =
+                      "(:action mend :parameters (?a - town) :effect (when (at v ?a)"
+                      " (increase (road-length home ?a) 3)))",
+                  .metric = metric}
+            .Start();
+    return CostOf(CallOf(state, call), state);
+  };
+  const std::string drive = "drive-to v home port-1";
+  EXPECT_EQ(cost("", drive), 1);
+  EXPECT_EQ(cost("(:metric minimize (+ (* 2 (total-time)) (/ (total-cost) 2) 9))", drive), 5.5);
+  EXPECT_EQ(cost("(:metric maximize (- 100 (total-cost)))", drive), 7);
+  EXPECT_EQ(cost("(:metric minimize (road-length home home))", "mend home"), 3);
+  EXPECT_EQ(cost("(:metric minimize (road-length home fuel))", "mend home"), 0);
+}
+
+TEST(PddlTest, FilesAsPeopleSaveThemGiveTheSameRole) {
+  const std::string clean = PddlEdits().domain();
+  for (const std::string& text :
+       {absl::AsciiStrToUpper(clean), "\xEF\xBB\xBF" + clean, "; Andr\xE9 (\n" + clean,
+        absl::StrReplaceAll(clean, {{"\n", " ; )\r\n"}}),
+        absl::StrReplaceAll(clean, {{"\n", ";\r"}}),
+        absl::StrReplaceAll(clean, {{" ?", "?"}, {"- town", "-town"}, {" (", "\t("}})}) {
+    const RoleFile file = ReadRoleFile(text, "");
+    EXPECT_EQ(Shown(file.diagnostics), "");
+    EXPECT_EQ(WriteRoleYaml(file.definition), WriteRoleYaml(ReadRoleFile(clean, "").definition));
+  }
+}
+
+TEST(PddlTest, RefusesByNameAndPlace) {
+  const std::vector<std::pair<PddlEdits, std::string>> cases = {
+      {{"(:durative-action a)"}, "d:14:2: durative actions (`:durative-action`) are not supported"},
+      {{"(:derived (true) (and))"}, "d:14:2: derived predicates (`:derived`) are not supported"},
+      {{"(:action a :effect (oneof (true) (and)))"}, "d:14:21: effects with several outcomes"},
+      {{"(:action a :precondtion (true))"},
+       "d:14:12: `:precondtion` is not supported in an action; did"},
+      {{"(:action a :effect (true) (true))"}, "d:14:28: expected `:parameters`"},
+      {{"(:action a :effect (seen ?x))"}, "d:14:26: unknown variable `?x`"},
+      {{"(:action a :parameters (?x - twon) :effect (at v ?x))"},
+       "d:14:30: unknown type `twon`; did"},
+      {{"(:action look)"}, "d:14:10: there are two actions named `look`"},
+      {{"(:action a"}, "d:1:1: this `(` is never closed"},
+      {{")"}, "d:14:2: this `)` closes nothing"},
+      {{Repeated("(", 100'000)}, "d:14:200: lists are nested over 200 deep"},
+      {{.goal = "(sean b1)"}, "p:5:9: unknown predicate `sean`; did you mean `seen`?"},
+      {{.goal = "(seen b3)"}, "p:5:14: unknown object `b3`"},
+      {{.goal = "(at v)"}, "p:5:9: `at` takes 2 arguments, but has 1 here"},
+      {{.goal = "(in v v)"}, "p:5:12: `v` is of type `van`, but `in` takes `box` here"},
+      {{.goal = "(fuel v)"}, "p:5:9: `fuel` is a function, not a predicate"},
+      {{.goal = "(preference p (true))"}, "p:5:9: preferences (`preference`) are not supported"},
+      {{.metric = "(:constraints (always (true)))"}, "p:6:2: trajectory constraints"},
+      {{.metric = "(:metric maximize (total-cost))"},
+       "d:11:4: effects that can improve the metric"},
+      {{.metric = "(:metric minimize (* (fuel v) (fuel v)))"}, "p:6:20: metrics that are not a"},
+      {{.metric = "(:init)"}, "p:6:2: `:init` is given twice"},
+  };
+  for (const auto& [edits, mistake] : cases) {
+    const PddlProblem problem = edits.Read();
+    EXPECT_FALSE(problem.state);
+    EXPECT_EQ(problem.diagnostics.size(), 1) << Shown(problem.diagnostics);
+    EXPECT_THAT(Shown(problem.diagnostics), StartsWith(mistake));
+  }
+}
+
+TEST(PddlTest, RefusesEffectsThatMultiplyTheirCondition) {
+  const std::string many = "(and" + Repeated(" (true)", 5000) + ")";
+  const PddlEdits edits = {"(:action a :effect (when " + many + many + "))"};
+  EXPECT_THAT(Shown(edits.Read().diagnostics), HasSubstr("this comes to over 16 MiB"));
+}
+
+TEST(PddlTest, RefusesABadInitialStateAndSwappedFiles) {
+  const PddlEdits clean;
+  const auto with = [&](const std::string& item) {
+    const std::string text = absl::StrReplaceAll(clean.problem(), {{"(:init", "(:init " + item}});
+    return Shown(ReadPddlProblem(text, "p", clean.domain(), "d").diagnostics);
+  };
+  EXPECT_THAT(with("(at 10 (true))"), StartsWith("p:3:9: timed initial literals"));
+  EXPECT_THAT(with("(= (fuel v) 5)"), HasSubstr("`fuel[v]` is given two different values"));
+  EXPECT_THAT(Shown(ReadPddlProblem(clean.domain(), "d", clean.problem(), "p").diagnostics),
+              HasSubstr("give the domain first"));
+}
+
+}  // namespace
+}  // namespace surefoot

@@ -1,0 +1,21 @@
+(define (domain vans) ; With a little of everything.
+  (:requirements :adl :fluents)
+  (:types van box - thing town)
+  (:constants home - town)
+  (:predicates (at ?x - thing ?t - town) (in ?b - box ?v - van) (seen ?x - (either box town)))
+  (:functions (way ?a ?b - town) (fuel ?v - van) (total-cost) - number)
+  (:action drive
+    :parameters (?v - van ?a ?b - town)
+    :precondition (and (at ?v ?a) (not (= ?a ?b)) (>= (fuel ?v) (* 2 (way ?a ?b))))
+    :effect (and (not (at ?v ?a)) (at ?v ?b) (decrease (fuel ?v) 1)
+                 (increase (total-cost) (way ?a ?b))
+                 (forall (?x - box) (when (in ?x ?v) (at ?x ?b)))))
+  (:action look
+    :parameters (?x - (either box town))
+    :precondition (imply (seen home) (exists (?v - van) (at ?v home)))
+    :effect (seen ?x)))
+(define (problem trip) (:domain vans)
+  (:objects v - van b - box port - town)
+  (:init (at v home) (in b v) (= (way home port) 3) (= (fuel v) 7.5))
+  (:goal (forall (?b - box) (or (at ?b port) (seen ?b))))
+  (:metric minimize (+ (total-cost) (* 2 (total-time)))))
