@@ -1,8 +1,11 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 
 find_package(SQLite3 REQUIRED)
+find_package(PostgreSQL REQUIRED)
 add_library(planted_faults MODULE)
-surefoot_configure(planted_faults SOURCES planted_faults.cc PRIVATE SQLite::SQLite3 ${CMAKE_DL_LIBS})
+surefoot_configure(planted_faults
+  SOURCES planted_faults.cc
+  PRIVATE SQLite::SQLite3 PostgreSQL::PostgreSQL ${CMAKE_DL_LIBS})
 
 surefoot_library(surefoot_crash
   SOURCES agent.cc audit.cc campaign.cc ledger.cc link.cc outsider.cc

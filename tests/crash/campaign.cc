@@ -45,6 +45,7 @@ class Campaign {
   Outcome Run() {
     SetUp();
     while (going() && outcome_.kills() < settings_.kills) Strike();
+    if (going() && settings_.planted_fault.empty()) AwaitRecovery();
     if (going()) Conclude();
     if (!outcome_.findings.clean() && settings_.planted_fault.empty()) {
       servers_.clear();
@@ -152,6 +153,14 @@ class Campaign {
 
   void AwaitMomentOn(int replica) {
     AwaitMoment([&](int, const Entry& body) { return body.Int("replica") == replica; });
+  }
+
+  // Left in peace, every instance must get on. A call that hangs is otherwise freed by a kill.
+  void AwaitRecovery() {
+    constexpr int kEach = 30;
+    std::vector<int> bodies(kInstances);
+    AwaitBodies(kEach * kInstances,
+                [&](int instance, const Entry&) { return ++bodies[instance] <= kEach; });
   }
 
   // Ends with one more crash of everything, so that the audit sees only what is durable.

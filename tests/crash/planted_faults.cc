@@ -1,10 +1,12 @@
-// Preloaded into surefootd, this stands between it and SQLite and plants the fault that
+// Preloaded into surefootd, this stands between it and its database and plants the fault that
 // PLANTED_FAULT names. The product itself has no hook for faults.
 
 #include <dlfcn.h>
+#include <libpq-fe.h>
 #include <sqlite3.h>
 
 #include <cstdlib>
+#include <string>
 #include <string_view>
 
 namespace {
@@ -49,6 +51,18 @@ int sqlite3_bind_blob64(sqlite3_stmt* statement, int index, const void* bytes, s
   // A dispatch is left out, so the store first hears of a step when its body has answered.
   if (Planted("send-before-store") && Says(statement, "UPDATE heads")) size = 0;
   return real(statement, index, bytes, size, release);
+}
+
+int PQsendPrepare(PGconn* connection, const char* name, const char* sql, int count,
+                  const Oid* types) {
+  static const auto real = Real(PQsendPrepare, "PQsendPrepare");
+  // A write is applied although another replica has changed the instance since it was decided.
+  constexpr std::string_view kFence = "revision + 1 = $2";
+  std::string text = sql;
+  if (const size_t at = text.find(kFence); Planted("no-fencing") && at != std::string::npos) {
+    text.replace(at, kFence.size(), "true");
+  }
+  return real(connection, name, text.c_str(), count, types);
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
