@@ -61,7 +61,7 @@ std::string CauseText(const v1::Obstacle& obstacle) {
     case v1::OBSTACLE_KIND_NOT_ESTABLISHED:
       return ", which no action can bring about.";
     case v1::OBSTACLE_KIND_CYCLE:
-      return ", which is where this began.";
+      return ", which goes round in a circle.";
     case v1::OBSTACLE_KIND_BOUND:
       return absl::StrCat(
           ", but ", Quoted(obstacle.variable()),

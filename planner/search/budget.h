@@ -57,7 +57,7 @@ class Budget {
     limit_ = limit;
     return false;
   }
-  void CountExpansion() { ++expanded_; }
+  void CountExpansion(int count = 1) { expanded_ += count; }
 
   // Why the last search stopped early.
   Limit limit() const { return interrupted() ? interruption_ : limit_; }

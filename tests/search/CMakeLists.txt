@@ -1,8 +1,10 @@
 # The reference search is the slow part of these tests, so it is optimised like the product.
 surefoot_library(surefoot_search_test_support
-  SOURCES example.cc exhaustive.cc random_role.cc
+  SOURCES example.cc exhaustive.cc generated_roles.cc random_role.cc
   PUBLIC surefoot_explanations surefoot_formats)
 
 surefoot_test(search_test
-  SOURCES algorithms_test.cc differential_test.cc
+  SOURCES
+    algorithms_test.cc analysis_test.cc differential_test.cc explanations_test.cc limits_test.cc
+    objects_test.cc rules_test.cc
   PRIVATE surefoot_search_test_support)

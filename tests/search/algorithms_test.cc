@@ -9,7 +9,7 @@
 #include "planner/search/algorithms/greedy.h"
 #include "planner/search/algorithms/stubborn_sets.h"
 #include "planner/search/compiler.h"
-#include "planner/search/heuristics/bounds.h"
+#include "planner/search/heuristics/overdraft.h"
 #include "tests/search/example.h"
 #include "tests/search/exhaustive.h"
 #include "tests/search/random_role.h"
@@ -41,13 +41,14 @@ double PrunedLeastCost(const Task& task, const PackedState& start) {
 void CheckAlgorithms(const Task& task, const PackedState& start, double least, Budget& budget) {
   const Bounds bounds = FindBounds(task, start.data(), budget).value();
   EXPECT_TRUE(bounds.may_hold[task.goal()] || least < 0);
+  EXPECT_TRUE(!IsOverdrawn(task, start.data(), bounds, budget) || least < 0);
   LmCut heuristic(task, LeastCosts(task, bounds));
   const double rounding = 1e-9 * (2 + least);
   if (least >= 0) {
     ASSERT_TRUE(heuristic.Evaluate(start.data(), kNone, kNone));
     EXPECT_LE(heuristic.estimate(), least + rounding);
   }
-  const Result best = AStar(task, start.data(), &heuristic, budget);
+  const Result best = AStar(task, start.data(), {.heuristic = &heuristic}, budget);
   EXPECT_NEAR(best.solved() ? best.cost : -1, least, rounding);
   EXPECT_NEAR(PrunedLeastCost(task, start), least, rounding);
   EXPECT_EQ(Greedy(task, start.data(), budget).outcome,

@@ -16,8 +16,12 @@ uint64_t RankOf(double cost) { return (std::bit_cast<uint64_t>(cost) + 128) >> 8
 
 class AStarSearch {
  public:
-  AStarSearch(const Task& task, LmCut* heuristic, Budget& budget, double bound)
-      : task_(task), heuristic_(heuristic), budget_(budget), bound_(RankOf(bound)) {
+  AStarSearch(const Task& task, const AStarOptions& options, Budget& budget)
+      : task_(task),
+        heuristic_(options.heuristic),
+        budget_(budget),
+        bound_(RankOf(options.bound)),
+        weight_(options.weight) {
     pool_.Reset(task.words);
   }
   AStarSearch(const AStarSearch&) = delete;
@@ -43,7 +47,7 @@ class AStarSearch {
       if (task_.IsGoal(pool_[id])) {
         TraceBack(nodes_, id, result.steps);
         result.outcome = Outcome::kSolved;
-        result.optimal = true;
+        result.optimal = weight_ == 1;
         result.cost = node.cost;
         return;
       }
@@ -90,19 +94,20 @@ class AStarSearch {
     return memory;
   }
 
+  uint64_t QueueRank(const Node& node) const { return RankOf(node.cost + weight_ * node.estimate); }
+
   void Open(StateId id) {
     Node& node = nodes_[id];
-    const uint64_t rank = RankOf(node.cost + node.estimate);
-    node.closed = rank >= bound_;
+    node.closed = RankOf(node.cost + node.estimate) >= bound_;
     if (node.closed) return;
     const uint64_t nearness = std::bit_cast<uint32_t>(static_cast<float>(node.estimate));
-    open_.Push({rank, nearness << 32 | static_cast<uint32_t>(id)});
+    open_.Push({QueueRank(node), nearness << 32 | static_cast<uint32_t>(id)});
   }
 
   // Makes the state the heuristic's current one, unless a better estimate sends it back.
   bool IsStillFirst(StateId id, uint64_t rank) {
     Node& node = nodes_[id];
-    const auto falls_back = [&] { return RankOf(node.cost + node.estimate) > rank; };
+    const auto falls_back = [&] { return QueueRank(node) > rank; };
     if (!falls_back()) {
       if (node.landmarks != kNone) {
         heuristic_->Recall(node.landmarks);
@@ -164,6 +169,7 @@ class AStarSearch {
   LmCut* heuristic_;
   Budget& budget_;
   const uint64_t bound_;
+  const double weight_;
   Memory& memory_ = ThreadMemory();
   StatePool& pool_ = memory_.pool;
   BigVector<Node>& nodes_ = memory_.nodes;
@@ -175,9 +181,9 @@ class AStarSearch {
 
 }  // namespace
 
-Result AStar(const Task& task, const Word* start, LmCut* heuristic, Budget& budget, double bound) {
+Result AStar(const Task& task, const Word* start, const AStarOptions& options, Budget& budget) {
   Result result;
-  AStarSearch(task, heuristic, budget, bound).Run(start, result);
+  AStarSearch(task, options, budget).Run(start, result);
   return result;
 }
 

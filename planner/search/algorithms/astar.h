@@ -12,9 +12,13 @@
 
 namespace surefoot::search {
 
-// Considers only plans that cost less than `bound`. With no `heuristic` the search is blind,
-// which is quickest where there are few states.
-Result AStar(const Task& task, const Word* start, LmCut* heuristic, Budget& budget,
-             double bound = kInfinity);
+struct AStarOptions {
+  LmCut* heuristic = nullptr;  // Without one the search is blind: quickest where states are few.
+  double bound = kInfinity;    // Only plans that cost less are considered.
+  // Above 1, estimates count for more. A plan comes sooner, but is not proven cheapest.
+  double weight = 1;
+};
+
+Result AStar(const Task& task, const Word* start, const AStarOptions& options, Budget& budget);
 
 }  // namespace surefoot::search

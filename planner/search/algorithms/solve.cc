@@ -7,7 +7,8 @@
 #include "planner/search/algorithms/backward_chaining.h"
 #include "planner/search/algorithms/greedy.h"
 #include "planner/search/algorithms/shorten.h"
-#include "planner/search/heuristics/bounds.h"
+#include "planner/search/algorithms/word_search.h"
+#include "planner/search/heuristics/overdraft.h"
 
 namespace surefoot::search {
 namespace {
@@ -15,78 +16,107 @@ namespace {
 // A task with no more operators than this first gets a blind search of this much effort.
 constexpr int kBlindOperators = 16;
 constexpr int64_t kBlindEffort = 2'500;
-// The effort of the first A*.
-constexpr int64_t kShortEffort = 200'000;
+// The effort of a search that is worth a try before more is set up.
+constexpr int64_t kShortEffort = 100'000;
 
 bool SeeksLeastCost(Strategy strategy) {
   return strategy == Strategy::kAuto || strategy == Strategy::kOptimal;
 }
 
-template <typename Search>
-Result Within(int64_t effort, Budget& budget, Search search) {
-  const Budget::Share share(budget, effort);
-  return search();
-}
+// Runs searches of one task in turn, each within its own effort, until one decides it.
+class Escalation {
+ public:
+  Escalation(const Task& task, const Word* start, Budget& budget, Result& result)
+      : task_(task), start_(start), budget_(budget), result_(result) {}
 
-LmCut MakeLmCut(const Task& task, const std::optional<Bounds>& bounds) {
-  return {task, bounds ? LeastCosts(task, *bounds) : task.costs};
-}
+  void Run(Strategy strategy) {
+    const int64_t effort = budget_.left();
+    const int64_t short_effort = std::min(kShortEffort, effort / 4);
+    if (strategy == Strategy::kBackwardChaining) {
+      if (!Disprove()) result_ = ChainBackward(task_, start_, budget_);
+    } else if (strategy == Strategy::kFast) {
+      Greedily(short_effort) || Disprove() || Greedily(effort);
+    } else if (task_.operator_count() > kBlindOperators || task_.as_words || !Blindly()) {
+      // A* has the better chance of a proof, since it prunes; greedy search has that of a plan.
+      Disprove() || Informed(short_effort) || Greedily(effort / 12) || Informed(effort / 4) ||
+          Greedily(effort);
+    }
+  }
 
-Result Escalate(const Task& task, const Word* start, Strategy strategy, Budget& budget) {
-  const auto blind = [&] { return AStar(task, start, nullptr, budget); };
-  const auto greedy = [&] { return Greedy(task, start, budget); };
-  Result result;
-  const auto decided = [&](int64_t effort, auto search) {
-    result = Within(effort, budget, search);
-    return result.outcome != Outcome::kStopped || budget.interrupted() || budget.left() == 0;
-  };
-  if (SeeksLeastCost(strategy) && task.operator_count() <= kBlindOperators &&
-      decided(kBlindEffort, blind)) {
-    return result;
+ private:
+  // Each returns whether there is no more to be done.
+  bool Ended() const {
+    return result_.outcome != Outcome::kStopped || budget_.interrupted() || budget_.left() == 0;
   }
-  // Without registers the heuristics see all that the bounds would.
-  std::optional<Bounds> bounds;
-  if (task.has_registers() || strategy == Strategy::kBackwardChaining) {
-    bounds = FindBounds(task, start, budget);
-    if (!bounds) return result;
-    if (!bounds->may_hold[task.goal()]) return {.outcome = Outcome::kImpossible};
-  }
-  if (strategy == Strategy::kBackwardChaining) return ChainBackward(task, start, budget);
-  if (strategy == Strategy::kFast) return greedy();
 
-  LmCut heuristic = MakeLmCut(task, bounds);
-  const auto informed = [&] { return AStar(task, start, &heuristic, budget); };
-  // A* has the better chance of a proof, since it prunes; greedy search has that of a plan.
-  const int64_t effort = budget.left();
-  if (!decided(std::min(kShortEffort, effort / 4), informed) && !decided(effort / 16, greedy) &&
-      !decided(effort / 3, informed)) {
-    decided(effort, greedy);
+  bool Blindly() {
+    return Within(kBlindEffort, [&] { return AStar(task_, start_, {}, budget_); });
   }
-  return result;
-}
+  bool Greedily(int64_t effort) {
+    return Within(effort, [&] { return Greedy(task_, start_, budget_); });
+  }
+  bool Informed(int64_t effort) {
+    if (!heuristic_) heuristic_.emplace(task_, LeastCosts(task_, *bounds_));
+    return Within(effort, [&] { return AStar(task_, start_, {&*heuristic_}, budget_); });
+  }
+  bool Disprove() {
+    bounds_ = FindBounds(task_, start_, budget_);
+    return !bounds_ || Within(std::min(budget_.left() / 8, 10 * kShortEffort), [&] {
+      const bool impossible =
+          !bounds_->may_hold[task_.goal()] || IsOverdrawn(task_, start_, *bounds_, budget_);
+      return Result{impossible ? Outcome::kImpossible : Outcome::kStopped};
+    });
+  }
+
+  template <typename Search>
+  bool Within(int64_t effort, Search search) {
+    {
+      const Budget::Share share(budget_, effort);
+      result_ = search();
+    }
+    return Ended();
+  }
+
+  const Task& task_;
+  const Word* start_;
+  Budget& budget_;
+  Result& result_;
+  std::optional<Bounds> bounds_;
+  std::optional<LmCut> heuristic_;
+};
 
 }  // namespace
 
 Result FindPlan(const Task& task, const Word* start, Strategy strategy, Budget& budget) {
-  if (task.IsGoal(start)) return {.outcome = Outcome::kSolved, .optimal = true};
-  Result result = Escalate(task, start, strategy, budget);
+  Result result;
+  if (task.IsGoal(start)) {
+    result.outcome = Outcome::kSolved;
+    result.optimal = true;
+    return result;
+  }
+  if (task.as_words && SeeksLeastCost(strategy))
+    SearchWords(*task.as_words, *start, budget, result);
+  if (result.outcome == Outcome::kStopped) Escalation(task, start, budget, result).Run(strategy);
   if (result.solved()) Shorten(task, start, budget, result);
   return result;
 }
 
 void Optimize(const Task& task, const Word* start, Budget& budget, Result& result) {
   if (result.optimal || budget.interrupted()) return;
-  std::optional<Bounds> bounds;
-  if (task.has_registers()) {
-    bounds = FindBounds(task, start, budget);
-    if (!bounds) return;
+  const std::optional<Bounds> bounds = FindBounds(task, start, budget);
+  if (!bounds) return;
+  LmCut heuristic(task, LeastCosts(task, *bounds));
+  // If the proof is out of reach, what is left goes on plans that are merely better.
+  for (const double weight : {1.0, 2.0, 1.2}) {
+    const Budget::Share share(budget, weight == 1.2 ? budget.left() : budget.left() / 4 * 3);
+    Result cheaper = AStar(task, start, {&heuristic, result.cost, weight}, budget);
+    if (cheaper.outcome == Outcome::kImpossible) result.optimal = true;
+    if (cheaper.solved()) {
+      result = std::move(cheaper);
+      Shorten(task, start, budget, result);
+    }
+    if (result.optimal || budget.interrupted()) return;
   }
-  LmCut heuristic = MakeLmCut(task, bounds);
-  Result cheaper = AStar(task, start, &heuristic, budget, result.cost);
-  if (cheaper.outcome == Outcome::kImpossible) result.optimal = true;
-  if (!cheaper.solved()) return;
-  result = std::move(cheaper);
-  Shorten(task, start, budget, result);
 }
 
 }  // namespace surefoot::search

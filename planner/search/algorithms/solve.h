@@ -1,7 +1,7 @@
 // The strategies, as sequences of searches.
 //
 // AUTO and OPTIMAL differ only in their effort. Both begin with what costs least to start, and
-// escalate: a blind search of a few dozen states, a check of the bounds, a short A*, and then
+// escalate: a search of a few dozen states, the proofs that need no search, a short A*, and then
 // greedy search and A* by turns. Proving a plan cheapest is a separate step, because only the
 // last of a request's searches needs it.
 
@@ -15,7 +15,8 @@ namespace surefoot::search {
 // Finds some plan, from which no step can be left out, or proves that there is none.
 Result FindPlan(const Task& task, const Word* start, Strategy strategy, Budget& budget);
 
-// Replaces a solved result with the cheapest plan, if the budget allows.
+// Replaces a solved result with the cheapest plan; or with a cheaper one, if that is all that
+// the budget allows.
 void Optimize(const Task& task, const Word* start, Budget& budget, Result& result);
 
 }  // namespace surefoot::search

@@ -61,8 +61,7 @@ void LmCut::ScaleCosts(std::span<const double> least_costs) {
   const double decimal = cheapest <= 4096 ? DecimalScale(least_costs) : 0;
   const int finer = decimal > 0 && task_.pushes.item_count() > 0 ? kRepetitionScale : 1;
   scale_ = decimal > 0 ? decimal * finer : 1024 / std::max(cheapest, 1e-300);
-  const auto constant = [](double cost) { return cost >= 0; };
-  if (std::ranges::all_of(task_.costs, constant)) granule_ = finer;
+  granule_ = finer;
   full_costs_.reserve(least_costs.size() + 1);
   for (double cost : least_costs) {
     const double scaled = decimal > 0 ? std::round(cost * scale_) : std::floor(cost * scale_);

@@ -82,7 +82,7 @@ class LmCut {
   const Task& task_;
   // Costs are scaled to ints. One more entry, always 0, serves the rules of no operator.
   double scale_ = 1;
-  int granule_ = 1;  // Every plan's scaled cost is a multiple of this.
+  int granule_ = 1;  // Every operator's scaled cost is a multiple of this.
   std::vector<int> full_costs_;
   std::vector<RuleProgress> unexplored_;
   Lists<RuleId> rules_of_;           // By operator. Empty if none has more than one.

@@ -11,6 +11,9 @@
 namespace surefoot::search {
 namespace {
 
+// The most that goes into naming no more of a conflict's goals than need be.
+constexpr int64_t kNarrowingEffort = 5'000'000;
+
 GoalSet With(GoalSet goals, int goal) {
   goals.push_back(goal);
   return goals;
@@ -23,11 +26,10 @@ class GoalKeeper {
       : request_(request),
         optimizing_effort_(optimizing_effort),
         budget_(budget),
-        base_(request.values),
         end_(request.values),
         banned_(request.excluded) {}
 
-  CallSequence Keep(Plan& plan) {
+  CallSequence Keep(Plan& plan) && {
     int undecided = std::ssize(plan.goals) -
                     std::ranges::count(plan.goals, Verdict::kUnknown, &GoalVerdict::verdict);
     for (GoalVerdict& verdict : plan.goals) {
@@ -36,114 +38,132 @@ class GoalKeeper {
       const Budget::Share share(budget_, budget_.left() / (--undecided > 0 ? 2 : 1));
       Decide(verdict);
     }
-    const bool conflicts =
-        std::ranges::count(plan.goals, Verdict::kConflict, &GoalVerdict::verdict) > 0;
-    CallSequence calls = Finish(conflicts ? budget_.left() / 4 * 3 : budget_.left(), plan.optimal);
-    for (GoalVerdict& verdict : plan.goals) NarrowConflict(verdict.goal, verdict.conflicts_with);
-    return calls;
+    int conflicts = std::ranges::count(plan.goals, Verdict::kConflict, &GoalVerdict::verdict);
+    const int64_t for_conflicts =
+        conflicts > 0 ? std::min(budget_.left() / 4, kNarrowingEffort) : 0;
+    plan.optimal = Polish(budget_.left() - for_conflicts);
+    const Budget::Share narrowing(budget_, for_conflicts);
+    for (GoalVerdict& verdict : plan.goals) {
+      if (verdict.verdict != Verdict::kConflict) continue;
+      const Budget::Share share(budget_, budget_.left() / conflicts--);
+      NarrowConflict(verdict.goal, verdict.conflicts_with);
+    }
+    return std::move(calls_);
   }
 
  private:
+  bool restricted() const { return restricted_by_ != Limit::kNone; }
+
   void Decide(GoalVerdict& verdict) {
-    const int goal = verdict.goal;
-    if (must_settle_) SettleHigherGoals();
-    if (!request_.model().Holds(request_.model().goals[goal], end_)) {
-      // Proofs come far sooner for one or two goals, so those are tried before much is spent.
-      Attempt attempt = Extend(goal, budget_.left() / (kept_.empty() ? 1 : 32));
-      if (!attempt.solved() && RuleOutWithFew(verdict, attempt)) return;
-      if (!attempt.solved() && !attempt.impossible()) attempt = Extend(goal, budget_.left());
-      if (!attempt.solved()) return GiveUp(verdict, attempt);
-      current_ = std::move(attempt);
-      FindEnd();
-    }
-    kept_.push_back(goal);
+    if (must_settle_) Settle();
+    const Model& model = request_.model();
+    if (!model.Holds(model.goals[verdict.goal], end_) && !Reach(verdict)) return;
+    kept_.push_back(verdict.goal);
     if (verdict.verdict != Verdict::kAlreadyHolds) verdict.verdict = Verdict::kPlanned;
   }
 
-  Attempt Extend(int goal, int64_t effort) {
-    return {request_, With(kept_, goal), base_, banned_, effort, budget_};
-  }
-
-  bool RuleOutWithFew(GoalVerdict& verdict, const Attempt& with_all) {
-    const bool was_alone = kept_.empty() && restricted_by_ == Limit::kNone;
-    if (was_alone ? with_all.impossible()
-                  : Attempt(request_, {verdict.goal}, budget_.left() / 2, budget_).impossible()) {
-      verdict.verdict = Verdict::kUnreachable;
+  // Makes the plan reach the goal too, or else gives the goal its verdict. The cheap ways come
+  // first: going on from where the plan ends, and proofs that involve only one or two goals.
+  bool Reach(GoalVerdict& verdict) {
+    const GoalSet goals = With(kept_, verdict.goal);
+    const bool is_first = kept_.empty() && !restricted();
+    if (!calls_.empty() &&
+        Append(Attempt(request_, goals, end_, banned_, budget_.left() / 32, budget_))) {
       return true;
     }
-    if (with_all.impossible() && restricted_by_ == Limit::kNone) return false;
-    const int64_t effort = budget_.left() / (4 * std::ssize(kept_) + 1);
-    for (int other : kept_) {
-      if (!Attempt(request_, {other, verdict.goal}, effort, budget_).impossible()) continue;
-      verdict.verdict = Verdict::kConflict;
-      verdict.conflicts_with = {other};
-      return true;
+    Attempt attempt = StartOver(goals, budget_.left() / (is_first ? 1 : 32));
+    if (!attempt.solved() && !is_first) {
+      if (IsImpossible({verdict.goal}, budget_.left() / 2)) return RuleOut(verdict, {});
+      if (const int rival = FindRival(verdict.goal); rival != kNone)
+        return RuleOut(verdict, {rival});
+      if (!attempt.impossible()) attempt = StartOver(goals, budget_.left());
     }
+    if (attempt.solved()) {
+      calls_.resize(settled_);
+      end_ = settled_end_;
+      return Append(attempt);
+    }
+    // A failure under restrictions proves nothing.
+    if (restricted() ? IsImpossible(goals, budget_.left()) : attempt.impossible()) {
+      return RuleOut(verdict, kept_);
+    }
+    LeaveUndecided(verdict, attempt);
     return false;
   }
 
-  void GiveUp(GoalVerdict& verdict, const Attempt& attempt) {
-    // A failure under restrictions proves nothing.
-    if (restricted_by_ == Limit::kNone
-            ? attempt.impossible()
-            : Attempt(request_, With(kept_, verdict.goal), budget_.left(), budget_).impossible()) {
-      verdict.verdict = kept_.empty() ? Verdict::kUnreachable : Verdict::kConflict;
-      verdict.conflicts_with.assign(kept_.begin(), kept_.end());
-      return;
-    }
+  Attempt StartOver(const GoalSet& goals, int64_t effort) {
+    return {request_, goals, settled_end_, banned_, effort, budget_};
+  }
+
+  bool IsImpossible(GoalSet goals, int64_t effort) {
+    return Attempt(request_, std::move(goals), effort, budget_).impossible();
+  }
+
+  // Returns whether the attempt was solved.
+  bool Append(const Attempt& attempt) {
+    if (!attempt.solved()) return false;
+    const size_t first = calls_.size();
+    attempt.AppendCalls(calls_);
+    for (CallId call : std::span(calls_).subspan(first)) request_.model().Apply(call, end_);
+    return true;
+  }
+
+  // A kept goal that alone rules the goal out, or kNone.
+  int FindRival(int goal) {
+    const int64_t effort = budget_.left() / (4 * std::ssize(kept_) + 1);
+    const auto* rival =
+        std::ranges::find_if(kept_, [&](int other) { return IsImpossible({other, goal}, effort); });
+    return rival == kept_.end() ? kNone : *rival;
+  }
+
+  static bool RuleOut(GoalVerdict& verdict, const GoalSet& rivals) {
+    verdict.verdict = rivals.empty() ? Verdict::kUnreachable : Verdict::kConflict;
+    verdict.conflicts_with.assign(rivals.begin(), rivals.end());
+    return false;
+  }
+
+  // The higher goals may need calls that lower ones now must not use, so their steps are settled.
+  void LeaveUndecided(GoalVerdict& verdict, const Attempt& attempt) {
     verdict.verdict = Verdict::kLimitReached;
-    verdict.limit = attempt.impossible() ? restricted_by_ : attempt.limit();
     verdict.yields_to_undecided = attempt.impossible();
+    verdict.limit = attempt.impossible() ? restricted_by_ : attempt.limit();
+    must_settle_ = !budget_.interrupted();
+    if (must_settle_) {
+      for (CallId call : CallsAffecting(request_, verdict.goal)) banned_.push_back(call);
+      SortUnique(banned_);
+    }
     restricted_by_ = verdict.limit;
-    if (budget_.interrupted()) return;
-    const std::vector<CallId> affecting = CallsAffecting(request_, verdict.goal);
-    banned_.insert(banned_.end(), affecting.begin(), affecting.end());
-    SortUnique(banned_);
-    must_settle_ = true;
   }
 
-  // The higher goals may need calls that lower ones must not use, so their steps are fixed.
-  void SettleHigherGoals() {
-    current_.Optimize(std::min(optimizing_effort_, budget_.left() / 4), budget_);
-    FindEnd();
-    current_.AppendCalls(settled_);
-    current_ = {};
-    base_ = end_;
+  void Settle() {
+    if (!has_settled_) Polish(budget_.left() / 4);
+    end_ = request_.values;
+    for (CallId call : calls_) request_.model().Apply(call, end_);
+    settled_ = calls_.size();
+    settled_end_ = end_;
     must_settle_ = false;
+    has_settled_ = true;
   }
 
-  void FindEnd() {
-    CallSequence calls;
-    current_.AppendCalls(calls);
-    end_ = base_;
-    for (CallId call : calls) request_.model().Apply(call, end_);
-  }
-
-  CallSequence Finish(int64_t effort, bool& optimal) {
-    effort = std::min(effort, optimizing_effort_);
-    current_.Optimize(restricted_by_ == Limit::kNone ? effort : effort / 2, budget_);
-    CallSequence calls = settled_;
-    current_.AppendCalls(calls);
-    optimal = calls.empty() || (restricted_by_ == Limit::kNone && current_.optimal());
-    if (calls.empty() || restricted_by_ == Limit::kNone) return calls;
-
-    // The pieces may overlap; and the whole is optimal only if, unrestricted, nothing beats it.
-    Attempt whole = Attempt::Adopt(request_, kept_, calls, budget_);
-    if (!whole.solved()) return calls;
-    calls.clear();
-    whole.AppendCalls(calls);
-    const double cost = whole.cost();
-    whole.Optimize(effort / 2, budget_);
-    optimal = whole.optimal() && whole.cost() == cost;
-    return calls;
+  // Leaves out needless steps, and makes the plan cheaper if it is free to. Returns whether it
+  // is then proven cheapest.
+  bool Polish(int64_t effort) {
+    if (calls_.empty()) return true;
+    Attempt whole = Attempt::Adopt(request_, kept_, calls_, budget_);
+    if (!whole.solved()) return false;
+    Attempt best = whole;
+    best.Optimize(std::min(effort, optimizing_effort_), budget_);
+    calls_.clear();
+    (has_settled_ ? whole : best).AppendCalls(calls_);
+    return best.optimal() && (!has_settled_ || best.cost() == whole.cost());
   }
 
   // Drops the goals that are not needed to rule `goal` out, the lowest first.
   void NarrowConflict(int goal, std::vector<int>& rivals) {
-    for (size_t next = rivals.size(); next-- > 0 && rivals.size() > 1;) {
+    for (size_t next = rivals.size(); next-- > 0 && rivals.size() > 1 && budget_.left() > 0;) {
       GoalSet others(rivals.begin(), rivals.end());
       others[next] = goal;
-      if (Attempt(request_, std::move(others), budget_.left() / 4, budget_).impossible()) {
+      if (IsImpossible(std::move(others), budget_.left() / 2)) {
         rivals.erase(rivals.begin() + static_cast<ptrdiff_t>(next));
       }
     }
@@ -152,18 +172,19 @@ class GoalKeeper {
   const Request& request_;
   const int64_t optimizing_effort_;
   Budget& budget_;
-  GoalSet kept_;  // By rank.
 
-  // The plan so far: the settled calls lead to `base_`, and the current attempt on to `end_`.
-  CallSequence settled_;
-  Valuation base_;
-  Attempt current_;
+  // The goals kept so far, by rank; a plan for them; and the state in which it ends.
+  GoalSet kept_;
+  CallSequence calls_;
   Valuation end_;
 
-  // What an undecided goal imposes on those below it.
+  // What an undecided goal imposes on those below it: banned calls, and a settled beginning.
   Limit restricted_by_ = Limit::kNone;
   std::vector<CallId> banned_;
   bool must_settle_ = false;
+  bool has_settled_ = false;
+  size_t settled_ = 0;
+  Valuation settled_end_ = request_.values;
 };
 
 }  // namespace

@@ -44,6 +44,7 @@ class TaskCompiler {
     for (Fact fact = task_.first_disjunction; fact < task_.always(); ++fact) AddAlternatives(fact);
     rules_.Index();
     FileCandidates();
+    task_.as_words = WordTask::From(task_);
     return true;
   }
 

@@ -11,39 +11,23 @@
 
 #pragma once
 
-#include <bit>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "planner/search/lists.h"
 #include "planner/search/model/model.h"
+#include "planner/search/task/bits.h"
+#include "planner/search/task/word_task.h"
 
 namespace surefoot::search {
 
-using Word = uint64_t;
 using Fact = int;
 using RuleId = int;
 using OperatorId = int;
 using Steps = absl::InlinedVector<OperatorId, 16>;
 using PackedState = absl::InlinedVector<Word, 4>;
-
-inline constexpr int kWordBits = 64;
-inline Word BitOf(int index) { return Word{1} << (static_cast<unsigned>(index) % kWordBits); }
-inline int WordOf(int index) { return static_cast<unsigned>(index) / kWordBits; }
-inline int WordsFor(int bits) { return WordOf(bits + kWordBits - 1); }
-inline bool HasBit(const Word* words, int index) {
-  return (words[WordOf(index)] & BitOf(index)) != 0;
-}
-
-template <typename Visit>
-void ForEachBit(const Word* words, int word_count, Visit visit) {
-  for (int word = 0; word < word_count; ++word) {
-    for (Word bits = words[word]; bits != 0; bits &= bits - 1) {
-      visit(word * kWordBits + std::countr_zero(bits));
-    }
-  }
-}
 
 // Bits that must all be set.
 struct Mask {
@@ -180,6 +164,8 @@ struct Task {
   Lists<Achiever> achievers;  // By fact.
   // The work of one pass over the relaxation.
   int relaxation_size = 0;
+
+  std::unique_ptr<const WordTask> as_words;  // Null unless the task is small and plain enough.
 };
 
 }  // namespace surefoot::search

@@ -1,0 +1,3 @@
+surefoot_program(planner_bench
+  SOURCES gpgoap.cc main.cc
+  PRIVATE surefoot_search_test_support ${CMAKE_DL_LIBS})

@@ -1,0 +1,155 @@
+#include "gmock/gmock.h"
+#include "tests/search/example.h"
+#include "tests/search/generated_roles.h"
+
+namespace surefoot {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+constexpr char kMarket[] = R"(
+name: Market
+state: {gold: 3, price: 7, sword: false, shield: false}
+goals: [{name: armed, condition: sword}, {name: safe, condition: shield}]
+actions:
+  - {name: work, precondition: gold < 20, postcondition: gold += 8}
+  - {name: buy, precondition: gold >= price, postcondition: "sword = true, gold -= price"}
+  - {name: borrow, precondition: gold >= 4 && sword, postcondition: "shield = true, gold -= 4"}
+)";
+
+TEST(ExplanationsTest, StepsSayWhatTheyServeAndPredict) {
+  const v1::Plan plan = Example(kMarket).Explain();
+  ASSERT_EQ(StepsOf(plan), "work, buy, borrow");
+  EXPECT_THAT(plan.steps(0).serves_goals(), ElementsAre("armed", "safe"));
+  EXPECT_THAT(plan.steps(0).serves_steps(), ElementsAre(2));
+  EXPECT_THAT(plan.steps(2).serves_goals(), ElementsAre("safe"));
+  EXPECT_EQ(plan.steps(1).predicted().at("gold").int_value(), 4);
+  EXPECT_EQ(plan.goals(0).explanation(), "It holds after step 2, `buy`.");
+}
+
+TEST(ExplanationsTest, UpkeepServesItsGoal) {
+  const v1::Plan plan = Example(kSoldier).Explain();
+  EXPECT_THAT(plan.steps(0).serves_goals(), ElementsAre("survive"));
+  EXPECT_EQ(plan.goals(0).explanation(), "It holds already, and step 1, `heal`, tops it up.");
+  EXPECT_EQ(plan.goals(0).priority(), v1::PRIORITY_CRITICAL);
+}
+
+TEST(ExplanationsTest, ABoundIsNamedWithItsRemedies) {
+  const v1::GoalVerdict goal = Example(kMarket).Set("price", Value::Int(50)).Explain().goals(0);
+  EXPECT_EQ(goal.obstacle().kind(), v1::OBSTACLE_KIND_BOUND);
+  EXPECT_EQ(goal.obstacle().variable(), "gold");
+  EXPECT_EQ(goal.obstacle().highest(), 27);
+  EXPECT_FALSE(goal.obstacle().has_lowest());
+  EXPECT_EQ(goal.explanation(),
+            "It needs `sword`; for that, `buy` needs `gold >= price`, but `gold` never passes 27. "
+            "It could be reached with `gold = 50` or `price = 27`.");
+}
+
+TEST(ExplanationsTest, AChainEndsAtWhatNothingEstablishes) {
+  const v1::GoalVerdict goal = Example(R"(
+name: Deployer
+state: {approved: {type: bool}, built: false, live: false}
+goals: [{name: live, condition: live}]
+actions:
+  - {name: build, postcondition: built = true}
+  - {name: deploy, precondition: built && approved, postcondition: live = true}
+)")
+                                   .Explain()
+                                   .goals(0);
+  EXPECT_EQ(goal.obstacle().kind(), v1::OBSTACLE_KIND_NOT_ESTABLISHED);
+  EXPECT_EQ(goal.obstacle().chain(1).action(), "deploy");
+  EXPECT_EQ(goal.explanation(),
+            "It needs `live`; for that, `deploy` needs `approved`, which no action can bring "
+            "about. It could be reached with `approved = true`.");
+}
+
+TEST(ExplanationsTest, ACycleComesBackToItsStart) {
+  const v1::GoalVerdict goal = Example(R"(
+name: Bootstrap
+state: {dns: false, cert: false}
+goals: [{name: cert, condition: cert}]
+actions:
+  - {name: issue, precondition: dns, postcondition: cert = true}
+  - {name: register, precondition: cert, postcondition: dns = true}
+)")
+                                   .Explain()
+                                   .goals(0);
+  EXPECT_EQ(goal.obstacle().kind(), v1::OBSTACLE_KIND_CYCLE);
+  EXPECT_EQ(goal.explanation(),
+            "It needs `cert`; for that, `issue` needs `dns`; for that, `register` needs `cert`, "
+            "which goes round in a circle. It could be reached with `dns = true`.");
+}
+
+TEST(ExplanationsTest, AnInvariantIsBlamedIfThereWouldBeAPlanWithoutIt) {
+  const v1::GoalVerdict goal = Example(R"(
+name: Diver
+state: {air: 2, depth: 0}
+invariants: [air > 0]
+goals: [{name: deep, condition: depth == 3}]
+actions: [{name: dive, precondition: depth < 3, postcondition: "depth += 1, air -= 1"}]
+)")
+                                   .Explain()
+                                   .goals(0);
+  EXPECT_EQ(goal.obstacle().invariant(), "air > 0");
+  EXPECT_EQ(goal.explanation(),
+            "It needs `depth == 3`, but on the way `dive` would break the invariant `air > 0`. "
+            "It could be reached with `air = 4`.");
+}
+
+TEST(ExplanationsTest, AConflictNamesOnlyTheGoalsThatCauseIt) {
+  const v1::Plan plan = Example(R"(
+name: Purse
+state: {gold: 10, a: false, b: false, c: false, free: false}
+goals:
+  - {name: a, condition: a}
+  - {name: free, condition: free}
+  - {name: b, condition: b}
+  - {name: c, condition: c}
+actions:
+  - {name: take, postcondition: free = true}
+  - {name: buyA, precondition: gold >= 4, postcondition: "a = true, gold -= 4"}
+  - {name: buyB, precondition: gold >= 4, postcondition: "b = true, gold -= 4"}
+  - {name: buyC, precondition: gold >= 4, postcondition: "c = true, gold -= 4"}
+)")
+                            .Explain();
+  EXPECT_EQ(VerdictsOf(plan), "a PLANNED, free PLANNED, b PLANNED, c CONFLICT");
+  EXPECT_THAT(plan.steps(0).serves_goals(), ElementsAre("a"));
+  EXPECT_EQ(plan.goals(3).explanation(),
+            "No plan makes it true together with the higher goals `a` and `b`.");
+}
+
+TEST(ExplanationsTest, AnUnknownGoalNamesOnlyWhatWouldSettleIt) {
+  const v1::Plan plan = Example(R"(
+name: Blind
+state: {a: {type: bool}, b: {type: bool}, yes: true, zero: 0}
+goals: [{name: g, condition: (yes || a) && b}, {name: h, condition: 1 / zero > 0}]
+actions: [{name: set, postcondition: b = true}]
+)")
+                            .Explain();
+  EXPECT_THAT(plan.goals(0).unknown_variables(), ElementsAre("b"));
+  EXPECT_THAT(plan.goals(0).explanation(), HasSubstr("report `b`"));
+  EXPECT_THAT(plan.goals(1).explanation(), HasSubstr("divides by zero"));
+}
+
+TEST(PlanOptionsTest, BadOptionsAreRefusedByName) {
+  const Example soldier(kSoldier);
+  const auto error = [&](const v1::PlanOptions& options) {
+    const absl::Status status = ReadPlanOptions(options, soldier.world()).status();
+    EXPECT_TRUE(absl::IsInvalidArgument(status));
+    return std::string(status.message());
+  };
+  v1::PlanOptions options;
+  options.set_strategy(static_cast<v1::Strategy>(9));
+  EXPECT_THAT(error(options), HasSubstr("strategy 9"));
+  options.Clear();
+  options.set_effort(-1);
+  EXPECT_THAT(error(options), HasSubstr("effort"));
+  options.Clear();
+  options.add_goals()->set_name("g");
+  options.mutable_goals(0)->set_condition("amo > 1");
+  EXPECT_THAT(error(options), HasSubstr("`amo`"));
+}
+
+}  // namespace
+}  // namespace surefoot
