@@ -4,6 +4,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "client/cli/command_line/subcommand.h"
 #include "client/cli/terminal/console.h"
 
@@ -49,6 +50,13 @@ Reached InnermostCommand(const CLI::App& root) {
   return reached;
 }
 
+std::string HelpText(const CLI::App& root) {
+  const Reached reached = InnermostCommand(root);
+  const std::string text =
+      root.get_formatter()->make_help(reached.app, reached.words, CLI::AppFormatMode::Normal);
+  return absl::StrReplaceAll(text, {{"\n\n\n", "\n\n"}});
+}
+
 bool IsGroup(const CLI::App& app) { return !app.get_subcommands(nullptr).empty(); }
 
 Exit Refuse(const CLI::App& root, std::string message) {
@@ -82,16 +90,13 @@ std::variant<Invocation, Exit> ParseCommandLine(int argc, const char* const* arg
     Out().Line({version.what()});
     return Exit::kFine;
   } catch (const CLI::CallForHelp&) {
-    const Reached reached = InnermostCommand(app);
-    Out().Document(
-        app.get_formatter()->make_help(reached.app, reached.words, CLI::AppFormatMode::Normal));
+    Out().Document(HelpText(app));
     return Exit::kFine;
   } catch (const CLI::ParseError& error) {
     return Refuse(app, error.what());
   }
-  if (const Reached reached = InnermostCommand(app); IsGroup(*reached.app)) {
-    Err().Document(
-        app.get_formatter()->make_help(reached.app, reached.words, CLI::AppFormatMode::Normal));
+  if (IsGroup(*InnermostCommand(app).app)) {
+    Err().Document(HelpText(app));
     return Exit::kBadInput;
   }
   return invocation;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <utility>
 
 #include "planner/expressions/printer.h"
@@ -11,6 +10,9 @@
 
 namespace surefoot::cli {
 namespace {
+
+// A goal with more parts than this is drawn as needing `at[parcel, town]`, not each entry.
+constexpr size_t kMostSingleEntries = 4;
 
 // A part of a condition with no `and`, `or` or `not` in it, and the truth that it must have.
 struct Literal {
@@ -97,7 +99,13 @@ class DependencyFinder {
   Dependencies Find(const std::vector<Goal>& goals) && {
     for (const Goal& goal : goals) {
       names_.clear();
-      AddNeeds(goal.condition, true, false, found_.of_goals.emplace_back());
+      std::vector<Need>& needs = found_.of_goals.emplace_back();
+      AddNeeds(goal.condition, true, false, needs);
+      if (needs.size() <= kMostSingleEntries) continue;
+      needs.clear();
+      merge_entries_ = true;
+      AddNeeds(goal.condition, true, false, needs);
+      merge_entries_ = false;
     }
     for (const Action& action : role_.actions) found_.of_actions.push_back(NeedsOf(action));
     return std::move(found_);
@@ -144,8 +152,10 @@ class DependencyFinder {
         AddNeeds(operand, wanted, alternative || choice, needs);
       }
     } else if (!VariablesRead(part).empty()) {
-      const int id = ConditionFor(Simplified(part, wanted));
-      found_.conditions[id].spellings.push_back(TextOf({&part, wanted}));
+      const Literal literal = Simplified(part, wanted);
+      const int id = ConditionFor(literal);
+      found_.conditions[id].spellings.push_back(Described({&part, wanted}));
+      found_.conditions[id].spellings.push_back(Described(literal));
       // A fixed fact about objects is part of the map, and would only clutter the picture.
       const bool fixed = std::ranges::all_of(
           VariablesRead(part), [&](VariableId variable) { return writers_[variable].empty(); });
@@ -158,7 +168,7 @@ class DependencyFinder {
     if (!added) return entry->second;
     Condition& condition = found_.conditions.emplace_back();
     condition.text = entry->first;
-    condition.holds = !HasObjects(*literal.test) &&
+    condition.holds = !IsMerged(*literal.test) && !HasObjects(*literal.test) &&
                       Evaluate(*literal.test, state_) == Value::Bool(literal.wanted);
     for (const VariableId variable : VariablesRead(*literal.test)) {
       for (const auto& [action, assignment] : writers_[variable]) {
@@ -181,7 +191,19 @@ class DependencyFinder {
     return entry->second;
   }
 
+  bool IsMerged(const Expression& test) const {
+    return merge_entries_ && test.op == Op::kVariable && !test.operands.empty();
+  }
+
   std::string TextOf(Literal literal) const {
+    const Expression& test = *literal.test;
+    if (test.op != Op::kVariable) return Described(literal);
+    return (literal.wanted ? "" : "not ") +
+           (IsMerged(test) ? Signature(role_.vocabulary.variables[test.index], role_.vocabulary)
+                           : Described({&test, true}));
+  }
+
+  std::string Described(Literal literal) const {
     if (literal.wanted) return Describe(*literal.test, role_.vocabulary, names_);
     return Describe({.op = Op::kNot, .operands = {*literal.test}}, role_.vocabulary, names_);
   }
@@ -195,6 +217,7 @@ class DependencyFinder {
   const Role& role_;
   std::vector<std::vector<std::pair<ActionId, const Assignment*>>> writers_;  // By variable.
   std::vector<std::string> names_;  // Of the objects that are bound.
+  bool merge_entries_ = false;
   std::map<std::string, int> ids_;
   Dependencies found_;
 };

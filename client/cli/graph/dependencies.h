@@ -14,7 +14,7 @@ namespace surefoot::cli {
 
 struct Condition {
   std::string text;
-  std::vector<std::string> spellings;  // As the role writes it, where that differs.
+  std::vector<std::string> spellings;  // As the role and the planner write it.
   bool holds = false;                  // Now. One with parameters counts as not holding.
   std::vector<ActionId> helpers;       // The actions that may make it true.
 };

@@ -1,6 +1,5 @@
 #include "client/cli/graph/diagrams.h"
 
-#include <algorithm>
 #include <map>
 #include <set>
 #include <vector>
@@ -20,6 +19,7 @@ namespace {
 
 constexpr int kMostNodesAcross = 12;  // A larger graph is drawn downward.
 constexpr int kMostOmittedNames = 60;
+constexpr int kMostEdgesToOrder = 1000;
 constexpr int kOmittedWidth = 44;
 
 struct Colours {
@@ -59,6 +59,33 @@ std::set<std::string> ConditionIds(const Graph& graph) {
     if (node.kind() == NODE_KIND_CONDITION) ids.insert(node.id());
   }
   return ids;
+}
+
+// Layout programs break a cycle anywhere, which can turn the plan upside down. These are the edges
+// that close one when the marked edges are laid first, and they are given the other way round.
+std::set<const GraphEdge*> BackwardEdges(const Graph& graph) {
+  std::set<const GraphEdge*> backward;
+  if (graph.edges_size() > kMostEdgesToOrder) return backward;
+  std::multimap<std::string, std::string> laid;
+  for (const bool marked : {true, false}) {
+    for (const GraphEdge& edge : graph.edges()) {
+      if ((edge.mark() != MARK_UNSPECIFIED) != marked) continue;
+      std::set<std::string> reached = {edge.to()};
+      for (std::vector<std::string> pending = {edge.to()}; !pending.empty();) {
+        auto [next, end] = laid.equal_range(pending.back());
+        pending.pop_back();
+        for (; next != end; ++next) {
+          if (reached.insert(next->second).second) pending.push_back(next->second);
+        }
+      }
+      if (reached.contains(edge.from())) {
+        backward.insert(&edge);
+      } else {
+        laid.emplace(edge.from(), edge.to());
+      }
+    }
+  }
+  return backward;
 }
 
 // Mermaid reads HTML, Markdown, formulas, icons and its own directives inside a label, so all
@@ -115,12 +142,15 @@ std::string ToMermaid(const Graph& graph) {
     absl::StrAppend(&text, "  omitted[", MermaidLabel(OmittedLabel(graph)), "]:::condition\n");
   }
   const std::set<std::string> conditions = ConditionIds(graph);
+  const std::set<const GraphEdge*> backward = BackwardEdges(graph);
   std::map<Mark, std::vector<int>> edges_by_mark;
   for (int i = 0; i < graph.edges_size(); ++i) {
     const GraphEdge& edge = graph.edges(i);
+    const bool plain = conditions.contains(edge.to());
+    const bool turned = plain && backward.contains(&edge);  // Mermaid cannot turn an arrow.
     const char* arrow = edge.alternative() ? " -.-> " : " --> ";
-    absl::StrAppend(&text, "  ", edge.from(), conditions.contains(edge.to()) ? " --- " : arrow,
-                    edge.to(), "\n");
+    absl::StrAppend(&text, "  ", turned ? edge.to() : edge.from(), plain ? " --- " : arrow,
+                    turned ? edge.from() : edge.to(), "\n");
     edges_by_mark[edge.mark()].push_back(i);
   }
   for (const auto& [mark, edges] : edges_by_mark) {
@@ -150,12 +180,16 @@ std::string ToDot(const Graph& graph) {
                           DotLabel(OmittedLabel(graph)), ColoursOf(MARK_UNSPECIFIED).line);
   }
   const std::set<std::string> conditions = ConditionIds(graph);
+  const std::set<const GraphEdge*> backward = BackwardEdges(graph);
   for (const GraphEdge& edge : graph.edges()) {
-    absl::StrAppendFormat(&text, "  %s -> %s [color=\"%s\"%s%s%s];\n", edge.from(), edge.to(),
+    const bool turned = backward.contains(&edge);
+    const char* arrow = turned ? "back" : "forward";
+    absl::StrAppendFormat(&text, "  %s -> %s [dir=%s, color=\"%s\"%s%s];\n",
+                          turned ? edge.to() : edge.from(), turned ? edge.from() : edge.to(),
+                          conditions.contains(edge.to()) ? "none" : arrow,
                           ColoursOf(edge.mark()).line,
                           edge.mark() == MARK_UNSPECIFIED ? "" : ", penwidth=2.2, weight=4",
-                          edge.alternative() ? ", style=dashed" : "",
-                          conditions.contains(edge.to()) ? ", arrowhead=none" : "");
+                          edge.alternative() ? ", style=dashed" : "");
   }
   return text + "}\n";
 }

@@ -15,7 +15,7 @@ namespace surefoot::cli {
 namespace {
 
 // Past this many edges a drawing is hard to follow.
-constexpr int kMostLegibleEdges = 90;
+constexpr int kMostLegibleEdges = 100;
 constexpr size_t kMostStepNumbers = 6;
 
 std::string ObstacleText(const v1::Obstacle& obstacle) {

@@ -72,24 +72,19 @@ bool IsPddlProblem(const v1::Source& source) {
   return false;
 }
 
-SplitProblem Split(const Model& problem) {
-  SplitProblem parts{problem.definition};
+ServedModel Split(const Model& model) {
+  ServedModel parts{model.definition};
   parts.instance.set_role(parts.role.name());
+  if (!model.start) return parts;
   parts.instance.mutable_goals()->Swap(parts.role.mutable_goals());
-  WriteState(*problem.start, *parts.instance.mutable_state());
-  for (v1::ObjectType& type : *parts.role.mutable_types()) {
-    const auto own = problem.problem_objects.find(type.name());
-    if (own == problem.problem_objects.end()) continue;
-    // They follow the domain's constants.
-    const int count = static_cast<int>(own->second.size());
-    type.mutable_objects()->DeleteSubrange(type.objects_size() - count, count);
-    (*parts.instance.mutable_objects())[type.name()].mutable_names()->Add(own->second.begin(),
-                                                                          own->second.end());
+  WriteState(*model.start, *parts.instance.mutable_state());
+  for (const auto& [type, names] : model.problem_objects) {
+    (*parts.instance.mutable_objects())[type].mutable_names()->Add(names.begin(), names.end());
   }
   return parts;
 }
 
-absl::StatusOr<State> StateOf(const Model& model, const v1::Instance& changes) {
+absl::StatusOr<State> StateOf(const Model& model, const Situation& changes) {
   std::optional<State> state = model.start;
   if (!state || !changes.objects().empty()) {
     const auto world = World::Create(model.role, FromMessage(changes.objects()));

@@ -9,6 +9,9 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "planner/expressions/names.h"
+#include "planner/expressions/spelling.h"
+#include "planner/expressions/text.h"
 #include "planner/runs/error.h"
 #include "planner/runs/times.h"
 
@@ -29,11 +32,17 @@ absl::StatusOr<std::pair<std::string, std::string>> SplitAtEquals(const std::str
 }
 
 // Each of `words` is the name of a goal among `known`, or else a condition.
-Goals ChooseGoals(const std::vector<std::string>& words, const Goals& known) {
+absl::StatusOr<Goals> ChooseGoals(const std::vector<std::string>& words, const Goals& known,
+                                  const v1::Role& role) {
   Goals goals;
   for (const std::string& word : words) {
-    const auto named = std::find_if(known.begin(), known.end(),
-                                    [&](const v1::Goal& goal) { return goal.name() == word; });
+    const auto named = std::ranges::find(known, word, &v1::Goal::name);
+    if (named == known.end() && IsPlainName(word) &&
+        std::ranges::count(role.state(), word, &v1::Variable::name) == 0) {
+      const std::string hint = DidYouMean(Speller::Brief().Closest(word, known, &v1::Goal::name));
+      return absl::InvalidArgumentError(absl::StrCat("the role has no goal or variable ",
+                                                     Quoted(word), hint.empty() ? "" : "; ", hint));
+    }
     v1::Goal& goal = *goals.Add();
     if (named != known.end()) {
       goal = *named;
@@ -45,7 +54,7 @@ Goals ChooseGoals(const std::vector<std::string>& words, const Goals& known) {
   return goals;
 }
 
-absl::Status AddValue(const std::string& name, v1::Value value, v1::Instance& given) {
+absl::Status AddValue(const std::string& name, v1::Value value, Situation& given) {
   if (given.state().contains(name)) {
     return absl::InvalidArgumentError(absl::StrCat("`", name, "` is given twice"));
   }
@@ -54,6 +63,11 @@ absl::Status AddValue(const std::string& name, v1::Value value, v1::Instance& gi
 }
 
 }  // namespace
+
+absl::Status RequireUtf8(const std::string& text) {
+  if (Utf8Prefix(text) == text.size()) return absl::OkStatus();
+  return absl::InvalidArgumentError(Quoted(text) + " is not UTF-8 text");
+}
 
 bool HoldsText(const v1::Role& role, absl::string_view flat_name) {
   const absl::string_view name =
@@ -81,40 +95,45 @@ v1::Value ParseValue(const v1::Role& role, absl::string_view name, absl::string_
 }
 
 absl::Status ApplySituation(const SituationFlags& flags, const v1::Role& role,
-                            v1::Instance& instance) {
-  v1::Instance given;
+                            Situation& situation) {
+  for (const auto* texts : {&flags.values, &flags.unknown, &flags.objects, &flags.goals}) {
+    for (const std::string& text : *texts) SUREFOOT_TRY(RequireUtf8(text));
+  }
+  Situation given;
   for (const std::string& text : flags.values) {
     const auto sides = SplitAtEquals(text, "health=80");
     SUREFOOT_TRY(sides.status());
     SUREFOOT_TRY(AddValue(sides->first, ParseValue(role, sides->first, sides->second), given));
   }
   for (const std::string& name : flags.unknown) SUREFOOT_TRY(AddValue(name, v1::Value(), given));
-  for (const auto& [name, value] : given.state()) (*instance.mutable_state())[name] = value;
+  for (const auto& [name, value] : given.state()) (*situation.mutable_state())[name] = value;
 
   for (const std::string& text : flags.objects) {
     const auto sides = SplitAtEquals(text, "room=hall,lab");
     SUREFOOT_TRY(sides.status());
-    v1::Objects& objects = (*instance.mutable_objects())[sides->first];
+    v1::Objects& objects = (*situation.mutable_objects())[sides->first];
     for (const absl::string_view name :
          absl::StrSplit(sides->second, ',', absl::SkipWhitespace())) {
       objects.add_names(std::string(absl::StripAsciiWhitespace(name)));
     }
   }
   if (!flags.goals.empty()) {
-    *instance.mutable_goals() =
-        ChooseGoals(flags.goals, instance.goals().empty() ? role.goals() : instance.goals());
+    absl::StatusOr<Goals> goals = ChooseGoals(
+        flags.goals, situation.goals().empty() ? role.goals() : situation.goals(), role);
+    SUREFOOT_TRY(goals.status());
+    *situation.mutable_goals() = *std::move(goals);
   }
   return absl::OkStatus();
 }
 
-v1::PlanOptions PlanOptionsFor(const SearchFlags& flags, const v1::Instance& instance) {
+v1::PlanOptions PlanOptionsFor(const SearchFlags& flags, const Situation& situation) {
   v1::PlanOptions options;
   options.set_strategy(flags.strategy);
   options.set_effort(flags.effort);
   if (flags.time_limit > absl::ZeroDuration()) {
     WriteDuration(flags.time_limit, *options.mutable_time_limit());
   }
-  *options.mutable_goals() = instance.goals();
+  *options.mutable_goals() = situation.goals();
   return options;
 }
 

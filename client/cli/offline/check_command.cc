@@ -3,8 +3,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "client/cli/input/files.h"
 #include "client/cli/offline/commands.h"
 #include "client/cli/offline/findings.h"
@@ -51,8 +49,11 @@ absl::Status CheckFile(const v1::Source& source, std::optional<Domain>& domain, 
   switch (KindOf(source)) {
     case FileKind::kRole: {
       const Model model = ReadModel(source, reading);
-      if (model.role) AddFindings(FindingsOn(model), model.places, source, reading);
-      if (LooksLikePddl(source.text())) domain = {source, model.role != nullptr};
+      if (LooksLikePddl(source.text())) {
+        domain = {source, model.role != nullptr};  // It has no state or goal to judge it by.
+      } else if (model.role) {
+        AddFindings(FindingsOn(model), model.places, source, reading);
+      }
       break;
     }
     case FileKind::kProblem:

@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -85,6 +86,19 @@ void AddAimlessActions(const Role& role, Diagnostics& findings) {
   }
 }
 
+bool ReadsAny(const Expression& expression, const std::set<VariableId>& variables) {
+  return std::ranges::any_of(VariablesRead(expression),
+                             [&](VariableId variable) { return variables.contains(variable); });
+}
+
+// Whether the goal is a bound and the precondition looks at the same variable, as upkeep's would.
+bool ResemblesUpkeep(const Goal& goal, const Action& action) {
+  const std::vector<VariableId> read = VariablesRead(goal.condition);
+  const std::set<Op> bounds = {Op::kLess, Op::kLessEqual, Op::kGreater, Op::kGreaterEqual};
+  return bounds.contains(goal.condition.op) && action.precondition &&
+         ReadsAny(*action.precondition, {read.begin(), read.end()});
+}
+
 void AddUpkeep(const Role& role, Diagnostics& findings) {
   for (ActionId id = 0; id < std::ssize(role.actions); ++id) {
     const Action& action = role.actions[id];
@@ -98,7 +112,7 @@ void AddUpkeep(const Role& role, Diagnostics& findings) {
         findings.push_back(
             Finding(v1::SEVERITY_NOTE, path, Quoted(action.name) + " is" + relation,
                     "it is planned whenever its precondition holds, even while the goal does"));
-      } else if (upkeep.narrowly_missed) {
+      } else if (upkeep.narrowly_missed || ResemblesUpkeep(*goal, action)) {
         findings.push_back(
             Finding(v1::SEVERITY_NOTE, path,
                     Quoted(action.name) + " is not" + relation + ", because " + upkeep.why_not,
@@ -108,24 +122,26 @@ void AddUpkeep(const Role& role, Diagnostics& findings) {
   }
 }
 
-bool ReadsAny(const Expression& expression, const std::set<VariableId>& variables) {
-  return std::ranges::any_of(VariablesRead(expression),
-                             [&](VariableId variable) { return variables.contains(variable); });
-}
-
 // The variables that wait for a report, being external or unknown at first, and those that only
 // change after them. That they stand in the way at the start is no mistake.
 std::set<VariableId> AwaitedVariables(const Role& role) {
-  std::set<VariableId> awaited;
-  for (VariableId id = 0; id < std::ssize(role.vocabulary.variables); ++id) {
-    const Variable& variable = role.vocabulary.variables[id];
-    if (variable.external || !variable.initial.known()) awaited.insert(id);
+  std::vector<std::vector<const Action*>> readers(role.vocabulary.variables.size());
+  for (const Action& action : role.actions) {
+    if (!action.precondition) continue;
+    for (const VariableId id : VariablesRead(*action.precondition)) readers[id].push_back(&action);
   }
-  for (size_t before = 0; std::exchange(before, awaited.size()) != awaited.size();) {
-    for (const Action& action : role.actions) {
-      if (!action.precondition || !ReadsAny(*action.precondition, awaited)) continue;
-      for (const VariableId variable : VariablesAssigned(action.postcondition))
-        awaited.insert(variable);
+  std::vector<VariableId> pending;
+  for (VariableId id = 0; id < std::ssize(readers); ++id) {
+    const Variable& variable = role.vocabulary.variables[id];
+    if (variable.external || !variable.initial.known()) pending.push_back(id);
+  }
+  std::set<VariableId> awaited;
+  while (!pending.empty()) {
+    const VariableId id = pending.back();
+    pending.pop_back();
+    if (!awaited.insert(id).second) continue;
+    for (const Action* action : readers[id]) {
+      std::ranges::copy(VariablesAssigned(action->postcondition), std::back_inserter(pending));
     }
   }
   return awaited;
@@ -141,7 +157,7 @@ void AddDeadActions(const State& start, Diagnostics& findings) {
 
   for (const DeadAction& dead : FindDeadActions(start).value_or(std::vector<DeadAction>())) {
     const Action& action = role.actions[dead.action];
-    const bool expected = std::ranges::count(not_in_reserve, dead.action) == 0 ||
+    const bool expected = !std::ranges::binary_search(not_in_reserve, dead.action) ||
                           (action.precondition && ReadsAny(*action.precondition, awaited));
     std::string why = "no steps lead to a state in which it may be taken";
     if (dead.is_invariant) {

@@ -49,7 +49,7 @@ absl::StatusOr<ExplainedPlan> PlanWithProgress(const State& state, const PlanQue
 absl::StatusOr<Searched> SearchFiles(const Invocation& invocation) {
   const absl::StatusOr<Model> model = LoadModel(invocation.files, invocation.json);
   SUREFOOT_TRY(model.status());
-  v1::Instance given;
+  Situation given;
   SUREFOOT_TRY(ApplySituation(invocation.situation, model->definition, given));
   absl::StatusOr<State> state = StateOf(*model, given);
   SUREFOOT_TRY(state.status());

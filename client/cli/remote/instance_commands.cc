@@ -16,24 +16,24 @@ namespace surefoot::cli {
 namespace {
 
 // What the flags would change in `instance`.
-absl::StatusOr<v1::Instance> ChangesTo(const v1::Instance& instance, const SituationFlags& flags,
-                                       const Client& client) {
+absl::StatusOr<Situation> ChangesTo(const v1::Instance& instance, const SituationFlags& flags,
+                                    const Client& client) {
   const absl::StatusOr<v1::StoredRole> stored = FetchRole(client, instance.role());
   SUREFOOT_TRY(stored.status());
-  v1::Instance changes;
+  Situation changes;
   if (!flags.goals.empty()) *changes.mutable_goals() = instance.goals();
   SUREFOOT_TRY(ApplySituation(flags, stored->role(), changes));
   return changes;
 }
 
-absl::StatusOr<v1::Instance> InstanceOfProblem(const Invocation& invocation, const Client& client) {
+absl::StatusOr<Situation> InstanceOfProblem(const Invocation& invocation, const Client& client) {
   const absl::StatusOr<Model> model = LoadModel(invocation.files, invocation.json);
   SUREFOOT_TRY(model.status());
   if (!model->start) {
     return absl::InvalidArgumentError(
         "store a role file with `surefoot role apply`, and name it here with --role");
   }
-  SplitProblem parts = Split(*model);
+  ServedModel parts = Split(*model);
   const absl::StatusOr<v1::StoredRole> stored = FetchRole(client, parts.role.name());
   SUREFOOT_TRY(stored.status());
   if (!google::protobuf::util::MessageDifferencer::Equals(stored->role(), parts.role)) {
@@ -92,29 +92,22 @@ void PrintInstance(const v1::Instance& instance) {
 }  // namespace
 
 Outcome CreateInstance(const Invocation& invocation, const Client& client) {
-  absl::StatusOr<v1::Instance> instance = v1::Instance();
-  instance->set_role(invocation.role);
-  if (!invocation.files.empty()) {
-    instance = InstanceOfProblem(invocation, client);
-  } else if (invocation.role.empty()) {
-    instance = absl::InvalidArgumentError("give --role NAME, or a PDDL domain and problem");
+  if (invocation.files.empty() && invocation.role.empty()) {
+    return absl::InvalidArgumentError("give --role NAME, or a PDDL domain and problem");
   }
-  SUREFOOT_TRY(instance.status());
-  const absl::StatusOr<v1::StoredRole> stored = FetchRole(client, instance->role());
+  absl::StatusOr<Situation> request = Situation();
+  request->set_role(invocation.role);
+  if (!invocation.files.empty()) request = InstanceOfProblem(invocation, client);
+  SUREFOOT_TRY(request.status());
+  const absl::StatusOr<v1::StoredRole> stored = FetchRole(client, request->role());
   SUREFOOT_TRY(stored.status());
-  SUREFOOT_TRY(ApplySituation(invocation.situation, stored->role(), *instance));
-
-  v1::CreateInstanceRequest request;
-  request.set_name(invocation.name);
-  request.set_role(instance->role());
-  request.mutable_state()->swap(*instance->mutable_state());
-  request.mutable_objects()->swap(*instance->mutable_objects());
-  request.mutable_goals()->Swap(instance->mutable_goals());
+  SUREFOOT_TRY(ApplySituation(invocation.situation, stored->role(), *request));
+  request->set_name(invocation.name);
   v1::CreateInstanceResponse response;
-  SUREFOOT_TRY(client.Call(request, response));
+  SUREFOOT_TRY(client.Call(*request, response));
   return Confirm(
       invocation, response.instance(),
-      absl::StrCat("Created the instance ", response.instance().name(), " of ", request.role()));
+      absl::StrCat("Created the instance ", response.instance().name(), " of ", request->role()));
 }
 
 Outcome ListInstances(const Invocation& invocation, const Client& client) {
@@ -149,7 +142,7 @@ Outcome ShowInstance(const Invocation& invocation, const Client& client) {
 Outcome SetInstance(const Invocation& invocation, const Client& client) {
   const absl::StatusOr<v1::Instance> instance = FetchInstance(client, invocation.name);
   SUREFOOT_TRY(instance.status());
-  const absl::StatusOr<v1::Instance> changes = ChangesTo(*instance, invocation.situation, client);
+  const absl::StatusOr<Situation> changes = ChangesTo(*instance, invocation.situation, client);
   SUREFOOT_TRY(changes.status());
   if (changes->state().empty() && changes->objects().empty()) {
     return absl::InvalidArgumentError("there is nothing to set: give values, as in `health=80`");
@@ -167,7 +160,7 @@ Outcome SetInstance(const Invocation& invocation, const Client& client) {
 Outcome PlanInstance(const Invocation& invocation, const Client& client) {
   absl::StatusOr<v1::Instance> instance = FetchInstance(client, invocation.name);
   SUREFOOT_TRY(instance.status());
-  const absl::StatusOr<v1::Instance> changes = ChangesTo(*instance, invocation.situation, client);
+  const absl::StatusOr<Situation> changes = ChangesTo(*instance, invocation.situation, client);
   SUREFOOT_TRY(changes.status());
   v1::PlanRequest request;
   request.set_instance(invocation.name);

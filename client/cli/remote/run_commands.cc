@@ -139,7 +139,7 @@ Outcome ResolveStep(const Invocation& invocation, const Client& client) {
   SUREFOOT_TRY(run.status());
   const absl::StatusOr<v1::StoredRole> stored = FetchRole(client, run->role());
   SUREFOOT_TRY(stored.status());
-  v1::Instance report;
+  Situation report;
   SUREFOOT_TRY(ApplySituation(invocation.situation, stored->role(), report));
 
   v1::ResolveStepRequest request;

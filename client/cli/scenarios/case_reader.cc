@@ -41,7 +41,7 @@ class CaseReader {
   Case Read(const YamlNode& node) && {
     const YamlFields fields = reader_.Fields(node, "a case", kCaseKeys);
     test_.line = node.place.line;
-    if (model_.start) WriteState(*model_.start, *test_.instance.mutable_state());
+    if (model_.start) test_.situation = Split(model_).instance;
     if (const YamlNode* name = fields["name"]) {
       test_.name = reader_.Text(*name, "`name`").value_or("");
     } else if (node.is_map()) {
@@ -99,15 +99,18 @@ class CaseReader {
   }
 
   bool ReadWorld(const YamlNode& node, const YamlNode* objects) {
+    ObjectsByType added;
     if (objects != nullptr) {
       for (const auto& [type, names] : reader_.Entries(*objects, "`objects`")) {
-        v1::Objects& added = (*test_.instance.mutable_objects())[type.text];
         for (const YamlNode& name : reader_.Items(names, "a type's objects")) {
-          if (const auto text = reader_.Text(name, "an object")) added.add_names(*text);
+          const std::optional<std::string> text = reader_.Text(name, "an object");
+          if (!text) continue;
+          added[type.text].push_back(*text);
+          (*test_.situation.mutable_objects())[type.text].add_names(*text);
         }
       }
     }
-    const auto world = World::Create(model_.role, FromMessage(test_.instance.objects()));
+    const auto world = World::Create(model_.role, added);
     if (!world.ok()) {
       reader_.Report(objects != nullptr ? *objects : node, std::string(world.status().message()));
     }
@@ -118,7 +121,7 @@ class CaseReader {
   void ReadSetting(const YamlFields& fields) {
     if (const YamlNode* state = fields["state"]) {
       WriteChanges(Names().Values(*state, "`state`"), *test_.world,
-                   *test_.instance.mutable_state());
+                   *test_.situation.mutable_state());
     }
     if (const YamlNode* steps = OnlyForRuns(fields, "steps")) test_.steps = Names().Steps(*steps);
     if (const YamlNode* most = Only(fields, "max_replans", {CallKind::kThink})) {

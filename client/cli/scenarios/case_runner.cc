@@ -63,8 +63,9 @@ absl::StatusOr<CaseReport> CaseRunner::Run(const Case& test) {
 absl::Status CaseRunner::Plan(const Case& test, CaseReport& report) const {
   v1::PlanRequest request;
   *request.mutable_role() = scenario_.role;
-  *request.mutable_state() = test.instance.state();
-  *request.mutable_objects() = test.instance.objects();
+  *request.mutable_state() = test.situation.state();
+  *request.mutable_objects() = test.situation.objects();
+  *request.mutable_options()->mutable_goals() = test.situation.goals();
   request.mutable_options()->set_strategy(test.strategy);
   const absl::StatusOr<v1::Plan> plan = client_.Plan(request);
   SUREFOOT_TRY(plan.status());
@@ -74,11 +75,9 @@ absl::Status CaseRunner::Plan(const Case& test, CaseReport& report) const {
 
 absl::Status CaseRunner::Execute(const Case& test, CaseReport& report) {
   if (stored_role_.empty()) SUREFOOT_TRY(StoreRole());
-  v1::CreateInstanceRequest request;
+  v1::CreateInstanceRequest request = test.situation;
   request.set_name(ScratchName());
   request.set_role(stored_role_);
-  *request.mutable_state() = test.instance.state();
-  *request.mutable_objects() = test.instance.objects();
   v1::CreateInstanceResponse created;
   SUREFOOT_TRY(client_.Call(request, created));
 

@@ -104,7 +104,7 @@ void CompareStateAfter(const Case& test, const std::vector<const StateMap*>& rep
 
 void JudgePlan(const Case& test, const v1::Plan& plan, CaseReport& report) {
   std::vector<std::string> steps;
-  std::vector<const StateMap*> reports = {&test.instance.state()};
+  std::vector<const StateMap*> reports = {&test.situation.state()};
   for (const v1::Step& step : plan.steps()) {
     steps.push_back(StepName(step));
     reports.push_back(&step.predicted());

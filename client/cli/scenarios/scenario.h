@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "client/cli/input/situation.h"
 #include "planner/roles/state.h"
-#include "surefoot/v1/instance_service.pb.h"
 #include "surefoot/v1/plan.pb.h"
 #include "surefoot/v1/run.pb.h"
 
@@ -38,7 +38,7 @@ struct Case {
   std::string name;
   int line = 0;
   std::optional<v1::RunMode> run_mode;  // Absent for a case that only plans.
-  v1::Instance instance;                // Its state and objects.
+  Situation situation;
   std::shared_ptr<const World> world;
   std::optional<std::vector<v1::Step>> steps;
   int max_replans = 0;

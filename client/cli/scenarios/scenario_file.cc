@@ -21,7 +21,7 @@ Scenario ReadScenario(const YamlNode& document, const std::string& filename, Yam
   }
   const YamlFields fields = reader.Fields(document, "a scenario", kScenarioKeys);
   const Model model = ReadRoleKey(document, fields, filename, reader, reading);
-  Scenario scenario{filename, model.definition};
+  Scenario scenario{filename, Split(model).role};
   const YamlNode* tests = fields["tests"];
   if (document.is_map() &&
       (tests == nullptr || tests->is_null() || (tests->is_list() && tests->items.empty()))) {

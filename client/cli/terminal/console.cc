@@ -1,5 +1,6 @@
 #include "client/cli/terminal/console.h"
 
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -75,6 +76,11 @@ void Stream::Progress(const std::string& text) {
 }
 
 void Stream::Flush() { std::fflush(file_); }
+
+int Stream::columns() const {
+  winsize size{};
+  return interactive_ && ioctl(fileno(file_), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
 
 bool Stream::failed() const { return std::ferror(file_) != 0; }
 

@@ -46,6 +46,9 @@ class Stream {
   // Standard output is buffered. Call this before waiting for anything.
   void Flush();
 
+  // The width of the terminal, or 0 if there is none.
+  int columns() const;
+
   // Whether something could not be written, as on a full disk.
   bool failed() const;
 

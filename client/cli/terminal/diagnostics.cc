@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <tuple>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "client/cli/terminal/console.h"
@@ -56,8 +57,8 @@ std::vector<std::string_view> CharactersOf(std::string_view line) {
   return characters;
 }
 
-void PrintExcerpt(const v1::Diagnostic& diagnostic, std::string_view line) {
-  const std::vector<std::string_view> characters = CharactersOf(line);
+void PrintExcerpt(const v1::Diagnostic& diagnostic,
+                  const std::vector<std::string_view>& characters) {
   const int count = static_cast<int>(characters.size());
   const int place = std::clamp(diagnostic.column() - 1, 0, count);
   const int first = std::max(0, std::min(place - kExcerptLength / 2, count - kExcerptLength));
@@ -88,13 +89,18 @@ void PrintDiagnostics(const std::vector<v1::Diagnostic>& diagnostics,
   std::map<std::string, std::vector<std::string_view>> lines_by_file;
   for (const v1::Source& source : sources)
     lines_by_file[source.filename()] = LinesOf(source.text());
+  const std::string_view* split_line = nullptr;
+  std::vector<std::string_view> characters;
   for (const v1::Diagnostic& diagnostic : diagnostics) {
     Err().Line({{PlaceOf(diagnostic), Style::kBold},
                 SeverityLabel(diagnostic.severity()),
                 {diagnostic.message(), Style::kBold}});
     const std::vector<std::string_view>& lines = lines_by_file[diagnostic.filename()];
     if (diagnostic.line() > 0 && diagnostic.line() <= std::ssize(lines)) {
-      PrintExcerpt(diagnostic, lines[diagnostic.line() - 1]);
+      // One line of JSON may have all the mistakes, so it is split only once.
+      const std::string_view* line = &lines[diagnostic.line() - 1];
+      if (std::exchange(split_line, line) != line) characters = CharactersOf(*line);
+      PrintExcerpt(diagnostic, characters);
     }
     if (!diagnostic.hint().empty()) Err().Line({{"      = ", Style::kDim}, diagnostic.hint()});
     Err().Line();

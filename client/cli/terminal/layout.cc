@@ -27,17 +27,21 @@ int DisplayWidth(std::string_view text) {
   return width;
 }
 
-std::vector<std::string> WrapList(const std::vector<std::string>& items, int width) {
+std::vector<std::string> WrapWords(const std::vector<std::string>& words, int width) {
   std::vector<std::string> lines;
-  for (const std::string& item : items) {
-    if (!lines.empty()) lines.back() += ',';
-    if (!lines.empty() && DisplayWidth(lines.back()) + 1 + DisplayWidth(item) < width) {
-      lines.back() += ' ' + item;
+  for (const std::string& word : words) {
+    if (!lines.empty() && DisplayWidth(lines.back()) + 1 + DisplayWidth(word) <= width) {
+      lines.back() += ' ' + word;
     } else {
-      lines.push_back(item);
+      lines.push_back(word);
     }
   }
   return lines;
+}
+
+std::vector<std::string> WrapList(std::vector<std::string> items, int width) {
+  for (size_t i = 0; i + 1 < items.size(); ++i) items[i] += ',';
+  return WrapWords(items, width);
 }
 
 }  // namespace surefoot::cli

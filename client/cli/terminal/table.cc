@@ -3,24 +3,35 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/str_split.h"
 #include "client/cli/terminal/layout.h"
 
 namespace surefoot::cli {
 namespace {
 
 constexpr int kColumnGap = 2;
+constexpr int kNarrowestWrap = 24;
 
 void PrintCells(const std::vector<Span>& cells, const std::vector<int>& widths, Stream& stream) {
   std::vector<Span> spans;
-  for (size_t column = 0; column < cells.size(); ++column) {
-    const bool last = column + 1 == cells.size();
-    if (widths[column] == 0 && !last) continue;
+  int indent = 0;
+  for (size_t column = 0; column + 1 < cells.size(); ++column) {
+    if (widths[column] == 0) continue;
+    const int width = widths[column] + kColumnGap;
     spans.push_back(cells[column]);
-    if (last) break;
-    spans.emplace_back(
-        std::string(widths[column] + kColumnGap - DisplayWidth(cells[column].text), ' '));
+    spans.emplace_back(std::string(width - DisplayWidth(cells[column].text), ' '));
+    indent += width;
   }
-  stream.Line(spans);
+  // A terminal would continue the last cell under the first.
+  std::vector<std::string> lines = {cells.back().text};
+  if (const int room = stream.columns() - indent; room >= kNarrowestWrap) {
+    lines = WrapWords(absl::StrSplit(cells.back().text, ' '), room);
+  }
+  for (std::string& line : lines) {
+    spans.emplace_back(std::move(line), cells.back().style);
+    stream.Line(spans);
+    spans = {std::string(indent, ' ')};
+  }
 }
 
 }  // namespace

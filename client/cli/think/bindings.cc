@@ -10,7 +10,8 @@
 namespace surefoot::cli {
 namespace {
 
-constexpr auto kBindingsKeys = std::to_array<std::string_view>({"role", "actions", "sensors"});
+constexpr auto kBindingsKeys =
+    std::to_array<std::string_view>({"role", "problem", "actions", "sensors"});
 constexpr auto kSensorKeys = std::to_array<std::string_view>({"run", "test", "timeout"});
 constexpr char kBindingsOutline[] =
     "a bindings file has `role: PATH`, and under `actions` a shell command for each action";

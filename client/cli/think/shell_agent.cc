@@ -1,11 +1,10 @@
 #include "client/cli/think/shell_agent.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "client/cli/input/files.h"
 #include "client/cli/input/situation.h"
@@ -110,6 +109,7 @@ absl::Status ShellAgent::RunBody(client::Context& step) {
 absl::Status ShellAgent::ReportAfterBody(const client::Context& step, bool succeeded) {
   const absl::StatusOr<v1::Source> file = ReadSource(scratch_.PathOf("report"));
   SUREFOOT_TRY(file.status());
+  SUREFOOT_TRY(RequireUtf8(file->text()));
   const absl::StatusOr<StateMap> reported =
       Checked(ParseReport(bindings_.model.definition, file->text()));
   SUREFOOT_TRY(reported.status());
@@ -177,6 +177,7 @@ absl::StatusOr<StateMap> ShellAgent::RunSensor(const std::string& variable) cons
     return reading;
   }
   if (ending->status != 0) return absl::UnknownError(ExitText(ending->status, last_error));
+  SUREFOOT_TRY(RequireUtf8(printed));
   return ParseReading(bindings_.model.definition, variable, printed);
 }
 

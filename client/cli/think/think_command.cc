@@ -13,6 +13,7 @@
 #include "client/cli/terminal/words.h"
 #include "client/cli/think/narrator.h"
 #include "client/cli/think/shell_agent.h"
+#include "google/protobuf/util/message_differencer.h"
 #include "surefoot/agent.h"
 
 namespace surefoot::cli {
@@ -28,6 +29,10 @@ absl::StatusOr<Bindings> LoadBindings(const Invocation& invocation) {
   Reading reading;
   Bindings bindings = ReadBindingsFile(*source, reading);
   SUREFOOT_TRY(RefuseMistakes(reading, invocation.json));
+  if (bindings.model.start && invocation.name.empty()) {
+    return absl::InvalidArgumentError(
+        "each PDDL problem needs an instance of its own: give --instance NAME");
+  }
   return bindings;
 }
 
@@ -44,6 +49,24 @@ absl::Status EnterFolderOf(const std::string& file) {
   std::filesystem::current_path(PathBeside(file, "."), error);
   return error ? absl::InvalidArgumentError("cannot enter the folder of " + file)
                : absl::OkStatus();
+}
+
+// Stores the role unless the server has it, which takes less of a token's scope. A PDDL problem
+// is the start of an instance that is not there yet.
+absl::Status Serve(const Model& model, const std::string& instance, const Client& client) {
+  ServedModel parts = Split(model);
+  const absl::StatusOr<v1::StoredRole> stored = FetchRole(client, parts.role.name());
+  if (!absl::IsNotFound(stored.status())) SUREFOOT_TRY(stored.status());
+  if (!stored.ok() ||
+      !google::protobuf::util::MessageDifferencer::Equals(stored->role(), parts.role)) {
+    v1::PutRoleRequest request;
+    *request.mutable_role() = std::move(parts.role);
+    SUREFOOT_TRY(client.Call<v1::PutRoleResponse>(request).status());
+  }
+  if (!model.start) return absl::OkStatus();
+  parts.instance.set_name(instance);
+  const absl::Status created = client.Call<v1::CreateInstanceResponse>(parts.instance).status();
+  return absl::IsAlreadyExists(created) ? absl::OkStatus() : created;
 }
 
 void AdviseOnDoubts(const Client& client, const std::string& name) {
@@ -67,11 +90,12 @@ Outcome Drive(client::Agent& agent, Narrator& narrator, const Invocation& invoca
       .on_step = [&](const v1::StepResult& step) { narrator.OnStep(step); },
       .stop = stop.token()};
   if (invocation.every > absl::ZeroDuration()) {
-    SUREFOOT_TRY(agent.Maintain(
+    const absl::Status ending = agent.Maintain(
         {.run = options, .period = invocation.every, .on_result = [&](const auto& result) {
            narrator.OnResult(result);
-         }}));
-    return Exit::kInterrupted;
+         }});
+    // Being stopped is how this is meant to end. The narrator has shown any error.
+    return ending.ok() ? Outcome(Exit::kFine) : absl::Status(ending.code(), "");
   }
   const absl::StatusOr<v1::RunResult> result = agent.Run(v1::RUN_MODE_THINK, options);
   if (result.ok()) narrator.OnResult(result);
@@ -86,7 +110,7 @@ Outcome Think(const Invocation& invocation) {
   const absl::StatusOr<Bindings> bindings = LoadBindings(invocation);
   SUREFOOT_TRY(bindings.status());
   const Model& model = bindings->model;
-  v1::Instance given;
+  Situation given;
   SUREFOOT_TRY(ApplySituation(invocation.situation, model.definition, given));
   SUREFOOT_TRY(RefuseSensed(given.state(), *bindings));
   const auto world = World::Create(model.role, FromMessage(given.objects()));
@@ -101,19 +125,22 @@ Outcome Think(const Invocation& invocation) {
   std::signal(SIGPIPE, SIG_IGN);
 
   const std::string name = invocation.name.empty() ? model.definition.name() : invocation.name;
+  SUREFOOT_TRY(Serve(model, name, connection->client));
   Narrator narrator(invocation.json);
   ShellAgent shell(*bindings, name, *world, connection->client, **scratch,
                    {.on_start = [&](const std::string& step) { narrator.OnStart(step); },
                     .on_output = [&](absl::string_view line) { narrator.OnOutput(line); }});
-  absl::StatusOr<client::Agent> agent = client::Agent::Attach(
-      connection->client, shell.MakeBinding(),
-      {.role = model.definition, .instance = name, .objects = FromMessage(given.objects())});
+  absl::StatusOr<client::Agent> agent =
+      client::Agent::Attach(connection->client, shell.MakeBinding(),
+                            {.role = client::RoleName{model.definition.name()},
+                             .instance = name,
+                             .objects = FromMessage(given.objects())});
   SUREFOOT_TRY(agent.status());
   SUREFOOT_TRY(shell.Report(given.state()));
 
-  const Outcome outcome =
-      Drive(*agent, narrator, invocation, PlanOptionsFor(invocation.search, given));
-  if (outcome.ok() && *outcome != Exit::kFine) AdviseOnDoubts(connection->client, name);
+  Outcome outcome = Drive(*agent, narrator, invocation, PlanOptionsFor(invocation.search, given));
+  if (Interrupted() || outcome.value_or(Exit::kFine) == Exit::kUnmet)
+    AdviseOnDoubts(connection->client, name);
   return outcome;
 }
 

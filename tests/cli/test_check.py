@@ -1,0 +1,108 @@
+import re
+
+from harness import CASES, SOLDIER, CommandTest
+
+
+class MistakesTest(CommandTest):
+    def test_each_bad_role_is_refused_at_the_lines_that_its_comment_names(self):
+        files = sorted((CASES / "bad").iterdir())
+        self.assertGreaterEqual(len(files), 8)
+        for file in files:
+            with self.subTest(file.name):
+                lines = [int(n) for n in re.findall(r"line (\d+)", file.read_text().splitlines()[0])]
+                report = self.json("check", file, status=2)
+                self.assertFalse(report["valid"])
+                self.assertEqual([d["line"] for d in report["diagnostics"]], lines)
+                self.assertIn(f"{file}:{lines[0]}:", self.refusal("plan", file))
+
+    def test_an_error_has_its_line_a_caret_and_a_repair(self):
+        self.write("bad.yaml", SOLDIER.replace("survive", "生存").replace("health > 0", "helth > 0"))
+        first, *rest = self.refusal("check", "bad.yaml").splitlines()
+        self.assertRegex(first, "^bad.yaml:6:27: error: .*`helth`")
+        self.assertEqual(
+            rest,
+            [
+                "    6 |   - {name: 生存, condition: helth > 0, priority: CRITICAL}",
+                "      |                             ^~~~~",
+                "      = did you mean `health`?",
+                "",
+                "Checked 1 file: 1 error, 0 warnings",
+            ],
+        )
+
+    def test_a_long_line_is_cut_around_the_place(self):
+        padding = "x" * 5000
+        self.write("long.json", f'{{"name": "L", "description": "{padding}", "golas": ["{padding}"]}}')
+        _, line, caret, *_ = self.refusal("check", "long.json").splitlines()
+        self.assertLess(len(line), 140)
+        self.assertEqual(line[caret.index("^") :][:7], '"golas"')
+
+    def test_a_file_cannot_drive_the_terminal(self):
+        file = self.write("a\x1b[2J.yaml", 'name: A\n"\\e]0;x": 1  # \u202e\n')
+        self.assertNotRegex(self.refusal("check", file), "[\x1b\u202e]")
+
+    def test_every_file_is_checked_whatever_its_kind(self):
+        self.write("a.test.yaml", "role: door.yaml\ntests: [{name: a, state: {insde: true}}]\n")
+        self.write("b.yaml", "role: soldier.yaml\nactions: {heal: x}\n")
+        shown = self.refusal("check", "gone.yaml", "a.test.yaml", "b.yaml", "door.yaml")
+        for wanted in ["gone.yaml", "a.test.yaml:2:", "`reload` has no command", "4 files: 3 errors"]:
+            self.assertIn(wanted, shown)
+
+
+class FindingsTest(CommandTest):
+    def findings(self, text):
+        report = self.json("check", self.write("role.yaml", text))
+        return [f"{d['line']} {d['severity'][9:]} {d['message']}" for d in report["diagnostics"]]
+
+    def test_a_sound_role_has_none(self):
+        result = self.surefoot("check", "--strict", "door.yaml")
+        self.assertEqual([result.stdout, result.stderr], ["Checked 1 file: 0 errors, 0 warnings\n", ""])
+
+    def test_each_kind_of_warning(self):
+        role = """\
+            name: Muddle
+            state: {key: false, there: false, up: false, tired: 0, heat: 0.5, lit: true}
+            goals:
+              - {name: inside, condition: there}
+              - {name: high, condition: up, priority: HIGH}
+              - {name: low, condition: not up}
+              - {name: warm, condition: heat == 0.5}
+            actions:
+              - {name: enter, precondition: key, postcondition: there = true}
+              - {name: climb, precondition: lit, postcondition: up = true}
+              - {name: yawn, postcondition: tired += 1}
+            """
+        self.assertEqual(
+            self.findings(role),
+            [
+                "2 WARNING nothing reads `tired`",
+                "4 WARNING `inside` cannot be reached from the initial state",
+                "6 WARNING `low` and `high` exclude each other, from the initial state",
+                "7 WARNING this compares doubles for exact equality",
+                "9 WARNING `enter` can never run from the initial state",
+                "11 WARNING `yawn` serves no goal, so it is never planned",
+            ],
+        )
+        self.surefoot("check", "--strict", "role.yaml", status=1)
+
+    def test_upkeep_and_its_near_misses(self):
+        self.assertIn("9 NOTE `heal` is upkeep for `survive`", self.findings(SOLDIER))
+        self.assertIn(
+            "9 NOTE `heal` is not upkeep for `survive`, because it assigns more than `health`",
+            self.findings(SOLDIER.replace("health = 100", "health = 100; ammo -= 1")),
+        )
+        self.surefoot("check", "--strict", "soldier.yaml")
+
+    def test_waiting_for_the_world_is_no_mistake(self):
+        findings = self.findings(
+            """\
+            name: Keeper
+            state: {alarm: false, approved: {initial: false, external: true}, live: false, told: false}
+            goals: [{name: calm, condition: not alarm}, {name: told, condition: told}]
+            actions:
+              - {name: respond, precondition: alarm, postcondition: alarm = false}
+              - {name: ship, precondition: approved, postcondition: live = true}
+              - {name: tell, precondition: live, postcondition: told = true}
+            """
+        )
+        self.assertEqual([finding.split()[1] for finding in findings], ["NOTE"] * 4)

@@ -1,0 +1,74 @@
+import re
+import shlex
+import shutil
+
+from harness import BIN, ROOT, CommandTest, read_until
+
+
+class ConventionsTest(CommandTest):
+    def commands(self, *words):
+        """Yields each command that does something, with its help."""
+        text = self.surefoot(*words, "--help").stdout
+        if "[COMMAND]" not in text:
+            yield words, text
+        else:
+            for name in re.findall(r"^  ([a-z]+)(?:, \w+)?  ", text, re.MULTILINE):
+                yield from self.commands(*words, name)
+
+    def test_every_command_has_json_and_examples_that_parse(self):
+        commands = dict(self.commands())
+        self.assertEqual(len(commands), 22)
+        for words, text in commands.items():
+            self.assertIn("--json", text)
+            for example in text.split("Examples:\n")[1].splitlines():
+                arguments = shlex.split(re.split(r" [|>] ", example)[0])[1:]
+                self.assertEqual(tuple(arguments[: len(words)]), words)
+                # The stray word is refused only if all before it was understood.
+                message = self.refusal(*arguments, "--stray")
+                self.assertIn("has no flag `--stray`", message, example)
+
+    def test_the_reference_names_every_command_and_flag(self):
+        reference = (ROOT / "docs/cli.md").read_text()
+        for words, text in self.commands():
+            for name in [" ".join(words), *re.findall(r"^  (?:-\w,)?(--[a-z-]+)", text, re.MULTILINE)]:
+                self.assertTrue(name in reference, name)
+
+    def test_version(self):
+        self.assertRegex(self.surefoot("--version").stdout, r"^surefoot \d+\.\d+\.\d+\n$")
+
+    def test_a_mistaken_command_line_names_the_mistake(self):
+        mistakes = {
+            (): "Usage",
+            ("role",): "apply",
+            ("plna", "soldier.yaml"): "no command `plna`",
+            ("role", "aply"): "`surefoot role` has no command `aply`",
+            ("plan",): "FILE is required",
+            ("plan", "soldier.yaml", "--jsno"): "no flag `--jsno`",
+            ("plan", "soldier.yaml", "--strategy", "best"): "not one of auto, optimal",
+            ("plan", "soldier.yaml", "--time-limit", "5"): "such as 500ms",
+            ("plan", "nowhere.yaml"): "cannot read nowhere.yaml: No such file",
+            ("plan", "."): "Is a directory",
+        }
+        for arguments, wanted in mistakes.items():
+            self.assertIn(wanted, self.refusal(*arguments))
+
+    def test_colour_only_on_a_terminal_and_without_no_color(self):
+        def on_terminal():
+            return read_until(self.start_on_terminal("plan", "soldier.yaml")[1], None)
+
+        self.assertNotIn("\x1b", self.surefoot("plan", "soldier.yaml").stdout)
+        self.assertIn("\x1b[32mPLANNED", on_terminal())
+        self.env["NO_COLOR"] = "1"
+        self.assertNotRegex(on_terminal(), r"\x1b\[\d*m")
+
+    def test_a_result_that_cannot_be_written_is_an_error(self):
+        with open("/dev/full", "w") as full:
+            result = self.finish(self.start("plan", "soldier.yaml", stdout=full), status=2)
+        self.assertIn("cannot write", result.stderr)
+
+    def test_a_link_finds_the_second_program_and_a_lone_copy_says_what_it_lacks(self):
+        (self.folder / "link").symlink_to(BIN / "surefoot")
+        self.finish(self.spawn("./link", "health", "--store", ":memory:"))
+        shutil.copy(BIN / "surefoot", self.folder / "copy")
+        self.finish(self.spawn("./copy", "plan", "soldier.yaml"))
+        self.assertIn("surefoot-grpc", self.finish(self.spawn("./copy", "health"), status=3).stderr)

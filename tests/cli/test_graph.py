@@ -1,0 +1,101 @@
+import json
+import random
+import re
+import subprocess
+
+from harness import CommandTest
+
+
+def tangle(actions):
+    """A role with a chain of ten steps to its goal, among many actions that are beside the point."""
+    dice = random.Random(1)
+    state = [f"m{n}" for n in range(11)] + [f"x{n}" for n in range(15)]
+    chain = [{"name": f"step{n}", "precondition": f"m{n}", "postcondition": f"m{n + 1} = true"} for n in range(10)]
+    rest = [
+        {
+            "name": f"side{n}",
+            "precondition": " and ".join(dice.sample(state, 2)),
+            "postcondition": f"{dice.choice(state[11:])} = true",
+        }
+        for n in range(actions - len(chain))
+    ]
+    return {
+        "name": "Tangle",
+        "state": {name: name == "m0" for name in state},
+        "goals": [{"name": "done", "condition": "m10"}],
+        "actions": chain + rest,
+    }
+
+
+class GraphTest(CommandTest):
+    def edges(self, *arguments):
+        graph = self.json("graph", *arguments)
+        names = {node["id"]: node["name"] for node in graph["nodes"]}
+        marks = {"MARK_UNSPECIFIED": "->", "MARK_PLANNED": "=>", "MARK_BLOCKED": "-x"}
+        return sorted(f"{names[e['from']]} {marks[e['mark']]} {names[e['to']]}" for e in graph["edges"])
+
+    def rendered_texts(self, *arguments):
+        dot = self.surefoot("graph", *arguments, "--format", "dot").stdout
+        laid_out = subprocess.run(["dot", "-Tjson"], input=dot.encode(), capture_output=True, check=True)
+        self.assertEqual(laid_out.stderr, b"")
+        nodes = json.loads(laid_out.stdout)["objects"]
+        return [[part["text"] for part in node["_ldraw_"] if "text" in part] for node in nodes]
+
+    def test_the_plan_is_marked(self):
+        self.assertEqual(
+            self.edges("door.yaml", "--set", "hasKey=true"),
+            [
+                "enter => inside",
+                "hasKey -> unlock",
+                "inside => inside",
+                "keyThere -> takeKey",
+                "takeKey -> hasKey",
+                "unlock => unlocked",
+                "unlocked => enter",
+            ],
+        )
+        self.assertIn(["enter", "step 3"], self.rendered_texts("door.yaml"))
+
+    def test_a_blocked_chain_is_marked(self):
+        edges = self.edges("door.yaml", "--set", "keyThere=false")
+        self.assertEqual([edge.split()[1] for edge in edges], ["-x"] * 7)
+        texts = self.rendered_texts("door.yaml", "--set", "keyThere=false")
+        self.assertIn(["inside", "UNREACHABLE"], texts)
+        self.assertIn(["keyThere", "no usable action does this"], texts)
+
+    def test_only_actions_that_can_help_lead_to_a_condition(self):
+        role = """
+            name: Shop
+            state: {gold: 0, open: true, mood: calm}
+            goals: [{name: goal, condition: "gold >= 2 and open == false and mood != 'cross'"}]
+            actions:
+              - {name: earn, postcondition: gold += 1}
+              - {name: spend, postcondition: gold -= 1}
+              - {name: lose, postcondition: gold = 0}
+              - {name: shut, postcondition: open = false}
+              - {name: reopen, postcondition: open = true}
+              - {name: sulk, postcondition: mood = 'cross'}
+            """
+        sources = {edge.split()[0] for edge in self.edges(self.write("shop.yaml", role))}
+        self.assertEqual(sources & {"earn", "spend", "lose", "shut", "reopen", "sulk"}, {"earn", "shut"})
+
+    def test_a_large_role_shows_what_matters_and_names_the_rest(self):
+        file = self.write("tangle.json", json.dumps(tangle(60)))
+        graph = self.json("graph", file)
+        self.assertEqual([len(graph["edges"]), len(graph["omitted"])], [20, 50])
+        self.assertEqual(self.rendered_texts(file)[-1][0], "50 actions not drawn:")
+        self.assertEqual(self.json("graph", file, "--show", "all")["omitted"], [])
+
+    def test_names_stay_text(self):
+        name = '"];x->y[" \\N <b>&lt; `a` %%{init}%% #35; $$x$$ fa:fa-car é\\'
+        role = {
+            "name": name,
+            "state": {"done": False},
+            "goals": [{"name": name, "condition": "done"}],
+            "actions": [{"name": name, "postcondition": "done = true"}],
+        }
+        file = self.write("odd.json", json.dumps(role))
+        self.assertEqual(self.rendered_texts(file), [[name, "PLANNED"], [name, "step 1"], ["done"]])
+        label = re.search(r'^  n1\["(.*)<br>step 1"\]', self.surefoot("graph", file).stdout, re.M)[1]
+        self.assertRegex(label, r"^([\w ]|#\d+;|[,=/?'])*$")
+        self.assertEqual(re.sub(r"#(\d+);", lambda code: chr(int(code[1])), label), name)
