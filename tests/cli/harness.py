@@ -90,6 +90,7 @@ class CommandTest(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.env = {"PATH": f"{BIN}:{os.environ['PATH']}", "TERM": "xterm", "TZ": "UTC"}
+        self.env["TMPDIR"] = str(self.folder)
         # Should a command miss its server, it finds no other.
         self.env["SUREFOOT_SERVER"] = f"unix:{self.folder}/no-server"
         self.write("soldier.yaml", SOLDIER)
@@ -98,7 +99,9 @@ class CommandTest(unittest.TestCase):
     def write(self, name, content):
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).encode())
+        path.write_bytes(
+            content if isinstance(content, bytes) else textwrap.dedent(content).encode()
+        )
         return name
 
     def read(self, name):
@@ -107,7 +110,12 @@ class CommandTest(unittest.TestCase):
     def spawn(self, *command, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
         process = subprocess.Popen(
-            command, cwd=self.folder, env=self.env, stdin=subprocess.DEVNULL, encoding="utf-8", **options
+            command,
+            cwd=self.folder,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            encoding="utf-8",
+            **options,
         )
         self.enterContext(process)
         self.addCleanup(process.kill)
@@ -148,8 +156,15 @@ class CommandTest(unittest.TestCase):
         log = self.folder / "server.log"
         with log.open("w") as file:
             server = self.spawn(
-                BIN / "surefootd", "--listen", "127.0.0.1:0", "--metrics-listen", "", "--store", ":memory:",
-                *flags, stderr=file,
+                BIN / "surefootd",
+                "--listen",
+                "127.0.0.1:0",
+                "--metrics-listen",
+                "",
+                "--store",
+                ":memory:",
+                *flags,
+                stderr=file,
             )
 
         def address():

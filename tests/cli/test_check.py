@@ -9,14 +9,18 @@ class MistakesTest(CommandTest):
         self.assertGreaterEqual(len(files), 8)
         for file in files:
             with self.subTest(file.name):
-                lines = [int(n) for n in re.findall(r"line (\d+)", file.read_text().splitlines()[0])]
+                lines = [
+                    int(n) for n in re.findall(r"line (\d+)", file.read_text().splitlines()[0])
+                ]
                 report = self.json("check", file, status=2)
                 self.assertFalse(report["valid"])
                 self.assertEqual([d["line"] for d in report["diagnostics"]], lines)
                 self.assertIn(f"{file}:{lines[0]}:", self.refusal("plan", file))
 
     def test_an_error_has_its_line_a_caret_and_a_repair(self):
-        self.write("bad.yaml", SOLDIER.replace("survive", "生存").replace("health > 0", "helth > 0"))
+        self.write(
+            "bad.yaml", SOLDIER.replace("survive", "生存").replace("health > 0", "helth > 0")
+        )
         first, *rest = self.refusal("check", "bad.yaml").splitlines()
         self.assertRegex(first, "^bad.yaml:6:27: error: .*`helth`")
         self.assertEqual(
@@ -32,7 +36,9 @@ class MistakesTest(CommandTest):
 
     def test_a_long_line_is_cut_around_the_place(self):
         padding = "x" * 5000
-        self.write("long.json", f'{{"name": "L", "description": "{padding}", "golas": ["{padding}"]}}')
+        self.write(
+            "long.json", f'{{"name": "L", "description": "{padding}", "golas": ["{padding}"]}}'
+        )
         _, line, caret, *_ = self.refusal("check", "long.json").splitlines()
         self.assertLess(len(line), 140)
         self.assertEqual(line[caret.index("^") :][:7], '"golas"')
@@ -45,7 +51,12 @@ class MistakesTest(CommandTest):
         self.write("a.test.yaml", "role: door.yaml\ntests: [{name: a, state: {insde: true}}]\n")
         self.write("b.yaml", "role: soldier.yaml\nactions: {heal: x}\n")
         shown = self.refusal("check", "gone.yaml", "a.test.yaml", "b.yaml", "door.yaml")
-        for wanted in ["gone.yaml", "a.test.yaml:2:", "`reload` has no command", "4 files: 3 errors"]:
+        for wanted in [
+            "gone.yaml",
+            "a.test.yaml:2:",
+            "`reload` has no command",
+            "4 files: 3 errors",
+        ]:
             self.assertIn(wanted, shown)
 
 
@@ -56,7 +67,9 @@ class FindingsTest(CommandTest):
 
     def test_a_sound_role_has_none(self):
         result = self.surefoot("check", "--strict", "door.yaml")
-        self.assertEqual([result.stdout, result.stderr], ["Checked 1 file: 0 errors, 0 warnings\n", ""])
+        self.assertEqual(
+            [result.stdout, result.stderr], ["Checked 1 file: 0 errors, 0 warnings\n", ""]
+        )
 
     def test_each_kind_of_warning(self):
         role = """\
@@ -91,17 +104,19 @@ class FindingsTest(CommandTest):
             "9 NOTE `heal` is not upkeep for `survive`, because it assigns more than `health`",
             self.findings(SOLDIER.replace("health = 100", "health = 100; ammo -= 1")),
         )
+        missed = self.findings(SOLDIER.replace("health <= 50", "health <= 50 && ammo > 0"))
+        self.assertRegex(missed[0], "^9 NOTE `heal` is not upkeep .* its precondition is not")
         self.surefoot("check", "--strict", "soldier.yaml")
 
     def test_waiting_for_the_world_is_no_mistake(self):
         findings = self.findings(
             """\
             name: Keeper
-            state: {alarm: false, approved: {initial: false, external: true}, live: false, told: false}
+            state: {alarm: false, ok: {initial: false, external: true}, live: false, told: false}
             goals: [{name: calm, condition: not alarm}, {name: told, condition: told}]
             actions:
               - {name: respond, precondition: alarm, postcondition: alarm = false}
-              - {name: ship, precondition: approved, postcondition: live = true}
+              - {name: ship, precondition: ok, postcondition: live = true}
               - {name: tell, precondition: live, postcondition: told = true}
             """
         )

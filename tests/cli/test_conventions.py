@@ -21,16 +21,21 @@ class ConventionsTest(CommandTest):
         for words, text in commands.items():
             self.assertIn("--json", text)
             for example in text.split("Examples:\n")[1].splitlines():
-                arguments = shlex.split(re.split(r" [|>] ", example)[0])[1:]
+                arguments = shlex.split(re.split(r" \| | > (?=role)", example)[0])[1:]
                 self.assertEqual(tuple(arguments[: len(words)]), words)
                 # The stray word is refused only if all before it was understood.
                 message = self.refusal(*arguments, "--stray")
                 self.assertIn("has no flag `--stray`", message, example)
 
     def test_the_reference_names_every_command_and_flag(self):
-        reference = (ROOT / "docs/cli.md").read_text()
+        reference = "".join(
+            (ROOT / "docs" / page).read_text() for page in ["cli.md", "testing-roles.md"]
+        )
         for words, text in self.commands():
-            for name in [" ".join(words), *re.findall(r"^  (?:-\w,)?(--[a-z-]+)", text, re.MULTILINE)]:
+            for name in [
+                " ".join(words),
+                *re.findall(r"^  (?:-\w,)?(--[a-z-]+)", text, re.MULTILINE),
+            ]:
                 self.assertTrue(name in reference, name)
 
     def test_version(self):

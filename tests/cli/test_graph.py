@@ -7,10 +7,13 @@ from harness import CommandTest
 
 
 def tangle(actions):
-    """A role with a chain of ten steps to its goal, among many actions that are beside the point."""
+    """A role with a chain of ten steps to its goal, among actions that are beside the point."""
     dice = random.Random(1)
     state = [f"m{n}" for n in range(11)] + [f"x{n}" for n in range(15)]
-    chain = [{"name": f"step{n}", "precondition": f"m{n}", "postcondition": f"m{n + 1} = true"} for n in range(10)]
+    chain = [
+        {"name": f"step{n}", "precondition": f"m{n}", "postcondition": f"m{n + 1} = true"}
+        for n in range(10)
+    ]
     rest = [
         {
             "name": f"side{n}",
@@ -32,11 +35,15 @@ class GraphTest(CommandTest):
         graph = self.json("graph", *arguments)
         names = {node["id"]: node["name"] for node in graph["nodes"]}
         marks = {"MARK_UNSPECIFIED": "->", "MARK_PLANNED": "=>", "MARK_BLOCKED": "-x"}
-        return sorted(f"{names[e['from']]} {marks[e['mark']]} {names[e['to']]}" for e in graph["edges"])
+        return sorted(
+            f"{names[e['from']]} {marks[e['mark']]} {names[e['to']]}" for e in graph["edges"]
+        )
 
     def rendered_texts(self, *arguments):
         dot = self.surefoot("graph", *arguments, "--format", "dot").stdout
-        laid_out = subprocess.run(["dot", "-Tjson"], input=dot.encode(), capture_output=True, check=True)
+        laid_out = subprocess.run(
+            ["dot", "-Tjson"], input=dot.encode(), capture_output=True, check=True
+        )
         self.assertEqual(laid_out.stderr, b"")
         nodes = json.loads(laid_out.stdout)["objects"]
         return [[part["text"] for part in node["_ldraw_"] if "text" in part] for node in nodes]
@@ -77,7 +84,9 @@ class GraphTest(CommandTest):
               - {name: sulk, postcondition: mood = 'cross'}
             """
         sources = {edge.split()[0] for edge in self.edges(self.write("shop.yaml", role))}
-        self.assertEqual(sources & {"earn", "spend", "lose", "shut", "reopen", "sulk"}, {"earn", "shut"})
+        self.assertEqual(
+            sources & {"earn", "spend", "lose", "shut", "reopen", "sulk"}, {"earn", "shut"}
+        )
 
     def test_a_large_role_shows_what_matters_and_names_the_rest(self):
         file = self.write("tangle.json", json.dumps(tangle(60)))
@@ -96,6 +105,8 @@ class GraphTest(CommandTest):
         }
         file = self.write("odd.json", json.dumps(role))
         self.assertEqual(self.rendered_texts(file), [[name, "PLANNED"], [name, "step 1"], ["done"]])
-        label = re.search(r'^  n1\["(.*)<br>step 1"\]', self.surefoot("graph", file).stdout, re.M)[1]
+        label = re.search(r'^  n1\["(.*)<br>step 1"\]', self.surefoot("graph", file).stdout, re.M)[
+            1
+        ]
         self.assertRegex(label, r"^([\w ]|#\d+;|[,=/?'])*$")
         self.assertEqual(re.sub(r"#(\d+);", lambda code: chr(int(code[1])), label), name)

@@ -41,8 +41,9 @@ DOMAIN = """\
 PROBLEM = """\
 (define (problem round) (:domain post)
   (:objects north south - town)
-  (:init (at depot) (road depot north) (road north south) (road depot south) (= (fuel-used) 0)
-         (= (length depot north) 1) (= (length north south) 2) (= (length depot south) 9))
+  (:init (at depot) (road depot north) (road north south) (road depot south)
+         (= (fuel-used) 0) (= (length depot north) 1)
+         (= (length north south) 2) (= (length depot south) 9))
   (:goal (at south)))
 """
 
@@ -58,12 +59,18 @@ class ObjectsTest(CommandTest):
 
     def test_check_plan_and_graph(self):
         self.surefoot("check", "--strict", "robot.yaml")
-        self.assertRegex(rows(self.surefoot("plan", "robot.yaml").stdout)[1], r"^1 move\(hall, lab\) at = ")
-        plan = self.json("plan", "robot.yaml", "--objects", "room=attic", "--set", "clean[ lab ]=true")
+        self.assertRegex(
+            rows(self.surefoot("plan", "robot.yaml").stdout)[1], r"^1 move\(hall, lab\) at = "
+        )
+        plan = self.json(
+            "plan", "robot.yaml", "--objects", "room=attic", "--set", "clean[ lab ]=true"
+        )
         self.assertEqual(calls(plan), ["move hall attic", "sweep attic"])
         self.assertIn("`attic`", self.refusal("plan", "robot.yaml", "--set", "clean[attic]=true"))
         nodes = self.json("graph", "robot.yaml")["nodes"]
-        self.assertIn("clean[room]", [node["name"] for node in nodes if node["mark"] == "MARK_PLANNED"])
+        self.assertIn(
+            "clean[room]", [node["name"] for node in nodes if node["mark"] == "MARK_PLANNED"]
+        )
 
     def test_scenarios(self):
         scenario = """\
@@ -80,7 +87,8 @@ class ObjectsTest(CommandTest):
                 expect:
                   steps: ["sweep(hall)", "move(hall, attic)"]
                   rows: [EXECUTED, EXECUTED, ACTION_FAILED]
-                  state: {at: attic, "clean[lab]": true, "clean[hall]": false, "clean[attic]": false}
+                  state:
+                    {at: attic, "clean[lab]": true, "clean[hall]": false, "clean[attic]": false}
               - name: default bodies
                 call: think
                 expect: {steps: ["move(hall, lab)", "sweep(lab)"], success: true}
@@ -123,9 +131,12 @@ class PddlTest(CommandTest):
     def test_a_plan_file_is_there_only_for_a_solution(self):
         self.surefoot("plan", *self.thrifty, "--strategy", "optimal", "--plan-file", "plan")
         self.assertEqual(
-            self.read("plan"), "(drive depot north)\n(drive north south)\n; cost = 3 (general cost)\n"
+            self.read("plan"),
+            "(drive depot north)\n(drive north south)\n; cost = 3 (general cost)\n",
         )
-        self.surefoot("plan", *self.files, "--set", "at[depot]=false", "--plan-file", "plan", status=1)
+        self.surefoot(
+            "plan", *self.files, "--set", "at[depot]=false", "--plan-file", "plan", status=1
+        )
         self.assertFalse((self.folder / "plan").exists())
 
     def test_files_as_people_save_them(self):
@@ -139,14 +150,22 @@ class PddlTest(CommandTest):
     def test_mistakes_are_placed_in_their_own_file(self):
         self.write("bad.pddl", PROBLEM.replace("(at south)", "(at suoth)"))
         for command in ["plan", "check", "graph"]:
-            self.assertRegex(self.refusal(command, "domain.pddl", "bad.pddl"), r"bad.pddl:5:14: .*\n.*suoth")
+            self.assertRegex(
+                self.refusal(command, "domain.pddl", "bad.pddl"), r"bad.pddl:6:14: .*\n.*suoth"
+            )
         self.assertIn("and then a problem", self.refusal("plan", "domain.pddl"))
         self.assertIn("domain", self.refusal("plan", *reversed(self.files)))
         self.assertIn("domain first", self.refusal("check", "problem.pddl"))
 
     def test_a_scenario_starts_from_a_problem(self):
-        case = "{name: a, call: think, state: {'road[depot, south]': false}, expect: {rows: [EXECUTED, EXECUTED]}}"
-        self.surefoot("test", self.write("t.yaml", f"role: domain.pddl\nproblem: problem.pddl\ntests: [{case}]"))
+        case = (
+            "{name: a, call: think, state: {'road[depot, south]': false}, "
+            "expect: {rows: [EXECUTED, EXECUTED]}}"
+        )
+        self.surefoot(
+            "test",
+            self.write("t.yaml", f"role: domain.pddl\nproblem: problem.pddl\ntests: [{case}]"),
+        )
 
     def test_a_domain_is_served_and_executed(self):
         self.serve()
@@ -156,6 +175,15 @@ class PddlTest(CommandTest):
         self.write("b.yaml", 'role: domain.pddl\nactions:\n  drive: echo "$ARG_a $ARG_b" >> log\n')
         self.surefoot("think", "b.yaml", "--instance", "van")
         self.assertEqual(self.read("log"), "depot south\n")
+
+    def test_think_starts_an_instance_from_a_problem_once(self):
+        self.write(
+            "b.yaml", "role: domain.pddl\nproblem: thrifty.pddl\nactions: {drive: echo $2 >> log}"
+        )
+        self.assertIn("--instance", self.refusal("think", "b.yaml"))
+        for _ in range(2):
+            self.surefoot("think", "b.yaml", "--instance", "van", "--store", "s.db")
+        self.assertEqual(self.read("log"), "north\nsouth\n")
 
     def test_a_problems_metric_is_never_dropped(self):
         self.serve()

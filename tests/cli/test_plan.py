@@ -41,9 +41,13 @@ class PlanTest(CommandTest):
 
     def test_json_has_default_values(self):
         plan = self.json("plan", "soldier.yaml")
-        self.assertEqual([(s["action"], s["arguments"]) for s in plan["steps"]], [("heal", []), ("reload", [])])
+        self.assertEqual(
+            [(s["action"], s["arguments"]) for s in plan["steps"]], [("heal", []), ("reload", [])]
+        )
         self.assertEqual([plan["cost"], plan["optimal"]], [2, True])
-        self.assertEqual([g["verdict"] for g in plan["goals"]], ["VERDICT_ALREADY_HOLDS", "VERDICT_PLANNED"])
+        self.assertEqual(
+            [g["verdict"] for g in plan["goals"]], ["VERDICT_ALREADY_HOLDS", "VERDICT_PLANNED"]
+        )
         self.assertRegex(plan["stats"]["expanded"], r"^\d+$")
         self.assertRegex(plan["stats"]["searchTime"], r"^[\d.]+s$")
         done = self.json("plan", "soldier.yaml", "--set", "health=99", "--set", "ammo=99")
@@ -71,24 +75,37 @@ class PlanTest(CommandTest):
             """,
         )
         for text in ["007", "true", "[a,b]", "a=b", "", " é "]:
-            (step,) = self.json("plan", "copy.yaml", "--set", f"text={text}", "--set", "ratio=2")["steps"]
-            self.assertEqual(step["predicted"], {"to": {"stringValue": text}, "half": {"doubleValue": 2}})
+            (step,) = self.json("plan", "copy.yaml", "--set", f"text={text}", "--set", "ratio=2")[
+                "steps"
+            ]
+            self.assertEqual(
+                step["predicted"], {"to": {"stringValue": text}, "half": {"doubleValue": 2}}
+            )
 
     def test_a_bad_value_names_the_cause(self):
         mistakes = {"amo=1": "`ammo`?", "ammo=1.5": "int", "ammo=nan": "int", "ammo": "`=`"}
         for assignment, wanted in mistakes.items():
             self.assertIn(wanted, self.refusal("plan", "soldier.yaml", "--set", assignment))
-        self.assertIn("twice", self.refusal("plan", "soldier.yaml", "--set", "ammo=1", "--set", "ammo=2"))
+        self.assertIn(
+            "twice", self.refusal("plan", "soldier.yaml", "--set", "ammo=1", "--set", "ammo=2")
+        )
 
     def test_goals_by_name_or_condition(self):
         self.assertEqual(self.steps("plan", "soldier.yaml", "--goal", "armed"), ["reload"])
-        self.assertEqual(self.steps("plan", "door.yaml", "--goal", "unlocked"), ["takeKey", "unlock"])
+        self.assertEqual(
+            self.steps("plan", "door.yaml", "--goal", "unlocked"), ["takeKey", "unlock"]
+        )
         self.assertIn("`armed`", self.refusal("plan", "soldier.yaml", "--goal", "arned"))
 
     def test_limits(self):
-        for flags, limit in [(["--effort", "1000"], "EFFORT"), ([*TIRELESS[2:], "--time-limit", "20ms"], "TIME")]:
+        for flags, limit in [
+            (["--effort", "1000"], "EFFORT"),
+            ([*TIRELESS[2:], "--time-limit", "20ms"], "TIME"),
+        ]:
             (goal,) = self.json("plan", "endless.yaml", *flags, status=1)["goals"]
-            self.assertEqual([goal["verdict"], goal["limit"]], ["VERDICT_LIMIT_REACHED", f"LIMIT_{limit}"])
+            self.assertEqual(
+                [goal["verdict"], goal["limit"]], ["VERDICT_LIMIT_REACHED", f"LIMIT_{limit}"]
+            )
         (goal,) = self.json(*TIRELESS, "--memory-limit", "1", status=1)["goals"]
         self.assertEqual(goal["limit"], "LIMIT_MEMORY")
 

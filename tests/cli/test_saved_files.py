@@ -3,6 +3,7 @@
 import json
 
 import yaml
+
 from harness import SAVINGS, SOLDIER, CommandTest
 
 SCENARIO = """\
@@ -28,7 +29,9 @@ actions:
 YAML_SAVINGS = {
     **SAVINGS,
     "JSON with tabs": lambda text: json.dumps(yaml.safe_load(text), indent="\t").encode(),
-    "one line of JSON": lambda text: json.dumps(yaml.safe_load(text), separators=(",", ":")).encode(),
+    "one line of JSON": lambda text: json.dumps(
+        yaml.safe_load(text), separators=(",", ":")
+    ).encode(),
     "document markers": lambda text: f"# Café\n---\n{text}...\n".encode(),
     "folded lines": lambda text: yaml.dump(yaml.safe_load(text), width=8, sort_keys=False).encode(),
     "lower case": lambda text: text.lower().encode(),
@@ -73,7 +76,9 @@ class SavedFilesTest(CommandTest):
     def test_a_mistake_is_shown_at_the_same_place(self):
         text = "name: Wrong\ngoals: [{name: é, condition: nothing}]\n"
         savings = {name: save for name, save in SAVINGS.items() if "blank" not in name}
-        shown = self.assert_same_result(savings, "r.yaml", text, lambda file: self.refusal("check", file))
+        shown = self.assert_same_result(
+            savings, "r.yaml", text, lambda file: self.refusal("check", file)
+        )
         self.assertIn("r.yaml:2:30", shown)
 
     def test_another_encoding_is_named_as_the_cause(self):

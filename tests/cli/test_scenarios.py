@@ -47,7 +47,11 @@ class ScenarioTest(CommandTest):
         lines = rows(self.surefoot("test", file, status=1).stdout)
         self.assertEqual(
             lines[:3],
-            ["FAIL Soldier: jams (a.test.yaml:3)", "steps expected [heal, reload]", "actual [heal]"],
+            [
+                "FAIL Soldier: jams (a.test.yaml:3)",
+                "steps expected [heal, reload]",
+                "actual [heal]",
+            ],
         )
         self.assertIn("step 2, reload: ACTION_FAILED: jammed", lines)
         self.assertEqual(lines[-1], "0 passed, 1 failed")
@@ -56,7 +60,8 @@ class ScenarioTest(CommandTest):
         name = '<a href="x">&amp; é ]]>'
         file = self.scenario(
             f"{{name: '{name}', expect: {{cost: 2}}}}",
-            '{name: b, call: think, bodies: {heal: {fail: "\\e[2J<\\uFFFF"}}, expect: {success: true}}',
+            '{name: b, call: think, bodies: {heal: {fail: "\\e[2J<\\uFFFF"}}, '
+            "expect: {success: true}}",
         )
         self.surefoot("test", file, "--junit", "out.xml", status=1)
         suite = ElementTree.parse(self.folder / "out.xml").find("testsuite")
@@ -92,9 +97,13 @@ class ScenarioTest(CommandTest):
         self.assertIn("roles/bad.yaml:2:30: error", self.refusal("test", "roles"))
 
     def test_nothing_to_run_is_no_pass(self):
-        self.assertIn("no cases", self.refusal("test", self.write("b.yaml", "role: door.yaml\ntests: []")))
+        self.assertIn(
+            "no cases", self.refusal("test", self.write("b.yaml", "role: door.yaml\ntests: []"))
+        )
         self.assertIn("empty", self.refusal("test", self.write("c.yaml", "# later\n")))
-        self.assertIn("nobody", self.refusal("test", self.scenario("{name: a}"), "--filter", "nobody"))
+        self.assertIn(
+            "nobody", self.refusal("test", self.scenario("{name: a}"), "--filter", "nobody")
+        )
 
     def test_filter_and_verbose(self):
         file = self.scenario("{name: right, expect: {cost: 2}}", "{name: wrong, expect: {cost: 9}}")
@@ -134,7 +143,9 @@ class ScenarioTest(CommandTest):
         self.surefoot("instance", "create", "Soldier", "--role", "Soldier")
         lists = [("role", "list"), ("instance", "list"), ("run", "list")]
         before = [self.json(*command) for command in lists]
-        self.assertEqual(self.json("test", CASES / "founding.test.yaml", "--server", address)["passed"], 12)
+        self.assertEqual(
+            self.json("test", CASES / "founding.test.yaml", "--server", address)["passed"], 12
+        )
         self.assertEqual([self.json(*command) for command in lists], before)
 
     def test_only_the_flag_names_a_server(self):

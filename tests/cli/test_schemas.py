@@ -6,16 +6,26 @@ import re
 
 import jsonschema
 import yaml
+
 from harness import CASES, ROOT, CommandTest
 
 # Between them, these use every key.
 ROLE = {
     "name": "Porter",
     "description": "Carries things",
-    "types": {"place": ["yard"], "room": {"description": "d", "parent": "place", "objects": ["lab"]}},
+    "types": {
+        "place": ["yard"],
+        "room": {"description": "d", "parent": "place", "objects": ["lab"]},
+    },
     "state": {
         "tired": False,
-        "open": {"description": "d", "type": "bool", "keys": ["room"], "initial": True, "external": True},
+        "open": {
+            "description": "d",
+            "type": "bool",
+            "keys": ["room"],
+            "initial": True,
+            "external": True,
+        },
         "mood": {"values": ["calm", "cross"], "initial": "calm"},
     },
     "invariants": ["mood == 'calm'"],
@@ -50,7 +60,10 @@ SCENARIO = {
             "meanwhile": {"heal": {"ammo": 3}},
             "expect": {"rows": ["SKIPPED"], "success": True, "failure": "NO_PLAN", "state": {}},
         },
-        {"name": "b", "expect": {"steps": [], "cost": 1, "optimal": True, "goals": {"armed": "PLANNED"}}},
+        {
+            "name": "b",
+            "expect": {"steps": [], "cost": 1, "optimal": True, "goals": {"armed": "PLANNED"}},
+        },
     ],
 }
 BINDINGS = {
@@ -108,7 +121,9 @@ class SchemaTest(CommandTest):
         return jsonschema.Draft7Validator(schema, resolver).is_valid(document)
 
     def mistakes(self, kind, document):
-        process = self.start(*COMMANDS[kind], self.write("file.json", json.dumps(document)), "--json")
+        process = self.start(
+            *COMMANDS[kind], self.write("file.json", json.dumps(document)), "--json"
+        )
         output, _ = process.communicate()
         return json.loads(output)["diagnostics"] if process.returncode == 2 else []
 
@@ -133,7 +148,9 @@ class SchemaTest(CommandTest):
                 document = changed(kind, [*path, "qqqqqqq"], 1)
                 self.assertFalse(self.is_valid(kind, document))
                 (mistake,) = self.mistakes(kind, document)
-                schema = follow(self.schemas[kind], ["definitions", definition] if definition else [])
+                schema = follow(
+                    self.schemas[kind], ["definitions", definition] if definition else []
+                )
                 self.assertCountEqual(re.findall("`(.*?)`", mistake["hint"]), schema["properties"])
 
     def test_both_know_the_same_words(self):

@@ -16,16 +16,22 @@ class RoleTest(CommandTest):
         self.write("soldier.yaml", SOLDIER.replace("ammo = 50", "ammo = 60"))
         self.assertEqual(self.json("role", "apply", "soldier.yaml")["roles"][0]["version"], "2")
         listed = rows(self.surefoot("roles", "list").stdout)
-        self.assertEqual([row.split()[:2] for row in listed[1:]], [["Soldier", "2"], ["Visitor", "1"]])
+        self.assertEqual(
+            [row.split()[:2] for row in listed[1:]], [["Soldier", "2"], ["Visitor", "1"]]
+        )
         self.assertIn("ammo = 60", self.surefoot("role", "show", "Soldier").stdout)
-        self.assertIn("ammo = 50", self.surefoot("role", "show", "Soldier", "--version", "1").stdout)
+        self.assertIn(
+            "ammo = 50", self.surefoot("role", "show", "Soldier", "--version", "1").stdout
+        )
         self.refusal("role", "delete", "Soldier", "--etag", "old", status=3)
         self.surefoot("role", "delete", "Soldier")
         self.assertIn("Soldier", self.refusal("role", "show", "Soldier"))
 
     def test_one_bad_file_applies_nothing(self):
         self.write("bad.yaml", SOLDIER.replace("health > 0", "helth > 0"))
-        self.assertIn("bad.yaml:6:32: error", self.refusal("role", "apply", "door.yaml", "bad.yaml"))
+        self.assertIn(
+            "bad.yaml:6:32: error", self.refusal("role", "apply", "door.yaml", "bad.yaml")
+        )
         self.assertEqual(self.json("role", "list")["roles"], [])
 
     def test_state_is_discarded_only_when_asked(self):
@@ -105,14 +111,18 @@ class ConnectionTest(CommandTest):
         self.assertIn("stat.db", self.refusal("role", "list", "--store", "stat.db"))
 
     def test_tokens(self):
-        reader, admin = "r" * 16, "a" * 16
-        self.serve("--tokens-file", self.write("tokens", f"read {reader}\nadmin {admin}\n"))
+        reader, agent, admin = "r" * 16, "g" * 16, "a" * 16
+        self.serve(
+            "--tokens-file", self.write("tokens", f"read {reader}\nagent {agent}\nadmin {admin}\n")
+        )
         self.surefoot("health")
         self.assertIn("SUREFOOT_TOKEN", self.refusal("role", "list", status=3))
         self.env["SUREFOOT_TOKEN"] = reader
         self.surefoot("role", "list")
         self.refusal("role", "apply", "door.yaml", status=3)
         self.surefoot("role", "apply", "door.yaml", "--token", admin)
+        self.write("b.yaml", "role: door.yaml\nactions: {takeKey: true, unlock: true, enter: true}")
+        self.surefoot("think", "b.yaml", "--token", agent)
 
     def test_mutual_tls(self):
         request = (

@@ -16,7 +16,9 @@ class AgentTest(CommandTest):
 
 class ThinkTest(AgentTest):
     def events(self, file, *flags, status=0):
-        result = self.surefoot("think", file, "--store", "state.db", "--json", *flags, status=status)
+        result = self.surefoot(
+            "think", file, "--store", "state.db", "--json", *flags, status=status
+        )
         return [json.loads(line) for line in result.stdout.splitlines()]
 
     def test_bodies_run_in_order_and_only_once(self):
@@ -44,7 +46,9 @@ class ThinkTest(AgentTest):
     def test_a_guard_reads_a_test_sensor(self):
         actions = {"takeKey": "true", "unlock": "touch unlocked", "enter": "true"}
         file = self.bindings({"hasKey": {"test": "test -e key"}}, "door.yaml", **actions)
-        self.assertEqual(self.events(file, status=1)[-1]["result"]["failure"], "FAILURE_PRECONDITION_STALE")
+        self.assertEqual(
+            self.events(file, status=1)[-1]["result"]["failure"], "FAILURE_PRECONDITION_STALE"
+        )
         self.assertFalse((self.folder / "unlocked").exists())
         self.write("key", "")
         self.events(file)
@@ -54,6 +58,7 @@ class ThinkTest(AgentTest):
         sensors = [
             ("echo no such gun >&2; exit 3", "exit status 3: no such gun"),
             ("echo plenty", "plenty"),
+            (r"printf '\377'", "not UTF-8"),
             ("true", "printed nothing"),
             ({"run": "sleep 600", "timeout": "50ms"}, "took over 50ms"),
         ]
@@ -69,20 +74,31 @@ class ThinkTest(AgentTest):
         file = self.bindings(heal='echo ammo=4 > "$SUREFOOT_REPORT"; echo no medkit >&2; exit 1')
         *_, step, end = self.events(file, status=1)
         self.assertEqual(step["stepResult"]["message"], "exit status 1: no medkit")
-        self.assertEqual(end["result"]["state"], {"ammo": {"intValue": "4"}, "health": {"intValue": "30"}})
+        self.assertEqual(
+            end["result"]["state"], {"ammo": {"intValue": "4"}, "health": {"intValue": "30"}}
+        )
 
     def test_replanning(self):
         sensor = {"ammo": "cat ammo"}
         self.write("ammo", "0")
-        self.write("soldier.yaml", self.read("soldier.yaml").replace("[armed]", "[armed], max_attempts: 3"))
-        file = self.bindings(sensor, reload="[ -e tried ] || { touch tried; exit 1; }; echo 50 > ammo")
+        self.write(
+            "soldier.yaml", self.read("soldier.yaml").replace("[armed]", "[armed], max_attempts: 3")
+        )
+        file = self.bindings(
+            sensor, reload="[ -e tried ] || { touch tried; exit 1; }; echo 50 > ammo"
+        )
         self.assertEqual(self.events(file, "--max-replans", "1")[-1]["result"]["replans"], 1)
 
     def test_an_open_outcome_blocks_the_next_run(self):
         for body in ["exit 124", "kill -9 $$", 'echo amo=1 > "$SUREFOOT_REPORT"']:
             with self.subTest(body):
                 (self.folder / "log").unlink(missing_ok=True)
-                think = ("think", self.bindings(heal=f"echo ran >> log; {body}"), "--instance", body)
+                think = (
+                    "think",
+                    self.bindings(heal=f"echo ran >> log; {body}"),
+                    "--instance",
+                    body,
+                )
                 self.assertIn("IN_DOUBT", self.surefoot(*think, "--store", "s.db", status=1).stdout)
                 self.assertIn("run resolve", self.refusal(*think, "--store", "s.db", status=3))
                 self.assertEqual(self.read("log"), "ran\n")
@@ -101,7 +117,8 @@ class ThinkTest(AgentTest):
         self.events(file, "--set", f"text={text}")
         self.assertEqual(self.read("out"), f"{text}|{text}|unset|")
         self.assertEqual(
-            json.loads(self.read("state.json")), {"text": text, "copy": "", "big": 2**62 + 1, "lost": None}
+            json.loads(self.read("state.json")),
+            {"text": text, "copy": "", "big": 2**62 + 1, "lost": None},
         )
         self.assertEqual([*self.folder.glob("[abc]")], [])
 
@@ -112,21 +129,34 @@ class ThinkTest(AgentTest):
         self.assertIn(r"| \u001b[2J\xff", shown)
 
     def test_commands_run_beside_the_bindings_file(self):
-        self.write("ops/b.yaml", "role: ../soldier.yaml\nactions: {heal: touch here, reload: ':'}\n")
+        self.write(
+            "ops/b.yaml", "role: ../soldier.yaml\nactions: {heal: touch here, reload: ':'}\n"
+        )
         self.events("ops/b.yaml")
         self.assertTrue((self.folder / "ops/here").exists())
-        self.assertIn("ammo = 50", self.surefoot("instance", "show", "Soldier", "--store", "state.db").stdout)
+        self.assertIn(
+            "ammo = 50", self.surefoot("instance", "show", "Soldier", "--store", "state.db").stdout
+        )
 
     def test_a_process_left_in_the_background_is_not_waited_for(self):
         self.events(self.bindings(heal='(while [ -e "$PWD/door.yaml" ]; do sleep 0.1; done) &'))
 
     def test_mistakes_in_bindings(self):
-        self.write("b.yaml", "role: soldier.yaml\nactions:\n  heel: x\nsensors:\n  ammo: {test: x}\n")
+        self.write(
+            "b.yaml", "role: soldier.yaml\nactions:\n  heel: x\nsensors:\n  ammo: {test: x}\n"
+        )
         message = self.refusal("think", "b.yaml")
-        for wanted in ["b.yaml:3:3", "did you mean `heal`?", "`reload` has no command", "only a bool"]:
+        for wanted in [
+            "b.yaml:3:3",
+            "did you mean `heal`?",
+            "`reload` has no command",
+            "only a bool",
+        ]:
             self.assertIn(wanted, message)
         self.assertIn("bindings", self.refusal("think", "soldier.yaml"))
-        self.assertIn("sensor", self.refusal("think", self.bindings({"ammo": "x"}), "--set", "ammo=1"))
+        self.assertIn(
+            "sensor", self.refusal("think", self.bindings({"ammo": "x"}), "--set", "ammo=1")
+        )
 
 
 class RunTest(AgentTest):
@@ -140,13 +170,18 @@ class RunTest(AgentTest):
         return think, self.json("instance", "show", "Soldier")["runId"]
 
     def test_a_timeline_shows_steps_output_and_drift(self):
-        self.surefoot("think", self.bindings(reload='echo click; echo ammo=40 > "$SUREFOOT_REPORT"'))
+        self.surefoot(
+            "think", self.bindings(reload='echo click; echo ammo=40 > "$SUREFOOT_REPORT"')
+        )
         run = self.json("run", "list", "--instance", "Soldier")["runs"][0]["id"]
-        self.assertRegex(rows(self.surefoot("run", "list").stdout)[1], f"^{run} Soldier think .* succeeded$")
+        self.assertRegex(
+            rows(self.surefoot("run", "list").stdout)[1], f"^{run} Soldier think .* succeeded$"
+        )
         timeline = "\n".join(rows(self.surefoot("run", "show", run).stdout))
         self.assertRegex(
             timeline,
-            r"Plan: heal, reload \(cost 2\)\n\+\S+ 1 heal EXECUTED \S+\n\+\S+ 2 reload EXECUTED \S+\n"
+            r"Plan: heal, reload \(cost 2\)\n"
+            r"\+\S+ 1 heal EXECUTED \S+\n\+\S+ 2 reload EXECUTED \S+\n"
             r"\| click\ndrift: ammo is 40, predicted 50\n\nRun succeeded",
         )
         self.surefoot("think", self.bindings(), "--set", "ammo=0")
@@ -164,8 +199,12 @@ class RunTest(AgentTest):
         self.assertIn("blocks new runs", self.surefoot("instance", "show", "Soldier").stdout)
 
         self.assertIn("ammo", self.refusal("run", "resolve", run, "2", "executed"))
-        resolved = self.json("run", "resolve", run, "2", "executed", "--set", "ammo=45", "--message", "seen")
-        self.assertEqual([resolved["status"], resolved["message"]], ["STEP_STATUS_EXECUTED", "seen"])
+        resolved = self.json(
+            "run", "resolve", run, "2", "executed", "--set", "ammo=45", "--message", "seen"
+        )
+        self.assertEqual(
+            [resolved["status"], resolved["message"]], ["STEP_STATUS_EXECUTED", "seen"]
+        )
         self.refusal("run", "resolve", run, "2", "not-run", status=3)
         self.assertIn("ammo = 45", self.surefoot("instance", "show", "Soldier").stdout)
 
@@ -184,4 +223,4 @@ class RunTest(AgentTest):
         self.surefoot("instance", "set", "Soldier", "ammo=0")
         wait_until(lambda: self.read("log") == "reload\nreload\n")
         think.terminate()
-        self.finish(think, status=130)
+        self.finish(think)
