@@ -120,4 +120,10 @@ class FindingsTest(CommandTest):
               - {name: tell, precondition: live, postcondition: told = true}
             """
         )
-        self.assertEqual([finding.split()[1] for finding in findings], ["NOTE"] * 4)
+        self.assertEqual(
+            findings,
+            [
+                "3 NOTE `told` cannot be reached from the initial state",
+                "5 NOTE `respond` can never run from the initial state",
+            ],
+        )

@@ -38,6 +38,9 @@ class ConventionsTest(CommandTest):
             ]:
                 self.assertTrue(name in reference, name)
 
+    def test_help_is_a_command_too(self):
+        self.assertIn("--discard-state", self.surefoot("help", "role", "apply").stdout)
+
     def test_version(self):
         self.assertRegex(self.surefoot("--version").stdout, r"^surefoot \d+\.\d+\.\d+\n$")
 
@@ -47,6 +50,7 @@ class ConventionsTest(CommandTest):
             ("role",): "apply",
             ("plna", "soldier.yaml"): "no command `plna`",
             ("role", "aply"): "`surefoot role` has no command `aply`",
+            ("--json", "role", "list"): "`--json` must come after `surefoot role list`",
             ("plan",): "FILE is required",
             ("plan", "soldier.yaml", "--jsno"): "no flag `--jsno`",
             ("plan", "soldier.yaml", "--strategy", "best"): "not one of auto, optimal",

@@ -28,6 +28,8 @@ class ThinkTest(AgentTest):
         self.assertIn("Run succeeded", lines)
         self.surefoot("think", file, "--store", "state.db")
         self.assertEqual(self.read("log"), "heal\nreload\n")
+        self.assertEqual((self.folder / "state.db").stat().st_mode & 0o077, 0)
+        self.assertEqual([*self.folder.glob("surefoot-*")], [])
 
     def test_output_is_shown_while_the_body_runs(self):
         file = self.bindings(heal="echo started; until [ -e go ]; do sleep 0.05; done")

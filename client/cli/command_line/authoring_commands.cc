@@ -108,11 +108,9 @@ void DeclareSchema(CLI::App& root, Invocation& in) {
 
 }  // namespace
 
-void AddAuthoringCommands(CLI::App& app, Invocation& invocation) {
-  for (const auto declare :
-       {DeclareCheck, DeclarePlan, DeclareGraph, DeclareTest, DeclareThink, DeclareSchema}) {
-    declare(app, invocation);
-  }
+std::vector<Declaration> AuthoringCommands() {
+  return {{"check", DeclareCheck}, {"plan", DeclarePlan},   {"graph", DeclareGraph},
+          {"test", DeclareTest},   {"think", DeclareThink}, {"schema", DeclareSchema}};
 }
 
 }  // namespace surefoot::cli

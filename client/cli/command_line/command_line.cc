@@ -1,7 +1,9 @@
 #include "client/cli/command_line/command_line.h"
 
+#include <algorithm>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -59,6 +61,17 @@ std::string HelpText(const CLI::App& root) {
 
 bool IsGroup(const CLI::App& app) { return !app.get_subcommands(nullptr).empty(); }
 
+// Declaring every flag of every command takes longer than a small plan, so when the first word
+// names a command, only that one is declared.
+void DeclareCommands(std::string_view first_word, CLI::App& root, Invocation& invocation) {
+  std::vector<Declaration> commands = AuthoringCommands();
+  std::ranges::copy(OperatingCommands(), std::back_inserter(commands));
+  const bool named = std::ranges::count(commands, first_word, &Declaration::name) > 0;
+  for (const Declaration& command : commands) {
+    if (!named || command.name == first_word) command.declare(root, invocation);
+  }
+}
+
 Exit Refuse(const CLI::App& root, std::string message) {
   const Reached reached = InnermostCommand(root);
   // A misspelt word causes other mistakes, so it is the one to name.
@@ -67,6 +80,9 @@ Exit Refuse(const CLI::App& root, std::string message) {
     const char* kind = IsGroup(*reached.app) ? "command" : "further argument";
     message = absl::StrCat("`", reached.words, "` has no ", flag ? "flag" : kind, " `",
                            extras.front(), "`");
+    if (flag && reached.app != &root && reached.app->remaining().empty()) {
+      message = absl::StrCat("`", extras.front(), "` must come after `", reached.words, "`");
+    }
   }
   PrintError(absl::StrCat(message, "\nRun `", reached.words, " --help` to see how it is used."));
   return Exit::kBadInput;
@@ -82,10 +98,14 @@ std::variant<Invocation, Exit> ParseCommandLine(int argc, const char* const* arg
   app.set_help_flag("-h,--help", "Show this help");
   app.set_version_flag("--version", "surefoot " SUREFOOT_VERSION, "Show the version");
   app.require_subcommand(0, 1)->group("From files")->footer(kFooter);
-  AddAuthoringCommands(app, invocation);
-  AddOperatingCommands(app, invocation);
+  std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+  if (!words.empty() && words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
+  DeclareCommands(words.empty() ? "" : words.front(), app, invocation);
   try {
-    app.parse(argc, argv);
+    app.parse(std::vector(words.rbegin(), words.rend()));  // CLI11 takes them from the back.
   } catch (const CLI::CallForVersion& version) {
     Out().Line({version.what()});
     return Exit::kFine;

@@ -140,17 +140,21 @@ void DeclareRunCommands(CLI::App& root, Invocation& in) {
   resolve.add_option("--message", in.message, "A note to keep with the step")->option_text("TEXT");
 }
 
-}  // namespace
-
-void AddOperatingCommands(CLI::App& app, Invocation& invocation) {
-  DeclareRoleCommands(app, invocation);
-  DeclareInstanceCommands(app, invocation);
-  DeclareRunCommands(app, invocation);
-  AddVerb(app, "health", Command::kHealth,
+void DeclareHealth(CLI::App& root, Invocation& in) {
+  AddVerb(root, "health", Command::kHealth,
           {"Exit with status 0 if the server is serving, and 1 if not",
            "surefoot health --server 127.0.0.1:50051 --timeout 2s"},
-          invocation)
+          in)
       .group(kOperatingGroup);
+}
+
+}  // namespace
+
+std::vector<Declaration> OperatingCommands() {
+  return {{"role", DeclareRoleCommands},
+          {"instance", DeclareInstanceCommands},
+          {"run", DeclareRunCommands},
+          {"health", DeclareHealth}};
 }
 
 }  // namespace surefoot::cli

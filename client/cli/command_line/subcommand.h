@@ -3,7 +3,9 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <functional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -51,7 +53,13 @@ void AddSearchFlags(CLI::App& app, SearchFlags& flags);
 void AddServerFlags(CLI::App& app, ServerFlags& flags, const char* address_description);
 void AddServerOrStoreFlags(CLI::App& app, ServerFlags& flags);
 
-void AddAuthoringCommands(CLI::App& app, Invocation& invocation);
-void AddOperatingCommands(CLI::App& app, Invocation& invocation);
+struct Declaration {
+  std::string_view name;
+  void (*declare)(CLI::App& root, Invocation& invocation);
+};
+
+// In the order of the help.
+std::vector<Declaration> AuthoringCommands();
+std::vector<Declaration> OperatingCommands();
 
 }  // namespace surefoot::cli

@@ -79,6 +79,12 @@ bool MayHelp(const Assignment& assignment, Literal literal, const State& state) 
   if (assignment.value.op != Op::kConstant) {
     return DirectionWanted(literal, variable) * DirectionMoved(assignment, state) >= 0;
   }
+  // With two entries of one variable in the test, there is no telling which one is assigned.
+  int entries = 0;
+  ForEachNode(*literal.test, [&](const Expression& node) {
+    entries += node.op == Op::kVariable && !node.operands.empty() ? 1 : 0;
+  });
+  if (entries > 1) return true;
   Expression after = *literal.test;
   Substitute(variable, assignment.value, after);
   if (HasObjects(after) || !VariablesRead(after).empty()) return true;
@@ -123,8 +129,9 @@ class DependencyFinder {
       return std::ranges::binary_search(found_.conditions[need.condition].helpers, id);
     });
 
-    for (const Parameter& parameter : action.parameters)
+    for (const Parameter& parameter : action.parameters) {
       names_.push_back(TypeNameOf(parameter.type));
+    }
     if (action.precondition) AddNeeds(*action.precondition, true, false, needs);
     std::vector<VariableId> read = VariablesRead(action.cost);
     for (const Assignment& assignment : action.postcondition) {

@@ -116,8 +116,9 @@ std::string MermaidNode(const GraphNode& node) {
   if (node.kind() == NODE_KIND_GOAL) {
     return absl::StrFormat("  %s{{%s}}:::%s\n", node.id(), label, look);
   }
-  if (node.kind() == NODE_KIND_ACTION)
+  if (node.kind() == NODE_KIND_ACTION) {
     return absl::StrFormat("  %s[%s]:::%s\n", node.id(), label, look);
+  }
   return absl::StrFormat("  %s([%s]):::%s\n", node.id(), label,
                          node.mark() == MARK_BLOCKED ? look : "condition");
 }

@@ -41,9 +41,12 @@ class GraphBuilder {
     for (const Goal& goal : goals) AddNode(NODE_KIND_GOAL, goal.name);
     for (const Action& action : role_.actions) AddNode(NODE_KIND_ACTION, action.name);
     for (const Condition& condition : needs_.conditions) {
-      const int node = AddNode(NODE_KIND_CONDITION, condition.text);
-      for (const std::string& spelling : condition.spellings) {
-        nodes_by_name_.insert({{NODE_KIND_CONDITION, spelling}, node});
+      AddNode(NODE_KIND_CONDITION, condition.text);
+    }
+    // So that a blocked chain finds its conditions under the planner's names for them.
+    for (int id = 0; id < std::ssize(needs_.conditions); ++id) {
+      for (const std::string& spelling : needs_.conditions[id].spellings) {
+        nodes_by_name_.insert({{NODE_KIND_CONDITION, spelling}, ConditionNode(id)});
       }
     }
   }
@@ -78,8 +81,9 @@ class GraphBuilder {
     for (int node = 0; node < std::ssize(nodes_); ++node) {
       const bool always =
           nodes_[node].kind() == NODE_KIND_GOAL || nodes_[node].mark() != MARK_UNSPECIFIED;
-      if (always || (detail == GraphDetail::kAll && nodes_[node].kind() == NODE_KIND_ACTION))
+      if (always || (detail == GraphDetail::kAll && nodes_[node].kind() == NODE_KIND_ACTION)) {
         draw(node);
+      }
     }
     while (!waiting.empty()) {
       const int node = waiting.back();
@@ -169,8 +173,9 @@ class GraphBuilder {
     } else if (const int id = node - ConditionNode(0); id < std::ssize(needs_.conditions)) {
       const Condition& condition = needs_.conditions[id];
       if (detail == GraphDetail::kAll || (detail == GraphDetail::kNeeded && !condition.holds)) {
-        for (const ActionId action : condition.helpers)
+        for (const ActionId action : condition.helpers) {
           sources.emplace_back(ActionNode(action), false);
+        }
       }
     }
     return sources;

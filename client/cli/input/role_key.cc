@@ -43,8 +43,9 @@ Model ReadRoleKey(const YamlNode& document, const YamlFields& fields, const std:
     const std::optional<v1::Source> text = ReadNamedFile(*problem, "`problem`", filename, reader);
     return text ? ReadProblem(*source, *text, reading) : Model();
   }
-  if (problem != nullptr)
+  if (problem != nullptr) {
     reader.Report(*problem, "`problem` is only for a role that is a PDDL domain");
+  }
   if (source) return ReadModel(*source, reading);
   Model model{ReadRole(*role, filename)};
   for (const v1::Diagnostic& mistake : model.diagnostics) reader.Report(mistake);

@@ -157,8 +157,8 @@ void AddDeadActions(const State& start, Diagnostics& findings) {
 
   for (const DeadAction& dead : FindDeadActions(start).value_or(std::vector<DeadAction>())) {
     const Action& action = role.actions[dead.action];
-    const bool expected = !std::ranges::binary_search(not_in_reserve, dead.action) ||
-                          (action.precondition && ReadsAny(*action.precondition, awaited));
+    if (action.precondition && ReadsAny(*action.precondition, awaited)) continue;
+    const bool expected = !std::ranges::binary_search(not_in_reserve, dead.action);
     std::string why = "no steps lead to a state in which it may be taken";
     if (dead.is_invariant) {
       why = "it would always break the invariant " + Quoted(dead.condition);

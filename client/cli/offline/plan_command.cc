@@ -36,8 +36,14 @@ Outcome PlanFiles(const Invocation& invocation) {
   if (invocation.json) {
     Out().Json(plan);
   } else {
+    // Only what the plan changes, as a problem's state can be far larger than its plan.
     StateMap start;
-    WriteState(searched->state, start);
+    for (const v1::Step& step : plan.steps()) {
+      for (const auto& [name, value] : step.predicted()) {
+        const absl::StatusOr<Slot> slot = searched->state.world().FindSlot(name);
+        if (slot.ok()) start[name] = ToMessage(searched->state.Get(*slot));
+      }
+    }
     PrintPlan(plan, std::move(start));
   }
   if (!invocation.plan_file.empty()) SUREFOOT_TRY(WritePlanFile(invocation.plan_file, *searched));

@@ -31,7 +31,7 @@ std::string AdviceOn(const absl::Status& error) {
     case v1::ERROR_REASON_RUN_IN_PROGRESS:
       return absl::StrCat("Wait for it, or end it: surefoot run cancel ", metadata["run_id"]);
     case v1::ERROR_REASON_STEP_IN_DOUBT:
-      return "Find out what became of it, then: " +
+      return "Find out what became of it, then, with the same --server or --store:\n" +
              ResolveAdvice(metadata["run_id"], metadata["step"]);
     default:
       return "";

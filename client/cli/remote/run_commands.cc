@@ -110,8 +110,9 @@ Outcome ListRuns(const Invocation& invocation, const Client& client) {
                run.has_result() ? ResultSpan(run.result()) : Span("live", Style::kAccent)});
   }
   PrintList(invocation, list, table, "There are no runs.");
-  if (!request.page_token().empty())
+  if (!request.page_token().empty()) {
     Err().Line({"There are older runs; raise --limit to see them."});
+  }
   return Exit::kFine;
 }
 

@@ -81,8 +81,9 @@ void PrintCase(const CaseReport& report) {
   }
   table.Print(Out());
   if (!report.error().empty()) Out().Line({margin, "  ", {"error: ", Style::kBad}, report.error()});
-  for (const std::string& detail : report.details())
+  for (const std::string& detail : report.details()) {
     Out().Line({margin, "  ", {detail, Style::kDim}});
+  }
   Out().Line();
 }
 

@@ -87,8 +87,9 @@ void PrintDiagnostics(const std::vector<v1::Diagnostic>& diagnostics,
                       const std::vector<v1::Source>& sources) {
   if (diagnostics.empty()) return;
   std::map<std::string, std::vector<std::string_view>> lines_by_file;
-  for (const v1::Source& source : sources)
+  for (const v1::Source& source : sources) {
     lines_by_file[source.filename()] = LinesOf(source.text());
+  }
   const std::string_view* split_line = nullptr;
   std::vector<std::string_view> characters;
   for (const v1::Diagnostic& diagnostic : diagnostics) {

@@ -1,5 +1,6 @@
 #include "client/cli/think/bindings.h"
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 #include <utility>
@@ -26,6 +27,7 @@ std::string ReadCommand(const YamlNode& node, YamlReader& reader) {
   return text.value_or("");
 }
 
+// An action without a command is reported at `place`.
 void ReadActions(const YamlNode& place, const YamlNode* node, Bindings& bindings,
                  YamlReader& reader) {
   const Role& role = *bindings.model.role;
@@ -58,8 +60,9 @@ SensorCommand ReadSensor(const YamlNode& node, YamlReader& reader) {
   }
   if (const YamlNode* timeout = fields["timeout"]) {
     sensor.timeout = reader.Duration(*timeout, "`timeout`").value_or(sensor.timeout);
-    if (sensor.timeout <= absl::ZeroDuration())
+    if (sensor.timeout <= absl::ZeroDuration()) {
       reader.Report(*timeout, "`timeout` must be positive");
+    }
   }
   return sensor;
 }
@@ -95,8 +98,10 @@ Bindings ReadBindings(const YamlNode& document, const std::string& filename, Yam
   const YamlFields fields = reader.Fields(document, "a bindings file", kBindingsKeys);
   Bindings bindings{ReadRoleKey(document, fields, filename, reader, reading)};
   if (!bindings.model.role) return bindings;
-  ReadActions(fields["actions"] != nullptr ? *fields["actions"] : document, fields["actions"],
-              bindings, reader);
+  const auto key = std::ranges::find_if(
+      document.entries, [&](const YamlEntry& entry) { return &entry.value == fields["actions"]; });
+  ReadActions(key == document.entries.end() ? document : key->key, fields["actions"], bindings,
+              reader);
   if (const YamlNode* sensors = fields["sensors"]) ReadSensors(*sensors, bindings, reader);
   return bindings;
 }

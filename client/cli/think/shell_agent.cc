@@ -70,6 +70,7 @@ absl::Status ShellAgent::Report(const StateMap& values) {
 absl::Status ShellAgent::RunBody(client::Context& step) {
   absl::StatusOr<Variables> environment = BodyEnvironment(step);
   SUREFOOT_TRY(environment.status());
+  if (step.cancelled()) return absl::CancelledError("the run ended before the command started");
   observer_.on_start(StepName(step));
   std::string output;
   std::string last_error;

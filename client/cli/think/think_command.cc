@@ -74,8 +74,9 @@ void AdviseOnDoubts(const Client& client, const std::string& name) {
   if (!instance.ok()) return;
   for (const v1::Doubt& doubt : instance->doubts()) {
     if (doubt.idempotent()) continue;
-    Err().Line(
-        {StepName(doubt), " is in doubt, and blocks new runs. Find out what became of it, then:"});
+    Err().Line({StepName(doubt),
+                " is in doubt, and blocks new runs. Find out what became of it, then, with the "
+                "same --server or --store:"});
     Err().Line({"  ", ResolveAdvice(doubt.run_id(), absl::StrCat(doubt.step()))});
   }
 }
@@ -139,8 +140,9 @@ Outcome Think(const Invocation& invocation) {
   SUREFOOT_TRY(shell.Report(given.state()));
 
   Outcome outcome = Drive(*agent, narrator, invocation, PlanOptionsFor(invocation.search, given));
-  if (Interrupted() || outcome.value_or(Exit::kFine) == Exit::kUnmet)
+  if (Interrupted() || outcome.value_or(Exit::kFine) == Exit::kUnmet) {
     AdviseOnDoubts(connection->client, name);
+  }
   return outcome;
 }
 
