@@ -42,7 +42,7 @@ def test_the_generated_code_is_current(tmp_path):
 def test_a_class_declares_every_part_of_a_role(server):
     class Butler:
         shared: ClassVar[list] = []
-        _private: list
+        _private: "OnlyForTypeCheckers"  # noqa: F821
         mood: Literal["calm", "angry"] = "calm"
         weight: float = 1
         invited: Annotated[bool | None, variable(external=True)] = None
@@ -137,7 +137,11 @@ def test_mistakes_are_named(server):
         def add(self):
             yield
 
+    class Ambiguous(Counter):
+        add: bool
+
     for subject, text in [
+        (Ambiguous(), "add is both a variable and an action"),
         (Hoarder(), "Hoarder.things is a list"),
         (Vague(), "the parameter to of go needs an object type"),
         (Lazy(), "add is a generator"),

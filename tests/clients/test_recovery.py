@@ -99,6 +99,15 @@ def test_a_late_result_does_not_report_what_its_body_left_alone(spawn, proxy, in
     assert (instance.state["charges"], instance.state["note"]) == (9, "theirs")
 
 
+def test_a_late_result_that_changed_nothing_is_not_owed_for_ever(spawn, proxy, instance):
+    agent = spawn(proxy, SHOP, fields={"charges": 1, "shipped": True})
+    proxy.lose("action_result")
+    break_off(agent, steps=["ship"])
+    instance.update(shipped=False)
+    agent.think(steps=[])
+    assert instance.state["shipped"] is False
+
+
 def test_the_answer_to_resolve_step_may_be_lost_too(spawn, proxy, instance):
     agent = spawn(proxy, SHOP)
     proxy.lose("action_result")

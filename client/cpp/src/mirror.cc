@@ -27,8 +27,10 @@ absl::Status Mirror::Load(const v1::Instance& instance) {
   State whole = TakeObjects(instance);
   for (const auto& [name, value] : instance.state()) whole[name] = value;
   for (auto entry = reported_.begin(); entry != reported_.end();) {
-    const bool untouched = SameValue(ValueIn(whole, entry->first), ValueIn(known_, entry->first));
-    entry = untouched ? reported_.erase(entry) : std::next(entry);
+    const v1::Value& stored = ValueIn(whole, entry->first);
+    const bool landed =
+        SameValue(stored, entry->second) || !SameValue(stored, ValueIn(known_, entry->first));
+    entry = landed ? std::next(entry) : reported_.erase(entry);
   }
   Confirm();
   for (const auto& [name, value] : known_) whole.insert({name, v1::Value()});

@@ -21,7 +21,7 @@ class Mirror {
   State TakeInitial();
 
   // Takes in a whole instance. A report that was neither confirmed nor retracted counts as stored,
-  // except for the variables that still have their old value.
+  // except for the variables that still have their old value instead.
   absl::Status Load(const v1::Instance& instance);
   // Takes in only the instance's objects, which is safe in the middle of a run.
   absl::Status LoadObjects(const v1::Instance& instance);

@@ -31,9 +31,14 @@ export class Binding {
         this.fields.set(name, new PlainField(subject, name, attribute));
       }
     }
+    const state = new Set(role.state.map(({ name }) => attributeFor(subject, name)));
     for (const { name, parameters } of role.actions) {
-      const method = describe(subject, attributeFor(subject, name))?.value as unknown;
-      if (typeof method !== "function") {
+      const attribute = attributeFor(subject, name);
+      const method = describe(subject, attribute)?.value as unknown;
+      if (state.has(attribute)) {
+        // Reading it as a sensor would run the body.
+        mistakes.push(`${attribute} is both a variable and an action`);
+      } else if (typeof method !== "function") {
         mistakes.push(`${name} has no body`);
       } else if (method.length > parameters.length + 1) {
         mistakes.push(`${name} has ${parameters.length} parameters, but its body takes more`);

@@ -3,7 +3,7 @@ import { debuglog } from "node:util";
 import type * as api from "./api.js";
 import type { Binding } from "./binding.js";
 import { allObjects, defaultEntries, type Objects } from "./objects.js";
-import { decodeState, sameValue, type State, variableOf } from "./values.js";
+import { decodeState, sameValue, type State, type Value, variableOf } from "./values.js";
 
 const debug = debuglog("surefoot");
 
@@ -43,13 +43,13 @@ export class Mirror {
 
   /**
    * Takes in a whole instance. A report that was neither confirmed nor retracted counts as stored,
-   * except for the variables that still have their old value.
+   * except for the variables that still have their old value instead.
    */
   load(instance: api.Instance): void {
     const whole = new Map([...this.takeObjects(instance), ...decodeState(instance.state)]);
-    this.reported = new Map(
-      [...this.reported].filter(([name]) => !sameValue(whole.get(name), this.known.get(name))),
-    );
+    const landed = ([name, value]: [string, Value]) =>
+      sameValue(whole.get(name), value) || !sameValue(whole.get(name), this.known.get(name));
+    this.reported = new Map([...this.reported].filter(landed));
     this.confirm();
     for (const name of this.known.keys()) if (!whole.has(name)) whole.set(name, undefined);
     this.apply(whole);

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "absl/strings/strip.h"
+#include "absl/time/clock.h"
 #include "google/protobuf/util/json_util.h"
 #include "surefoot/agent.h"
 #include "tests/clients/cpp/json.h"
@@ -123,9 +124,8 @@ class Puppet {
                                         .WithList("arguments", context.arguments())
                                         .With("key", context.idempotency_key())
                                         .With("predicted", Show(context.predicted())));
-    if (answer.Has("await_cancellation") && !context.WaitForCancellation(absl::Minutes(1))) {
-      return absl::InternalError("never cancelled");
-    }
+    while (answer.Has("await_cancellation") && !context.cancelled())
+      absl::SleepFor(absl::Milliseconds(1));
     if (answer.Has("reenter")) return agent_->Think().status();
     context.set_output(answer["output"].string_value());
     if (answer.Has("unknown")) return OutcomeUnknown(answer["unknown"].string_value());

@@ -54,6 +54,15 @@ test("a failure carries its reason, its result and the drift", async () => {
   assert.deepEqual(failure.result.steps[0].drift, { count: { predicted: 1, measured: 0 } });
 });
 
+test("a body is never taken for a sensor", async () => {
+  const role = defineRole({
+    name: "Door",
+    state: { open: "bool" },
+    actions: { open: { postcondition: "open = true" } },
+  });
+  await assert.rejects(client.attach({ open() {} }, { role }), /both a variable and an action/);
+});
+
 test("anything thrown is a failed step", async () => {
   const subject = { count: 0, add_one: () => Promise.reject({ status: 503 }) };
   const result = await (await client.attach(subject, { role: counting })).executeViaHandle();

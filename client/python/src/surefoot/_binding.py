@@ -105,8 +105,13 @@ class Binding:
             for attribute, mark in declarations(type(subject))
             if isinstance(mark, Action)
         }
+        state = {self._attribute(variable.name) for variable in role.state}
         for action in role.actions:
-            self._bind_action(action, marked.get(action.name) or self._attribute(action.name))
+            attribute = marked.get(action.name) or self._attribute(action.name)
+            if attribute in state:  # Reading it as a sensor would run the body.
+                self._mistakes.append(f"{attribute} is both a variable and an action")
+            else:
+                self._bind_action(action, attribute)
         if self._mistakes:
             raise BindingError(f"cannot bind the role {role.name}: {'; '.join(self._mistakes)}")
 

@@ -47,13 +47,13 @@ class Mirror:
         """Takes in a whole instance.
 
         A report that was neither confirmed nor retracted counts as stored, except for the
-        variables that still have their old value.
+        variables that still have their old value instead.
         """
         whole = self._take_objects(instance) | decode_state(instance.state)
         self._reported = {
             name: value
             for name, value in self._reported.items()
-            if whole.get(name) != self.known.get(name)
+            if whole.get(name) == value or whole.get(name) != self.known.get(name)
         }
         self.confirm()
         self.apply(dict.fromkeys(self.known) | whole)

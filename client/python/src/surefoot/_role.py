@@ -23,8 +23,8 @@ _TYPES = {
 def role_of(cls: type) -> role_pb2.Role:
     """The role that a class declares. Its annotated public attributes are the state."""
     role = role_pb2.Role(name=cls.__name__)
-    for name, hint in get_type_hints(cls, include_extras=True).items():
-        if not name.startswith("_") and ClassVar not in (hint, get_origin(hint)):
+    for name, hint in _public_hints(cls).items():
+        if ClassVar not in (hint, get_origin(hint)):
             _add_variable(role, name, hint, _default(cls, name))
     for attribute, mark in declarations(cls):
         match mark:
@@ -46,10 +46,21 @@ def role_of(cls: type) -> role_pb2.Role:
     return role
 
 
+def _public_hints(cls: type) -> dict[str, Any]:
+    """Private annotations are not evaluated: they may name what only a type checker imports."""
+    hints: dict[str, Any] = {}
+    for base in reversed(cls.__mro__):
+        public = {k: v for k, v in inspect.get_annotations(base).items() if not k.startswith("_")}
+        stand_in = type("_", (), {"__annotations__": public, "__module__": base.__module__})
+        hints |= get_type_hints(stand_in, include_extras=True)
+    return hints
+
+
 def _default(cls: type, name: str) -> object:
     field = getattr(cls, "__dataclass_fields__", {}).get(name)
     default = field.default if field else getattr(cls, name, None)
-    return None if default is dataclasses.MISSING or inspect.isdatadescriptor(default) else default
+    is_code = callable(default) or inspect.isdatadescriptor(default)
+    return None if default is dataclasses.MISSING or is_code else default
 
 
 def _add_variable(role: role_pb2.Role, name: str, hint: Any, initial: object) -> None:
