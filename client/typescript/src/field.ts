@@ -17,6 +17,19 @@ function keysIn(table: unknown): Iterable<string> {
   return isTable(table) ? Object.keys(table) : [];
 }
 
+/** A table's keys and then its values. */
+function contents(table: unknown): unknown[] {
+  if (table instanceof Map)
+    return Array.from<unknown>(table.keys()).concat(Array.from(table.values()));
+  return isTable(table) ? (Object.keys(table) as unknown[]).concat(Object.values(table)) : [];
+}
+
+function sameItems(a: unknown[], b: unknown[] | undefined): boolean {
+  if (a.length !== b?.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
+}
+
 function store(table: Table, key: string, value: unknown): void {
   if (table instanceof Map) {
     if (value === undefined) table.delete(key);
@@ -100,6 +113,8 @@ export class PlainField implements Field {
 /** Keeps its entries in a record or a Map, nested once for each further key. Absent is unknown. */
 export class KeyedField implements Field {
   private readonly copy = new Map<string, unknown>();
+  /** What each innermost table held when last compared. Checking this needs no look-ups. */
+  private lastSeen = new WeakMap<object, unknown[]>();
 
   constructor(
     private readonly subject: Record<string, unknown>,
@@ -121,6 +136,7 @@ export class KeyedField implements Field {
   set(name: string, value: Value): void {
     storeEntry(this.subject[this.attribute] as Table, keysOf(name), value);
     storeEntry(this.copy, keysOf(name), value);
+    this.lastSeen = new WeakMap();
   }
 
   private compare(
@@ -129,6 +145,11 @@ export class KeyedField implements Field {
     keys: string[],
     changes: State,
   ): void {
+    if (keys.length + 1 === this.depth) {
+      const now = contents(table);
+      if (sameItems(now, this.lastSeen.get(copy))) return;
+      this.lastSeen.set(copy, now);
+    }
     const visit = (key: string) => {
       const value = lookUp(table, key) ?? undefined;
       if (keys.length + 1 < this.depth) {
