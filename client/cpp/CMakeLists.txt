@@ -9,9 +9,11 @@ surefoot_library(surefoot_client
 add_library(Surefoot::client ALIAS surefoot_client)
 target_compile_features(surefoot_client PUBLIC cxx_std_20)
 target_include_directories(surefoot_client PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
-set_target_properties(surefoot_client PROPERTIES EXPORT_NAME client UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(surefoot_client PROPERTIES EXPORT_NAME client)
 set_target_properties(surefoot_proto PROPERTIES EXPORT_NAME proto)
 set_target_properties(surefoot_stubs PROPERTIES EXPORT_NAME stubs)
+# Most of the time goes into gRPC's headers, so spare the projects that embed these too.
+set_target_properties(surefoot_client surefoot_stubs PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Surefoot")
 write_basic_package_version_file(SurefootConfigVersion.cmake COMPATIBILITY SameMinorVersion)
