@@ -119,7 +119,7 @@ std::string MermaidNode(const GraphNode& node) {
   if (node.kind() == NODE_KIND_ACTION) {
     return absl::StrFormat("  %s[%s]:::%s\n", node.id(), label, look);
   }
-  return absl::StrFormat("  %s([%s]):::%s\n", node.id(), label,
+  return absl::StrFormat("  %s(%s):::%s\n", node.id(), label,
                          node.mark() == MARK_BLOCKED ? look : "condition");
 }
 

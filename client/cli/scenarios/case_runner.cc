@@ -52,7 +52,7 @@ absl::StatusOr<CaseReport> CaseRunner::Run(const Case& test) {
   report.set_role(scenario_.role.name());
   report.set_name(test.name);
   const absl::Time start = absl::Now();
-  const absl::Status status = test.run_mode ? Execute(test, report) : Plan(test, report);
+  absl::Status status = test.run_mode ? Execute(test, report) : Plan(test, report);
   if (StopsEveryCase(status)) return status;
   if (!status.ok()) report.set_error(std::string(status.message()));
   report.set_passed(status.ok() && report.error().empty() && report.mismatches().empty());
