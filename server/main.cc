@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "absl/synchronization/mutex.h"
 #include "server/flags.h"
 #include "server/server.h"
 #include "server/telemetry/log.h"
@@ -15,6 +16,8 @@ namespace {
 // Returns the signals that ask for a shutdown. They are blocked here, before any thread starts,
 // so that only sigwait gets them.
 sigset_t PrepareProcess() {
+  // Debian's Abseil would otherwise track the order of every lock that gRPC takes.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   umask(0077);  // The store is private to its user.
   // Without these, a closed log pipe or a file size limit would kill the process.
   std::signal(SIGPIPE, SIG_IGN);

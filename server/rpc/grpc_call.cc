@@ -41,7 +41,8 @@ grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContext& context) {
 
 }  // namespace
 
-GrpcCall::GrpcCall(CallKind& kind, UnsentBytes& all_unsent) : kind_(kind), all_unsent_(all_unsent) {
+GrpcCall::GrpcCall(CallKind& kind, CallQueue& queue, UnsentBytes& all_unsent)
+    : kind_(kind), queue_(queue), all_unsent_(all_unsent) {
   context_.AsyncNotifyWhenDone(static_cast<Completion*>(&done_tag_));
 }
 
@@ -128,10 +129,14 @@ void GrpcCall::OnCancel(Callback cancelled) {
 // Starts whatever can start. Requires the lock.
 void GrpcCall::Proceed(Aftermath& after) {
   if (done_) {
-    if (!reading_ && !writing_) after.self = std::move(self_);
+    if (!reading_ && !writing_ && !posted_) after.self = std::move(self_);
     return;
   }
-  if (writing_ || finished_) return;
+  if (writing_ || finished_ || posted_) return;
+  if (!queue_.IsOwnThread()) {
+    posted_ = true;
+    return queue_.Post(posted_tag_);
+  }
   if (flushed_ > 0 || status_) return Write();
   after.written = std::exchange(on_written_, nullptr);
   if (on_read_ && !reading_) {
@@ -191,6 +196,13 @@ void GrpcCall::OnRead(bool ok) {
     if (done_ || status_) return;
   }
   done(std::move(status));
+}
+
+void GrpcCall::OnPosted(bool /*ok*/) {
+  Aftermath after;
+  const std::lock_guard lock(mutex_);
+  posted_ = false;
+  Proceed(after);
 }
 
 void GrpcCall::OnWritten(bool ok) {

@@ -18,16 +18,10 @@
 
 #include "absl/time/time.h"
 #include "server/driver/rpc.h"
+#include "server/rpc/call_queue.h"
 #include "server/telemetry/rpc_metrics.h"
 
 namespace surefoot::server {
-
-// What a completion queue's tags point to.
-class Completion {
- public:
-  virtual ~Completion() = default;
-  virtual void Complete(bool ok) = 0;
-};
 
 // What the calls of one method share.
 struct CallKind {
@@ -42,7 +36,7 @@ class GrpcCall final : public Rpc {
  public:
   using Stream = grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 
-  GrpcCall(CallKind& kind, UnsentBytes& all_unsent);
+  GrpcCall(CallKind& kind, CallQueue& queue, UnsentBytes& all_unsent);
 
   // For requesting a call from gRPC.
   grpc::ServerContext& context() { return context_; }
@@ -86,11 +80,13 @@ class GrpcCall final : public Rpc {
   void OnRead(bool ok);
   void OnWritten(bool ok);
   void OnDone(bool ok);
+  void OnPosted(bool ok);
   void Proceed(Aftermath& after);
   void Write();
   void Release(size_t bytes);
 
   CallKind& kind_;
+  CallQueue& queue_;
   UnsentBytes& all_unsent_;
   grpc::ServerContext context_;
   Stream stream_{&context_};
@@ -99,10 +95,12 @@ class GrpcCall final : public Rpc {
   std::atomic<bool> cancelled_ = false;
   Tag read_tag_{*this, &GrpcCall::OnRead};
   Tag write_tag_{*this, &GrpcCall::OnWritten};
+  Tag posted_tag_{*this, &GrpcCall::OnPosted};
   Tag done_tag_{*this, &GrpcCall::OnDone};
 
   std::mutex mutex_;
   std::shared_ptr<GrpcCall> self_;
+  bool posted_ = false;  // The queue's thread is yet to call Proceed.
   bool reading_ = false;
   bool writing_ = false;
   bool headers_sent_ = false;

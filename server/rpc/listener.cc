@@ -116,9 +116,8 @@ class GrpcListener final : public Listener {
     }
     if (server_) server_->Shutdown(std::chrono::system_clock::now() + kLastCallsGrace);
     calls_.WaitForNone();  // Until then, one of them might still use its queue.
-    for (const auto& queue : queues_) queue->Shutdown();
-    for (std::thread& thread : threads_) thread.join();
-    for (const auto& queue : queues_) Poll(*queue);  // If no thread was ever started.
+    server_.reset();
+    queues_.clear();
   }
 
   absl::Status Start(const Options& options, std::vector<Route> routes,
@@ -135,7 +134,7 @@ class GrpcListener final : public Listener {
     }
     for (auto& [descriptor, service] : services_) builder.RegisterService(&service);
     const int queues = std::clamp(static_cast<int>(std::thread::hardware_concurrency()) / 2, 1, 4);
-    for (int i = 0; i < queues; ++i) queues_.push_back(builder.AddCompletionQueue());
+    for (int i = 0; i < queues; ++i) queues_.emplace_back(builder.AddCompletionQueue());
 
     if (!IsLiveSocket(options.listen)) server_ = builder.BuildAndStart();
     if (!server_) {
@@ -146,12 +145,12 @@ class GrpcListener final : public Listener {
     address_ = absl::StartsWith(options.listen, "unix:")
                    ? options.listen
                    : absl::StrCat(options.listen.substr(0, options.listen.rfind(':')), ":", port);
-    for (const auto& queue : queues_) {
+    for (CallQueue& queue : queues_) {
       for (Method& method : methods_) {
         for (int i = 0; i < kAcceptorsPerMethod; ++i)
-          acceptors_.emplace_back(*this, method, *queue).Await();
+          acceptors_.emplace_back(*this, method, queue).Await();
       }
-      threads_.emplace_back([&queue] { Poll(*queue); });
+      queue.Start();
     }
     return absl::OkStatus();
   }
@@ -175,14 +174,14 @@ class GrpcListener final : public Listener {
   // Waits for one call of a method after another.
   class Acceptor final : public Completion {
    public:
-    Acceptor(GrpcListener& listener, Method& method, grpc::ServerCompletionQueue& queue)
+    Acceptor(GrpcListener& listener, Method& method, CallQueue& queue)
         : listener_(listener), method_(method), queue_(queue) {}
 
     void Await() {
       const std::shared_lock lock(listener_.accepting_);
       if (listener_.stopped_) return;
-      next_ = listener_.calls_.Make(method_.kind);
-      method_.service.Request(method_.index, *next_, queue_, *this);
+      next_ = listener_.calls_.Make(method_.kind, queue_);
+      method_.service.Request(method_.index, *next_, queue_.get(), *this);
     }
 
     void Complete(bool ok) override {
@@ -195,15 +194,9 @@ class GrpcListener final : public Listener {
    private:
     GrpcListener& listener_;
     Method& method_;
-    grpc::ServerCompletionQueue& queue_;
+    CallQueue& queue_;
     std::shared_ptr<GrpcCall> next_;
   };
-
-  static void Poll(grpc::ServerCompletionQueue& queue) {
-    void* tag = nullptr;
-    bool ok = false;
-    while (queue.Next(&tag, &ok)) static_cast<Completion*>(tag)->Complete(ok);
-  }
 
   int MaxCalls(const Route& route) const {
     if (route.scope == Scope::kNone) return kMaxCallsWithoutToken;
@@ -234,10 +227,9 @@ class GrpcListener final : public Listener {
   std::string address_;
   std::map<const google::protobuf::ServiceDescriptor*, ByteService> services_;
   std::deque<Method> methods_;
-  std::vector<std::unique_ptr<grpc::ServerCompletionQueue>> queues_;
+  std::deque<CallQueue> queues_;
   std::unique_ptr<grpc::Server> server_;
   std::deque<Acceptor> acceptors_;
-  std::vector<std::thread> threads_;
   std::shared_mutex accepting_;  // No call may be requested once the server is shut down.
   bool stopped_ = false;
 };

@@ -15,8 +15,8 @@ OpenCalls::~OpenCalls() {
   patrol_.join();
 }
 
-std::shared_ptr<GrpcCall> OpenCalls::Make(CallKind& kind) {
-  std::shared_ptr<GrpcCall> call(new GrpcCall(kind, unsent_),
+std::shared_ptr<GrpcCall> OpenCalls::Make(CallKind& kind, CallQueue& queue) {
+  std::shared_ptr<GrpcCall> call(new GrpcCall(kind, queue, unsent_),
                                  [this](GrpcCall* over) { Destroy(over); });
   const std::lock_guard lock(mutex_);
   calls_.insert(call.get());

@@ -19,7 +19,7 @@ class OpenCalls {
   OpenCalls();
   ~OpenCalls();
 
-  std::shared_ptr<GrpcCall> Make(CallKind& kind);
+  std::shared_ptr<GrpcCall> Make(CallKind& kind, CallQueue& queue);
   // Until every call has been destroyed.
   void WaitForNone();
 

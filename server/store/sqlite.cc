@@ -90,7 +90,9 @@ class Sqlite final : public Database {
         PRAGMA synchronous = FULL;
         PRAGMA fullfsync = ON;
         PRAGMA journal_size_limit = 67108864;
-        PRAGMA cache_size = -16384;)";
+        PRAGMA cache_size = -16384;
+        PRAGMA temp_store = MEMORY;
+        PRAGMA secure_delete = FAST;)";
     const int code = sqlite3_exec(db_, kSettings, nullptr, nullptr, nullptr);
     return code == SQLITE_OK ? absl::OkStatus() : LastError();
   }
@@ -171,6 +173,8 @@ class Sqlite final : public Database {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Database>> OpenSqlite(const std::string& path) {
+  // Counting memory takes a lock at every allocation. This is only heeded before the first open.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   auto sqlite = std::make_unique<Sqlite>();
   SUREFOOT_TRY(sqlite->Open(path));
   return sqlite;

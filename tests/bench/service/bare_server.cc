@@ -4,6 +4,7 @@
 
 #include <iostream>
 
+#include "absl/synchronization/mutex.h"
 #include "surefoot/v1/planner_service.grpc.pb.h"
 
 namespace surefoot::bench {
@@ -32,7 +33,8 @@ class BareCall {
 class BarePlan final : public BareCall {
  public:
   explicit BarePlan(BareService& bare) : BareCall(bare) {
-    bare.service.RequestPlan(&context_, &request_, &stream_, bare.queue.get(), bare.queue.get(), this);
+    bare.service.RequestPlan(&context_, &request_, &stream_, bare.queue.get(), bare.queue.get(),
+                             this);
   }
 
   void Proceed(bool ok) override {
@@ -80,6 +82,7 @@ class BareThink final : public BareCall {
 }  // namespace
 
 void ServeBare() {
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);  // As surefootd does.
   BareService bare;
   bare.step.mutable_step()->set_action(std::string(128, 'x'));
   bare.pong.mutable_message()->mutable_run_action()->set_action(std::string(128, 'x'));
