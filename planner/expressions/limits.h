@@ -16,10 +16,14 @@ inline constexpr size_t kMaxNameBytes = 256;
 inline constexpr int kMaxExpressionDepth = 500;
 // Keys of a variable; also parameters and quantified names in scope at once.
 inline constexpr size_t kMaxArity = 64;
+inline constexpr int kMaxTypeDepth = 100;  // Ancestors of one type.
 inline constexpr size_t kMaxObjects = 1'000'000;
 // Operations to evaluate one action, all goals or all invariants, with every quantifier written
 // out.
 inline constexpr int64_t kMaxEvaluationWork = 10'000'000;
+
+// Pairs of an action that assigns a variable and an invariant that reads it.
+inline constexpr size_t kMaxInvariantLinks = 10'000'000;
 
 // Mistakes listed for one input.
 inline constexpr size_t kMaxMistakes = 200;

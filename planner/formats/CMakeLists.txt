@@ -3,7 +3,7 @@ pkg_check_modules(LibYAML REQUIRED IMPORTED_TARGET GLOBAL yaml-0.1)
 
 surefoot_library(surefoot_formats
   SOURCES
-    read_role_yaml.cc role_file.cc source.cc write_role_yaml.cc yaml.cc yaml_events.cc
+    role_file.cc role_reader.cc role_reader_state.cc role_writer.cc source.cc yaml.cc yaml_events.cc
     yaml_place.cc yaml_reader.cc
     pddl/actions.cc pddl/definition.cc pddl/form.cc pddl/formulas.cc pddl/initial_state.cc pddl/metric.cc pddl/pddl.cc
     pddl/symbols.cc pddl/task.cc

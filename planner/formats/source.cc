@@ -42,7 +42,14 @@ void SourceCursor::Advance() {
 
 void SourceCursor::Skip(size_t bytes) {
   const size_t left = rest_.size() - std::min(bytes, rest_.size());
-  while (rest_.size() > left) Advance();
+  while (rest_.size() > left) {
+    if (rest_.front() >= ' ' && rest_.front() <= '~') {
+      rest_.remove_prefix(1);
+      ++place_.column;
+    } else {
+      Advance();
+    }
+  }
 }
 
 void SourceCursor::SkipTo(const Place& place) {

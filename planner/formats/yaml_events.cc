@@ -106,6 +106,7 @@ size_t FindTag(std::string_view line) {
 // `found` is the text at the problem's mark.
 std::string HintForProblem(std::string_view problem, std::string_view found) {
   if (found.starts_with('\t')) return "indent with spaces, not tabs";
+  if (found.starts_with("```")) return "remove the Markdown fence";
   if (problem.starts_with("mapping values")) {
     return "put text that has `: ` in quotes, or line this key up with its neighbours";
   }
@@ -170,6 +171,12 @@ v1::Diagnostic YamlEvents::Error() const {
   }
   if (context == "while scanning a quoted scalar") {
     return OpenQuoteError(PlaceOf(parser_.context_mark));
+  }
+  if (const size_t space = text_.find(":\u00A0"); space != std::string_view::npos) {
+    const Place place = PlaceAt(text_, space + 1);
+    if (place.line <= PlaceOf(parser_.problem_mark).line) {
+      return ErrorAt(place, "bad YAML: this is a no-break space", "write an ordinary space");
+    }
   }
   if (context == "while scanning a simple key") {
     return ErrorAt(PlaceOf(parser_.context_mark), "bad YAML: expected `key: value` here",

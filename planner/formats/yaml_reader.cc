@@ -97,7 +97,7 @@ std::span<const YamlNode> YamlReader::Items(const YamlNode& node, std::string_vi
 }
 
 std::optional<std::string> YamlReader::Text(const YamlNode& node, std::string_view what) {
-  if (node.is_scalar()) return node.text;
+  if (node.is_scalar() && !node.is_null()) return node.text;
   return Expected(node, what, "text",
                   node.is_null() ? "fill it in, or remove the key"
                                  : "write it as one value, in quotes if it has brackets or `: `");

@@ -45,7 +45,7 @@ class YamlReader {
   // Null is an empty list, and a scalar is a list of one.
   std::span<const YamlNode> Items(const YamlNode& node, std::string_view what);
 
-  // Any scalar, as it was written.
+  // Any scalar but null, as it was written.
   std::optional<std::string> Text(const YamlNode& node, std::string_view what);
   // Without quotes, `true` and `false` are bools, numbers are numbers, and null is unknown.
   // All else is a string, `on` and `no` too.
@@ -63,6 +63,8 @@ class YamlReader {
   void Report(v1::Diagnostic diagnostic);
   // How many nodes were reported so far, or passed over because the loader had reported them.
   int mistakes() const { return mistakes_; }
+  // Whether further mistakes are dropped, so that reading on is wasted.
+  bool full() const { return diagnostics_.full(); }
   // In the order of the text.
   Diagnostics Finish(std::string_view filename) &&;
 

@@ -4,5 +4,5 @@ surefoot_library(surefoot_worlds
   PUBLIC surefoot_expressions absl::function_ref absl::inlined_vector absl::time)
 
 surefoot_library(surefoot_roles
-  SOURCES check_role.cc check_vocabulary.cc diagnostics.cc messages.cc
+  SOURCES check_role.cc check_vocabulary.cc diagnostics.cc link_invariants.cc messages.cc
   PUBLIC surefoot_worlds surefoot_proto)

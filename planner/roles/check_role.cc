@@ -9,6 +9,7 @@
 #include "planner/expressions/limits.h"
 #include "planner/expressions/reads.h"
 #include "planner/roles/check_vocabulary.h"
+#include "planner/roles/link_invariants.h"
 #include "planner/roles/work.h"
 
 namespace surefoot {
@@ -17,8 +18,6 @@ namespace {
 using GoalMessages = google::protobuf::RepeatedPtrField<v1::Goal>;
 
 constexpr int64_t kMaxTimeoutDays = 365;
-// Pairs of an action and an invariant that it must be checked against.
-constexpr size_t kMaxInvariantLinks = 10'000'000;
 
 // Checks everything that holds expressions.
 class RoleChecker {
@@ -227,32 +226,6 @@ class RoleChecker {
   Checker checker_;
   NameMap<std::optional<std::vector<VariableId>>> goal_reads_;  // Absent after a mistake.
 };
-
-// Gives each action the invariants that read what it assigns.
-void LinkInvariants(Role& role, DiagnosticList& diagnostics) {
-  if (role.invariants.empty()) return;
-  std::vector<std::vector<ActionId>> writers(role.vocabulary.variables.size());
-  for (ActionId action = 0; action < std::ssize(role.actions); ++action) {
-    for (const VariableId variable : VariablesAssigned(role.actions[action].postcondition)) {
-      writers[variable].push_back(action);
-    }
-  }
-  size_t links = 0;
-  for (int invariant = 0; invariant < std::ssize(role.invariants); ++invariant) {
-    for (const VariableId variable : VariablesRead(role.invariants[invariant])) {
-      links += writers[variable].size();
-      if (links > kMaxInvariantLinks) {
-        diagnostics.Add("invariants", absl::StrCat("actions assign what invariants read in over ",
-                                                   kMaxInvariantLinks, " ways"));
-        return;
-      }
-      for (const ActionId action : writers[variable]) {
-        std::vector<int>& linked = role.actions[action].invariants;
-        if (linked.empty() || linked.back() != invariant) linked.push_back(invariant);
-      }
-    }
-  }
-}
 
 }  // namespace
 

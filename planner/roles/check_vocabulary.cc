@@ -72,6 +72,15 @@ class VocabularyChecker {
       diagnostics_.Add(parent_path(type),
                        "the type " + Quoted(vocabulary_.types[type].name) + " is its own ancestor");
     }
+    for (ObjectTypeId type = 0; type < std::ssize(positions); ++type) {
+      ObjectTypeId above = type;
+      for (int depth = 0; depth <= kMaxTypeDepth && above != kNoObjectType; ++depth) {
+        above = vocabulary_.types[above].parent;
+      }
+      if (above == kNoObjectType) continue;
+      vocabulary_.types[type].parent = kNoObjectType;
+      diagnostics_.Add(parent_path(type), absl::StrCat("a type cannot have over ", kMaxTypeDepth, " ancestors"));
+    }
   }
 
   // Returns the types that it took a parent from.

@@ -74,6 +74,7 @@ TEST(YamlTest, SuggestsRepairsForSyntax) {
   EXPECT_THAT(YamlMistakes("a: c ? 1 : 2"), HasSubstr("put text that has `: ` in quotes"));
   EXPECT_THAT(YamlMistakes("a:\n\tb: 1"), HasSubstr("indent with spaces"));
   EXPECT_THAT(YamlMistakes("a: `b-c`"), HasSubstr("put this text in quotes"));
+  EXPECT_THAT(YamlMistakes("a:\u00A0b\nc: d"), StartsWith("1:3: bad YAML: this is a no-break"));
   EXPECT_EQ(YamlMistakes("a: [1,\n  2\n"), "1:4: this bracket is never closed");
   EXPECT_THAT(YamlMistakes("a: &a [*a]"), StartsWith("1:8: no anchor `a`"));
   EXPECT_THAT(YamlMistakes("a: 1\nb: caf\xE9"), StartsWith("2:7: the file is not UTF-8"));

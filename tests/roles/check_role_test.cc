@@ -114,6 +114,16 @@ TEST(CheckRoleTest, RefusesARoleThatIsTooLarge) {
   EXPECT_EQ(Shown(CheckRole(role).diagnostics), "the role is larger than 16 MiB");
 }
 
+TEST(CheckRoleTest, RefusesTooDeepAHierarchy) {
+  v1::Role role = RoleMessage("types {name: 't0'}");
+  for (int i = 1; i <= kMaxTypeDepth + 1; ++i) {
+    v1::ObjectType& type = *role.add_types();
+    type.set_name(absl::StrCat("t", i));
+    type.set_parent(absl::StrCat("t", i - 1));
+  }
+  EXPECT_EQ(Shown(CheckRole(role).diagnostics), "types[101].parent: a type cannot have over 100 ancestors");
+}
+
 TEST(CheckGoalsTest, KnowsTheInstancesObjects) {
   const State state = StateOfRole("{name: R, types: {room: []}, state: {'open[room]': false}}",
                                   {{"room", {"lab"}}});

@@ -14,7 +14,7 @@
 namespace surefoot::pddl {
 
 inline constexpr ObjectTypeId kRootType = 0;  // `object`.
-inline constexpr int kMaxTypeDepth = 100;
+
 inline constexpr size_t kMaxEither = 16;
 
 // One name of a list such as `?a ?b - room ?c`.

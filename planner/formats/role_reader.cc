@@ -1,0 +1,180 @@
+#include "planner/formats/role_reader.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "planner/formats/role_yaml.h"
+
+namespace surefoot {
+namespace {
+
+// Whether YAML ended the scalar at a comma between parentheses, as in `[min(a, b) > 0]`.
+bool IsCutAtComma(const YamlNode& scalar) {
+  return scalar.plain && scalar.source.starts_with(scalar.text + ",") &&
+         std::ranges::count(scalar.text, '(') > std::ranges::count(scalar.text, ')');
+}
+
+}  // namespace
+
+RoleFile ReadRole(const YamlNode& node, std::string_view filename) {
+  return RoleReader().Read(node, filename);
+}
+
+RoleFile RoleReader::Read(const YamlNode& node, std::string_view filename) && {
+  file_.places = SourceMap(filename);
+  file_.places.Add("", node.place);
+  const YamlFields fields = reader_.Fields(node, "a role", kRoleKeys);
+  if (node.is_map()) {
+    ReadParts(fields);
+    if (!reader_.full()) Check();
+  }
+  file_.diagnostics = std::move(reader_).Finish(filename);
+  return std::move(file_);
+}
+
+void RoleReader::ReadParts(const YamlFields& fields) {
+  v1::Role& role = file_.definition;
+  ReadText(fields, "", "name", *role.mutable_name());
+  ReadDescription(fields, *role.mutable_description());
+  for (const YamlEntry& entry : Declarations(fields["types"], "`types`")) ReadType(entry);
+  ReadState(Declarations(fields["state"], "`state`"));
+  ReadStrings(fields["invariants"], "invariants", "`invariants`", *role.mutable_invariants());
+  if (const YamlNode* goals = fields["goals"]) {
+    for (const YamlNode& goal : reader_.Items(*goals, "`goals`")) {
+if (!reader_.full()) ReadGoal(goal);
+}
+  }
+  if (const YamlNode* actions = fields["actions"]) {
+    for (const YamlNode& action : reader_.Items(*actions, "`actions`")) {
+if (!reader_.full()) ReadAction(action);
+}
+  }
+}
+
+void RoleReader::Check() {
+  CheckedRole checked = CheckRole(file_.definition);
+  if (reader_.mistakes() == 0) file_.role = std::move(checked.role);
+  for (v1::Diagnostic& diagnostic : checked.diagnostics) {
+    if (IsReported(diagnostic.field_path())) continue;
+    const auto scalar = scalars_.find(diagnostic.field_path());
+    if (scalar != scalars_.end() && diagnostic.column() > 0) {
+      SetPlace(PlaceWithin(*scalar->second, diagnostic.column() - 1, diagnostic.length()),
+               diagnostic);
+      if (IsCutAtComma(*scalar->second)) {
+        diagnostic.set_hint("within `{…}` or `[…]` a comma ends a value, so put this in quotes");
+      }
+    } else {
+      file_.places.Locate(diagnostic);
+    }
+    reader_.Report(std::move(diagnostic));
+  }
+}
+
+bool RoleReader::IsReported(std::string_view path) const {
+  for (; !path.empty(); path = ParentPath(path)) {
+    if (malformed_.contains(path)) return true;
+  }
+  return false;
+}
+
+void RoleReader::ReadScalar(const YamlNode& node, std::string path, std::string_view what,
+                            std::string& out) {
+  file_.places.Add(path, node.place);
+  if (std::optional<std::string> text = reader_.Text(node, what)) {
+    out = *std::move(text);
+    scalars_.emplace(std::move(path), &node);
+  } else {
+    malformed_.insert(std::move(path));
+  }
+}
+
+void RoleReader::ReadText(const YamlFields& fields, const std::string& owner,
+                          const std::string& key, std::string& out) {
+  const YamlNode* const node = fields[key];
+  if (node != nullptr) ReadScalar(*node, owner.empty() ? key : owner + "." + key, Quoted(key), out);
+}
+
+void RoleReader::ReadDescription(const YamlFields& fields, std::string& out) {
+  const YamlNode* const node = fields["description"];
+  if (node != nullptr && !node->is_null()) out = reader_.Text(*node, "`description`").value_or("");
+}
+
+void RoleReader::ReadStrings(const YamlNode* node, const std::string& path, const std::string& what,
+                             Strings& out) {
+  if (node == nullptr) return;
+  file_.places.Add(path, node->place);
+  const std::string each = "each of " + what;
+  for (const YamlNode& item : reader_.Items(*node, what)) {
+    const std::string item_path = ItemPath(path, out.size());
+    ReadScalar(item, item_path, each, *out.Add());
+  }
+}
+
+template <typename Message>
+YamlFields RoleReader::ReadNamed(const YamlNode& node, const std::string& path,
+                                 std::string_view what, std::span<const std::string_view> keys,
+                                 Message& message) {
+  const YamlFields fields = reader_.Fields(node, what, keys);
+  if (!node.is_map()) {
+    malformed_.insert(path);
+  } else if (fields["name"] == nullptr) {
+    reader_.Report(node, std::string(what) + " needs a name", "give it a `name`");
+    malformed_.insert(path + ".name");
+  }
+  file_.places.Add(path, fields["name"] != nullptr ? fields["name"]->place : node.place);
+  ReadText(fields, path, "name", *message.mutable_name());
+  ReadDescription(fields, *message.mutable_description());
+  return fields;
+}
+
+void RoleReader::ReadGoal(const YamlNode& node) {
+  const std::string path = ItemPath("goals", file_.definition.goals_size());
+  v1::Goal& goal = *file_.definition.add_goals();
+  const YamlFields fields = ReadNamed(node, path, "a goal", kGoalKeys, goal);
+  ReadText(fields, path, "condition", *goal.mutable_condition());
+  if (const YamlNode* priority = fields["priority"]) {
+    const std::optional<int> choice = reader_.Choice(*priority, "`priority`", kPriorityNames);
+    if (choice) goal.set_priority(static_cast<v1::Priority>(1 + *choice));
+  }
+}
+
+void RoleReader::ReadAction(const YamlNode& node) {
+  const std::string path = ItemPath("actions", file_.definition.actions_size());
+  v1::Action& action = *file_.definition.add_actions();
+  const YamlFields fields = ReadNamed(node, path, "an action", kActionKeys, action);
+  if (const YamlNode* parameters = fields["parameters"]) ReadParameters(*parameters, path, action);
+  ReadText(fields, path, "precondition", *action.mutable_precondition());
+  ReadText(fields, path, "postcondition", *action.mutable_postcondition());
+  ReadText(fields, path, "cost", *action.mutable_cost());
+  ReadStrings(fields["fulfills"], path + ".fulfills", "`fulfills`", *action.mutable_fulfills());
+  if (malformed_.contains(path + ".postcondition")) malformed_.insert(path + ".fulfills");
+  if (const YamlNode* idempotent = fields["idempotent"]) {
+    action.set_idempotent(reader_.Bool(*idempotent, "`idempotent`").value_or(false));
+  }
+  if (const YamlNode* attempts = fields["max_attempts"]) {
+    constexpr int64_t kMost = std::numeric_limits<int32_t>::max();
+    action.set_max_attempts(reader_.Int(*attempts, "`max_attempts`", 1, kMost).value_or(0));
+  }
+  if (const YamlNode* timeout = fields["timeout"]) {
+    file_.places.Add(path + ".timeout", timeout->place);
+    if (std::optional<absl::Duration> left = reader_.Duration(*timeout, "`timeout`")) {
+      action.mutable_timeout()->set_seconds(absl::IDivDuration(*left, absl::Seconds(1), &*left));
+      action.mutable_timeout()->set_nanos(absl::ToInt64Nanoseconds(*left));
+    }
+  }
+}
+
+void RoleReader::ReadParameters(const YamlNode& node, const std::string& owner,
+                                v1::Action& action) {
+  if (!node.is_map() && !node.is_null()) malformed_.insert(owner);
+  for (const YamlEntry& entry : reader_.Entries(node, "`parameters`")) {
+    const std::string path = ItemPath(owner + ".parameters", action.parameters_size());
+    v1::Parameter& parameter = *action.add_parameters();
+    parameter.set_name(entry.key.text);
+    file_.places.Add(path, entry.key.place);
+    ReadScalar(entry.value, path + ".type", "a parameter's type", *parameter.mutable_type());
+  }
+}
+
+}  // namespace surefoot
