@@ -80,13 +80,13 @@ Checker::Checked Checker::CheckAssignedValue(const AssignmentSyntax& syntax,
     return Report(syntax.target.span,
                   absl::StrCat(Excerpt(syntax.target), " is ", KindOf(target),
                                ", and only a number can be added to"),
-                  "write `=`");
+                  HintForType(target, "write `=`"));
   }
   if (target.object_type != kNoObjectType) return CheckObject(syntax.value, target.object_type);
   Checked value = Check(syntax.value, DomainOf(target));
   if (!value || value->type == target.type) return value;
   if (value->type == Type::kInt && target.type == Type::kDouble) return value;
-  std::string hint = "assign " + KindOf(target);
+  std::string hint = HintForType(target, "assign " + KindOf(target));
   if (value->type == Type::kDouble && target.type == Type::kInt) {
     hint = "round it with `floor(…)` or `ceil(…)`, or declare the variable as a double";
   }

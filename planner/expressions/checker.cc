@@ -49,6 +49,22 @@ std::string Checker::KindOf(const Expression& expression) const {
   return "an object of type " + Quoted(vocabulary_.types[expression.object_type].name);
 }
 
+std::string Checker::HintForType(const Expression& expression, std::string usual) const {
+  if (expression.op != Op::kVariable || expression.type != Type::kString) return usual;
+  const Variable& variable = vocabulary_.variables[expression.index];
+  if (!variable.initial.known() || !variable.values.empty()) return usual;
+  const std::string& text = variable.initial.as_string();
+  const std::string cause = "its initial value " + Quoted(text) + " is a string; ";
+  for (const char* word : {"yes", "no", "on", "off", "true", "false"}) {
+    if (EqualsIgnoringCase(text, word))
+      return cause + "a bool is `true` or `false`, without quotes";
+  }
+  if (text.empty() || !IsDigit(text.back())) return usual;
+  return text.find_first_not_of("0123456789+-.,_ ") == std::string::npos
+             ? cause + "a number has no quotes and no separators"
+             : usual;
+}
+
 Checker::Checked Checker::Check(const Syntax& syntax, Domain domain) {
   switch (syntax.op) {
     case Op::kConstant:
@@ -79,7 +95,8 @@ Checker::Checked Checker::CheckBool(const Syntax& syntax) {
   const char* const example = IsNumber(checked->type) ? " > 0" : " == …";
   return Report(syntax.span,
                 absl::StrCat(Excerpt(syntax), " is ", KindOf(*checked), ", not a condition"),
-                "compare it, as in " + Quoted(std::string(syntax.span.In(text_)) + example));
+                HintForType(*checked, "compare it, as in " +
+                                          Quoted(std::string(syntax.span.In(text_)) + example)));
 }
 
 Checker::Checked Checker::CheckNumber(const Syntax& syntax) {
@@ -87,8 +104,9 @@ Checker::Checked Checker::CheckNumber(const Syntax& syntax) {
   if (!checked || IsNumber(checked->type)) return checked;
   return Report(syntax.span,
                 absl::StrCat(Excerpt(syntax), " is ", KindOf(*checked), ", not a number"),
-                checked->type == Type::kBool ? "`condition ? 1 : 0` makes a number of a bool"
-                                             : "strings take only `==`, `!=` and `in`");
+                checked->type == Type::kBool
+                    ? "`condition ? 1 : 0` makes a number of a bool"
+                    : HintForType(*checked, "strings take only `==`, `!=` and `in`"));
 }
 
 Checker::Checked Checker::CheckLogic(const Syntax& syntax) {
@@ -153,7 +171,7 @@ Checker::Checked Checker::CheckEquality(const Syntax& syntax) {
       other = Report(operand.span,
                      absl::StrCat(Excerpt(operand), " is ", KindOf(*other), ", but ",
                                   Excerpt(subject_syntax), " is ", KindOf(*subject)),
-                     "compare values of one type");
+                     HintForType(*subject, "compare values of one type"));
     }
     sound = sound && other;
     if (other) node.operands[i] = *std::move(other);

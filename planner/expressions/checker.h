@@ -53,6 +53,9 @@ class Checker {
   std::string Excerpt(const Syntax& syntax) const;
   // Such as "an int" or "a `room`".
   std::string KindOf(const Expression& expression) const;
+  // The hint for a value of the wrong type: `usual`, unless it is a variable that is a string only
+  // because it began as `no`, `on` or "30".
+  std::string HintForType(const Expression& expression, std::string usual) const;
 
   // In checker.cc: operators.
   Checked Check(const Syntax& syntax, Domain domain = kAnyString);

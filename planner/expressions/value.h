@@ -1,9 +1,10 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
-#include <variant>
 
 namespace surefoot {
 
@@ -15,35 +16,45 @@ inline bool IsNumber(Type type) { return type == Type::kInt || type == Type::kDo
 class Value {
  public:
   Value() = default;  // Unknown.
-  static Value Bool(bool value) { return Value(value); }
-  static Value Int(int64_t value) { return Value(value); }
-  static Value Double(double value) { return Value(value); }
-  static Value String(std::string value) { return Value(std::move(value)); }
+  static Value Bool(bool value) { return {Type::kBool, value ? 1 : 0}; }
+  static Value Int(int64_t value) { return {Type::kInt, value}; }
+  static Value Double(double value) { return {Type::kDouble, std::bit_cast<int64_t>(value)}; }
+  static Value String(std::string value) {
+    Value string(Type::kString, 0);
+    string.text_ = std::make_shared<const std::string>(std::move(value));
+    return string;
+  }
 
-  bool known() const { return data_.index() != 0; }
+  bool known() const { return tag_ != 0; }
   // Requires known().
-  Type type() const { return static_cast<Type>(data_.index() - 1); }
+  Type type() const { return static_cast<Type>(tag_ - 1); }
   // A condition holds only when it is true: unknown is not.
   bool is_true() const { return known() && type() == Type::kBool && as_bool(); }
 
   // Each requires a value of its type.
-  bool as_bool() const { return std::get<bool>(data_); }
-  int64_t as_int() const { return std::get<int64_t>(data_); }
-  double as_double() const { return std::get<double>(data_); }
-  const std::string& as_string() const { return std::get<std::string>(data_); }
+  bool as_bool() const { return bits_ != 0; }
+  int64_t as_int() const { return bits_; }
+  double as_double() const { return std::bit_cast<double>(bits_); }
+  const std::string& as_string() const { return *text_; }
   // Requires an int or a double.
   double as_number() const {
     return type() == Type::kInt ? static_cast<double>(as_int()) : as_double();
   }
 
   // Sameness, not the language's `==`: unknown equals unknown, and 1 differs from 1.0.
-  bool operator==(const Value&) const = default;
+  bool operator==(const Value& other) const {
+    if (tag_ != other.tag_ || !known()) return tag_ == other.tag_;
+    if (type() == Type::kString) return as_string() == other.as_string();
+    return type() == Type::kDouble ? as_double() == other.as_double() : bits_ == other.bits_;
+  }
 
  private:
-  template <typename T>
-  explicit Value(T value) : data_(std::move(value)) {}
+  Value(Type type, int64_t bits) : bits_(bits), tag_(static_cast<int64_t>(type) + 1) {}
 
-  std::variant<std::monostate, bool, int64_t, double, std::string> data_;
+  // Not a std::variant, whose every copy is a call through a table. Copies share their text.
+  int64_t bits_ = 0;
+  int64_t tag_ = 0;
+  std::shared_ptr<const std::string> text_;
 };
 
 // The value as it is written in an expression, with strings quoted and escaped; or "unknown".

@@ -42,13 +42,13 @@ void RoleReader::ReadParts(const YamlFields& fields) {
   ReadStrings(fields["invariants"], "invariants", "`invariants`", *role.mutable_invariants());
   if (const YamlNode* goals = fields["goals"]) {
     for (const YamlNode& goal : reader_.Items(*goals, "`goals`")) {
-if (!reader_.full()) ReadGoal(goal);
-}
+      if (!reader_.full()) ReadGoal(goal);
+    }
   }
   if (const YamlNode* actions = fields["actions"]) {
     for (const YamlNode& action : reader_.Items(*actions, "`actions`")) {
-if (!reader_.full()) ReadAction(action);
-}
+      if (!reader_.full()) ReadAction(action);
+    }
   }
 }
 

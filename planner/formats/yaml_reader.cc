@@ -1,6 +1,7 @@
 #include "planner/formats/yaml_reader.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "absl/strings/str_cat.h"
@@ -14,6 +15,26 @@ std::string QuotedList(std::span<const std::string_view> words) {
   std::string text;
   for (const std::string_view word : words) text += (text.empty() ? "" : ", ") + Quoted(word);
   return text;
+}
+
+// The one of `keys` that `key` is a misspelling of, or another tool's word for; or empty.
+std::string_view KeyMeantBy(std::string_view key, std::span<const std::string_view> keys) {
+  constexpr auto kSynonyms = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"effect", "postcondition"},
+      {"effects", "postcondition"},
+      {"post", "postcondition"},
+      {"requires", "precondition"},
+      {"pre", "precondition"},
+      {"when", "precondition"},
+      {"condition", "precondition"},
+      {"params", "parameters"},
+      {"default", "initial"},
+      {"variables", "state"},
+  });
+  for (const auto& [theirs, ours] : kSynonyms) {
+    if (key == theirs && std::ranges::count(keys, ours) > 0) return ours;
+  }
+  return Speller::Brief().Closest(key, keys);
 }
 
 std::string HintForStrayKey(const YamlEntry& entry, std::span<const std::string_view> keys) {
@@ -71,7 +92,7 @@ YamlFields YamlReader::Fields(const YamlNode& node, std::string_view what,
     if (std::ranges::find(keys, entry.key.text) != keys.end()) {
       fields.fields_.emplace_back(entry.key.text, &entry.value);
     } else if (!diagnostics_.full()) {
-      const std::string_view meant = Speller::Brief().Closest(entry.key.text, keys);
+      const std::string_view meant = KeyMeantBy(entry.key.text, keys);
       Report(entry.key, "unknown key " + Quoted(entry.key.text) + " in " + std::string(what),
              meant.empty() ? HintForStrayKey(entry, keys) : DidYouMean(meant));
       if (!meant.empty() && node.Find(meant) == nullptr) {

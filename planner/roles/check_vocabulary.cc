@@ -79,7 +79,8 @@ class VocabularyChecker {
       }
       if (above == kNoObjectType) continue;
       vocabulary_.types[type].parent = kNoObjectType;
-      diagnostics_.Add(parent_path(type), absl::StrCat("a type cannot have over ", kMaxTypeDepth, " ancestors"));
+      diagnostics_.Add(parent_path(type),
+                       absl::StrCat("a type cannot have over ", kMaxTypeDepth, " ancestors"));
     }
   }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "planner/roles/evaluator.h"
 
@@ -81,6 +82,23 @@ Scalar Settle(std::span<const SlotWrite> writes, const State& state) {
   return assigned ? *assigned : sum.value_or(Scalar());
 }
 
+// The commonest postcondition: constants, for plain variables in the order of their slots.
+bool PredictConstants(const std::vector<Assignment>& postcondition, Changes& changes) {
+  Slot last = -1;
+  for (const Assignment& one : postcondition) {
+    if (one.value.op != Op::kConstant || one.value.type != one.target.type ||
+        one.target.type == Type::kString || one.condition || !one.for_each.empty() ||
+        !one.target.operands.empty() || one.target.index <= std::exchange(last, one.target.index)) {
+      changes.clear();
+      return false;
+    }
+    Change& change = changes.emplace_back();
+    change.slot = last;
+    change.value = one.value.constant;
+  }
+  return true;
+}
+
 }  // namespace
 
 Value Evaluate(const Expression& expression, const State& state,
@@ -90,8 +108,11 @@ Value Evaluate(const Expression& expression, const State& state,
 
 Changes Predict(const Call& call, const State& state) {
   const World& world = state.world();
+  const std::vector<Assignment>& postcondition = world.role().actions[call.action].postcondition;
+  Changes changes;
+  if (PredictConstants(postcondition, changes)) return changes;
   SlotWrites writes;
-  for (const Assignment& assignment : world.role().actions[call.action].postcondition) {
+  for (const Assignment& assignment : postcondition) {
     if (assignment.for_each.empty()) {
       MakeAssignment(assignment, state, call.arguments, writes);
       continue;
@@ -107,20 +128,12 @@ Changes Predict(const Call& call, const State& state) {
       return std::tie(a.slot, a.order) < std::tie(b.slot, b.order);
     });
   }
-  Changes changes;
   for (size_t begin = 0, end = 0; begin < writes.size(); begin = end) {
     const Slot slot = writes[begin].slot;
     while (end < writes.size() && writes[end].slot == slot) ++end;
     changes.push_back({slot, Settle({&writes[begin], end - begin}, state).ToValue()});
   }
   return changes;
-}
-
-std::optional<double> CostOf(const Call& call, const State& state) {
-  const Expression& expression = state.world().role().actions[call.action].cost;
-  const Scalar cost = Evaluator(state, call.arguments).Evaluate(expression);
-  if (!cost.known() || cost.as_number() < 0) return std::nullopt;
-  return cost.as_number();
 }
 
 }  // namespace surefoot

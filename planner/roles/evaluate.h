@@ -8,6 +8,7 @@
 #include <string>
 
 #include "planner/expressions/expression.h"
+#include "planner/roles/evaluator.h"
 #include "planner/roles/state.h"
 
 namespace surefoot {
@@ -17,7 +18,7 @@ Value Evaluate(const Expression& expression, const State& state,
                std::span<const ObjectId> arguments = {});
 
 inline bool Holds(const Goal& goal, const State& state) {
-  return Evaluate(goal.condition, state).is_true();
+  return Evaluator(state, {}).Evaluate(goal.condition).is_true();
 }
 
 // What the call's postcondition assigns, all of it read from `state`. A value that cannot be
@@ -26,7 +27,12 @@ inline bool Holds(const Goal& goal, const State& state) {
 Changes Predict(const Call& call, const State& state);
 
 // The call's cost in `state`, unless that is unknown or negative.
-std::optional<double> CostOf(const Call& call, const State& state);
+inline std::optional<double> CostOf(const Call& call, const State& state) {
+  const Expression& expression = state.world().role().actions[call.action].cost;
+  const Scalar cost = Evaluator(state, call.arguments).Evaluate(expression);
+  if (!cost.known() || cost.as_number() < 0) return std::nullopt;
+  return cost.as_number();
+}
 
 // The guard: whether the precondition fails in `state`, or `predicted` would break an invariant.
 // An invariant `all(…)` counts as one for each object, as `a && b` counts as two.

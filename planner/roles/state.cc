@@ -18,10 +18,6 @@ const Value& State::GetEntry(Slot slot) const {
   return found == entries_.end() ? world_->VariableOf(slot).initial : found->second;
 }
 
-void State::Set(Slot slot, Value value) {
-  (slot < std::ssize(plain_) ? plain_[slot] : entries_[slot]) = std::move(value);
-}
-
 void State::Apply(const Changes& changes) {
   for (const auto& [slot, value] : changes) {
     (slot < std::ssize(plain_) ? plain_[slot] : entries_[slot]) = value;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -32,7 +33,9 @@ class State {
     return slot < std::ssize(plain_) ? plain_[slot] : GetEntry(slot);
   }
   // Requires a value that fits the slot.
-  void Set(Slot slot, Value value);
+  void Set(Slot slot, Value value) {
+    (slot < std::ssize(plain_) ? plain_[slot] : entries_[slot]) = std::move(value);
+  }
   void Apply(const Changes& changes);
 
   // Visits every plain variable, and every entry that was ever set, in the order of their slots.

@@ -121,7 +121,8 @@ TEST(CheckRoleTest, RefusesTooDeepAHierarchy) {
     type.set_name(absl::StrCat("t", i));
     type.set_parent(absl::StrCat("t", i - 1));
   }
-  EXPECT_EQ(Shown(CheckRole(role).diagnostics), "types[101].parent: a type cannot have over 100 ancestors");
+  EXPECT_EQ(Shown(CheckRole(role).diagnostics),
+            "types[101].parent: a type cannot have over 100 ancestors");
 }
 
 TEST(CheckGoalsTest, KnowsTheInstancesObjects) {
