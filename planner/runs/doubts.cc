@@ -120,6 +120,10 @@ absl::StatusOr<Resolved> ResolveDoubt(const v1::ResolveStepRequest& request, v1:
                                       std::span<const KeptDoubt> doubts, const State& state) {
   const absl::StatusOr<v1::StepStatus> status = StatusFor(request.resolution());
   SUREFOOT_TRY(status.status());
+  if (request.accept_prediction() && request.keep_unreported()) {
+    return Error(v1::ERROR_REASON_INVALID_REQUEST,
+                 "choose one of accept_prediction and keep_unreported");
+  }
   if (row.status() == *status) return Resolved{.row = std::move(row)};
   if (row.status() != v1::STEP_STATUS_IN_DOUBT) {
     return Contradiction(row, absl::StrCat("is already recorded as ", StatusText(row.status())));
@@ -137,7 +141,9 @@ absl::StatusOr<Resolved> ResolveDoubt(const v1::ResolveStepRequest& request, v1:
   RunRecords records;
   if (*status == v1::STEP_STATUS_EXECUTED) {
     const Changes predicted = PredictionOf(kept->doubt, state.world());
-    SUREFOOT_TRY(Complete(*report, predicted, request.accept_prediction(), state.world()));
+    if (!request.keep_unreported()) {
+      SUREFOOT_TRY(Complete(*report, predicted, request.accept_prediction(), state.world()));
+    }
     row.clear_drift();
     WriteDrift(predicted, *report, state, row);
     records.forget_doubt = kept->doubt;

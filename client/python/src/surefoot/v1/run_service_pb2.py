@@ -15,7 +15,7 @@ from surefoot.v1 import run_pb2 as surefoot_dot_v1_dot_run__pb2
 from surefoot.v1 import value_pb2 as surefoot_dot_v1_dot_value__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dsurefoot/v1/run_service.proto\x12\x0bsurefoot.v1\x1a\x15surefoot/v1/run.proto\x1a\x17surefoot/v1/value.proto\"\x1f\n\rGetRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"/\n\x0eGetRunResponse\x12\x1d\n\x03run\x18\x01 \x01(\x0b\x32\x10.surefoot.v1.Run\"J\n\x0fListRunsRequest\x12\x10\n\x08instance\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"K\n\x10ListRunsResponse\x12\x1e\n\x04runs\x18\x01 \x03(\x0b\x32\x10.surefoot.v1.Run\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\"\n\x10\x43\x61ncelRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"\x13\n\x11\x43\x61ncelRunResponse\"\x98\x02\n\x12ResolveStepRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\x05\x12+\n\nresolution\x18\x03 \x01(\x0e\x32\x17.surefoot.v1.Resolution\x12\x39\n\x05state\x18\x04 \x03(\x0b\x32*.surefoot.v1.ResolveStepRequest.StateEntry\x12\x19\n\x11\x61\x63\x63\x65pt_prediction\x18\x05 \x01(\x08\x12\x0f\n\x07message\x18\x06 \x01(\t\x12\x0e\n\x06output\x18\x07 \x01(\x0c\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\"<\n\x13ResolveStepResponse\x12%\n\x04step\x18\x01 \x01(\x0b\x32\x17.surefoot.v1.StepResult*p\n\nResolution\x12\x1a\n\x16RESOLUTION_UNSPECIFIED\x10\x00\x12\x17\n\x13RESOLUTION_EXECUTED\x10\x01\x12\x15\n\x11RESOLUTION_FAILED\x10\x02\x12\x16\n\x12RESOLUTION_NOT_RUN\x10\x03\x32\xb6\x02\n\nRunService\x12\x41\n\x06GetRun\x12\x1a.surefoot.v1.GetRunRequest\x1a\x1b.surefoot.v1.GetRunResponse\x12G\n\x08ListRuns\x12\x1c.surefoot.v1.ListRunsRequest\x1a\x1d.surefoot.v1.ListRunsResponse\x12J\n\tCancelRun\x12\x1d.surefoot.v1.CancelRunRequest\x1a\x1e.surefoot.v1.CancelRunResponse\x12P\n\x0bResolveStep\x12\x1f.surefoot.v1.ResolveStepRequest\x1a .surefoot.v1.ResolveStepResponseB\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dsurefoot/v1/run_service.proto\x12\x0bsurefoot.v1\x1a\x15surefoot/v1/run.proto\x1a\x17surefoot/v1/value.proto\"\x1f\n\rGetRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"/\n\x0eGetRunResponse\x12\x1d\n\x03run\x18\x01 \x01(\x0b\x32\x10.surefoot.v1.Run\"J\n\x0fListRunsRequest\x12\x10\n\x08instance\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"K\n\x10ListRunsResponse\x12\x1e\n\x04runs\x18\x01 \x03(\x0b\x32\x10.surefoot.v1.Run\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\"\n\x10\x43\x61ncelRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"\x13\n\x11\x43\x61ncelRunResponse\"\xb1\x02\n\x12ResolveStepRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\x05\x12+\n\nresolution\x18\x03 \x01(\x0e\x32\x17.surefoot.v1.Resolution\x12\x39\n\x05state\x18\x04 \x03(\x0b\x32*.surefoot.v1.ResolveStepRequest.StateEntry\x12\x19\n\x11\x61\x63\x63\x65pt_prediction\x18\x05 \x01(\x08\x12\x0f\n\x07message\x18\x06 \x01(\t\x12\x0e\n\x06output\x18\x07 \x01(\x0c\x12\x17\n\x0fkeep_unreported\x18\x08 \x01(\x08\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\"<\n\x13ResolveStepResponse\x12%\n\x04step\x18\x01 \x01(\x0b\x32\x17.surefoot.v1.StepResult*p\n\nResolution\x12\x1a\n\x16RESOLUTION_UNSPECIFIED\x10\x00\x12\x17\n\x13RESOLUTION_EXECUTED\x10\x01\x12\x15\n\x11RESOLUTION_FAILED\x10\x02\x12\x16\n\x12RESOLUTION_NOT_RUN\x10\x03\x32\xb6\x02\n\nRunService\x12\x41\n\x06GetRun\x12\x1a.surefoot.v1.GetRunRequest\x1a\x1b.surefoot.v1.GetRunResponse\x12G\n\x08ListRuns\x12\x1c.surefoot.v1.ListRunsRequest\x1a\x1d.surefoot.v1.ListRunsResponse\x12J\n\tCancelRun\x12\x1d.surefoot.v1.CancelRunRequest\x1a\x1e.surefoot.v1.CancelRunResponse\x12P\n\x0bResolveStep\x12\x1f.surefoot.v1.ResolveStepRequest\x1a .surefoot.v1.ResolveStepResponseB\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'surefoot.v1.run_service_pb2', globals())
@@ -25,8 +25,8 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._serialized_options = b'P\001Z\026surefoot/v1;surefootv1'
   _RESOLVESTEPREQUEST_STATEENTRY._options = None
   _RESOLVESTEPREQUEST_STATEENTRY._serialized_options = b'8\001'
-  _RESOLUTION._serialized_start=731
-  _RESOLUTION._serialized_end=843
+  _RESOLUTION._serialized_start=756
+  _RESOLUTION._serialized_end=868
   _GETRUNREQUEST._serialized_start=94
   _GETRUNREQUEST._serialized_end=125
   _GETRUNRESPONSE._serialized_start=127
@@ -40,11 +40,11 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _CANCELRUNRESPONSE._serialized_start=365
   _CANCELRUNRESPONSE._serialized_end=384
   _RESOLVESTEPREQUEST._serialized_start=387
-  _RESOLVESTEPREQUEST._serialized_end=667
-  _RESOLVESTEPREQUEST_STATEENTRY._serialized_start=603
-  _RESOLVESTEPREQUEST_STATEENTRY._serialized_end=667
-  _RESOLVESTEPRESPONSE._serialized_start=669
-  _RESOLVESTEPRESPONSE._serialized_end=729
-  _RUNSERVICE._serialized_start=846
-  _RUNSERVICE._serialized_end=1156
+  _RESOLVESTEPREQUEST._serialized_end=692
+  _RESOLVESTEPREQUEST_STATEENTRY._serialized_start=628
+  _RESOLVESTEPREQUEST_STATEENTRY._serialized_end=692
+  _RESOLVESTEPRESPONSE._serialized_start=694
+  _RESOLVESTEPRESPONSE._serialized_end=754
+  _RUNSERVICE._serialized_start=871
+  _RUNSERVICE._serialized_end=1181
 # @@protoc_insertion_point(module_scope)

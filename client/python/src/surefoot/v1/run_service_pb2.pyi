@@ -54,7 +54,7 @@ class ListRunsResponse(_message.Message):
     def __init__(self, runs: _Optional[_Iterable[_Union[_run_pb2.Run, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class ResolveStepRequest(_message.Message):
-    __slots__ = ["accept_prediction", "message", "output", "resolution", "run_id", "state", "step"]
+    __slots__ = ["accept_prediction", "keep_unreported", "message", "output", "resolution", "run_id", "state", "step"]
     class StateEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -63,6 +63,7 @@ class ResolveStepRequest(_message.Message):
         value: _value_pb2.Value
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_value_pb2.Value, _Mapping]] = ...) -> None: ...
     ACCEPT_PREDICTION_FIELD_NUMBER: _ClassVar[int]
+    KEEP_UNREPORTED_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
     RESOLUTION_FIELD_NUMBER: _ClassVar[int]
@@ -70,13 +71,14 @@ class ResolveStepRequest(_message.Message):
     STATE_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
     accept_prediction: bool
+    keep_unreported: bool
     message: str
     output: bytes
     resolution: Resolution
     run_id: str
     state: _containers.MessageMap[str, _value_pb2.Value]
     step: int
-    def __init__(self, run_id: _Optional[str] = ..., step: _Optional[int] = ..., resolution: _Optional[_Union[Resolution, str]] = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., accept_prediction: bool = ..., message: _Optional[str] = ..., output: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, run_id: _Optional[str] = ..., step: _Optional[int] = ..., resolution: _Optional[_Union[Resolution, str]] = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., accept_prediction: bool = ..., message: _Optional[str] = ..., output: _Optional[bytes] = ..., keep_unreported: bool = ...) -> None: ...
 
 class ResolveStepResponse(_message.Message):
     __slots__ = ["step"]
