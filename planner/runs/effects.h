@@ -55,11 +55,12 @@ struct Effects {
   std::optional<RunRecords> records;
 
   std::vector<v1::ServiceMessage> messages;
-  // At most one of the rest is set. With none, whatever was awaited still is.
+  // At most one of the next three is set. With none, whatever was awaited still is.
   std::optional<PlanOrder> plan;                // Answer with Run::OnItinerary.
   std::optional<absl::Duration> answer_within;  // After which, Run::OnTimeout.
   std::optional<Ending> close;
-  // Call Run::Proceed. An event checks one guard at most, so that no run holds up the others.
+  // Call Run::Proceed once the agent has taken the messages. An event checks one guard at most, so
+  // that no run holds up the others.
   bool proceed = false;
 };
 

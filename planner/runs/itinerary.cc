@@ -89,8 +89,9 @@ absl::StatusOr<PlanOrder> ReadPlanOrder(const v1::PlanOptions& options, const Wo
 
 absl::StatusOr<Itinerary> MakeItinerary(const Planner& planner, const State& state,
                                         const PlanOrder& order, const SearchLimits& limits) {
-  if (order.steps)
+  if (order.steps) {
     return Simulate(*order.steps, GoalsOf(order.query, state.world()), state, limits);
+  }
 
   absl::StatusOr<ExplainedPlan> explained = PlanAndExplain(planner, state, order.query, limits);
   SUREFOOT_TRY(WithReason(v1::ERROR_REASON_INTERNAL, explained.status()));

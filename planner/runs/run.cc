@@ -89,8 +89,9 @@ Effects Run::Begin(const Moment& moment) {
 
 Effects Run::OnItinerary(std::shared_ptr<const Itinerary> itinerary, const Moment& moment) {
   return Handle(moment, [&] {
-    if (progress_.phase == Phase::kPlanning)
+    if (progress_.phase == Phase::kPlanning) {
       Follow(MovedTo(std::move(itinerary), state_.shared_world()));
+    }
   });
 }
 
@@ -118,6 +119,8 @@ Effects Run::OnTimeout(const Moment& moment) {
     if (progress_.phase == Phase::kMeasuring) {
       Abandon(v1::FAILURE_TIMED_OUT, absl::StrCat("the agent did not answer Measure within ",
                                                   absl::FormatDuration(spec_.measure_timeout)));
+    } else if (progress_.phase == Phase::kBetweenSteps) {
+      Abandon(v1::FAILURE_TIMED_OUT, "the agent stopped reading the stream");
     } else if (progress_.phase == Phase::kActing) {
       const absl::Duration timeout = world().role().actions[step_at_hand().action].timeout;
       Abandon(v1::FAILURE_TIMED_OUT,
@@ -151,11 +154,13 @@ void Run::OnMoreObjects(std::shared_ptr<const World> world) {
   const State old = std::exchange(state_, State(std::move(world)));
   const Renumbering renumber(old.world(), state_.world());
   old.ForEach([&](Slot slot, const Value& value) { state_.Set(renumber(slot), value); });
-  for (const Slot slot : std::exchange(progress_.unsent, {}))
+  for (const Slot slot : std::exchange(progress_.unsent, {})) {
     progress_.unsent.insert(renumber(slot));
+  }
   progress_.misses.Renumber(renumber);
-  if (progress_.itinerary)
+  if (progress_.itinerary) {
     progress_.itinerary = MovedTo(progress_.itinerary, state_.shared_world());
+  }
   if (progress_.dispatch) {
     auto dispatch = std::make_shared<Dispatch>(*progress_.dispatch);
     renumber.Apply(dispatch->predicted);
@@ -252,6 +257,7 @@ void Run::TakeStep() {
   if (!steps_remain()) return End();
   progress_.phase = Phase::kBetweenSteps;
   effects_.proceed = true;
+  effects_.answer_within = spec_.measure_timeout;
 }
 
 void Run::DispatchBody(const Call& call, Changes predicted) {

@@ -191,8 +191,9 @@ std::vector<NamedValue> Differences(const State& before, const State& now) {
   std::vector<NamedValue> differences;
   now.ForEach([&](Slot slot, const Value& value) {
     const absl::StatusOr<Slot> old = counterpart(slot, now.world(), before.world());
-    if (!old.ok() || before.Get(*old) != value)
+    if (!old.ok() || before.Get(*old) != value) {
       differences.push_back({now.world().SlotName(slot), value});
+    }
   });
   // Entries that are no longer set have gone back to their variable's initial value.
   for (const auto& [old, value] : before.entries()) {

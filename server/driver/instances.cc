@@ -18,8 +18,9 @@ constexpr int kMaxRaces = 200;
 
 void Notify(Resident& resident, const Instance* now, std::span<const NamedValue> changed) {
   // A copy, because an observer may leave.
-  for (InstanceObserver* observer : std::vector(resident.observers))
+  for (InstanceObserver* observer : std::vector(resident.observers)) {
     observer->OnChange(now, changed);
+  }
 }
 
 // Runs keep their version of a role, so only watches care when one of `roles` changes.
@@ -185,8 +186,9 @@ absl::Status Instances::Refresh(Entry& entry, bool tolerate_lag) {
         Instance::Load(database_, roles_, *std::move(head), instance ? &*instance : nullptr);
     SUREFOOT_TRY(loaded.status());
     std::vector<NamedValue> changed;
-    if (instance && !entry.resident.observers.empty())
+    if (instance && !entry.resident.observers.empty()) {
       changed = Differences(instance->state, loaded->state);
+    }
     instance = *std::move(loaded);
     Notify(entry.resident, &*instance, changed);
   }

@@ -179,8 +179,9 @@ void LiveRun::OnMessage(absl::StatusOr<v1::AgentMessage> message) {
   if (closed_) return;
   if (!message.ok() && !absl::IsOutOfRange(message.status())) return Interrupt(message.status());
   if (run_) {
-    if (!message.ok())
+    if (!message.ok()) {
       return Submit([](Run& run, const Moment& at) { return run.OnAgentDone(at); });
+    }
     return Submit([message = *std::move(message)](
                       Run& run, const Moment& at) { return run.OnAgentMessage(message, at); },
                   [this](const absl::Status&) { Listen(); });
@@ -233,12 +234,15 @@ void LiveRun::CarryOut(Effects effects, const Instance& instance) {
     ended_in_store_ = true;
     return Close(effects.close->status);
   }
-  if (!effects.proceed) rpc_->Flush(nullptr);
-  if (!effects.proceed && !effects.plan && !effects.answer_within) return;
+  if (effects.proceed) {
+    ProceedOnceWritten();
+  } else {
+    rpc_->Flush(nullptr);
+  }
+  if (!effects.plan && !effects.answer_within) return;
 
   driver_.loop.Cancel(timer_);
   ++waits_;
-  if (effects.proceed) return ProceedOnceWritten();
   if (effects.plan) return Plan(*std::move(effects.plan));
   // Close cancels the timer, and a queued event keeps the run alive, so `this` is safe.
   timer_ = driver_.loop.After(*effects.answer_within, [this, wait = waits_] {

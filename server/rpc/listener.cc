@@ -89,8 +89,9 @@ void Configure(grpc::ServerBuilder& builder, const Options& options) {
 // gRPC would delete the socket of a live server, and take its place.
 bool IsLiveSocket(absl::string_view address) {
   sockaddr_un name{.sun_family = AF_UNIX};
-  if (!absl::ConsumePrefix(&address, "unix:") || address.size() >= sizeof(name.sun_path))
+  if (!absl::ConsumePrefix(&address, "unix:") || address.size() >= sizeof(name.sun_path)) {
     return false;
+  }
   std::ranges::copy(address, name.sun_path);
   const int probe = socket(AF_UNIX, SOCK_STREAM, 0);
   const bool live = connect(probe, reinterpret_cast<sockaddr*>(&name), sizeof(name)) == 0;
@@ -147,8 +148,9 @@ class GrpcListener final : public Listener {
                    : absl::StrCat(options.listen.substr(0, options.listen.rfind(':')), ":", port);
     for (CallQueue& queue : queues_) {
       for (Method& method : methods_) {
-        for (int i = 0; i < kAcceptorsPerMethod; ++i)
+        for (int i = 0; i < kAcceptorsPerMethod; ++i) {
           acceptors_.emplace_back(*this, method, queue).Await();
+        }
       }
       queue.Start();
     }

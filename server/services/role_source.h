@@ -17,8 +17,9 @@ RoleFile CheckDefinition(const v1::Role& definition);
 template <typename Request>
 absl::StatusOr<RoleFile> CheckRequestedRole(const Request& request) {
   if (request.has_role()) return CheckDefinition(request.role());
-  if (request.has_source())
+  if (request.has_source()) {
     return ReadRoleFile(request.source().text(), request.source().filename());
+  }
   return Error(v1::ERROR_REASON_INVALID_REQUEST, "give the role as `role` or as `source`");
 }
 

@@ -35,8 +35,9 @@ absl::StatusOr<v1::ResolveStepResponse> Resolve(Database& database,
       ReadStep(database, request.run_id(), request.step());
   SUREFOOT_TRY(row.status());
   if (!row->has_value()) {
-    if (resident.run_id() == request.run_id())
+    if (resident.run_id() == request.run_id()) {
       return RunInProgress(resident.name, request.run_id());
+    }
     return Error(v1::ERROR_REASON_RUN_NOT_FOUND,
                  absl::StrCat("run ", request.run_id(), " has no step ", request.step()));
   }

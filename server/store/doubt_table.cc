@@ -48,8 +48,9 @@ absl::StatusOr<BlockingDoubts> CountBlockingDoubts(Database& database) {
   SUREFOOT_TRY(database.Query("SELECT count(*), min(since) FROM doubts WHERE status = $1",
                               {kBlocking}, [&](const Row& row) {
                                 blocking.count = row.Int(0);
-                                if (blocking.count > 0)
+                                if (blocking.count > 0) {
                                   blocking.oldest = absl::FromUnixMillis(row.Int(1));
+                                }
                               }));
   return blocking;
 }

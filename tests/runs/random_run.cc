@@ -147,8 +147,9 @@ class Player {
   void GivePlan() {
     auto itinerary = std::make_shared<Itinerary>();
     itinerary->world = run_->state().shared_world();
-    for (int steps = 8 - choose_(9); steps > 0; --steps)
+    for (int steps = 8 - choose_(9); steps > 0; --steps) {
       itinerary->steps.push_back({choose_(kActions)});
+    }
     itinerary->ranked_goals = {0};
     itinerary->plan.add_goals()->set_verdict(static_cast<v1::Verdict>(1 + choose_(6)));
     planning_ = false;

@@ -43,10 +43,27 @@ TEST(Limits, ARunOfStaleStepsLetsOthersIn) {
   std::string steps;
   for (int i = 0; i < 500; ++i) steps += "steps { action: 'charge' }";
   const auto run = rig.Open("ExecuteViaHandle", "start { instance: 'a' steps { " + steps + " } }");
-  for (int messages = 0; messages < 3; rig.driver().loop.RunReady())
+  for (int messages = 0; messages < 3; rig.driver().loop.RunReady()) {
     messages += run->Take() ? 1 : 0;
+  }
   EXPECT_EQ(ReasonOf(run->status()), "(open)");
   EXPECT_EQ(rig.Step(*run).back().result().steps_size(), 500);
+}
+
+TEST(Limits, AnAgentThatStopsReadingBetweenStepsLosesItsInstance) {
+  TestStore store;
+  Rig rig(store);
+  rig.Prepare(kShop);
+  ASSERT_EQ(rig.Try("UpdateInstance", "name: 'a'" + Set("approved", false)), "OK");
+  const auto run = rig.Open(
+      "ExecuteViaHandle",
+      "start { instance: 'a' steps { steps { action: 'charge' } steps { action: 'visit' } } }");
+  run->Pause(true);
+  rig.Settle();
+  ASSERT_NE(rig.Get().run_id(), "");
+  rig.Advance(absl::Seconds(31));
+  EXPECT_EQ(rig.Step(*run).back().result().failure(), v1::FAILURE_TIMED_OUT);
+  EXPECT_EQ(rig.Get().run_id(), "");
 }
 
 TEST(Limits, GetRunFitsAMessageAndKeepsTheDoubt) {

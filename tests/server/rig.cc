@@ -93,8 +93,9 @@ v1::Instance Rig::Get(const std::string& name) {
 std::string Rig::StateOf(const std::string& name) {
   const v1::Instance instance = Get(name);
   std::map<std::string, std::string> sorted;
-  for (const auto& [variable, value] : instance.state())
+  for (const auto& [variable, value] : instance.state()) {
     sorted[variable] = ToString(*FromMessage(value));
+  }
   return absl::StrJoin(sorted, " ", absl::PairFormatter("="));
 }
 

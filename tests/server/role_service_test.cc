@@ -135,8 +135,9 @@ TEST_F(RoleService, AnAgentMayPutOnlyWhatIsThereAlready) {
 }
 
 TEST_F(RoleService, ListsInPages) {
-  for (const char* name : {"B", "C", "A"})
+  for (const char* name : {"B", "C", "A"}) {
     ASSERT_EQ(rig_.PutRole(absl::StrCat("name: ", name)), "OK");
+  }
   const auto first = *rig_.Call<v1::ListRolesResponse>("ListRoles", "page_size: 2");
   ASSERT_EQ(first.roles_size(), 2);
   EXPECT_EQ(first.roles(1).role().name(), "B");

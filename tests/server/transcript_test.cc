@@ -153,8 +153,9 @@ class TranscriptPlayer {
       return status.has_value();
     });
     // A run that was refused does not take the place of the one that is open.
-    if (const auto opened = std::exchange(next_run_, nullptr); opened && !opened->status())
+    if (const auto opened = std::exchange(next_run_, nullptr); opened && !opened->status()) {
       run_ = opened;
+    }
   }
 
   void ShowResponse(const Message& response) {
