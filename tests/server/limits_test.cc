@@ -58,6 +58,7 @@ TEST(Limits, AnAgentThatStopsReadingBetweenStepsLosesItsInstance) {
   const auto run = rig.Open(
       "ExecuteViaHandle",
       "start { instance: 'a' steps { steps { action: 'charge' } steps { action: 'visit' } } }");
+  while (!run->Take()) rig.driver().loop.RunReady();
   run->Pause(true);
   rig.Settle();
   ASSERT_NE(rig.Get().run_id(), "");
