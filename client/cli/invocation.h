@@ -50,7 +50,7 @@ struct SearchFlags {
   v1::Strategy strategy = v1::STRATEGY_AUTO;
   int64_t effort = 0;
   absl::Duration time_limit;  // Zero means none.
-  int memory_mib = 4096;
+  int memory_mib = 0;         // Zero means the default.
 };
 
 // What is left empty comes from the environment.

@@ -124,6 +124,26 @@ class ThinkTest(AgentTest):
         )
         self.assertEqual([*self.folder.glob("[abc]")], [])
 
+    def test_commands_get_no_credentials(self):
+        self.env.update(
+            SUREFOOT_TOKEN="secret", SUREFOOT_TLS_KEY="secret", SUREFOOT_TLS_CERT="secret"
+        )
+        self.events(self.bindings({"health": "env > sensed; echo 99"}, reload="env > seen"))
+        self.assertIn("STATE_ammo=5", self.read("seen"))
+        self.assertNotIn("secret", self.read("seen") + self.read("sensed"))
+
+    def test_a_state_too_large_for_the_environment_is_still_in_the_file(self):
+        role = {
+            "name": "Hoarder",
+            "state": {"done": False, **{f"text{n}": "x" * 60_000 for n in range(40)}},
+            "goals": [{"name": "done", "condition": "done"}],
+            "actions": [{"name": "look", "postcondition": "done = true"}],
+        }
+        file = self.bindings(role=role, look='echo "$STATE_done" > out; cp "$SUREFOOT_STATE" all')
+        self.assertIn("no room", self.surefoot("think", file, "--store", ":memory:").stderr)
+        self.assertEqual(self.read("out"), "false\n")
+        self.assertEqual(json.loads(self.read("all")), role["state"])
+
     def test_output_cannot_drive_the_terminal(self):
         file = self.bindings(heal=r"printf '\033[2J\377\n'; printf '\033]0;x' >&2; exit 1")
         shown = self.surefoot("think", file, "--store", ":memory:", status=1).stdout

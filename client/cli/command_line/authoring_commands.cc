@@ -33,7 +33,8 @@ void DeclarePlan(CLI::App& root, Invocation& in) {
                  "Also write the plan in the PDDL competition's format")
       ->option_text("FILE");
   AddSearchFlags(app, in.search);
-  app.add_option("--memory-limit", in.search.memory_mib, "The most memory to use (default: 4096)")
+  app.add_option("--memory-limit", in.search.memory_mib,
+                 "The most memory to use (default: 512; for PDDL, 4096)")
       ->check(CLI::Range(1, std::numeric_limits<int>::max()))
       ->option_text("MIB")
       ->group("Search");

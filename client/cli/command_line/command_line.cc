@@ -72,14 +72,25 @@ void DeclareCommands(std::string_view first_word, CLI::App& root, Invocation& in
   }
 }
 
+// The commands and flags that may follow.
+std::vector<std::string> WordsAfter(const CLI::App& app) {
+  std::vector<std::string> words;
+  for (const CLI::App* command : app.get_subcommands(nullptr)) words.push_back(command->get_name());
+  for (const CLI::Option* flag : app.get_options()) {
+    if (flag->nonpositional()) words.push_back(flag->get_name());
+  }
+  return words;
+}
+
 Exit Refuse(const CLI::App& root, std::string message) {
   const Reached reached = InnermostCommand(root);
   // A misspelt word causes other mistakes, so it is the one to name.
   if (const std::vector<std::string> extras = root.remaining(/*recurse=*/true); !extras.empty()) {
     const bool flag = extras.front().starts_with('-');
     const char* kind = IsGroup(*reached.app) ? "command" : "further argument";
-    message = absl::StrCat("`", reached.words, "` has no ", flag ? "flag" : kind, " `",
-                           extras.front(), "`");
+    message =
+        absl::StrCat("`", reached.words, "` has no ", flag ? "flag" : kind, " `", extras.front(),
+                     "`", Suggestion(extras.front(), WordsAfter(*reached.app)));
     if (flag && reached.app != &root && reached.app->remaining().empty()) {
       message = absl::StrCat("`", extras.front(), "` must come after `", reached.words, "`");
     }

@@ -4,8 +4,14 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "planner/expressions/spelling.h"
 
 namespace surefoot::cli {
+
+std::string Suggestion(const std::string& given, const std::vector<std::string>& words) {
+  const std::string hint = DidYouMean(Speller::Brief().Closest(given, words));
+  return hint.empty() ? hint : "; " + hint;
+}
 
 CLI::App& AddCommand(CLI::App& parent, const char* name, Command command, Help help,
                      Invocation& invocation) {
@@ -43,8 +49,8 @@ CLI::Option* AddWord(CLI::App& app, const char* name, const std::vector<std::str
     const auto word =
         std::ranges::find(words, absl::StrReplaceAll(absl::AsciiStrToLower(text), {{"_", "-"}}));
     if (word == words.end()) {
-      throw CLI::ValidationError(name,
-                                 "`" + text + "` is not one of " + absl::StrJoin(words, ", "));
+      throw CLI::ValidationError(name, "`" + text + "` is not one of " +
+                                           absl::StrJoin(words, ", ") + Suggestion(text, words));
     }
     choose(word - words.begin());
   };

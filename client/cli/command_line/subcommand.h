@@ -18,6 +18,9 @@ struct Help {
   const char* examples;
 };
 
+// "; did you mean `word`?", or nothing if none of `words` is close.
+std::string Suggestion(const std::string& given, const std::vector<std::string>& words);
+
 // Adds a subcommand that sets `invocation.command`.
 CLI::App& AddCommand(CLI::App& parent, const char* name, Command command, Help help,
                      Invocation& invocation);

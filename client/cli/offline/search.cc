@@ -15,11 +15,12 @@
 namespace surefoot::cli {
 namespace {
 
+constexpr size_t kPddlMemory = size_t{4} << 30;
 constexpr absl::Duration kQuietAtFirst = absl::Milliseconds(500);
 constexpr absl::Duration kProgressPeriod = absl::Milliseconds(100);
 
 absl::StatusOr<ExplainedPlan> PlanWithProgress(const State& state, const PlanQuery& query,
-                                               const SearchFlags& flags) {
+                                               const SearchFlags& flags, size_t memory_bytes) {
   const auto start = std::chrono::steady_clock::now();
   const auto elapsed = [&] { return absl::FromChrono(std::chrono::steady_clock::now() - start); };
   absl::Duration next_progress = kQuietAtFirst;
@@ -35,9 +36,9 @@ absl::StatusOr<ExplainedPlan> PlanWithProgress(const State& state, const PlanQue
     return late ? Limit::kTime : Limit::kNone;
   };
   CatchInterrupts();
-  absl::StatusOr<ExplainedPlan> explained = PlanAndExplain(
-      Planner(state.shared_world()), state, query,
-      {.memory_bytes = static_cast<size_t>(flags.memory_mib) << 20, .interrupt = interrupt});
+  absl::StatusOr<ExplainedPlan> explained =
+      PlanAndExplain(Planner(state.shared_world()), state, query,
+                     {.memory_bytes = memory_bytes, .interrupt = interrupt});
   if (next_progress > kQuietAtFirst) Err().Progress("");
   SUREFOOT_TRY(explained.status());
   WriteDuration(elapsed(), *explained->message.mutable_stats()->mutable_search_time());
@@ -56,7 +57,10 @@ absl::StatusOr<Searched> SearchFiles(const Invocation& invocation) {
   const absl::StatusOr<PlanQuery> query =
       ReadPlanOptions(PlanOptionsFor(invocation.search, given), state->world());
   SUREFOOT_TRY(query.status());
-  absl::StatusOr<ExplainedPlan> explained = PlanWithProgress(*state, *query, invocation.search);
+  size_t memory = static_cast<size_t>(invocation.search.memory_mib) << 20;
+  if (memory == 0) memory = model->start ? kPddlMemory : SearchLimits().memory_bytes;
+  absl::StatusOr<ExplainedPlan> explained =
+      PlanWithProgress(*state, *query, invocation.search, memory);
   SUREFOOT_TRY(explained.status());
   const std::shared_ptr<const std::vector<Goal>> role_goals(model->role, &model->role->goals);
   Searched searched{*std::move(state), query->goals ? query->goals : role_goals,

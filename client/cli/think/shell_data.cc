@@ -10,6 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/input/situation.h"
+#include "client/cli/terminal/console.h"
 #include "client/cli/terminal/json.h"
 #include "client/cli/terminal/words.h"
 #include "google/protobuf/wrappers.pb.h"
@@ -17,6 +18,10 @@
 
 namespace surefoot::cli {
 namespace {
+
+// The system refuses to start a program with a few times this much.
+constexpr size_t kMostExportedBytes = 512 << 10;
+constexpr size_t kBytesPerVariable = sizeof(char*) + 2;
 
 std::string JsonString(const std::string& text) {
   google::protobuf::StringValue wrapped;
@@ -39,9 +44,25 @@ void Export(const std::string& prefix, const std::string& name, const std::strin
 }
 
 void ExportValues(const std::string& prefix, const StateMap& values, Variables& environment) {
+  std::vector<std::pair<std::string, std::string>> texts;
   for (const auto& [name, value] : values) {
-    const std::string text = value.has_string_value() ? value.string_value() : ValueText(value);
-    Export(prefix, name, client::IsUnknown(value) ? nullptr : &text, environment);
+    Export(prefix, name, nullptr, environment);
+    if (client::IsUnknown(value) || absl::StrContains(name, '[')) continue;
+    texts.emplace_back(name, value.has_string_value() ? value.string_value() : ValueText(value));
+  }
+  std::ranges::sort(texts, {},
+                    [](const auto& entry) { return std::pair(entry.second.size(), entry.first); });
+  size_t bytes = 0;
+  for (const auto& [name, text] : texts) {
+    bytes += prefix.size() + name.size() + text.size() + kBytesPerVariable;
+    if (bytes > kMostExportedBytes) {
+      Err().Line({{"warning: ", Style::kWarning},
+                  prefix,
+                  name,
+                  " and longer values are not set, as the environment has no room for them"});
+      return;
+    }
+    Export(prefix, name, &text, environment);
   }
 }
 

@@ -15,7 +15,8 @@ namespace surefoot::cli {
 void Export(const std::string& prefix, const std::string& name, const std::string* text,
             Variables& environment);
 
-// Exports each value as bare text, and unsets those that are unknown.
+// Exports each value as bare text, and unsets those that are unknown. Past a limit on their total
+// size, it unsets the longest, with a warning.
 void ExportValues(const std::string& prefix, const StateMap& values, Variables& environment);
 
 // One JSON object of bare values, in which unknown is null.
