@@ -75,11 +75,12 @@ absl::StatusOr<Instance> Instance::Load(Database& database, RoleCatalog& roles, 
   absl::StatusOr<v1::Instance> definition = v1::Instance();
   if (head.has_definition) definition = ReadDefinition(database, id);
   SUREFOOT_TRY(definition.status());
-  const absl::StatusOr<std::vector<NamedValue>> values = ReadValues(database, id);
-  SUREFOOT_TRY(values.status());
   absl::StatusOr<std::vector<KeptDoubt>> doubts = std::vector<KeptDoubt>();
   if (head.has_doubts) doubts = ReadDoubts(database, id);
   SUREFOOT_TRY(doubts.status());
+  // Last, so that a doubt which another server settles meanwhile is not gone without its values.
+  const absl::StatusOr<std::vector<NamedValue>> values = ReadValues(database, id);
+  SUREFOOT_TRY(values.status());
 
   absl::StatusOr<Instance> instance =
       Create(std::move(head), *std::move(role), *std::move(definition), earlier);

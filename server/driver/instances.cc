@@ -184,6 +184,7 @@ absl::Status Instances::Refresh(Entry& entry, bool tolerate_lag) {
   } else if (head) {
     absl::StatusOr<Instance> loaded =
         Instance::Load(database_, roles_, *std::move(head), instance ? &*instance : nullptr);
+    if (absl::IsAborted(loaded.status())) return Refresh(entry, false);
     SUREFOOT_TRY(loaded.status());
     std::vector<NamedValue> changed;
     if (instance && !entry.resident.observers.empty()) {

@@ -86,12 +86,18 @@ absl::StatusOr<std::vector<NamedValue>> ReadValues(Database& database, int64_t i
   std::vector<NamedValue> values;
   MessageReader reader;
   v1::Value message;
+  bool exists = false;
   SUREFOOT_TRY(database.Query(
-      "SELECT name, record FROM variables WHERE instance = $1", {instance}, [&](const Row& row) {
+      R"(SELECT v.name, v.record FROM heads h LEFT JOIN variables v ON v.instance = h.instance
+         WHERE h.instance = $1)",
+      {instance}, [&](const Row& row) {
+        exists = true;
+        if (row.View(0).empty()) return;
         reader.Read(row, 1, message);
         values.push_back({row.String(0), FromMessage(message).value_or(Value())});
       }));
   SUREFOOT_TRY(reader.status());
+  if (!exists) return absl::AbortedError("the instance has just been deleted");
   return values;
 }
 

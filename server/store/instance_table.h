@@ -78,6 +78,7 @@ absl::StatusOr<std::vector<InstanceHead>> ListHeads(Database& database, const st
 
 // The objects and goals.
 absl::StatusOr<v1::Instance> ReadDefinition(Database& database, int64_t instance);
+// ABORTED if another server has deleted the instance since its head was read.
 absl::StatusOr<std::vector<NamedValue>> ReadValues(Database& database, int64_t instance);
 
 // In an exclusive transaction: stores `value` for each instance of `role` that has none by its

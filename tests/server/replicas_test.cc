@@ -39,6 +39,14 @@ TEST_F(Replicas, EachSeesWhatTheOtherWrote) {
   EXPECT_EQ(one_.Try("Plan", "role_name: 'Shop'"), "ROLE_NOT_FOUND");
 }
 
+TEST_F(Replicas, AnInstanceDeletedWhileItIsReadIsNotShownWithItsInitialState) {
+  ASSERT_EQ(one_.Try("UpdateInstance", "name: 'a'" + Set("paid", true)), "OK");
+  two_.database().after_next_query = [&] {
+    EXPECT_EQ(one_.Try("DeleteInstance", "name: 'a'"), "OK");
+  };
+  EXPECT_EQ(two_.Try("GetInstance", "name: 'a'"), "INSTANCE_NOT_FOUND");
+}
+
 TEST_F(Replicas, AnInstanceHasOneRunAtATime) {
   const auto run = one_.Open("Think", kStartA);
   const std::string run_id = one_.Step(*run).front().started().run_id();

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "server/store/columns.h"
@@ -47,7 +48,9 @@ TestConnection::TestConnection(TestStore& store)
 absl::Status TestConnection::Query(const char* sql, SqlValues values,
                                    absl::FunctionRef<void(const Row&)> visit) {
   if (fault == Fault::kEverythingFails) return StoreError("injected");
-  return inner().Query(sql, values, visit);
+  absl::Status status = inner().Query(sql, values, visit);
+  if (after_next_query) std::exchange(after_next_query, nullptr)();
+  return status;
 }
 
 absl::Status TestConnection::Commit() {

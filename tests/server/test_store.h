@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -60,6 +61,7 @@ class TestConnection final : public Database {
 
   Fault fault = Fault::kNone;
   int commits = 0;
+  std::function<void()> after_next_query;
 
  private:
   Database& inner() { return *inner_; }
