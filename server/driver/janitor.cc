@@ -84,6 +84,7 @@ absl::StatusOr<bool> ApplyRetention(Driver& driver) {
 absl::StatusOr<bool> UpdateGauges(Driver& driver) {
   driver.metrics.queued_searches.Set(static_cast<double>(driver.searches.queued()));
   const absl::StatusOr<BlockingDoubts> doubts = CountBlockingDoubts(driver.database);
+  driver.metrics.store_up.Set(doubts.ok() ? 1 : 0);
   SUREFOOT_TRY(doubts.status());
   driver.metrics.steps_in_doubt.Set(static_cast<double>(doubts->count));
   driver.metrics.oldest_doubt_age.Set(

@@ -63,6 +63,7 @@ Metrics::Metrics(Registry& registry)
                               "Steps in doubt that block runs, in the whole store.")),
       oldest_doubt_age(AddGauge(registry, "surefoot_oldest_doubt_age_seconds",
                                 "How long the oldest of them has been in doubt.")),
+      store_up(AddGauge(registry, "surefoot_store_up", "Whether the store answers.")),
       plans_(CounterFamily(registry, "surefoot_plans_total", "Plans searched for.")),
       verdicts_(CounterFamily(registry, "surefoot_goal_verdicts_total", "Verdicts on goals.")),
       steps_(CounterFamily(registry, "surefoot_steps_total", "Step results stored.")),

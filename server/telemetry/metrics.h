@@ -33,6 +33,7 @@ class Metrics {
   prometheus::Gauge& queued_searches;
   prometheus::Gauge& steps_in_doubt;
   prometheus::Gauge& oldest_doubt_age;
+  prometheus::Gauge& store_up;
 
  private:
   using ActionName = std::pair<std::string, std::string>;

@@ -35,6 +35,14 @@ TEST_F(StoreFailure, NothingIsAcknowledgedOrRememberedUntilTheCauseIsGone) {
   EXPECT_EQ(rig_.StateOf(), "approved=true paid=false visits=1");
 }
 
+TEST_F(StoreFailure, AGaugeShowsItEvenOnAnIdleServer) {
+  for (const Fault fault : {Fault::kEverythingFails, Fault::kNone}) {
+    rig_.database().fault = fault;
+    rig_.Advance(absl::Seconds(2));
+    EXPECT_EQ(rig_.driver().metrics.store_up.Value(), fault == Fault::kNone ? 1 : 0);
+  }
+}
+
 TEST_F(StoreFailure, ADispatchThatIsNotStoredIsNotSent) {
   const auto run = rig_.Open("Think", kStartA);
   ASSERT_TRUE(rig_.Step(*run).back().has_measure());
