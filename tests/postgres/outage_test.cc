@@ -44,6 +44,7 @@ TEST_F(Outage, CallsFailWhileTheDatabaseIsDownAndWorkOnceItIsBack) {
   Control({"postgres_control", "start"});
 
   EXPECT_TRUE(Eventually([&] { return database->TakeNotices().everything; }));
+  EXPECT_FALSE(database->TakeNotices().everything);
   EXPECT_EQ(Append(*database, "b"), absl::OkStatus());
   EXPECT_EQ(Appended(), "ab");
 

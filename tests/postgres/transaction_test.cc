@@ -94,22 +94,17 @@ TEST_F(Transactions, NoticesReachOnlyTheOthersAndOnlyOnCommit) {
   const auto speaker = Connect();
   const auto listener = Connect();
   speaker->Begin(Lock::kShared);
-  speaker->Announce({.instances = {"undone"}, .everything = true});
+  speaker->Announce({.instances = {"undone"}, .roles = {"Undone"}});
   speaker->Rollback();
   speaker->Begin(Lock::kShared);
-  speaker->Announce({.instances = {"é, 'a' \\", " b "}});
+  speaker->Announce({.instances = {"é, 'a' \\", " b "}, .roles = {"Shop"}});
   ASSERT_EQ(speaker->Commit(), absl::OkStatus());
 
   const Notices heard = Hear(*listener);
   EXPECT_THAT(heard.instances, ElementsAre("é, 'a' \\", " b "));
+  EXPECT_THAT(heard.roles, ElementsAre("Shop"));
   EXPECT_FALSE(heard.everything);
   EXPECT_THAT(Hear(*speaker).instances, IsEmpty());
-
-  speaker->Begin(Lock::kExclusive);
-  speaker->Announce({.everything = true});
-  ASSERT_EQ(speaker->Commit(), absl::OkStatus());
-  EXPECT_TRUE(Hear(*listener).everything);
-  EXPECT_FALSE(Hear(*listener).everything);
 }
 
 TEST_F(Transactions, NoticesMayBeFarLargerThanOneNotification) {

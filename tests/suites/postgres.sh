@@ -14,6 +14,11 @@ for program in store_test driver_test postgres_test; do
   SUREFOOT_TEST_POSTGRES=$POSTGRES_URL timeout 600 "build/tests/bin/$program" --gtest_brief=1
 done
 
+echo "dev: the crash suite must catch replicas that do not fence each other out"
+planted=$(build/tests/bin/crash_suite --store "$(new_postgres_database planted)" --replicas 3 \
+  --kills 20 --plant no-fencing || true)
+[[ $planted =~ lost=[1-9] ]] || fail "the crash suite missed a planted fault: $planted"
+
 echo "dev: the crash suite, with three replicas"
 build/tests/bin/crash_suite --store "$(new_postgres_database crash)" --replicas 3 \
   --kills "${1:-300}" --restart-database 'tests/support/postgres.sh restart_postgres'
