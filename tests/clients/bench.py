@@ -22,7 +22,7 @@ AGENTS = {
     "typescript": ["node", TESTS / "typescript/bench.mjs"],
 }
 # Steps in a run, runs, and entries of keyed state that never change.
-WORKLOADS = [(10, 50, 0), (1, 150, 0), (10, 50, 1000)]
+WORKLOADS = [(10, 150, 0), (1, 500, 0), (10, 100, 1000)]
 ROUNDS = 3
 TARGET = 1.5
 

@@ -62,7 +62,7 @@ absl::Status Session::Open(const std::string& instance, const Objects& objects) 
   *create.mutable_state() = mirror_.TakeInitial();
   CopyObjects(objects, *create.mutable_objects());
   v1::CreateInstanceResponse created;
-  const absl::Status creation = client_.Call(create, created);
+  absl::Status creation = client_.Call(create, created);
   v1::GetInstanceResponse found;
   if (!creation.ok()) {
     // Defaults that an existing instance has no use for must not keep the agent from it.
