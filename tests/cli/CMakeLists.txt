@@ -1,5 +1,6 @@
 # Debian's Python packages belong to Debian's own Python, which may not be first on PATH.
-find_program(SUREFOOT_PYTHON python3 HINTS /usr/bin REQUIRED)
+# Without one these tests fail, and the programs can still be built.
+find_program(SUREFOOT_PYTHON python3 HINTS /usr/bin)
 
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.py)
 foreach(module IN LISTS modules)
