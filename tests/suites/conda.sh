@@ -3,7 +3,7 @@
 # Protobuf and Abseil. To take newer versions, delete ~/.cache/surefoot/conda and build/conda.
 
 mapfile -t conda_packages <deploy/conda.txt
-need_conda conda "${conda_packages[@]}"
+need_conda conda "${conda_packages[@]}" gtest gmock curl sqlite python jsonschema pyyaml graphviz
 environment=${PATH%%/bin:*}
 source tests/deploy/checks.sh
 
