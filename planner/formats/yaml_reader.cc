@@ -48,9 +48,9 @@ template <typename Number, typename... Base>
 std::optional<absl::StatusOr<Value>> ReadNumber(std::string_view text, Value (*make)(Number),
                                                 Base... base) {
   Number number = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number, base...);
-  if (stop != end || text.empty()) return std::nullopt;
+  const auto [stop, error] =
+      std::from_chars(text.data(), text.data() + text.size(), number, base...);
+  if (stop != text.data() + text.size() || text.empty()) return std::nullopt;
   if (error == std::errc()) return make(number);
   return absl::InvalidArgumentError(Quoted(text) + " does not fit in " +
                                     WithArticle(make(0).type()));

@@ -17,6 +17,7 @@ class JoinOrderer {
 
   JoinOrder Order(int trigger) && {
     std::vector<const Atom*> atoms;
+    atoms.reserve(rule_.body.atoms.size());
     for (const Atom& atom : rule_.body.atoms) atoms.push_back(&atom);
     JoinStep start;
     if (trigger != kNoTrigger) {

@@ -66,7 +66,7 @@ std::optional<Breach> FindBreach(const Action& action, const State& state,
 }
 
 // Narrows a condition that does not hold to the first of its conjuncts that does not.
-const Expression& FailingPart(const Expression& node, const State& state, Arguments& bound) {
+const Expression* FailingPart(const Expression& node, const State& state, Arguments& bound) {
   if (node.op == Op::kAnd) {
     for (const Expression& operand : node.operands) {
       if (!Evaluate(operand, state, bound).is_true()) return FailingPart(operand, state, bound);
@@ -80,7 +80,7 @@ const Expression& FailingPart(const Expression& node, const State& state, Argume
       bound.pop_back();
     }
   }
-  return node;
+  return &node;
 }
 
 // The first few slots that `node` reads outside quantifiers.
@@ -130,7 +130,7 @@ std::string WhyStale(const Call& call, const State& state, const Changes& predic
   const Action& action = world.role().actions[call.action];
   if (PreconditionFails(action, call, state)) {
     Arguments bound = call.arguments;
-    const Expression& part = FailingPart(*action.precondition, state, bound);
+    const Expression& part = *FailingPart(*action.precondition, state, bound);
     return absl::StrCat("its precondition ", Quoted(world.Describe(part, bound)), " is ",
                         ToString(Evaluate(part, state, bound)), Evidence(part, state, bound, {}));
   }

@@ -44,7 +44,7 @@ TEST(SpellerTest, SuggestsOnlyWhatIsClose) {
 TEST(SpellerTest, StopsLookingWhenItsBudgetIsSpent) {
   const std::vector<std::string> names(1000, std::string(200, 'a') + "bbbb");
   int looked_at = 0;
-  const auto count = [&](const std::string& name) -> const std::string& {
+  const auto count = [&](const std::string& name) -> std::string_view {
     ++looked_at;
     return name;
   };

@@ -158,7 +158,8 @@ TEST(PddlTest, AnActionCostsWhatItAddsToTheMetric) {
 TEST(PddlTest, FilesAsPeopleSaveThemGiveTheSameRole) {
   const std::string clean = PddlEdits().domain();
   for (const std::string& text :
-       {absl::AsciiStrToUpper(clean), "\xEF\xBB\xBF" + clean, "; Andr\xE9 (\n" + clean,
+       {absl::AsciiStrToUpper(clean), absl::StrReplaceAll(clean, {{" ", "\u00A0"}}),
+        "\xEF\xBB\xBF" + clean, "; Andr\xE9 (\n" + clean,
         absl::StrReplaceAll(clean, {{"\n", " ; )\r\n"}}),
         absl::StrReplaceAll(clean, {{"\n", ";\r"}}),
         absl::StrReplaceAll(clean, {{" ?", "?"}, {"- town", "-town"}, {" (", "\t("}})}) {

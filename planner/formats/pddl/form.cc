@@ -11,12 +11,16 @@
 namespace surefoot::pddl {
 namespace {
 
+// Text pasted from a web page has these for spaces.
+constexpr std::string_view kNoBreakSpace = "\u00A0";
+
 // A `?` begins a new word, as in `(aircraft?a)`.
 size_t LengthOfWord(std::string_view text) {
   size_t length = 1;
   for (; length < text.size(); ++length) {
     const char c = text[length];
     if (IsBlank(c) || c == '(' || c == ')' || c == ';' || c == '?') break;
+    if (text.substr(length).starts_with(kNoBreakSpace)) break;
   }
   return length;
 }
@@ -99,7 +103,7 @@ void Document::Parse(File file, Errors& errors) {
       forms[opens.back()].items = Keep(std::span(forms).subspan(opens.back() + 1));
       forms.resize(opens.back() + 1);
       opens.pop_back();
-    } else if (!IsBlank(rest.front())) {
+    } else if (!IsBlank(rest.front()) && !rest.starts_with(kNoBreakSpace)) {
       if (++count > kMaxForms) {
         return fail(place, absl::StrCat("the file has over ", kMaxForms, " words and lists"));
       }

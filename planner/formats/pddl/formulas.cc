@@ -106,7 +106,7 @@ Phrase Formulas::Comparison(const Form& form, Op op) {
   if (op != Op::kEqual || is_number(left) || is_number(right)) {
     return Join(op, {Number(left), Number(right)});
   }
-  const Phrase equality = Join(op, {{ObjectTerm(left).text}, {ObjectTerm(right).text}});
+  Phrase equality = Join(op, {{ObjectTerm(left).text}, {ObjectTerm(right).text}});
   if (left.word.starts_with('?') || right.word.starts_with('?')) return equality;
   return {left.word == right.word ? "true" : "false"};
 }
