@@ -148,6 +148,12 @@ void RoleReader::ReadAction(const YamlNode& node) {
   ReadText(fields, path, "postcondition", *action.mutable_postcondition());
   ReadText(fields, path, "cost", *action.mutable_cost());
   ReadStrings(fields["fulfills"], path + ".fulfills", "`fulfills`", *action.mutable_fulfills());
+  // In a message, blank means absent. In a file it is more likely text that went missing.
+  for (const std::string_view key : {"precondition", "postcondition", "cost"}) {
+    const YamlNode* const given = fields[key];
+    if (given == nullptr || !given->is_scalar() || !Trim(given->text).empty()) continue;
+    reader_.Report(*given, Quoted(key) + " is blank", "fill it in, or remove the key");
+  }
   if (malformed_.contains(path + ".postcondition")) malformed_.insert(path + ".fulfills");
   if (const YamlNode* idempotent = fields["idempotent"]) {
     action.set_idempotent(reader_.Bool(*idempotent, "`idempotent`").value_or(false));

@@ -129,10 +129,10 @@ std::string WriteAction(const v1::Action& action) {
                             YamlText(parameter.type(), Context::kFlow));
   }
   if (!parameters.empty()) pairs.emplace_back("parameters", FlowMap(parameters));
-  AddText(pairs, "precondition", action.precondition());
-  AddText(pairs, "postcondition", action.postcondition());
+  AddText(pairs, "precondition", std::string(Trim(action.precondition())));
+  AddText(pairs, "postcondition", std::string(Trim(action.postcondition())));
   if (!action.fulfills().empty()) pairs.emplace_back("fulfills", FlowList(action.fulfills()));
-  AddText(pairs, "cost", action.cost());
+  AddText(pairs, "cost", std::string(Trim(action.cost())));
   if (action.idempotent()) pairs.emplace_back("idempotent", "true");
   if (action.has_timeout()) {
     pairs.emplace_back("timeout",

@@ -102,6 +102,7 @@ TEST(PddlTest, ConditionsKeepTheirMeaning) {
   const std::vector<std::pair<std::string, bool>> cases = {
       {"(and)", true},
       {"(or)", false},
+      {"(< (fuel v) (* 100000 100000 100000 100000))", true},
       {"(not (true))", true},
       {"(not (or (true) (at v home)))", false},
       {"(imply (at v fuel) (at v true_))", true},

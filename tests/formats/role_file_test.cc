@@ -164,6 +164,7 @@ TEST(RoleFileTest, ReportsEachMistakeOfFormOnce) {
        "3:21: unknown key `effect` in an action; did you mean `postcondition`?"},
       {"state: {hot: no}\ninvariants: [hot]",
        "3:14: `hot` is a string, not a condition; its initial value `no` is a string"},
+      {"actions:\n- name: a\n  precondition: |\n", "4:17: `precondition` is blank"},
       {"actions: [heal]", "2:11: an action must be a map"},
       {"actions: {heal: {}}", "2:10: `actions` must be a list, but is a map"},
       {"actions: [{name: a, parameters: [r], precondition: r == r}]", "2:33: `parameters` must be"},

@@ -40,7 +40,7 @@ Phrase Join(Op op, const std::vector<Phrase>& operands) {
 }
 
 Phrase NumberPhrase(double number) {
-  // Small enough that a product of constants does not overflow an int.
+  // Small enough that no sum of constants overflows an int.
   const bool is_small_int = std::trunc(number) == number && std::abs(number) < 1e6;
   return {
       ToString(is_small_int ? Value::Int(static_cast<int64_t>(number)) : Value::Double(number))};
@@ -112,7 +112,10 @@ Phrase Formulas::Comparison(const Form& form, Op op) {
 }
 
 Phrase Formulas::Number(const Form& form) {
-  if (const std::optional<double> number = form.number()) return NumberPhrase(*number);
+  if (const std::optional<double> number = form.number()) {
+    // A product of ints could overflow.
+    return in_product_ ? Phrase{ToString(Value::Double(*number))} : NumberPhrase(*number);
+  }
   if (form.word.starts_with('?')) {
     errors_.Report(form, Quoted(form.word) + " is an object, not a number");
     return {};
@@ -127,7 +130,9 @@ Phrase Formulas::Number(const Form& form) {
 
 Phrase Formulas::Arithmetic(const Form& form, Op op) {
   std::vector<Phrase> operands;
+  const bool outer = std::exchange(in_product_, in_product_ || op == Op::kMultiply);
   for (const Form& operand : form.rest()) operands.push_back(Number(operand));
+  in_product_ = outer;
   if (op == Op::kSubtract && operands.size() == 1) {
     return {"-" + operands[0].At(Precedence::kAtom), Precedence::kPrefix};
   }

@@ -76,6 +76,7 @@ class Formulas {
   std::vector<Bound> scope_;
   NameMap<int> uses_;  // Of each word.
   NameSet given_;
+  bool in_product_ = false;
 };
 
 }  // namespace surefoot::pddl
