@@ -67,10 +67,9 @@ class Explainer {
         search::ExplainUnreachable(compiler, state_, query_, verdict.goal, budget, out);
       }
       const bool kept = verdict.verdict <= Verdict::kPlanned;
-      out.set_explanation(kept ? KeptSentence(out_, out.verdict(),
-                                              Holds(goals_[verdict.goal], state_),
-                                              last_serving_[rank])
-                               : UnkeptSentence(out, verdict.yields_to_undecided));
+      out.set_explanation(
+          kept ? KeptSentence(out_, out.verdict(), verdict.holds_now, last_serving_[rank])
+               : UnkeptSentence(out, verdict.yields_to_undecided));
     }
   }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "planner/search/rules/order.h"
+#include "planner/search/rules/request.h"
 
 namespace surefoot::search {
 namespace {
@@ -78,7 +78,8 @@ std::vector<Service> FindServices(const CompiledRole& compiled, const Plan& plan
     if (verdict != Verdict::kPlanned && verdict != Verdict::kAlreadyHolds) continue;
     for (FormulaId part : model.goals[plan.goals[rank].goal]) wants.AddCondition(part, {rank});
   }
-  const Ties ties(model, calls);
+  // By variable: the later steps that read it before it is assigned again.
+  std::vector<absl::InlinedVector<int, 4>> readers(model.variables.size());
   std::vector<Service> services(calls.size());
   for (int step = std::ssize(calls) - 1; step >= 0; --step) {
     Service& service = services[step];
@@ -88,9 +89,11 @@ std::vector<Service> FindServices(const CompiledRole& compiled, const Plan& plan
                               plan.goals.begin());
       SortUnique(service.goals);
     }
-    for (const Ties::Tie& tie : ties.From(step)) {
-      if (tie.feeds) service.steps.push_back(tie.later);
+    for (Var variable : model.assigns[calls[step]]) {
+      service.steps.insert(service.steps.end(), readers[variable].begin(), readers[variable].end());
+      readers[variable].clear();
     }
+    model.ForEachRead(calls[step], [&](Var variable) { readers[variable].push_back(step); });
     SortUnique(service.steps);
   }
   return services;

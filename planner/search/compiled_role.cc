@@ -54,6 +54,10 @@ CallId CompiledRole::Find(const Call& call) const {
 std::shared_ptr<const Task> CompiledRole::TaskFor(const GoalSet& goals,
                                                   std::span<const CallId> banned,
                                                   Budget& budget) const {
+  const bool is_whole = goals.size() == goals_->size() && banned.empty();
+  if (const Task* whole = is_whole ? whole_.load(std::memory_order_acquire) : nullptr) {
+    return {std::shared_ptr<void>(), whole};
+  }
   GoalSet key = goals;
   key.push_back(kNone);
   key.insert(key.end(), banned.begin(), banned.end());
@@ -65,6 +69,11 @@ std::shared_ptr<const Task> CompiledRole::TaskFor(const GoalSet& goals,
       CompileTask(model_, goals, FindRelevance(model_, goals, banned), budget);
   if (task == nullptr) return nullptr;
   const std::lock_guard lock(mutex_);
+  if (is_whole && whole_owner_ == nullptr) {
+    whole_owner_ = task;
+    whole_.store(task.get(), std::memory_order_release);
+  }
+  if (is_whole) return task;
   const int64_t size = 100 + task->relaxation_size + std::ssize(model_.variables);
   tasks_size_ += size;
   if (tasks_size_ > kMostTasksSize) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -47,7 +48,7 @@ class CompiledRole {
   // kNone for a call that cannot matter to the goals.
   CallId Find(const Call& call) const;
 
-  // Both lists are ascending. Null if the budget is interrupted.
+  // Both lists are ascending. The task must not outlive this. Null if the budget is interrupted.
   std::shared_ptr<const Task> TaskFor(const GoalSet& goals, std::span<const CallId> banned,
                                       Budget& budget) const;
 
@@ -57,6 +58,9 @@ class CompiledRole {
   const Lists<CallId> upkeep_;
 
   mutable std::mutex mutex_;
+  // Most requests want only the task of all the goals, so it is kept for good and needs no lock.
+  mutable std::atomic<const Task*> whole_ = nullptr;
+  mutable std::shared_ptr<const Task> whole_owner_;
   // By the goals, then kNone, then the banned calls.
   mutable absl::flat_hash_map<GoalSet, std::shared_ptr<const Task>> tasks_;
   mutable int64_t tasks_size_ = 0;

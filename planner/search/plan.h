@@ -30,6 +30,7 @@ struct PlannedStep {
 struct GoalVerdict {
   int goal = 0;  // A position among the goals that were planned for.
   Verdict verdict = Verdict::kAlreadyHolds;
+  bool holds_now = false;
   // For kLimitReached: what ended the search. If `yields_to_undecided`, it was the search for a
   // higher goal, and this one needs what that one depends on.
   Limit limit = Limit::kNone;

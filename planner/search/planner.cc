@@ -58,7 +58,7 @@ absl::StatusOr<Plan> Planner::MakePlan(const State& state, const PlanQuery& quer
   const search::Budget::Share effort(
       budget, query.effort > 0 ? query.effort : DefaultEffort(query.strategy, request.model()));
   absl::Status status = search::FinishPlan(
-      request, search::KeepGoals(request, OptimizingEffort(query), budget, plan), plan);
+      request, search::KeepGoals(request, OptimizingEffort(query), budget, plan), budget, plan);
   if (!status.ok()) return status;
   plan.expanded = budget.expanded();
   plan.effort = budget.spent();

@@ -176,6 +176,10 @@ class ModelBuilder {
     normal_effects_.Append(effects_);
     model_.preconditions.Append(list_);
     model_.invariants.Append(invariants);
+    Footprint& footprint = model_.footprints.emplace_back();
+    for (Var variable : model_.assigns[call]) footprint.assigned |= BitOf(variable);
+    footprint.touched = footprint.assigned;
+    model_.ForEachRead(call, [&](Var variable) { footprint.touched |= BitOf(variable); });
   }
 
   const World& world_;

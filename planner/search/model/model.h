@@ -21,6 +21,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "planner/roles/state.h"
+#include "planner/search/bits.h"
 #include "planner/search/lists.h"
 #include "planner/search/model/formula.h"
 #include "planner/search/model/linear.h"
@@ -67,6 +68,12 @@ struct Effect {
 struct GroundInvariant {
   const Expression* expression = nullptr;
   Arguments bound;
+};
+
+// The variables that a call uses, each as the bit of its number modulo 64.
+struct Footprint {
+  Word assigned = 0;
+  Word touched = 0;  // Read or assigned.
 };
 
 struct Model {
@@ -118,6 +125,7 @@ struct Model {
   Lists<Var> reads;
   Lists<Var> assigns;
   Lists<int> invariants;
+  std::vector<Footprint> footprints;
   // The invariant, if any, from which a call's precondition comes.
   absl::flat_hash_map<std::pair<CallId, FormulaId>, int> guards;
 

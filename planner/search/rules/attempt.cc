@@ -22,7 +22,6 @@ Attempt::Attempt(const Request& request, GoalSet goals, const Valuation& values,
 Attempt Attempt::Adopt(const Request& request, GoalSet goals, const CallSequence& calls,
                        Budget& budget) {
   Attempt attempt;
-  attempt.result_ = {};
   if (!attempt.Compile(request, goals, request.values, request.excluded, budget)) return attempt;
   const std::vector<CallId>& relevant = attempt.task_->calls;
   for (CallId call : calls) {

@@ -12,9 +12,6 @@ namespace surefoot::search {
 // One try at reaching a set of goals together.
 class Attempt {
  public:
-  // The empty plan, for no goals.
-  Attempt() { result_ = {.outcome = Outcome::kSolved, .optimal = true}; }
-
   // Searches from `values` without the `banned` calls, spending at most `effort`.
   Attempt(const Request& request, GoalSet goals, const Valuation& values,
           std::span<const CallId> banned, int64_t effort, Budget& budget);
@@ -38,6 +35,8 @@ class Attempt {
   void Optimize(int64_t effort, Budget& budget);
 
  private:
+  Attempt() = default;
+
   // False if the budget is interrupted.
   bool Compile(const Request& request, GoalSet& goals, const Valuation& values,
                std::span<const CallId> banned, Budget& budget);

@@ -20,28 +20,17 @@ class PlanFinisher {
   PlanFinisher(const Request& request, Plan& plan)
       : request_(request), model_(request.model()), goals_(request.compiled.goals()), plan_(plan) {}
 
-  bool Finish(CallSequence& calls) {
+  bool Finish(CallSequence& calls, Budget& budget) {
     // The order favours kPlanned goals, and one that holds now is that if the steps undo it.
-    if (calls.size() > 1 && MayUndoAGoal(calls) && !Replay(calls)) return false;
-    OrderSteps(model_, plan_.goals, calls);
-    if (!Replay(calls)) return false;
+    if (calls.size() > 1 && MayUndoAGoal(calls) && !Replay(calls, plan_.steps)) return false;
+    OrderSteps(model_, plan_.goals, calls, budget);
+    if (!Replay(calls, plan_.steps)) return false;
     if (request_.compiled.upkeep().item_count() > 0) AddUpkeep(calls);
-    plan_.steps.reserve(calls.size());
-    for (size_t step = 0; step < calls.size(); ++step) {
-      const auto upkeep = std::ranges::find(upkeep_, calls[step], &Upkeep::call);
-      plan_.steps.push_back({model_.calls[calls[step]], costs_[step],
-                             upkeep == upkeep_.end() ? kNone : upkeep->goal});
-      plan_.cost += costs_[step];
-    }
+    for (const PlannedStep& step : plan_.steps) plan_.cost += step.cost;
     return true;
   }
 
  private:
-  struct Upkeep {
-    CallId call;
-    int goal;
-  };
-
   bool Touches(CallId call, int goal) const {
     return std::ranges::any_of(model_.assigns[call], [&](Var variable) {
       return std::ranges::binary_search(model_.goal_reads[goal], variable);
@@ -55,16 +44,14 @@ class PlanFinisher {
     });
   }
 
-  // Whether every step can be taken, and the kept goals hold at the end. If so, records the
-  // costs and the verdicts.
-  bool Replay(const CallSequence& calls) {
+  // Whether every step can be taken, and the kept goals hold at the end. If so, `steps` has
+  // them, and the verdicts are brought up to date.
+  bool Replay(const CallSequence& calls, std::vector<PlannedStep>& steps) {
     if (calls.empty()) return true;
     const CompiledRole::Scratch state(request_.compiled, request_.state);
-    GoalSet unbroken;
-    for (const GoalVerdict& one : plan_.goals) {
-      if (Holds(goals_[one.goal], *state)) unbroken.push_back(one.goal);
-    }
-    absl::InlinedVector<double, 16> costs;
+    GoalSet broken;
+    steps.clear();
+    steps.reserve(calls.size());
     for (CallId id : calls) {
       const Call& call = model_.calls[id];
       const Changes changes = Predict(call, *state);
@@ -73,31 +60,39 @@ class PlanFinisher {
       if (!cost || !std::ranges::all_of(changes, known) || IsStale(call, *state, changes)) {
         return false;
       }
-      costs.push_back(*cost);
+      PlannedStep& step = steps.emplace_back();
+      step.call = call;
+      step.cost = *cost;
       state->Apply(changes);
-      const auto broken = [&](int goal) {
-        return Touches(id, goal) && !Holds(goals_[goal], *state);
-      };
-      unbroken.erase(std::remove_if(unbroken.begin(), unbroken.end(), broken), unbroken.end());
+      for (const GoalVerdict& one : plan_.goals) {
+        if (one.holds_now && Touches(id, one.goal) && !Holds(goals_[one.goal], *state)) {
+          broken.push_back(one.goal);
+        }
+      }
     }
+    return Judge(*state, broken);
+  }
+
+  bool Judge(const State& end, GoalSet& broken) {
     for (const GoalVerdict& one : plan_.goals) {
-      if (IsKept(one.verdict) && !Holds(goals_[one.goal], *state)) return false;
+      if (IsKept(one.verdict) && !Holds(goals_[one.goal], end)) return false;
     }
+    std::ranges::sort(broken);
     for (GoalVerdict& one : plan_.goals) {
       // Steps for other goals may happen to reach one that was left undecided.
       if (IsKept(one.verdict) ||
-          (one.verdict == Verdict::kLimitReached && Holds(goals_[one.goal], *state))) {
-        const bool throughout = std::ranges::find(unbroken, one.goal) != unbroken.end();
-        one = {one.goal, throughout ? Verdict::kAlreadyHolds : Verdict::kPlanned};
+          (one.verdict == Verdict::kLimitReached && Holds(goals_[one.goal], end))) {
+        const bool throughout = one.holds_now && !std::ranges::binary_search(broken, one.goal);
+        one.verdict = throughout ? Verdict::kAlreadyHolds : Verdict::kPlanned;
+        one.limit = Limit::kNone;
       }
     }
-    costs_ = std::move(costs);
     return true;
   }
 
   void AddUpkeep(CallSequence& calls) {
     bool outranks_the_planned = true;
-    int in_front = 0;
+    size_t in_front = 0;
     std::vector<CallId> banned = request_.excluded;
     for (const GoalVerdict& one : plan_.goals) {
       if (one.verdict == Verdict::kPlanned) outranks_the_planned = false;
@@ -111,27 +106,39 @@ class PlanFinisher {
                TopsUp(goals_[one.goal], model_.calls[call], request_.state);
       });
       if (first == fitting.end() || std::ranges::find(calls, *first) != calls.end()) continue;
-      CallSequence longer = calls;
-      longer.insert(outranks_the_planned ? longer.begin() + in_front : longer.end(), *first);
-      if (!Replay(longer)) continue;
-      calls = std::move(longer);
-      upkeep_.push_back({*first, one.goal});
-      if (outranks_the_planned) ++in_front;
+      if (Insert(*first, one.goal, outranks_the_planned ? in_front : calls.size(), calls) &&
+          outranks_the_planned) {
+        ++in_front;
+      }
     }
+  }
+
+  // Adds a step of upkeep, if the plan still replays with it.
+  bool Insert(CallId call, int goal, size_t place, CallSequence& calls) {
+    calls.insert(calls.begin() + place, call);
+    std::vector<PlannedStep> steps;
+    if (!Replay(calls, steps)) {
+      calls.erase(calls.begin() + place);
+      return false;
+    }
+    for (size_t step = 0; step < steps.size(); ++step) {
+      steps[step].upkeep_for =
+          step == place ? goal : plan_.steps[step < place ? step : step - 1].upkeep_for;
+    }
+    plan_.steps = std::move(steps);
+    return true;
   }
 
   const Request& request_;
   const Model& model_;
   const std::vector<Goal>& goals_;
   Plan& plan_;
-  absl::InlinedVector<double, 16> costs_;
-  absl::InlinedVector<Upkeep, 2> upkeep_;
 };
 
 }  // namespace
 
-absl::Status FinishPlan(const Request& request, CallSequence calls, Plan& plan) {
-  if (PlanFinisher(request, plan).Finish(calls)) return absl::OkStatus();
+absl::Status FinishPlan(const Request& request, CallSequence calls, Budget& budget, Plan& plan) {
+  if (PlanFinisher(request, plan).Finish(calls, budget)) return absl::OkStatus();
   return absl::InternalError(
       "the plan that was found fails its replay against the role; please report this as a bug");
 }

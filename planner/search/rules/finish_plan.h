@@ -9,6 +9,6 @@ namespace surefoot::search {
 // Makes `calls`, from KeepGoals, the plan's steps: orders them, adds upkeep, and replays the
 // whole against the role itself, which settles the costs and the verdicts of the kept goals.
 // The error is INTERNAL: the search and the role disagree.
-absl::Status FinishPlan(const Request& request, CallSequence calls, Plan& plan);
+absl::Status FinishPlan(const Request& request, CallSequence calls, Budget& budget, Plan& plan);
 
 }  // namespace surefoot::search

@@ -1,88 +1,88 @@
 #include "planner/search/rules/order.h"
 
 #include <algorithm>
-#include <functional>
-#include <tuple>
+
+#include "planner/search/small_array.h"
 
 namespace surefoot::search {
+namespace {
 
-Ties::Ties(const Model& model, std::span<const CallId> calls) : starts_(calls.size() + 1) {
-  // Going backward: the next step that assigns each variable, and those that read it until then.
-  struct Users {
-    int writer = kNone;
-    int reader = kNone;  // The head of a list in `readers`.
+struct RankedStep {
+  bool operator<(const RankedStep& other) const {
+    return rank != other.rank ? rank < other.rank : call < other.call;
+  }
+  int rank;
+  CallId call;
+};
+
+bool Feeds(const Model& model, CallId writer, CallId user) {
+  const std::span<const Var> assigned = model.assigns[writer];
+  bool feeds = false;
+  const auto check = [&](Var variable) { feeds |= std::ranges::binary_search(assigned, variable); };
+  model.ForEachRead(user, check);
+  std::ranges::for_each(model.assigns[user], check);
+  return feeds;
+}
+
+bool AreTied(const Model& model, CallId a, CallId b) {
+  const Footprint& first = model.footprints[a];
+  const Footprint& second = model.footprints[b];
+  if (((first.assigned & second.touched) | (second.assigned & first.touched)) == 0) return false;
+  return std::ssize(model.variables) <= kWordBits || Feeds(model, a, b) || Feeds(model, b, a);
+}
+
+// A step has the best rank of the planned goals that read what it, or a later step tied to it,
+// assigns.
+void RankSteps(const Model& model, std::span<const GoalVerdict> goals,
+               std::span<RankedStep> steps) {
+  // For each variable, the best rank among what comes later and reads or assigns it.
+  struct Later {
+    int touching;
+    int assigning;
   };
-  struct Reader {
-    int step;
-    int next;
-  };
-  absl::InlinedVector<Users, 32> users(model.variables.size());
-  absl::InlinedVector<Reader, 48> readers;
-  for (int step = std::ssize(calls) - 1; step >= 0; --step) {
-    for (Var variable : model.assigns[calls[step]]) {
-      Users& use = users[variable];
-      for (int at = use.reader; at != kNone; at = readers[at].next) {
-        ties_.push_back({readers[at].step, true});
-      }
-      if (use.writer != kNone) ties_.push_back({use.writer, false});
-      use = {step, kNone};
-    }
-    model.ForEachRead(calls[step], [&](Var variable) {
-      Users& use = users[variable];
-      if (use.writer != kNone && use.writer != step) ties_.push_back({use.writer, false});
-      readers.push_back({step, use.reader});
-      use.reader = std::ssize(readers) - 1;
-    });
-    starts_[step] = std::ssize(ties_);
+  const int unranked = std::ssize(goals);
+  const SmallArray<Later, 64> later(model.variables.size());
+  std::fill_n(later.data(), model.variables.size(), Later{unranked, unranked});
+  for (int rank = unranked - 1; rank >= 0; --rank) {
+    if (goals[rank].verdict != Verdict::kPlanned) continue;
+    for (Var variable : model.goal_reads[goals[rank].goal]) later[variable].touching = rank;
+  }
+  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+    int rank = unranked;
+    for (Var variable : model.assigns[step->call]) rank = std::min(rank, later[variable].touching);
+    model.ForEachRead(step->call, [&](Var read) { rank = std::min(rank, later[read].assigning); });
+    for (Var variable : model.assigns[step->call]) later[variable] = {rank, rank};
+    model.ForEachRead(
+        step->call, [&](Var read) { later[read].touching = std::min(later[read].touching, rank); });
+    step->rank = rank;
   }
 }
 
-void OrderSteps(const Model& model, std::span<const GoalVerdict> goals, CallSequence& calls) {
-  if (calls.size() < 2) return;
-  const int unranked = std::ssize(goals);
-  absl::InlinedVector<int, 32> best_reader(model.variables.size(), unranked);
-  for (int rank = unranked - 1; rank >= 0; --rank) {
-    if (goals[rank].verdict != Verdict::kPlanned) continue;
-    for (Var variable : model.goal_reads[goals[rank].goal]) best_reader[variable] = rank;
-  }
+}  // namespace
 
-  struct Step {
-    CallId call;
-    int rank;
-    int waiting;  // For this many ties.
-  };
-  const Ties ties(model, calls);
-  absl::InlinedVector<Step, 16> steps(calls.size());
-  for (int step = std::ssize(calls) - 1; step >= 0; --step) {
-    int rank = unranked;
-    for (Var variable : model.assigns[calls[step]]) rank = std::min(rank, best_reader[variable]);
-    for (const Ties::Tie& tie : ties.From(step)) {
-      rank = std::min(rank, steps[tie.later].rank);
-      ++steps[tie.later].waiting;
-    }
-    steps[step] = {calls[step], rank, 0};
-  }
+void OrderSteps(const Model& model, std::span<const GoalVerdict> goals, CallSequence& calls,
+                Budget& budget) {
+  const size_t length = calls.size();
+  if (length < 2) return;
+  const SmallArray<RankedStep, 32> steps(length);
+  for (size_t step = 0; step < length; ++step) steps[step] = {0, calls[step]};
+  // Every step is there for some goal, so with one goal all have its rank.
+  if (goals.size() > 1) RankSteps(model, goals, {steps.data(), length});
 
-  const auto after = [&](int a, int b) {
-    return std::tie(steps[a].rank, steps[a].call, a) > std::tie(steps[b].rank, steps[b].call, b);
-  };
-  absl::InlinedVector<int, 16> ready;
-  const auto release = [&](int step) {
-    if (steps[step].waiting > 0) return;
-    ready.push_back(step);
-    std::push_heap(ready.begin(), ready.end(), after);
-  };
-  for (int step = 0; step < std::ssize(steps); ++step) release(step);
-  for (CallId& call : calls) {
-    std::pop_heap(ready.begin(), ready.end(), after);
-    const int step = ready.back();
-    ready.pop_back();
-    call = steps[step].call;
-    for (const Ties::Tie& tie : ties.From(step)) {
-      --steps[tie.later].waiting;
-      release(tie.later);
+  // Each step in turn moves ahead of the first one that it should precede and is free to. That
+  // gives the same order as always taking next the best step that is free to go.
+  for (size_t next = 1; next < length; ++next) {
+    const RankedStep step = steps[next];
+    size_t place = next;
+    size_t free = next;
+    for (; free > 0 && !AreTied(model, steps[free - 1].call, step.call); --free) {
+      if (step < steps[free - 1]) place = free - 1;
     }
+    std::copy_backward(&steps[place], &steps[next], &steps[next] + 1);
+    steps[place] = step;
+    if (!budget.Continue(static_cast<int64_t>(next - free))) break;
   }
+  for (size_t step = 0; step < length; ++step) calls[step] = steps[step].call;
 }
 
 }  // namespace surefoot::search

@@ -32,7 +32,12 @@ void NumberFacts(const Model& model, const Relevance& relevance, Task& task) {
       }
       ++task.first_disjunction;
     }
-    if (kind == FactKind::kStored) ++task.first_test;
+    if (kind == FactKind::kStored) {
+      const bool negated = model.formulas[condition].op == Op::kNot;
+      const FormulaId atom = negated ? model.formulas.operands(condition)[0] : condition;
+      task.literals.push_back({model.formulas[atom].variable, !negated});
+      ++task.first_test;
+    }
     task.conditions.push_back(condition);
     task.linear.push_back(kind == FactKind::kTest ? model.AsLinear(condition) : nullptr);
   }

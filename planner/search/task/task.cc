@@ -30,15 +30,20 @@ bool Measure(const Task& task, Fact test, const Word* state, double& deficit) {
 }  // namespace
 
 PackedState Task::Pack(const Valuation& values) const {
-  PackedState state(words);
-  const Formulas& formulas = model->formulas;
+  PackedState packed(words);
+  Word* const state = packed.data();
+  const Scalar* const value_of = values.data();
   for (Fact fact = 0; fact < first_test; ++fact) {
-    const Scalar truth = formulas.Evaluate(conditions[fact], [&](Var var) { return values[var]; });
-    if (truth.is_true()) state[WordOf(fact)] |= BitOf(fact);
+    const auto [variable, value] = literals[fact];
+    const bool holds = variable != kNone
+                           ? value_of[variable].known() && value_of[variable].is_true() == value
+                           : model->Holds({&conditions[fact], 1}, values);
+    state[WordOf(fact)] |= holds ? BitOf(fact) : 0;
   }
-  for (Var variable : register_variables)
-    state[registers[variable].word] = ToBits(values[variable]);
-  return state;
+  for (Var variable : register_variables) {
+    state[registers[variable].word] = ToBits(value_of[variable]);
+  }
+  return packed;
 }
 
 Scalar Task::ValueOf(Var variable, const Word* state) const {

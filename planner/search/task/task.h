@@ -18,7 +18,6 @@
 
 #include "planner/search/lists.h"
 #include "planner/search/model/model.h"
-#include "planner/search/task/bits.h"
 #include "planner/search/task/word_task.h"
 
 namespace surefoot::search {
@@ -48,6 +47,12 @@ struct SlowEffect {
   RuleId condition = kNone;
   int updates = kNone;       // A list in Task::updates.
   WriteId computed = kNone;  // A write to a register.
+};
+
+// A test that a bool has a value, which is so common that it is not left to its formula.
+struct Literal {
+  Var variable = kNone;  // kNone for any other test.
+  bool value = false;
 };
 
 struct Register {
@@ -141,6 +146,7 @@ struct Task {
   // Facts: the stored ones, then tests, then disjunctions.
   std::vector<FormulaId> conditions;
   std::vector<const LinearTest*> linear;  // Null unless a linear test.
+  std::vector<Literal> literals;          // By stored fact.
   Fact first_test = 0;
   Fact first_disjunction = 0;
   Lists<Fact> facts_of;  // By variable: the stored facts and tests that read it.
