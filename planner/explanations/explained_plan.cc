@@ -70,6 +70,9 @@ class Explainer {
       out.set_explanation(
           kept ? KeptSentence(out_, out.verdict(), verdict.holds_now, last_serving_[rank])
                : UnkeptSentence(out, verdict.yields_to_undecided));
+      if (verdict.verdict == Verdict::kUnreachable && !query_.excluded.empty()) {
+        out.mutable_explanation()->append(" Some actions were left out of this plan.");
+      }
     }
   }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "planner/search/algorithms/solve.h"
 
 namespace surefoot::search {
@@ -13,8 +14,6 @@ namespace {
 constexpr size_t kMostRemedies = 5;
 constexpr int kMostTrials = 100;
 constexpr size_t kMostStrings = 8;
-// How far a number is moved, to see whether a plan lacks only more of it.
-constexpr int kPlenty = 1024;
 
 class RemedyFinder {
  public:
@@ -48,10 +47,14 @@ class RemedyFinder {
       if (remedied_[variable] || !MayGoOn()) continue;
       std::optional<Scalar> remedy = holds ? std::nullopt : Satisfy(test, variable);
       if (!remedy) remedy = TopUp(variable);
-      if (!remedy) continue;
-      remedied_[variable] = true;
-      const ModelVariable& place = model_.variables[variable];
-      found_.push_back({place.slot, model_.ToValue(place.type, *remedy)});
+      if (!remedy) remedy = Nudge(variable);
+      Record(variable, remedy);
+      // What is assigned to it may be to blame, as in `live = approved`.
+      for (WriteId write : model_.writes_to[variable]) {
+        for (Var input : model_.formulas.variables(model_.writes[write].value)) {
+          Record(input, Nudge(input));
+        }
+      }
     }
   }
 
@@ -60,6 +63,30 @@ class RemedyFinder {
  private:
   bool MayGoOn() {
     return found_.size() < kMostRemedies && trials_ < kMostTrials && budget_.Spend(50);
+  }
+
+  void Record(Var variable, std::optional<Scalar> remedy) {
+    if (!remedy) return;
+    remedied_[variable] = true;
+    const ModelVariable& place = model_.variables[variable];
+    found_.push_back({place.slot, model_.ToValue(place.type, *remedy)});
+  }
+
+  // For a bool or a number that only reports change: a value near the present one that works.
+  std::optional<Scalar> Nudge(Var variable) {
+    const Type type = model_.variables[variable].type;
+    if (!model_.writes_to[variable].empty() || type == Type::kString || remedied_[variable] ||
+        !nudged_.insert(variable).second) {
+      return std::nullopt;
+    }
+    const double now = values_[variable].known() ? values_[variable].as_number() : 0;
+    for (const int change : {1, -1, 2, 10, 100}) {
+      if (!MayGoOn() || !IsModerate(now) || (type == Type::kBool && change > 1)) break;
+      const Scalar value =
+          type == Type::kBool ? Scalar::Bool(change > 0) : Number(variable, now + change);
+      if (Works(variable, value)) return value;
+    }
+    return std::nullopt;
   }
 
   bool Works(Var variable, Scalar value) {
@@ -140,8 +167,11 @@ class RemedyFinder {
     const auto more = [&](int amount) {
       return Number(variable, values_[variable].as_number() + amount);
     };
-    int enough = kPlenty;
-    if (!Works(variable, more(enough))) return std::nullopt;
+    if (!IsModerate(values_[variable].as_number())) return std::nullopt;
+    int enough = 1 << 10;
+    for (; !Works(variable, more(enough)); enough <<= 10) {
+      if (enough == 1 << 30) return std::nullopt;
+    }
     for (int too_little = 0; enough - too_little > 1;) {
       const int middle = (enough + too_little) / 2;
       (Works(variable, more(middle)) ? enough : too_little) = middle;
@@ -160,6 +190,7 @@ class RemedyFinder {
   std::vector<bool> remedied_;   // By variable.
   std::vector<bool> topped_up_;  // By variable.
   std::vector<bool> examined_;   // By fact.
+  absl::flat_hash_set<Var> nudged_;
   int trials_ = 0;
   Changes found_;
 };

@@ -11,7 +11,7 @@ namespace surefoot::search {
 // What one step of a plan is for. Both lists are ascending.
 struct Service {
   absl::InlinedVector<int, 4> goals;  // Positions in Plan::goals.
-  absl::InlinedVector<int, 4> steps;  // Later ones that read what it assigns.
+  absl::InlinedVector<int, 4> steps;  // Later ones that need what it assigns.
 };
 
 std::vector<Service> FindServices(const CompiledRole& compiled, const Plan& plan);

@@ -4,10 +4,11 @@ surefoot_library(surefoot_search
     model/model.cc model/normal_form.cc model/postcondition.cc model/role_index.cc
     task/compile_task.cc task/layout.cc task/relevance.cc task/rule_writer.cc task/task.cc
     task/word_task.cc
-    heuristics/bounds.cc heuristics/lm_cut.cc heuristics/overdraft.cc heuristics/range.cc
+    heuristics/bounds.cc heuristics/landmark_count.cc heuristics/lm_cut.cc
+    heuristics/overdraft.cc heuristics/range.cc
     heuristics/relaxed_plan.cc
     big_vector.cc algorithms/astar.cc algorithms/backward_chaining.cc algorithms/greedy.cc
-    algorithms/shorten.cc algorithms/solve.cc algorithms/state_pool.cc algorithms/stubborn_sets.cc
+    algorithms/lookahead.cc algorithms/shorten.cc algorithms/solve.cc algorithms/state_pool.cc algorithms/stubborn_sets.cc
     algorithms/word_search.cc
     rules/attempt.cc rules/finish_plan.cc rules/keep_goals.cc rules/order.cc rules/upkeep.cc
     compiled_role.cc compiler.cc planner.cc

@@ -42,13 +42,14 @@ absl::StatusOr<std::shared_ptr<const CompiledRole>> Compiler::Compile(
   if (!built.ok()) return built.status();
   built->compiled->model().Read(state, values);
 
+  std::vector<Entry> evicted;  // Freed once the lock is released.
   const std::lock_guard lock(mutex_);
   entries_.insert(entries_.begin(), *built);
   size_t kept = 0;
   for (size_t calls = 0; kept < std::min(entries_.size(), kMostEntries) && calls < kMostCalls;) {
     calls += entries_[kept++].compiled->model().calls.size();
   }
-  entries_.resize(kept);
+  for (; entries_.size() > kept; entries_.pop_back()) evicted.push_back(std::move(entries_.back()));
   return built->compiled;
 }
 

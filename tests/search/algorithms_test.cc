@@ -42,7 +42,7 @@ void CheckAlgorithms(const Task& task, const PackedState& start, double least, B
   const Bounds bounds = FindBounds(task, start.data(), budget).value();
   EXPECT_TRUE(bounds.may_hold[task.goal()] || least < 0);
   EXPECT_TRUE(!IsOverdrawn(task, start.data(), bounds, budget) || least < 0);
-  LmCut heuristic(task, LeastCosts(task, bounds));
+  LmCut heuristic(task, LeastCosts(task, bounds), budget);
   const double rounding = 1e-9 * (2 + least);
   if (least >= 0) {
     ASSERT_TRUE(heuristic.Evaluate(start.data(), kNone, kNone));

@@ -22,7 +22,7 @@ TEST(ExplanationsTest, StepsSayWhatTheyServeAndPredict) {
   const v1::Plan plan = Example(kMarket).Explain();
   ASSERT_EQ(StepsOf(plan), "work, buy, borrow");
   EXPECT_THAT(plan.steps(0).serves_goals(), ElementsAre("armed", "safe"));
-  EXPECT_THAT(plan.steps(0).serves_steps(), ElementsAre(2));
+  EXPECT_THAT(plan.steps(0).serves_steps(), ElementsAre(2, 3));
   EXPECT_THAT(plan.steps(2).serves_goals(), ElementsAre("safe"));
   EXPECT_EQ(plan.steps(1).predicted().at("gold").int_value(), 4);
   EXPECT_EQ(plan.goals(0).explanation(), "It holds after step 2, `buy`.");
@@ -117,6 +117,23 @@ actions:
   EXPECT_THAT(plan.steps(0).serves_goals(), ElementsAre("a"));
   EXPECT_EQ(plan.goals(3).explanation(),
             "No plan makes it true together with the higher goals `a` and `b`.");
+}
+
+TEST(ExplanationsTest, RemediesAreFoundWhereNoSingleConditionIsToBlame) {
+  const v1::Plan plan = Example(R"(
+name: Indirect
+state: {approved: false, live: false, revision: 0, signed: 0, out: false, gold: 1500, cars: 0}
+goals: [{name: live, condition: live}, {name: out, condition: out}, {name: cars, condition: cars > 2}]
+actions:
+  - {name: deploy, postcondition: live = approved}
+  - {name: write, precondition: revision == 0, postcondition: revision += 1}
+  - {name: publish, precondition: revision > 0 && signed == revision, postcondition: out = true}
+  - {name: buy, precondition: gold >= 1000, postcondition: "gold -= 1000, cars += 1"}
+)")
+                            .Explain();
+  EXPECT_THAT(plan.goals(0).explanation(), HasSubstr("`approved = true`"));
+  EXPECT_THAT(plan.goals(1).explanation(), HasSubstr("`signed = 1`"));
+  EXPECT_THAT(plan.goals(2).explanation(), HasSubstr("`gold = 3000`"));
 }
 
 TEST(ExplanationsTest, AnUnknownGoalNamesOnlyWhatWouldSettleIt) {

@@ -3,6 +3,7 @@
 #include <thread>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "tests/search/example.h"
 #include "tests/search/generated_roles.h"
@@ -52,7 +53,7 @@ TEST(LimitsTest, AnInterruptionEndsEveryStrategyAtOnce) {
   }
 }
 
-TEST(LimitsTest, AnInterruptionAtAnyPointLeavesAValidPlanAndNoFalseProof) {
+TEST(LimitsTest, AnInterruptionAtAnyPointChangesNoVerdictThatItLeaves) {
   const std::string yaml = Rivals(40, 1);
   const v1::Plan whole = Example(yaml).Explain();
   for (int polls = 0; polls < 12; ++polls) {
@@ -75,6 +76,34 @@ TEST(LimitsTest, TheEndlessCounterStopsAtTheDefaultEffort) {
 TEST(ScaleTest, EffortFollowsWhatMatters) {
   EXPECT_EQ(Example(Sprawl(2000)).Explain().stats().effort(),
             Example(Sprawl(1)).Explain().stats().effort());
+}
+
+TEST(ScaleTest, ALongChainTakesLinearEffort) {
+  std::string state = "state: {b0: true";
+  std::string actions = "actions:\n";
+  for (int i = 1; i <= 2000; ++i) {
+    absl::StrAppend(&state, ", b", i, ": false");
+    absl::StrAppend(&actions, "- {name: a", i, ", precondition: b", i - 1, ", postcondition: b", i,
+                    " = true}\n");
+  }
+  const v1::Plan plan =
+      Example("name: Chain\ngoals: [{name: g, condition: b2000}]\n" + state + "}\n" + actions)
+          .Explain();
+  EXPECT_EQ(plan.steps_size(), 2000);
+  EXPECT_TRUE(plan.optimal());
+  EXPECT_LT(plan.stats().effort(), 3'000'000);
+}
+
+TEST(ScaleTest, NestedConditionalsDoNotDoubleAtEachLevel) {
+  std::string condition = "a";
+  for (int depth = 0; depth < 60; ++depth) condition = absl::StrCat("(", condition, " ? b : c)");
+  const Example role(R"(
+name: Nested
+state: {a: false, b: true, c: false}
+goals: [{name: a, condition: a}]
+actions: [{name: set, postcondition: a = true}]
+)");
+  EXPECT_EQ(StepsOf(role.Explain({.goals = role.Goals({condition})})), "set");
 }
 
 TEST(ScaleTest, CompetingGoalsAreAllDecided) {

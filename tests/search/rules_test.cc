@@ -96,6 +96,52 @@ TEST(KeepTest, LowerGoalsLeaveAloneWhatAnUndecidedOneDependsOn) {
   EXPECT_FALSE(plan.optimal());
 }
 
+TEST(KeepTest, UndecidedGoalsCostUnrelatedLowerOnesNothing) {
+  const Example role(R"(
+name: Burglar
+state: {key: true, door: false, chest: false, n: 0}
+actions:
+  - {name: useKey, precondition: key, postcondition: "door = true, key = false"}
+  - {name: pick, postcondition: door = true, cost: 2}
+  - {name: open, precondition: key, postcondition: "chest = true, key = false"}
+  - {name: up, postcondition: n += 2}
+goals: [{name: door, condition: door}]
+)");
+  std::vector<std::string> goals(22, "n % 2 == 1");
+  goals.front() = "door";
+  goals.back() = "chest";
+  const v1::Plan plan = role.Explain({.effort = 3'000'000, .goals = role.Goals(goals)});
+  EXPECT_EQ(StepsOf(plan), "pick, open");
+  EXPECT_TRUE(plan.optimal());
+}
+
+TEST(NumbersTest, AnIntDoesNotCancelAmongDoubles) {
+  const Example role(R"(
+name: Rounding
+state: {n: 10, a: false, b: false}
+goals: [{name: a, condition: a}, {name: b, condition: b}]
+actions:
+  - {name: a, precondition: n + 0.1 + 0.2 <= n + 0.3, postcondition: a = true}
+  - {name: b, precondition: n * 1.0 > n, postcondition: b = true}
+)");
+  EXPECT_EQ(VerdictsOf(role.Explain()), "a PLANNED, b UNREACHABLE");
+}
+
+TEST(NumbersTest, HugeCostsProveNothingFalse) {
+  const Example role(R"(
+name: Dear
+state: {n: 0, done: false, m: 0}
+goals: [{name: done, condition: done}]
+actions:
+  - {name: begin, precondition: n < 1, postcondition: n += 1, cost: 1e15}
+  - {name: dear, precondition: n > 0, postcondition: done = true, cost: 9}
+  - {name: cheap, precondition: n > 0, postcondition: done = true}
+  - {name: vast, precondition: m < 2, postcondition: m += 1, cost: 1e308}
+)");
+  EXPECT_EQ(StepsOf(role.Explain()), "begin, cheap");
+  EXPECT_EQ(StepsOf(role.Explain({.goals = role.Goals({"m == 2"})})), "vast, vast");
+}
+
 TEST(StrategyTest, BackwardChainingAdmitsThatItMissedAPlan) {
   // The way out is to wait, for which no unmet condition calls: it only keeps `fresh` true.
   const Example role(R"(
@@ -123,9 +169,10 @@ actions:
 )");
   for (const Strategy strategy : {Strategy::kAuto, Strategy::kFast}) {
     const v1::Plan plan = role.Explain({.strategy = strategy});
-    EXPECT_EQ(plan.cost(), 2000);
+    EXPECT_EQ(VerdictsOf(plan), "rich PLANNED");
     EXPECT_LT(plan.stats().expanded(), 3000);
   }
+  EXPECT_EQ(role.Explain().cost(), 2000);
 }
 
 }  // namespace

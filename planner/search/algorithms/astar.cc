@@ -1,6 +1,7 @@
 #include "planner/search/algorithms/astar.h"
 
 #include <bit>
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -11,8 +12,16 @@ namespace surefoot::search {
 namespace {
 
 // A cost as an int that sorts the same way. The last bits are rounded off, so that sums taken
-// in different orders still tie.
-uint64_t RankOf(double cost) { return (std::bit_cast<uint64_t>(cost) + 128) >> 8; }
+// in different orders still tie; but not where that would confuse whole numbers.
+uint64_t RankOf(double cost) {
+  const auto bits = std::bit_cast<uint64_t>(cost);
+  return cost < 0x1p40 ? (bits + 128) & ~uint64_t{255} : bits;
+}
+
+// Infinity marks a dead end, so finite costs must never add up to it.
+double Plus(double cost, double more) {
+  return more == kInfinity ? more : std::min(cost + more, std::numeric_limits<double>::max());
+}
 
 class AStarSearch {
  public:
@@ -54,8 +63,7 @@ class AStarSearch {
       if (heuristic_ == nullptr || IsStillFirst(id, entry.rank)) {
         if (!Expand(id)) return;
       }
-      if (heuristic_ != nullptr && !budget_.Spend(heuristic_->TakeWork())) return;
-      if (!FitsInMemory()) return;
+      if (!budget_.Spend(kWorkPerSuccessor) || !FitsInMemory()) return;
     }
     result.outcome = Outcome::kImpossible;
   }
@@ -63,7 +71,7 @@ class AStarSearch {
  private:
   // Pruning costs some setting up, which a short search would not repay.
   static constexpr int kExpansionsBeforePruning = 32;
-  static constexpr int kWorkPerSuccessor = 24;
+  static constexpr int kWorkPerSuccessor = 32;
 
   struct Node {
     double cost = 0;      // Of the best way here so far.
@@ -94,11 +102,14 @@ class AStarSearch {
     return memory;
   }
 
-  uint64_t QueueRank(const Node& node) const { return RankOf(node.cost + weight_ * node.estimate); }
+  uint64_t QueueRank(const Node& node) const {
+    return RankOf(
+        Plus(Plus(node.cost, node.estimate), weight_ > 1 ? (weight_ - 1) * node.estimate : 0));
+  }
 
   void Open(StateId id) {
     Node& node = nodes_[id];
-    node.closed = RankOf(node.cost + node.estimate) >= bound_;
+    node.closed = RankOf(Plus(node.cost, node.estimate)) >= bound_;
     if (node.closed) return;
     const uint64_t nearness = std::bit_cast<uint32_t>(static_cast<float>(node.estimate));
     open_.Push({QueueRank(node), nearness << 32 | static_cast<uint32_t>(id)});
@@ -131,7 +142,9 @@ class AStarSearch {
     int64_t work = task_.Applicable(pool_[id], applicable_);
     if (++expansions_ == kExpansionsBeforePruning) pruning_.emplace(task_);
     if (pruning_) work += pruning_->Prune(pool_[id], applicable_);
-    if (!pool_.MakeRoom(std::ssize(applicable_), budget_)) return false;
+    if (!budget_.Fits(pool_.bytes() + applicable_.size() * task_.words * sizeof(Word)) ||
+        !pool_.MakeRoom(std::ssize(applicable_), budget_))
+      return false;
     const Word* state = pool_[id];
     const double cost = nodes_[id].cost;
     const double estimate = nodes_[id].estimate;
@@ -144,8 +157,8 @@ class AStarSearch {
       if (is_new) nodes_.push_back({.cost = kInfinity});
       Node& node = nodes_[next];
       node.estimate = std::max(node.estimate, guess);
-      if (RankOf(cost + step) >= RankOf(node.cost)) continue;
-      node.cost = cost + step;
+      if (RankOf(Plus(cost, step)) >= RankOf(node.cost)) continue;
+      node.cost = Plus(cost, step);
       node.parent = id;
       node.op = op;
       Open(next);

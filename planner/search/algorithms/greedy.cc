@@ -3,109 +3,180 @@
 #include <array>
 #include <vector>
 
+#include "planner/search/algorithms/frontier.h"
+#include "planner/search/algorithms/lookahead.h"
 #include "planner/search/algorithms/state_pool.h"
-#include "planner/search/heuristics/relaxed_plan.h"
+#include "planner/search/heuristics/landmark_count.h"
 
 namespace surefoot::search {
 namespace {
 
 class GreedySearch {
  public:
-  GreedySearch(const Task& task, Budget& budget) : task_(task), budget_(budget), relaxed_(task) {
+  GreedySearch(const Task& task, const Word* start, Budget& budget)
+      : task_(task),
+        budget_(budget),
+        relaxed_(task),
+        landmarks_(task, start, budget),
+        lookahead_(task),
+        least_with_(task.fact_count() + (task.has_registers() ? kValueBuckets : 0), kUnreached) {
     pool_.Reset(task.words);
+    pool_.MakeRoom(1, budget);
+    std::copy_n(start, task.words, pool_.draft());
   }
 
-  Result Run(const Word* start) {
-    Result result;
-    pool_.MakeRoom(1, budget_);
-    std::copy_n(start, task_.words, pool_.draft());
-    for (Node node; true;) {
-      if (const auto [id, is_new] = pool_.Add(); is_new) {
-        nodes_.push_back(node);
-        if (task_.IsGoal(pool_[id])) {
-          TraceBack(nodes_, id, result.steps);
-          result.outcome = Outcome::kSolved;
-          return result;
-        }
-        Expand(id);
-      }
-      if (!budget_.Spend(std::exchange(work_, 0) + 30 + 2 * task_.words) ||
+  Result Run() {
+    for (Arrival arrival; true;) {
+      const auto [id, is_new] = pool_.Add();
+      if (is_new) nodes_.push_back({arrival});
+      if (is_new && task_.IsGoal(pool_[id])) return Trace(id);
+      const bool promising = is_new && Evaluate(id);
+      if (!budget_.Spend(std::exchange(work_, 0) + 60 + 2 * task_.words) ||
           !budget_.Fits(Bytes()) || !pool_.MakeRoom(1, budget_)) {
-        return result;
+        return {};
       }
-      if (!TakeNext(node)) return {.outcome = Outcome::kImpossible};
-      task_.Apply(node.op, pool_[node.parent], pool_.draft());
+      if (!(promising && Leap(id, arrival)) && !StepFromFrontier(arrival)) {
+        return {.outcome = Outcome::kImpossible};
+      }
     }
   }
 
  private:
-  struct Node {
+  static constexpr int kValueBuckets = 1 << 13;
+
+  // Some of `ops_`.
+  struct Stretch {
+    uint32_t first = 0;
+    uint32_t end = 0;
+  };
+  struct Arrival {
     StateId parent = kNone;
-    OperatorId op = kNone;
+    Stretch steps;
   };
-  struct Entry {
-    bool operator<(const Entry& other) const {
-      return estimate != other.estimate ? estimate < other.estimate : state < other.state;
-    }
-    int estimate;
-    StateId state;
-    size_t next;
-    size_t end;
-  };
-  struct Queue {
-    Heap<Entry> entries;
-    int64_t turns = 0;
+  struct Node {
+    Arrival arrival;
+    int estimate = 0;
+    bool listed = false;  // Its applicable operators are listed only once one is wanted.
+    std::array<Stretch, Frontier::kKindCount> untried;
   };
 
   size_t Bytes() const {
-    return pool_.bytes() + nodes_.bytes() + ops_.bytes() + queues_[0].entries.bytes() +
-           queues_[1].entries.bytes();
+    return pool_.bytes() + nodes_.bytes() + ops_.bytes() + reached_.bytes() + frontier_.bytes();
   }
 
-  void Enqueue(Queue& queue, int estimate, StateId id, const std::vector<OperatorId>& ops) {
-    if (ops.empty()) return;
-    queue.entries.Push({estimate, id, ops_.size(), ops_.size() + ops.size()});
+  Stretch Store(std::span<const OperatorId> ops) {
+    const auto first = static_cast<uint32_t>(ops_.size());
     std::ranges::copy(ops, ops_.Extend(ops.size()));
+    return {first, static_cast<uint32_t>(ops_.size())};
   }
 
-  void Expand(StateId id) {
-    work_ += task_.relaxation_size + 50;
-    const int estimate = relaxed_.Evaluate(pool_[id]);
-    if (estimate == kUnreached) return;
+  // Returns whether a lookahead from the state is worth its time.
+  bool Evaluate(StateId id) {
+    Node& node = nodes_[id];
+    const StateId parent = node.arrival.parent;
+    const size_t words = landmarks_.words();
+    Word* const reached = reached_.Extend(words);
+    for (size_t word = 0; word < words; ++word) {
+      reached[word] = parent == kNone ? 0 : reached_[parent * words + word];
+    }
+    work_ += task_.relaxation_size + 2 * landmarks_.size() + 100;
+    node.estimate = relaxed_.Evaluate(pool_[id]);
+    if (node.estimate == kUnreached) return false;
     budget_.CountExpansion();
-    if (estimate < best_) queues_[1].turns -= 1000;
-    best_ = std::min(best_, estimate);
-    work_ += task_.Applicable(pool_[id], applicable_);
-    Enqueue(queues_[0], estimate, id, applicable_);
-    Enqueue(queues_[1], estimate, id, relaxed_.helpful());
+    const int remaining = landmarks_.Advance(pool_[id], reached);
+    const int staleness = IsNovel(pool_[id], node.estimate) ? 0 : kUnreached;
+    node.untried[Frontier::kHelpful] = Store(relaxed_.helpful());
+    FindAlternatives(pool_[id]);
+    node.untried[Frontier::kAlternative] = Store(applicable_);
+    frontier_.Add(id, {node.estimate, remaining, staleness + node.estimate}, !applicable_.empty());
+    return parent == kNone || node.estimate < nodes_[parent].estimate;
   }
 
-  bool TakeNext(Node& node) {
-    if (queues_[0].entries.empty()) return false;
-    Queue& queue = queues_[!queues_[1].entries.empty() && queues_[1].turns <= queues_[0].turns];
-    ++queue.turns;
-    Entry& entry = queue.entries.top();
-    node = {entry.state, ops_[entry.next]};
-    if (++entry.next == entry.end) queue.entries.Pop();
+  // A gap between two numbers can be closed from either side, but a relaxed plan picks one.
+  void FindAlternatives(const Word* state) {
+    applicable_.clear();
+    if (!task_.has_registers()) return;
+    for (const RelaxedPlan::Step& step : relaxed_.plan()) {
+      if (step.depth > 0 || task_.linear[step.purpose] == nullptr) continue;
+      work_ += 4 * std::ssize(task_.achievers[step.purpose]);
+      for (const auto& [rule, amount] : task_.achievers[step.purpose]) {
+        if (rule != step.rule && rule < task_.operator_count() && task_.Satisfies(state, rule)) {
+          applicable_.push_back(rule);
+        }
+      }
+    }
+  }
+
+  // Whether some fact or value of the state just evaluated has never yet been this near the goal.
+  bool IsNovel(const Word* state, int estimate) {
+    bool novel = false;
+    const auto note = [&](int& least) {
+      novel |= estimate < least;
+      least = std::min(least, estimate);
+    };
+    for (Fact fact : relaxed_.holding()) note(least_with_[fact]);
+    for (Var variable : task_.register_variables) {
+      const Word value = StatePool::Mix(state[task_.registers[variable].word]);
+      note(least_with_[task_.fact_count() + StatePool::Mix(value + variable) % kValueBuckets]);
+    }
+    return novel;
+  }
+
+  // These two draft the next state.
+  bool Leap(StateId id, Arrival& arrival) {
+    lookahead_.Follow(pool_[id], relaxed_.plan());
+    work_ += lookahead_.TakeWork();
+    if (lookahead_.steps().size() < 2) return false;
+    arrival = {id, Store(lookahead_.steps())};
+    std::copy_n(lookahead_.end(), task_.words, pool_.draft());
     return true;
+  }
+
+  bool StepFromFrontier(Arrival& arrival) {
+    return frontier_.Next([&](StateId id, Frontier::Kind kind) {
+      Node& node = nodes_[id];
+      if (kind == Frontier::kAny && !std::exchange(node.listed, true)) {
+        work_ += task_.Applicable(pool_[id], applicable_);
+        node.untried[kind] = Store(applicable_);
+      }
+      Stretch& untried = node.untried[kind];
+      if (untried.first == untried.end) return false;
+      arrival = {id, {untried.first, untried.first + 1}};
+      task_.Apply(ops_[untried.first++], pool_[id], pool_.draft());
+      return true;
+    });
+  }
+
+  Result Trace(StateId id) const {
+    Result result = {.outcome = Outcome::kSolved};
+    for (; id != kNone; id = nodes_[id].arrival.parent) {
+      const Stretch steps = nodes_[id].arrival.steps;
+      for (uint32_t step = steps.end; step > steps.first;) result.steps.push_back(ops_[--step]);
+    }
+    std::ranges::reverse(result.steps);
+    return result;
   }
 
   const Task& task_;
   Budget& budget_;
   RelaxedPlan relaxed_;
+  LandmarkCount landmarks_;
+  Lookahead lookahead_;
+  Frontier frontier_;
   StatePool pool_;
   BigVector<Node> nodes_;
+  BigVector<Word> reached_;  // For each state, the landmarks on the way to it.
   BigVector<OperatorId> ops_;
-  std::array<Queue, 2> queues_;
+  // By fact, and then by the hash of a value: the least estimate of a state that has it.
+  std::vector<int> least_with_;
   std::vector<OperatorId> applicable_;
-  int best_ = kUnreached;
   int64_t work_ = 0;
 };
 
 }  // namespace
 
 Result Greedy(const Task& task, const Word* start, Budget& budget) {
-  return GreedySearch(task, budget).Run(start);
+  return GreedySearch(task, start, budget).Run();
 }
 
 }  // namespace surefoot::search

@@ -6,6 +6,9 @@
 namespace surefoot::search {
 namespace {
 
+// The work is quadratic in the steps. This much is enough for some thousands of them.
+constexpr int64_t kMostShorteningWork = 100'000'000;
+
 // A state on the way through a plan.
 class Walk {
  public:
@@ -32,7 +35,8 @@ class Walk {
 };
 
 // One pass from the first step to the last. Returns whether it left any out.
-bool DropSteps(const Task& task, const Word* start, Budget& budget, Result& result) {
+bool DropSteps(const Task& task, const Word* start, Budget& budget, int64_t& work_left,
+               Result& result) {
   Steps& steps = result.steps;
   const size_t length = steps.size();
   Walk before(task, start);
@@ -41,7 +45,9 @@ bool DropSteps(const Task& task, const Word* start, Budget& budget, Result& resu
   for (size_t next = 0; next < steps.size();) {
     // Leaving out either of two equal neighbours comes to the same thing.
     if (next == 0 || steps[next] != steps[next - 1]) {
-      if (!budget.Continue((10 + task.words) * static_cast<int64_t>(steps.size() - next))) break;
+      const int64_t work = (10 + task.words / 4) * static_cast<int64_t>(steps.size() - next);
+      work_left -= work;
+      if (work_left < 0 || !budget.Continue(work)) break;
       trial = before;
       rest.clear();
       for (OperatorId op : std::span(steps).subspan(next + 1)) {
@@ -71,7 +77,8 @@ void Shorten(const Task& task, const Word* start, Budget& budget, Result& result
   }
   result.steps = std::move(applying);
   result.cost = walk.cost();
-  while (DropSteps(task, start, budget, result)) {
+  int64_t work_left = kMostShorteningWork;
+  while (DropSteps(task, start, budget, work_left, result)) {
   }
   result.optimal |= result.cost == 0;
 }

@@ -35,11 +35,11 @@ class Escalation {
     if (strategy == Strategy::kBackwardChaining) {
       if (!Disprove()) result_ = ChainBackward(task_, start_, budget_);
     } else if (strategy == Strategy::kFast) {
-      Greedily(short_effort) || Disprove() || Greedily(effort);
+      if (!Greedily(short_effort) && !Disprove()) Greedily(effort);
     } else if (task_.operator_count() > kBlindOperators || task_.as_words || !Blindly()) {
       // A* has the better chance of a proof, since it prunes; greedy search has that of a plan.
-      Disprove() || Informed(short_effort) || Greedily(effort / 12) || Informed(effort / 4) ||
-          Greedily(effort);
+      if (Disprove() || Informed(short_effort) || Greedily(effort / 12)) return;
+      if (!Informed(effort / 4)) Greedily(effort);
     }
   }
 
@@ -56,7 +56,7 @@ class Escalation {
     return Within(effort, [&] { return Greedy(task_, start_, budget_); });
   }
   bool Informed(int64_t effort) {
-    if (!heuristic_) heuristic_.emplace(task_, LeastCosts(task_, *bounds_));
+    if (!heuristic_) heuristic_.emplace(task_, LeastCosts(task_, *bounds_), budget_);
     return Within(effort, [&] { return AStar(task_, start_, {&*heuristic_}, budget_); });
   }
   bool Disprove() {
@@ -105,10 +105,10 @@ void Optimize(const Task& task, const Word* start, Budget& budget, Result& resul
   if (result.optimal || budget.interrupted()) return;
   const std::optional<Bounds> bounds = FindBounds(task, start, budget);
   if (!bounds) return;
-  LmCut heuristic(task, LeastCosts(task, *bounds));
+  LmCut heuristic(task, LeastCosts(task, *bounds), budget);
   // If the proof is out of reach, what is left goes on plans that are merely better.
-  for (const double weight : {1.0, 2.0, 1.2}) {
-    const Budget::Share share(budget, weight == 1.2 ? budget.left() : budget.left() / 4 * 3);
+  for (const auto& [weight, quarters] : {std::pair(1.0, 3), {2.0, 2}, {1.2, 4}}) {
+    const Budget::Share share(budget, budget.left() / 4 * quarters);
     Result cheaper = AStar(task, start, {&heuristic, result.cost, weight}, budget);
     if (cheaper.outcome == Outcome::kImpossible) result.optimal = true;
     if (cheaper.solved()) {

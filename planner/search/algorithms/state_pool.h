@@ -48,6 +48,12 @@ class StatePool {
     return {entry = count_++, true};
   }
 
+  // Spreads the bits of a word, for hashing.
+  static Word Mix(Word word) {
+    word = (word ^ word >> 32) * kMultiplier;
+    return word ^ word >> 29;
+  }
+
  private:
   static constexpr int kFirstTableBits = 6;
 
@@ -60,10 +66,6 @@ class StatePool {
     return (words_ == 1 ? hash : Mix(hash)) * kMultiplier >> shift_;
   }
   static constexpr Word kMultiplier = 0x9e3779b97f4a7c15;
-  static Word Mix(Word word) {
-    word = (word ^ word >> 32) * kMultiplier;
-    return word ^ word >> 29;
-  }
 
   StateId& Find(const Word* state) const {
     for (size_t place = Home(state);; place = (place + 1) & (table_.size() - 1)) {

@@ -23,8 +23,9 @@ double DecimalScale(std::span<const double> costs) {
 
 }  // namespace
 
-LmCut::LmCut(const Task& task, std::span<const double> least_costs)
+LmCut::LmCut(const Task& task, std::span<const double> least_costs, Budget& budget)
     : task_(task),
+      budget_(budget),
       fact_costs_(task.fact_count()),
       in_zone_(task.fact_count()),
       repetitions_(task.operator_count()) {
@@ -73,20 +74,42 @@ void LmCut::ScaleCosts(std::span<const double> least_costs) {
 double LmCut::ToCost(int64_t scaled) const {
   if (scaled <= 0) return 0;
   if (granule_ > 1) scaled = (scaled + granule_ - 1) / granule_ * granule_;
-  return static_cast<double>(scaled) / scale_;
+  return std::min(static_cast<double>(scaled) / scale_, std::numeric_limits<double>::max());
 }
 
 bool LmCut::Evaluate(const Word* state, Record parent, OperatorId step) {
   Inherit(parent, step);
+  if (parent == kNone) ChargeOnlyWays(state);
   task_.Observe(state, seen_);
   Explore();
-  if (fact_costs_[task_.goal()] == kUnreached) return false;
-  while (fact_costs_[task_.goal()] > 0) {
+  while (budget_.Spend(std::exchange(work_, 0)) && fact_costs_[task_.goal()] > 0 &&
+         fact_costs_[task_.goal()] < kUnreached) {
     FindCut();
     ChargeCut();
     ExploreAfterCut();
   }
-  return true;
+  return fact_costs_[task_.goal()] < kUnreached;
+}
+
+// The only way to a needed fact is a landmark by itself. Finding those first keeps a long chain
+// from taking quadratic time.
+void LmCut::ChargeOnlyWays(const Word* state) {
+  zone_.assign(1, task_.goal());
+  for (size_t next = 0; next < zone_.size(); ++next) {
+    const std::span<const Achiever> ways = task_.achievers[zone_[next]];
+    if (ways.size() != 1 || ways[0].amount != 0) continue;
+    if (const OperatorId op = task_.owners[ways[0].rule]; costs_[op] > 0) {
+      cut_.assign(1, op);
+      repetitions_[op] = 1;
+      ChargeCut();
+    }
+    for (Fact fact : task_.preconditions[ways[0].rule]) {
+      if (in_zone_[fact] || task_.Holds(fact, state)) continue;
+      in_zone_[fact] = 1;
+      zone_.push_back(fact);
+    }
+  }
+  for (Fact fact : zone_) in_zone_[fact] = 0;
 }
 
 void LmCut::Inherit(Record record, OperatorId step) {

@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "planner/search/big_vector.h"
+#include "planner/search/budget.h"
 #include "planner/search/heuristics/cost_queue.h"
 #include "planner/search/task/task.h"
 
@@ -29,10 +30,11 @@ class LmCut {
   using Record = int;
 
   // `least_costs` has, for each operator, a cost that it never goes below.
-  LmCut(const Task& task, std::span<const double> least_costs);
+  LmCut(const Task& task, std::span<const double> least_costs, Budget& budget);
 
   // Makes `state` the current state. `parent` is the record of the state from which `step` led
-  // to it, or kNone. Returns false if no plan can exist.
+  // to it, or kNone. Returns false if no plan can exist. If the budget ends, the estimate is
+  // merely lower than it could be.
   bool Evaluate(const Word* state, Record parent, OperatorId step);
   // Makes a state that was evaluated earlier the current one.
   void Recall(Record record) { Inherit(record, kNone); }
@@ -48,8 +50,6 @@ class LmCut {
     return ToCost(total_ - (full_costs_[op] - costs_[op]));
   }
 
-  // The work done since the last call.
-  int64_t TakeWork() { return std::exchange(work_, 0); }
   size_t bytes() const { return landmarks_.bytes() + members_.bytes() + records_.bytes(); }
 
  private:
@@ -70,6 +70,7 @@ class LmCut {
   void ScaleCosts(std::span<const double> least_costs);
   double ToCost(int64_t scaled) const;
   void Inherit(Record record, OperatorId step);
+  void ChargeOnlyWays(const Word* state);
   void Explore();
   void Offer(Fact fact, int cost);
   void Fire(RuleId rule, int supporter_cost);
@@ -80,6 +81,7 @@ class LmCut {
   void Resupport(RuleId rule);
 
   const Task& task_;
+  Budget& budget_;
   // Costs are scaled to ints. One more entry, always 0, serves the rules of no operator.
   double scale_ = 1;
   int granule_ = 1;  // Every operator's scaled cost is a multiple of this.

@@ -78,10 +78,10 @@ bool IsOverdrawn(const Task& task, const Word* start, const Bounds& bounds, Budg
     if (supply.takers.empty() || !std::isfinite(supply.amount)) continue;
     std::vector<double> taken(task.operator_count());
     for (const auto& [op, amount] : supply.takers) taken[op] = amount;
-    LmCut heuristic(task, taken);
+    LmCut heuristic(task, taken, budget);
     if (!heuristic.Evaluate(start, kNone, kNone) || heuristic.estimate() > supply.amount)
       return true;
-    if (!budget.Spend(heuristic.TakeWork() + task.relaxation_size)) return false;
+    if (!budget.Spend(task.relaxation_size)) return false;
   }
   return false;
 }

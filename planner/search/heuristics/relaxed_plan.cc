@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace surefoot::search {
 namespace {
 
+// Operators weigh from 1 to this, by their cost. That steers toward cheap steps, yet keeps the
+// relaxed plan short.
+constexpr int kHeaviestOperator = 5;
 constexpr int kFarthest = kUnreached / 2 - 1;
 constexpr double kMostRepetitions = 1 << 26;
 
@@ -17,10 +21,22 @@ RelaxedPlan::RelaxedPlan(const Task& task)
       supports_(task.fact_count()),
       is_needed_(task.fact_count()),
       uses_(task.operator_count() + 1) {
+  double least = std::numeric_limits<double>::max();
+  double most = 0;
+  for (double cost : task.costs) {
+    if (cost >= 0) least = std::min(least, cost);
+    most = std::max(most, cost);
+  }
+  const auto weight = [&](OperatorId op) {
+    if (op == task.operator_count()) return 0;
+    if (task.costs[op] <= least) return 1;
+    const double share = (task.costs[op] - least) / (most - least);
+    return 1 + static_cast<int>(std::lround((kHeaviestOperator - 1) * share));
+  };
   unexplored_.reserve(task.rule_count());
   for (RuleId rule = 0; rule < task.rule_count(); ++rule) {
-    const int own_cost = task.owners[rule] < task.operator_count() ? 1 : 0;
-    unexplored_.push_back({static_cast<int>(task.preconditions[rule].size()), own_cost});
+    unexplored_.push_back(
+        {static_cast<int>(task.preconditions[rule].size()), weight(task.owners[rule])});
   }
 }
 
@@ -43,7 +59,10 @@ inline void RelaxedPlan::Fire(RuleId rule) {
     if (cost >= fact_costs_[push.fact]) continue;
     const int repetitions = static_cast<int>(
         std::clamp(std::ceil(seen_.deficits[push.fact] / push.amount), 1.0, kMostRepetitions));
-    offer(push.fact, std::min(cost + repetitions - 1, kFarthest), repetitions);
+    offer(push.fact,
+          static_cast<int>(std::min<int64_t>(
+              cost + int64_t{repetitions - 1} * unexplored_[rule].cost, kFarthest)),
+          repetitions);
   }
 }
 
@@ -73,6 +92,7 @@ void RelaxedPlan::Explore(const Word* state, Fact until) {
 
 int RelaxedPlan::Extract() {
   int64_t length = 0;
+  plan_.clear();
   helpful_.clear();
   needed_.assign(1, task_.goal());
   for (size_t next = 0; next < needed_.size(); ++next) {
@@ -84,7 +104,9 @@ int RelaxedPlan::Extract() {
     }
     const OperatorId op = task_.owners[rule];
     if (op == task_.operator_count()) continue;
-    if (progress_[rule].cost == 1 && std::ranges::find(helpful_, op) == helpful_.end()) {
+    const int depth = progress_[rule].cost - unexplored_[rule].cost;
+    plan_.push_back({rule, needed_[next], repetitions, depth});
+    if (depth == 0 && (uses_[op] == 0 || std::ranges::find(helpful_, op) == helpful_.end())) {
       helpful_.push_back(op);
     }
     length += std::max(repetitions - uses_[op], 0);

@@ -14,12 +14,22 @@ namespace surefoot::search {
 
 class RelaxedPlan {
  public:
+  struct Step {
+    RuleId rule;
+    Fact purpose;
+    int repetitions;
+    int depth;  // A guess at how many steps must come first.
+  };
+
   explicit RelaxedPlan(const Task& task);
 
   // kUnreached if no plan can exist.
   int Evaluate(const Word* state);
 
-  // The operators of the last relaxed plan that apply in its state.
+  // Of the state last evaluated: its relaxed plan, in no order; the facts that hold in it;
+  const std::vector<Step>& plan() const { return plan_; }
+  const std::vector<Fact>& holding() const { return seen_.holding; }
+  // and the plan's operators that apply.
   const std::vector<OperatorId>& helpful() const { return helpful_; }
 
   // Explores all that can be reached from the state, so that the next two answer for anything.
@@ -56,6 +66,7 @@ class RelaxedPlan {
   std::vector<Fact> needed_;
   std::vector<uint8_t> is_needed_;
   std::vector<int> uses_;  // By operator.
+  std::vector<Step> plan_;
   std::vector<OperatorId> helpful_;
 };
 

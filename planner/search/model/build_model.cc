@@ -12,8 +12,10 @@
 namespace surefoot::search {
 namespace {
 
-// In the units of Formulas::weight, each of which takes about eight bytes while building.
-constexpr int64_t kHeaviestModel = 100'000'000;
+// A model may take this much however little memory a search is allowed.
+constexpr size_t kLeastModelBytes = size_t{64} << 20;
+// Roughly, while building, for each unit of Formulas::weight.
+constexpr size_t kBytesPerWeight = 8;
 
 // What `write` adds to its variable, if that is a constant.
 std::optional<double> IncrementOf(const Formulas& formulas, const Write& write) {
@@ -46,6 +48,7 @@ class ModelBuilder {
       Arguments bound;
       conditions.push_back(instantiator_.Instantiate(goal.condition, bound));
       model_.goal_reads.Append(instantiator_.TakeReads());
+      if (!KeepGoing()) return Failure();
     }
     for (const Call& call : model_.calls) {
       Instantiate(call);
@@ -61,6 +64,7 @@ class ModelBuilder {
     for (FormulaId condition : conditions) {
       model_.goals.Append(formulas_.Split(Op::kAnd, normalizer_.Normalize(condition)));
     }
+    if (!KeepGoing()) return Failure();
     model_.effects = std::move(normal_effects_);
     formulas_.Freeze();
     return absl::OkStatus();
@@ -71,16 +75,21 @@ class ModelBuilder {
     return formulas_.weight() + 2LL * (model_.effects.item_count() + model_.reads.item_count() +
                                        model_.preconditions.item_count());
   }
+  size_t MostBytes() const { return std::max(budget_.memory_bytes(), kLeastModelBytes); }
   bool KeepGoing() {
     const int64_t weight = Weight();
     return budget_.Continue(100 + 4 * (weight - std::exchange(last_weight_, weight))) &&
-           weight <= kHeaviestModel;
+           weight * kBytesPerWeight <= MostBytes() && !formulas_.overgrown();
   }
   absl::Status Failure() const {
     if (budget_.interrupted()) return absl::CancelledError("interrupted");
+    if (formulas_.overgrown()) {
+      return absl::ResourceExhaustedError(
+          "the task is too large to plan: an expression nests computed keys or `in` too deeply");
+    }
     return absl::ResourceExhaustedError(absl::StrCat(
         "the task is too large to plan: written out for all their objects, its ",
-        model_.calls.size(), " steps would take more than ", kHeaviestModel * 8 >> 20, " MiB"));
+        model_.calls.size(), " steps would take more than ", MostBytes() >> 20, " MiB"));
   }
 
   void AddConjuncts(const Expression& condition, Arguments& bound) {

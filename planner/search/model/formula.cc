@@ -93,11 +93,17 @@ Scalar Formulas::EvaluateOperator(FormulaId id, absl::FunctionRef<Scalar(Var)> r
 }
 
 FormulaId Formulas::Intern(const Formula& node, std::span<const FormulaId> operands) {
+  int64_t tree_size = 1;
+  for (FormulaId operand : operands) tree_size += nodes_[operand].tree_size;
+  if (tree_size > 1'000'000 + 4 * weight()) {
+    overgrown_ = true;
+    return Constant(node.type, {});
+  }
   const int tag = static_cast<int>(node.op) << 8 | static_cast<int>(node.type) << 4 |
                   (node.constant.known() ? 1 : 0);
   const auto [entry, added] = ids_.try_emplace(
       {tag, ToBits(node.constant), FormulaList(operands.begin(), operands.end())}, size());
-  if (added) Add(node, std::get<FormulaList>(entry->first));
+  if (added) nodes_[Add(node, std::get<FormulaList>(entry->first))].tree_size = tree_size;
   return entry->second;
 }
 

@@ -50,8 +50,9 @@ inline bool IsStrict(Op op) { return op == Op::kLess || op == Op::kGreater; }
 struct Formula {
   Op op = Op::kConstant;
   Type type = Type::kBool;
-  Var variable = kNone;  // For kVariable.
-  Scalar constant;       // For kConstant.
+  Var variable = kNone;   // For kVariable.
+  int64_t tree_size = 1;  // Counting shared parts each time, as evaluation meets them.
+  Scalar constant;        // For kConstant.
 };
 
 class Formulas {
@@ -82,6 +83,9 @@ class Formulas {
   void Freeze() { ids_ = {}; }
 
   int size() const { return static_cast<int>(nodes_.size()); }
+  // Whether a formula was refused, for sharing so much that evaluating it would take ages.
+  // The pool is then of no use.
+  bool overgrown() const { return overgrown_; }
   // A measure of the memory in use.
   int64_t weight() const {
     return 16LL * size() + operands_.item_count() + variables_.item_count();
@@ -114,6 +118,7 @@ class Formulas {
   FormulaId Intern(const Formula& node, std::span<const FormulaId> operands);
   FormulaId Add(const Formula& node, std::span<const FormulaId> operands);
 
+  bool overgrown_ = false;
   std::vector<Formula> nodes_;
   Lists<FormulaId> operands_;
   Lists<Var> variables_;

@@ -33,6 +33,7 @@ bool Accumulate(const Formulas& formulas, FormulaId id, double factor, Sum& sum)
       // A variable on both sides could cancel here, yet not after rounding.
       const bool same_sign = (term->weight > 0) == (factor > 0);
       term->weight += factor;
+      sum.cancels |= !same_sign;
       return (same_sign || node.type == Type::kInt) && std::abs(factor) <= kLargestWeight;
     }
     case Op::kNegate:
@@ -78,6 +79,7 @@ std::optional<LinearTest> AsLinearTest(const Formulas& formulas, FormulaId id) {
     return std::nullopt;
   }
   test.exact = formulas[left].type == Type::kInt && formulas[right].type == Type::kInt;
+  if (test.surplus.cancels && !test.exact) return std::nullopt;
   if (IsStrict(op) && test.exact) test.surplus.constant -= 1;
   return test;
 }

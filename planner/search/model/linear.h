@@ -24,6 +24,7 @@ struct Sum {
 
   absl::InlinedVector<Term, 2> terms;
   double constant = 0;
+  bool cancels = false;  // Some variable is both added and subtracted.
 };
 
 // The formula as a sum, if it is one with moderate coefficients.

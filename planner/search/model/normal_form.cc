@@ -6,6 +6,8 @@
 namespace surefoot::search {
 namespace {
 
+constexpr int kLargestCopiedCondition = 500;
+
 bool ReadsOnlyTame(const Model& model, FormulaId id) {
   return std::ranges::all_of(model.formulas.variables(id),
                              [&](Var variable) { return model.variables[variable].tame; });
@@ -78,6 +80,9 @@ FormulaId Normalizer::Rewrite(FormulaId condition, bool wanted) {
       for (FormulaId& part : parts) part = Normalize(part, wanted);
       return formulas_.Make((node.op == Op::kAnd) == wanted ? Op::kAnd : Op::kOr, node.type, parts);
     case Op::kConditional: {
+      // Each level of nesting would double the condition, so a large one stays a single test.
+      const FormulaId if_true = Normalize(parts[0]);
+      if (formulas_[if_true].tree_size > kLargestCopiedCondition) break;
       const auto branch = [&](bool taken) {
         const FormulaId chosen = Normalize(parts[0], taken);
         return formulas_.And(chosen, Normalize(parts[taken ? 1 : 2], wanted));

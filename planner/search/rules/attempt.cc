@@ -19,10 +19,11 @@ Attempt::Attempt(const Request& request, GoalSet goals, const Valuation& values,
   if (task_ != nullptr) budget.Spend(8LL * task_->relaxation_size);
 }
 
-Attempt Attempt::Adopt(const Request& request, GoalSet goals, const CallSequence& calls,
+Attempt Attempt::Adopt(const Request& request, GoalSet goals, const Valuation& values,
+                       std::span<const CallId> banned, std::span<const CallId> calls,
                        Budget& budget) {
   Attempt attempt;
-  if (!attempt.Compile(request, goals, request.values, request.excluded, budget)) return attempt;
+  if (!attempt.Compile(request, goals, values, banned, budget)) return attempt;
   const std::vector<CallId>& relevant = attempt.task_->calls;
   for (CallId call : calls) {
     const auto found = std::ranges::lower_bound(relevant, call);
@@ -37,7 +38,7 @@ Attempt Attempt::Adopt(const Request& request, GoalSet goals, const CallSequence
 
 bool Attempt::Compile(const Request& request, GoalSet& goals, const Valuation& values,
                       std::span<const CallId> banned, Budget& budget) {
-  std::ranges::sort(goals);
+  if (goals.size() > 1) std::ranges::sort(goals);
   task_ = request.compiled.TaskFor(goals, banned, budget);
   if (task_ != nullptr) start_ = task_->Pack(values);
   return task_ != nullptr;

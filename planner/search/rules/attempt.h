@@ -19,8 +19,9 @@ class Attempt {
   Attempt(const Request& request, GoalSet goals, int64_t effort, Budget& budget)
       : Attempt(request, std::move(goals), request.values, request.excluded, effort, budget) {}
 
-  // Takes `calls`, which reach the goals from the request's state, as what a search found.
-  static Attempt Adopt(const Request& request, GoalSet goals, const CallSequence& calls,
+  // Takes `calls`, which reach the goals from `values`, as what such a search found.
+  static Attempt Adopt(const Request& request, GoalSet goals, const Valuation& values,
+                       std::span<const CallId> banned, std::span<const CallId> calls,
                        Budget& budget);
 
   bool solved() const { return result_.solved(); }

@@ -1,6 +1,7 @@
 #include "planner/search/rules/finish_plan.h"
 
 #include <algorithm>
+#include <limits>
 #include <optional>
 
 #include "planner/roles/evaluate.h"
@@ -27,6 +28,7 @@ class PlanFinisher {
     if (!Replay(calls, plan_.steps)) return false;
     if (request_.compiled.upkeep().item_count() > 0) AddUpkeep(calls);
     for (const PlannedStep& step : plan_.steps) plan_.cost += step.cost;
+    plan_.cost = std::min(plan_.cost, std::numeric_limits<double>::max());
     return true;
   }
 

@@ -19,6 +19,13 @@ GoalSet With(GoalSet goals, int goal) {
   return goals;
 }
 
+// How many of `calls` there are, up to and including the last that is among `banned`.
+size_t CountThroughLast(const std::vector<CallId>& banned, const CallSequence& calls) {
+  size_t count = calls.size();
+  while (count > 0 && !std::ranges::binary_search(banned, calls[count - 1])) --count;
+  return count;
+}
+
 // Takes the goals one at a time, once they have failed together.
 class GoalKeeper {
  public:
@@ -32,10 +39,12 @@ class GoalKeeper {
   CallSequence Keep(Plan& plan) && {
     int undecided = std::ssize(plan.goals) -
                     std::ranges::count(plan.goals, Verdict::kUnknown, &GoalVerdict::verdict);
+    // Half the effort is set aside in equal parts, so that no goal can starve those below it.
+    const int64_t ration = budget_.left() / (2 * undecided);
     for (GoalVerdict& verdict : plan.goals) {
       if (verdict.verdict == Verdict::kUnknown) continue;
-      // No goal may starve those below it.
-      const Budget::Share share(budget_, budget_.left() / (--undecided > 0 ? 2 : 1));
+      const int64_t spare = std::max<int64_t>(budget_.left() - undecided * ration, 0);
+      const Budget::Share share(budget_, ration + spare / (--undecided > 0 ? 2 : 1));
       Decide(verdict);
     }
     int conflicts = std::ranges::count(plan.goals, Verdict::kConflict, &GoalVerdict::verdict);
@@ -55,7 +64,7 @@ class GoalKeeper {
   bool restricted() const { return restricted_by_ != Limit::kNone; }
 
   void Decide(GoalVerdict& verdict) {
-    if (must_settle_) Settle();
+    if (undecided_ != kNone) Restrict();
     const Model& model = request_.model();
     if (!model.Holds(model.goals[verdict.goal], end_) && !Reach(verdict)) return;
     kept_.push_back(verdict.goal);
@@ -122,40 +131,57 @@ class GoalKeeper {
     return false;
   }
 
-  // The higher goals may need calls that lower ones now must not use, so their steps are settled.
   void LeaveUndecided(GoalVerdict& verdict, const Attempt& attempt) {
     verdict.verdict = Verdict::kLimitReached;
     verdict.yields_to_undecided = attempt.impossible();
     verdict.limit = attempt.impossible() ? restricted_by_ : attempt.limit();
-    must_settle_ = !budget_.interrupted();
-    if (must_settle_) {
-      for (CallId call : CallsAffecting(request_, verdict.goal)) banned_.push_back(call);
-      SortUnique(banned_);
-    }
     restricted_by_ = verdict.limit;
+    if (!budget_.interrupted()) undecided_ = verdict.goal;
   }
 
-  void Settle() {
-    if (!has_settled_) Polish(budget_.left() / 4);
-    end_ = request_.values;
-    for (CallId call : calls_) request_.model().Apply(call, end_);
-    settled_ = calls_.size();
-    settled_end_ = end_;
-    must_settle_ = false;
-    has_settled_ = true;
+  // Bans what the undecided goal depends on. The higher goals may need some of those calls, so
+  // their steps are settled as far as the last such one.
+  void Restrict() {
+    const std::vector<CallId> more = CallsAffecting(request_, std::exchange(undecided_, kNone));
+    if (CountThroughLast(more, calls_) > 0) Polish(budget_.left() / 4);
+    banned_.insert(banned_.end(), more.begin(), more.end());
+    SortUnique(banned_);
+    settled_ = CountThroughLast(banned_, calls_);
+    settled_end_ = end_ = request_.values;
+    for (size_t step = 0; step < calls_.size(); ++step) {
+      request_.model().Apply(calls_[step], end_);
+      if (step + 1 == settled_) settled_end_ = end_;
+    }
   }
 
-  // Leaves out needless steps, and makes the plan cheaper if it is free to. Returns whether it
-  // is then proven cheapest.
+  // Leaves out needless steps, and makes the plan as cheap as the restrictions allow. Returns
+  // whether it is then proven that no plan at all is cheaper.
   bool Polish(int64_t effort) {
     if (calls_.empty()) return true;
-    Attempt whole = Attempt::Adopt(request_, kept_, calls_, budget_);
+    effort = std::min(effort, optimizing_effort_);
+    const auto adopt_whole = [&] {
+      return Attempt::Adopt(request_, kept_, request_.values, request_.excluded, calls_, budget_);
+    };
+    Attempt best = adopt_whole();
+    if (!best.solved()) return false;
+    best.Optimize(restricted() ? effort / 2 : effort, budget_);
+    CallSequence cheapest;
+    best.AppendCalls(cheapest);
+    if (CountThroughLast(banned_, cheapest) == 0) {
+      calls_ = std::move(cheapest);
+      return best.optimal();
+    }
+    Attempt rest = Attempt::Adopt(request_, kept_, settled_end_, banned_,
+                                  std::span(calls_).subspan(settled_), budget_);
+    if (!rest.solved()) return false;
+    rest.Optimize(effort / 2, budget_);
+    calls_.resize(settled_);
+    rest.AppendCalls(calls_);
+    const Attempt whole = adopt_whole();
     if (!whole.solved()) return false;
-    Attempt best = whole;
-    best.Optimize(std::min(effort, optimizing_effort_), budget_);
     calls_.clear();
-    (has_settled_ ? whole : best).AppendCalls(calls_);
-    return best.optimal() && (!has_settled_ || best.cost() == whole.cost());
+    whole.AppendCalls(calls_);
+    return best.optimal() && whole.cost() <= best.cost();
   }
 
   // Drops the goals that are not needed to rule `goal` out, the lowest first.
@@ -181,8 +207,7 @@ class GoalKeeper {
   // What an undecided goal imposes on those below it: banned calls, and a settled beginning.
   Limit restricted_by_ = Limit::kNone;
   std::vector<CallId> banned_;
-  bool must_settle_ = false;
-  bool has_settled_ = false;
+  int undecided_ = kNone;  // A goal whose restrictions are yet to be imposed.
   size_t settled_ = 0;
   Valuation settled_end_ = request_.values;
 };

@@ -1,0 +1,94 @@
+#include "planner/search/algorithms/lookahead.h"
+
+#include <algorithm>
+
+namespace surefoot::search {
+namespace {
+
+// Keeps one lookahead well under a millisecond, whatever the plan.
+constexpr int64_t kMostWork = 400'000;
+constexpr size_t kMostCandidates = 12;
+// Steps are looked at only this far past the last that applies.
+constexpr int kHorizon = 64;
+// The cheapest repair is chosen among this many steps.
+constexpr int kRepairHorizon = 16;
+
+}  // namespace
+
+void Lookahead::Follow(const Word* start, std::span<const RelaxedPlan::Step> plan) {
+  std::copy_n(start, task_.words, state_.begin());
+  steps_.clear();
+  pending_.assign(plan.begin(), plan.end());
+  std::ranges::stable_sort(pending_, {}, &RelaxedPlan::Step::depth);
+  while (work_ < kMostWork && !task_.IsGoal(end())) {
+    int next = ChooseReady();
+    if (next == kNone) next = Repair();
+    if (next == kNone) return;
+    Take(pending_[next]);
+    pending_.erase(pending_.begin() + next);
+  }
+}
+
+// A pending step that applies: if possible, the cheapest that leaves the others applicable.
+int Lookahead::ChooseReady() {
+  ready_.clear();
+  int next = 0;
+  for (; next < std::ssize(pending_) && (ready_.empty() || next < ready_.back() + kHorizon);
+       ++next) {
+    if (!task_.Satisfies(end(), pending_[next].rule)) continue;
+    if (task_.Holds(pending_[next].purpose, end())) {
+      pending_.erase(pending_.begin() + next--);
+    } else {
+      ready_.push_back(next);
+    }
+  }
+  work_ += 4 * next;
+  std::ranges::stable_sort(
+      ready_, {}, [&](int step) { return task_.costs[task_.owners[pending_[step].rule]]; });
+  for (int candidate : std::span(ready_).first(std::min(ready_.size(), kMostCandidates))) {
+    const OperatorId op = task_.owners[pending_[candidate].rule];
+    task_.Apply(op, end(), trial_.data());
+    work_ += task_.words + 2 * std::ssize(ready_);
+    const bool harmless = std::ranges::all_of(ready_, [&](int other) {
+      const RuleId rule = pending_[other].rule;
+      return task_.owners[rule] == op || task_.Satisfies(trial_.data(), rule);
+    });
+    if (harmless) return candidate;
+  }
+  return ready_.empty() ? kNone : ready_[0];
+}
+
+// Gives a pending step another rule, which applies and serves the same purpose.
+int Lookahead::Repair() {
+  int repaired = kNone;
+  RuleId cheapest = kNone;
+  const auto cost = [&](RuleId rule) { return task_.costs[task_.owners[rule]]; };
+  for (int next = 0;
+       next < std::ssize(pending_) && (repaired == kNone || next < repaired + kRepairHorizon);
+       ++next) {
+    const Fact purpose = pending_[next].purpose;
+    if (task_.Holds(purpose, end())) continue;
+    work_ += 2 * std::ssize(task_.achievers[purpose]);
+    for (const Achiever& way : task_.achievers[purpose]) {
+      if (way.amount != 0 || !task_.Satisfies(end(), way.rule)) continue;
+      if (cheapest != kNone && cost(cheapest) <= cost(way.rule)) continue;
+      cheapest = way.rule;
+      repaired = next;
+    }
+  }
+  if (repaired != kNone) pending_[repaired] = {cheapest, pending_[repaired].purpose, 1, 0};
+  return repaired;
+}
+
+void Lookahead::Take(const RelaxedPlan::Step& step) {
+  const OperatorId op = task_.owners[step.rule];
+  for (int left = step.repetitions; left > 0 && work_ < kMostWork; --left) {
+    task_.Apply(op, end(), trial_.data());
+    state_.swap(trial_);
+    steps_.push_back(op);
+    work_ += 20 + task_.words;
+    if (task_.Holds(step.purpose, end()) || !task_.Satisfies(end(), step.rule)) return;
+  }
+}
+
+}  // namespace surefoot::search
