@@ -31,7 +31,7 @@ std::string InPostgresDialect(const char* sql) {
 // A statement's parameters, as the arrays that libpq takes.
 class PostgresParameters {
  public:
-  explicit PostgresParameters(SqlValues values) {
+  PostgresParameters(SqlValues values) {
     numbers_.reserve(values.size());  // So that none moves.
     for (const SqlValue& value : values) std::visit([this](auto one) { Add(one); }, value);
   }
