@@ -1,11 +1,12 @@
 """A tool-using agent on asyncio, which may publish only the draft that a person has approved.
 
-python publisher.py           writes a draft, and waits
-python publisher.py approve   approves it; with tokens, this takes an operator's
+python publisher.py             writes a draft, and waits; it publishes into the folder `blog`
+python publisher.py approve N   approves revision N; with tokens, this takes an operator's
 """
 
 import asyncio
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import surefoot.aio
@@ -17,8 +18,8 @@ INSTANCE = "release-notes"
 class Tools:
     """Stand-ins for a search engine, a language model and a blog."""
 
-    def __init__(self) -> None:
-        self.posts: dict[str, str] = {}
+    # Like a real one, the blog outlives this process, so a successor can see what was posted.
+    blog = Path("blog")
 
     async def search(self, topic: str) -> str:
         await asyncio.sleep(0.01)
@@ -30,7 +31,11 @@ class Tools:
 
     async def post(self, text: str, idempotency_key: str) -> None:
         await asyncio.sleep(0.01)
-        self.posts.setdefault(idempotency_key, text)
+        self.blog.mkdir(exist_ok=True)
+        (self.blog / idempotency_key).write_text(text, encoding="utf-8")
+
+    def has_posted(self, idempotency_key: str) -> bool:
+        return (self.blog / idempotency_key).exists()
 
 
 class Publisher:
@@ -68,7 +73,7 @@ class Publisher:
 
     def settle(self, doubt: Doubt) -> Resolution:
         """Finds out what became of a step that an earlier process died in."""
-        return "EXECUTED" if doubt.idempotency_key in self._tools.posts else "NOT_RUN"
+        return "EXECUTED" if self._tools.has_posted(doubt.idempotency_key) else "NOT_RUN"
 
 
 async def work(client: surefoot.aio.Client) -> None:
@@ -93,10 +98,13 @@ async def work(client: surefoot.aio.Client) -> None:
 
 async def main() -> None:
     async with surefoot.aio.connect() as client:
-        if sys.argv[1:] == ["approve"]:
-            await client.update(INSTANCE, {"approved_revision": 1})
-        else:
-            await work(client)
+        match sys.argv[1:]:
+            case []:
+                await work(client)
+            case ["approve", revision]:
+                await client.update(INSTANCE, {"approved_revision": int(revision)})
+            case _:
+                sys.exit(__doc__)
 
 
 asyncio.run(main())

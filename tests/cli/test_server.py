@@ -136,6 +136,8 @@ class ConnectionTest(CommandTest):
         self.refusal("role", "list", "--tls-ca", "cert.pem", status=3)
         self.surefoot("role", "list", "--tls-ca", "cert.pem", *identity)
         self.env.update(
-            SUREFOOT_TLS_CA="cert.pem", SUREFOOT_TLS_CERT="cert.pem", SUREFOOT_TLS_KEY="key.pem"
+            SUREFOOT_TLS_CA="cert.pem",
+            SUREFOOT_CLIENT_CERT="cert.pem",
+            SUREFOOT_CLIENT_KEY="key.pem",
         )
         self.surefoot("health")

@@ -126,7 +126,7 @@ class ThinkTest(AgentTest):
 
     def test_commands_get_no_credentials(self):
         self.env.update(
-            SUREFOOT_TOKEN="secret", SUREFOOT_TLS_KEY="secret", SUREFOOT_TLS_CERT="secret"
+            SUREFOOT_TOKEN="secret", SUREFOOT_CLIENT_KEY="secret", SUREFOOT_CLIENT_CERT="secret"
         )
         self.events(self.bindings({"health": "env > sensed; echo 99"}, reload="env > seen"))
         self.assertIn("STATE_ammo=5", self.read("seen"))

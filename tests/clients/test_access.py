@@ -52,7 +52,10 @@ def test_mutual_tls(spawn, start_server, pems):
         *("--tls-client-ca", pems / "client.crt"),
     )
     authority = {"SUREFOOT_TLS_CA": pems / "server.crt"}
-    identity = {"SUREFOOT_TLS_CERT": pems / "client.crt", "SUREFOOT_TLS_KEY": pems / "client.key"}
+    identity = {
+        "SUREFOOT_CLIENT_CERT": pems / "client.crt",
+        "SUREFOOT_CLIENT_KEY": pems / "client.key",
+    }
     assert spawn(server, SHOP, env=authority | identity).think() == ["charge", "ship"]
     for lacking in authority, identity | {"SUREFOOT_TLS_CA": pems / "client.crt"}:
         with pytest.raises(Failed, match=f"no answer from {server.address}"):

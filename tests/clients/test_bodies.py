@@ -83,6 +83,22 @@ def test_a_body_sees_its_run_end_and_its_result_is_still_delivered(spawn, server
     assert agent.think() == ["ship"]
 
 
+@pytest.mark.parametrize("end", ["cancel", "restart"])
+def test_a_body_that_breaks_off_when_cancelled_is_not_run_again(spawn, server, instance, end):
+    agent = spawn(server, SHOP)
+
+    def charge(_):
+        (instance.cancel_run if end == "cancel" else server.restart)()
+        return {"await_cancellation": True, "fail": "aborted"}
+
+    with pytest.raises(Failed):
+        agent.think(on={"charge": charge})
+    with pytest.raises(Failed, match="STEP_IN_DOUBT"):
+        agent.think()
+    assert agent.think(on={"doubt": lambda _: {"resolution": "EXECUTED"}}) == ["ship"]
+    assert agent.ran == ["charge", "ship"]
+
+
 def test_an_unknown_outcome_stays_in_doubt_until_the_hook_settles_it(spawn, server, instance):
     agent = spawn(server, SHOP)
     with pytest.raises(Failed, match="STEP_IN_DOUBT"):

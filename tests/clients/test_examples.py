@@ -37,15 +37,17 @@ def test_the_keeper_mends_a_dead_process_and_a_lost_page(server):
 
 
 @pytest.mark.python
-def test_the_publisher_waits_for_its_approval(server):
+def test_the_publisher_waits_for_its_approval(server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     command = [sys.executable, PYTHON / "publisher.py"]
     with running(*command, SUREFOOT_SERVER=server.address) as publisher:
         line_with(publisher, "waiting for approval of revision 1")
         assert not Instance(server, "release-notes").state["published"]
-        run(*command, "approve", SUREFOOT_SERVER=server.address)
+        run(*command, "approve", "1", SUREFOOT_SERVER=server.address)
         line_with(publisher, "publish: EXECUTED")
         assert line_with(publisher, "published:").endswith("the new release.")
         assert publisher.wait(60) == 0
+    assert len(list((tmp_path / "blog").iterdir())) == 1
 
 
 @pytest.mark.python

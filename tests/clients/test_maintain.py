@@ -84,6 +84,20 @@ def test_a_failing_body_is_no_storm_even_while_the_state_churns(spawn, server, i
         assert b - a >= 0.75 * 0.05 * 2**doublings
 
 
+def test_nor_is_a_success_that_is_undone_at_once(spawn, server, instance):
+    times = []
+
+    def undo(event):
+        assert event["value"]["executed"] == ["ship"]
+        times.append(time.monotonic())
+        instance.update(shipped=False)
+        assert len(times) < 20, "it never paused"
+        return STOP if len(times) > 5 and times[-1] - times[-2] >= 0.75 * 2 else None
+
+    agent = spawn(server, SHOP, fields={"charges": 1})
+    agent.call("maintain", period=NEVER, backoff=2, on={"round": undo})
+
+
 def test_a_goal_that_waits_for_approval_does_not_back_off(spawn, server, instance):
     def waiting(event):
         assert event["value"]["failure"] == "NO_PLAN"

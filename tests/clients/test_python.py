@@ -3,6 +3,7 @@
 import asyncio
 import dataclasses
 import filecmp
+import time
 from typing import Annotated, ClassVar, Literal, NewType
 
 import pytest
@@ -13,6 +14,7 @@ import surefoot.aio
 from harness.paths import EXAMPLES, ROOT
 from harness.programs import run
 from surefoot import action, goal, invariant, objects, sensor, variable
+from surefoot._maintain import Repeats
 
 pytestmark = pytest.mark.python
 Place = NewType("Place", str)
@@ -208,3 +210,95 @@ def test_cancelling_twice_interrupts_a_body_and_leaves_it_in_doubt(server, insta
 
     asyncio.run(main())
     assert instance.doubts == ["add"]
+
+
+def test_a_cancelled_subtask_is_a_failed_step_or_an_unknown_reading(server):
+    async def await_a_cancelled_task():
+        task = asyncio.create_task(asyncio.sleep(60))
+        task.cancel()
+        await task
+
+    class Abandoned(Counter):
+        @sensor
+        async def heat(self) -> int:
+            await await_a_cancelled_task()
+
+        async def add(self):
+            await await_a_cancelled_task()
+
+    async def main():
+        async with surefoot.aio.connect(server.address) as client:
+            return await (await client.attach(Abandoned())).try_think()
+
+    for result in asyncio.run(main()), server.client.attach(Abandoned()).try_think():
+        assert (result.failure, result.state["heat"]) == ("ACTION_FAILED", None)
+
+
+def test_a_body_may_not_block_the_loop_to_wait_for_cancellation(server):
+    class Blocking(Counter):
+        def add(self, context):
+            context.wait_for_cancellation(5)
+
+    async def main():
+        async with surefoot.aio.connect(server.address) as client:
+            return await (await client.attach(Blocking())).try_think()
+
+    assert "until_cancelled" in asyncio.run(main()).message
+
+
+@pytest.mark.parametrize(("bad", "text"), [({7: True}, r"seen\[7\]"), (None, "NoneType")])
+def test_a_bad_field_loses_no_other_fields_change(server, instance, bad, text):
+    class Explorer(Counter):
+        seen: dict[Room, bool]
+        rooms = objects(Room, "hall")
+
+    explorer = Explorer()
+    agent = server.client.attach(explorer, "agent")
+    explorer.count, explorer.seen = 9, bad
+    with pytest.raises((surefoot.ServiceError, AttributeError), match=text):
+        agent.think()
+    explorer.seen = {}
+    assert agent.think() == []
+    assert explorer.count == instance.state["count"] == 9
+
+
+def test_a_value_that_cannot_be_encoded_costs_no_outcome(server, instance):
+    class Careless(Counter):
+        note: str = ""
+
+        def add(self):
+            self.count, self.note = 1, ["paid"]
+
+    with pytest.raises(TypeError, match="note is a list"):
+        server.client.attach(Careless(), "agent").think()
+    assert (instance.history(), instance.state["count"]) == (["add EXECUTED"], 1)
+
+
+def test_snake_case_is_found_in_an_attribute_that_is_only_annotated(server):
+    class Visitor:
+        has_key: bool
+        door_unlocked = inside_room = False
+
+        def find_key(self):
+            self.has_key = True
+
+        unlock_door = enter_room = find_key
+
+    agent = server.client.attach(Visitor(), role_file=EXAMPLES / "door.yaml")
+    assert agent.try_think(steps=["findKey"]).state["hasKey"] is True
+
+
+def test_an_explicit_option_outranks_the_environment(server, monkeypatch):
+    monkeypatch.setenv("SUREFOOT_TOKEN", "not one")
+    monkeypatch.setenv("SUREFOOT_TLS_CA", "nowhere.crt")
+    with surefoot.connect(server.address, token="", tls=False) as client:
+        assert client.attach(Counter()).think() == ["add"]
+
+
+def test_repeats_are_forgiven_after_a_quiet_spell(server):
+    result = server.client.attach(Counter()).try_think()
+    repeats = Repeats(1000, 4000)
+    pauses = [repeats.pause_after(result, time.monotonic()) for _ in range(6)]
+    assert pauses[:4] == [0] * 4
+    assert 800 <= pauses[4] <= 1000 < pauses[5]
+    assert repeats.pause_after(result, time.monotonic() + 4000) == 0

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from harness.puppet import Failed, as_predicted
-from harness.roles import SHOP
+from harness.roles import SHOP, changed
 from harness.server import until
 
 
@@ -30,7 +30,7 @@ def test_a_result_waits_for_a_server_that_is_down_for_long(spawn, server, instan
 
     def charge(body):
         server.kill()
-        return {"await_cancellation": True, "fail": "declined", "set": {"note": "tried"}}
+        return {"fail": "declined", "set": {"note": "tried"}}
 
     break_off(agent, on={"charge": charge})
     server.start()
@@ -97,6 +97,20 @@ def test_a_late_result_does_not_report_what_its_body_left_alone(spawn, proxy, in
     break_off(agent, on={"charge": lambda _: {}})
     assert instance.history() == ["charge EXECUTED"]
     assert (instance.state["charges"], instance.state["note"]) == (9, "theirs")
+
+
+def test_nor_does_it_undo_an_update_made_while_its_sensors_are_read(spawn, server, instance):
+    role = changed(SHOP, state=SHOP["state"] | {"heat": 0})
+    agent = spawn(server, role, sensors=["heat"])
+
+    def sense(_):
+        if instance.doubts:
+            instance.update(charges=instance.state["charges"] + 1)
+        return {"value": 0}
+
+    agent.call("try_think", on={"charge": lambda _: instance.cancel_run(), "sense": sense})
+    assert instance.history() == ["charge EXECUTED"]
+    assert instance.state["charges"] == 2  # Once for the result, and once for ResolveStep.
 
 
 def test_a_late_result_that_changed_nothing_is_not_owed_for_ever(spawn, proxy, instance):

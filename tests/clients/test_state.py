@@ -64,15 +64,19 @@ def test_the_agents_own_change_outranks_an_earlier_outside_one(spawn, server, in
     assert instance.state["note"] == "mine"
 
 
-def test_a_body_that_sets_a_field_to_the_value_it_had_reports_it(spawn, server, instance):
-    agent = spawn(server, SHOP, fields={"charges": 1, "shipped": True})
+@pytest.mark.parametrize("late", [False, True])
+def test_nor_by_a_field_that_only_has_its_predicted_value(spawn, server, instance, late):
+    agent = spawn(server, changed(SHOP, "charge", postcondition='charges += 1, note = ""'))
 
-    def ship(body):
-        instance.update(shipped=False)
-        return {"set": {"shipped": True}}
+    def charge(body):
+        instance.update(note="alarm")
+        if late:
+            instance.cancel_run()
+        return {"set": {"charges": 1}}
 
-    agent.think(steps=["ship"], on={"ship": ship})
-    assert instance.state["shipped"] is True
+    agent.call("try_think", on={"charge": charge})
+    assert instance.history()[0] == "charge EXECUTED"
+    assert instance.state["note"] == agent.fields["note"] == "alarm"
 
 
 def test_a_field_set_back_to_its_old_value_is_reported(spawn, server, instance):
@@ -119,6 +123,27 @@ def test_a_sensor_is_read_at_every_report_and_is_unknown_if_it_throws(spawn, ser
     assert instance.state["heat"] is None
 
 
+@pytest.mark.parametrize("reading", ["NaN", "-Infinity", "warm", True])
+def test_a_reading_that_does_not_fit_is_unknown(spawn, server, instance, reading):
+    agent = spawn(server, SENSING, sensors=["heat"])
+    instance.update(heat=20)
+    answer = {"number" if reading in ("NaN", "-Infinity") else "value": reading}
+    assert agent.think(on={"sense": lambda _: answer}) == ["charge", "ship"]
+    assert instance.state["heat"] is None
+
+
+def test_a_bad_value_costs_neither_the_outcome_nor_other_changes(spawn, server, instance):
+    agent = spawn(server, SENSING)
+    with pytest.raises(Failed, match="heat"):
+        agent.think(on={"charge": lambda _: {"set": {"charges": 1, "note": "paid", "heat": "hot"}}})
+    assert instance.history() == ["charge EXECUTED"]
+    assert (instance.state["charges"], instance.state["note"]) == (1, "paid")
+    with pytest.raises(Failed, match="heat"):
+        agent.think()
+    agent.kill()
+    assert spawn(server, SENSING).think() == ["ship"]
+
+
 def test_a_value_of_the_wrong_type_is_refused_until_mended(spawn, server, instance):
     agent = spawn(server, SHOP)
     with pytest.raises(Failed, match="charges") as refusal:
@@ -148,3 +173,11 @@ def test_an_instance_of_another_role_is_refused(spawn, server):
 def test_an_action_with_no_body_is_refused(spawn, server):
     with pytest.raises(Failed, match="ship has no body"):
         spawn(server, SHOP, actions=["charge"])
+
+
+def test_a_role_that_cannot_be_bound_is_not_stored(spawn, server):
+    healthy = spawn(server, SHOP)
+    gift = {"name": "gift", "postcondition": "shipped = true"}
+    with pytest.raises(Failed, match="gift has no body"):
+        spawn(server, changed(SHOP, actions=[*SHOP["actions"], gift]), actions=["charge", "ship"])
+    assert healthy.think() == ["charge", "ship"]

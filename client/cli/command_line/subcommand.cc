@@ -103,8 +103,8 @@ void AddServerFlags(CLI::App& app, ServerFlags& flags, const char* address_descr
   add("--token", "TOKEN", flags.token, "The bearer token; $SUREFOOT_TOKEN keeps it out of `ps`");
   app.add_flag("--tls", flags.tls, "Use TLS, trusting the system's authorities")->group("Server");
   add("--tls-ca", "FILE", flags.tls_ca, "Use TLS, trusting this authority ($SUREFOOT_TLS_CA)");
-  add("--tls-cert", "FILE", flags.tls_cert, "The client's certificate ($SUREFOOT_TLS_CERT)");
-  add("--tls-key", "FILE", flags.tls_key, "The client's key ($SUREFOOT_TLS_KEY)");
+  add("--tls-cert", "FILE", flags.tls_cert, "The client's certificate ($SUREFOOT_CLIENT_CERT)");
+  add("--tls-key", "FILE", flags.tls_key, "The client's key ($SUREFOOT_CLIENT_KEY)");
   AddDuration(app, "--timeout", flags.timeout, "How long to wait for an answer (default: 30s)")
       ->group("Server");
 }

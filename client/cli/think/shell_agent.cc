@@ -214,7 +214,7 @@ absl::StatusOr<Variables> ShellAgent::Environment() const {
   SUREFOOT_TRY(WriteFile(scratch_.PathOf("state.json"), StateJson(state)));
   Variables environment = InheritedVariables();
   // With these a body could approve its own steps, and its output is kept in the run's record.
-  for (const char* secret : {"SUREFOOT_TOKEN", "SUREFOOT_TLS_CERT", "SUREFOOT_TLS_KEY"}) {
+  for (const char* secret : {"SUREFOOT_TOKEN", "SUREFOOT_CLIENT_CERT", "SUREFOOT_CLIENT_KEY"}) {
     environment.erase(secret);
   }
   environment["SUREFOOT_INSTANCE"] = instance_;

@@ -14,32 +14,6 @@
 namespace surefoot::client {
 namespace {
 
-absl::StatusOr<v1::Role> StoreRole(const Client& client, const AttachOptions& options) {
-  if (const auto* stored = std::get_if<RoleName>(&options.role)) {
-    v1::GetRoleRequest request;
-    request.set_name(stored->name);
-    v1::GetRoleResponse response;
-    SUREFOOT_CLIENT_TRY(client.Call(request, response));
-    return response.stored().role();
-  }
-  v1::PutRoleRequest request;
-  if (const auto* role = std::get_if<v1::Role>(&options.role)) *request.mutable_role() = *role;
-  if (const auto* text = std::get_if<v1::Source>(&options.role)) *request.mutable_source() = *text;
-  if (const auto* file = std::get_if<RoleFile>(&options.role)) {
-    if (file->path.empty()) return absl::InvalidArgumentError("AttachOptions has no role");
-    const absl::StatusOr<std::string> text = ReadFile(file->path);
-    SUREFOOT_CLIENT_TRY(text.status());
-    if (ValidPrefix(*text, text->size()) != *text) {
-      return absl::InvalidArgumentError(file->path.string() + " is not UTF-8 text");
-    }
-    request.mutable_source()->set_filename(file->path.string());
-    request.mutable_source()->set_text(*text);
-  }
-  v1::PutRoleResponse response;
-  SUREFOOT_CLIENT_TRY(client.Call(request, response));
-  return response.stored().role();
-}
-
 template <typename Items>
 auto* FindNamed(const Items& items, const std::string& name) {
   const auto found = std::ranges::find(items, name, &Items::value_type::name);
@@ -76,6 +50,46 @@ absl::Status CheckBinding(const v1::Role& role, const Binding& binding) {
       absl::StrCat("cannot bind the role ", role.name(), ": ", absl::StrJoin(mistakes, "; ")));
 }
 
+// Storing a role changes it for every agent, so one that cannot be bound is not stored.
+absl::Status CheckBeforeStoring(const Client& client, const v1::PutRoleRequest& put,
+                                const Binding& binding) {
+  v1::ValidateRoleRequest request;
+  if (put.has_role()) *request.mutable_role() = put.role();
+  if (put.has_source()) *request.mutable_source() = put.source();
+  v1::ValidateRoleResponse response;
+  SUREFOOT_CLIENT_TRY(client.Call(request, response));
+  // PutRole will name the mistakes of one that is not valid.
+  return response.valid() ? CheckBinding(response.role(), binding) : absl::OkStatus();
+}
+
+absl::StatusOr<v1::Role> StoreRole(const Client& client, const Binding& binding,
+                                   const AttachOptions& options) {
+  if (const auto* stored = std::get_if<RoleName>(&options.role)) {
+    v1::GetRoleRequest request;
+    request.set_name(stored->name);
+    v1::GetRoleResponse response;
+    SUREFOOT_CLIENT_TRY(client.Call(request, response));
+    return response.stored().role();
+  }
+  v1::PutRoleRequest request;
+  if (const auto* role = std::get_if<v1::Role>(&options.role)) *request.mutable_role() = *role;
+  if (const auto* text = std::get_if<v1::Source>(&options.role)) *request.mutable_source() = *text;
+  if (const auto* file = std::get_if<RoleFile>(&options.role)) {
+    if (file->path.empty()) return absl::InvalidArgumentError("AttachOptions has no role");
+    const absl::StatusOr<std::string> text = ReadFile(file->path);
+    SUREFOOT_CLIENT_TRY(text.status());
+    if (ValidPrefix(*text, text->size()) != *text) {
+      return absl::InvalidArgumentError(file->path.string() + " is not UTF-8 text");
+    }
+    request.mutable_source()->set_filename(file->path.string());
+    request.mutable_source()->set_text(*text);
+  }
+  SUREFOOT_CLIENT_TRY(CheckBeforeStoring(client, request, binding));
+  v1::PutRoleResponse response;
+  SUREFOOT_CLIENT_TRY(client.Call(request, response));
+  return response.stored().role();
+}
+
 }  // namespace
 
 struct Agent::Parts {
@@ -96,7 +110,7 @@ struct Agent::Parts {
 };
 
 absl::StatusOr<Agent> Agent::Attach(const Client& client, Binding binding, AttachOptions options) {
-  absl::StatusOr<v1::Role> role = StoreRole(client, options);
+  absl::StatusOr<v1::Role> role = StoreRole(client, binding, options);
   SUREFOOT_CLIENT_TRY(role.status());
   SUREFOOT_CLIENT_TRY(CheckBinding(*role, binding));
   auto parts = std::make_unique<Parts>(client, *std::move(role), std::move(binding),

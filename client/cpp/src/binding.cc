@@ -24,8 +24,6 @@ class StateField : public Field {
     }
   }
 
-  v1::Value Get(const std::string& name) const override { return ValueIn(state_, name); }
-
   bool Set(const std::string& name, const v1::Value& value) override {
     state_[name] = value;
     copy_[name] = value;

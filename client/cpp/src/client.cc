@@ -73,8 +73,8 @@ absl::StatusOr<Client> Client::Connect(ConnectOptions options) {
     FillFromEnvironment(options.address, "SUREFOOT_SERVER");
     FillFromEnvironment(options.token, "SUREFOOT_TOKEN");
     FillFromEnvironment(options.tls_ca, "SUREFOOT_TLS_CA");
-    FillFromEnvironment(options.tls_cert, "SUREFOOT_TLS_CERT");
-    FillFromEnvironment(options.tls_key, "SUREFOOT_TLS_KEY");
+    FillFromEnvironment(options.tls_cert, "SUREFOOT_CLIENT_CERT");
+    FillFromEnvironment(options.tls_key, "SUREFOOT_CLIENT_KEY");
   }
   if (options.address.empty()) options.address = "127.0.0.1:50051";
   absl::StripAsciiWhitespace(&options.token);

@@ -1,7 +1,9 @@
 #include "client/cpp/src/maintainer.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
+#include <vector>
 
 #include "absl/cleanup/cleanup.h"
 #include "surefoot/v1/instance_service.grpc.pb.h"
@@ -11,6 +13,11 @@ namespace {
 
 // Asking again is harmless when no body ran, so a service that is back is found soon.
 constexpr absl::Duration kLongestReconnectPause = absl::Seconds(5);
+constexpr int kFreeRepeats = 3;
+
+absl::Duration Uptime() {
+  return absl::FromChrono(std::chrono::steady_clock::now().time_since_epoch());
+}
 
 // Pauses that double, with jitter so that a fleet of agents drifts apart.
 class Backoff {
@@ -30,6 +37,37 @@ class Backoff {
   absl::Duration most_;
   absl::Duration next_;
   absl::BitGen random_;
+};
+
+// Slows down runs that succeed and are undone at once, as by a service that starts and dies.
+class Repeats {
+ public:
+  Repeats(absl::Duration first, absl::Duration most) : quiet_(first), pauses_(first, most) {}
+
+  // The pause after a successful run that began at the given time. Usually zero.
+  absl::Duration PauseAfter(const v1::RunResult& result, absl::Duration began) {
+    if (result.steps().empty()) return absl::ZeroDuration();
+    if (began - calm_since_ >= quiet_) {
+      recent_.clear();
+      count_ = 0;
+      pauses_.Reset();
+    }
+    const size_t before = recent_.size();
+    for (const v1::StepResult& step : result.steps()) {
+      recent_.emplace(step.action(), std::vector(step.arguments().begin(), step.arguments().end()));
+    }
+    const bool slow_down = recent_.size() == before && ++count_ > kFreeRepeats;
+    const absl::Duration pause = slow_down ? pauses_.Next() : absl::ZeroDuration();
+    calm_since_ = Uptime() + pause;
+    return pause;
+  }
+
+ private:
+  absl::Duration quiet_;
+  Backoff pauses_;
+  std::set<std::pair<std::string, std::vector<std::string>>> recent_;
+  int64_t count_ = 0;
+  absl::Duration calm_since_;
 };
 
 bool IsLasting(const absl::Status& status) {
@@ -56,7 +94,9 @@ absl::Status Maintainer::Maintain(const MaintainOptions& options) {
   const std::stop_token& stop = options.run.stop;
   Backoff failures(options.backoff, options.max_backoff);
   Backoff errors(options.backoff, std::min(options.max_backoff, kLongestReconnectPause));
+  Repeats repeats(options.backoff, options.max_backoff);
   while (!stop.stop_requested()) {
+    const absl::Duration began = Uptime();
     absl::StatusOr<v1::RunResult> result = session_.Run(v1::RUN_MODE_THINK, options.run);
     if (!result.ok() && stop.stop_requested()) break;
     if (options.on_result) {
@@ -67,7 +107,11 @@ absl::Status Maintainer::Maintain(const MaintainOptions& options) {
     const bool succeeded = result.ok() && result->success();
     if (succeeded) failures.Reset();
     if (result.ok()) errors.Reset();
-    if (!succeeded && session_.ran_body()) {
+    const absl::Duration pause =
+        succeeded ? repeats.PauseAfter(*result, began) : absl::ZeroDuration();
+    if (pause > absl::ZeroDuration()) {
+      Sleep(pause, stop);
+    } else if (!succeeded && session_.ran_body()) {
       Sleep(failures.Next(), stop);
     } else if (!result.ok() || !Idle(options.period, stop).ok()) {
       Sleep(errors.Next(), stop);

@@ -2,20 +2,23 @@
 
 #include <algorithm>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "client/cpp/src/objects.h"
+#include "client/cpp/src/readings.h"
 #include "client/cpp/src/support.h"
 
 namespace surefoot::client {
 
 Mirror::Mirror(const v1::Role& role, const Binding& binding) : role_(role), binding_(binding) {
   for (const v1::Variable& variable : role.state()) {
+    variables_[variable.name()] = &variable;
     if (variable.external()) external_.insert(variable.name());
   }
 }
 
 State Mirror::TakeInitial() {
-  known_ = TakeChanges();  // So that Load clears the entries that the instance does not have.
+  TakeChanges(known_);  // So that Load clears the entries that the instance does not have.
   State initial;
   for (const auto& [name, value] : known_) {
     if (!IsUnknown(value) && !IsExternal(name) && !IsSensed(name)) initial[name] = value;
@@ -47,29 +50,25 @@ absl::Status Mirror::Apply(const State& changes) {
   if (changes.empty()) return absl::OkStatus();
   unplanned_ |= IsNews(changes);
   NoticeChanges();
+  absl::Status status;
   for (const auto& [name, value] : changes) {
     known_[name] = value;
     if (IsSensed(name) && !IsUnknown(value)) sensed_[std::string(VariableOf(name))].insert(name);
     Field* field = FieldFor(name);
     if (field && !owed_.contains(name) && !field->Set(name, value)) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("the field bound to ", name, " cannot hold ", value.ShortDebugString()));
+      status.Update(absl::InvalidArgumentError(
+          absl::StrCat("the field bound to ", name, " cannot hold ", value.ShortDebugString())));
     }
   }
-  return absl::OkStatus();
-}
-
-void Mirror::Claim(const State& predicted) {
-  for (const auto& [name, value] : predicted) {
-    const Field* field = FieldFor(name);
-    if (field && SameValue(field->Get(name), value)) owed_[name] = value;
-  }
+  return status;
 }
 
 const State& Mirror::Report() {
-  NoticeChanges();
-  reported_ = owed_;
-  for (const auto& [variable, sensor] : binding_.sensors) Sense(variable, sensor);
+  State report;
+  for (const auto& [variable, sensor] : binding_.sensors) Sense(variable, sensor, report);
+  NoticeChanges();  // Last, as a sensor may set a field too.
+  for (const auto& [name, value] : owed_) report.insert({name, value});
+  reported_.swap(report);
   return reported_;
 }
 
@@ -108,15 +107,20 @@ bool Mirror::IsExternal(const std::string& name) const {
   return external_.contains(VariableOf(name));
 }
 
-State Mirror::TakeChanges() const {
-  State changes;
+void Mirror::TakeChanges(State& changes) const {
   for (const auto& [variable, field] : binding_.fields) field->TakeChanges(changes);
   if (binding_.other_fields) binding_.other_fields->TakeChanges(changes);
-  return changes;
 }
 
 void Mirror::NoticeChanges() {
-  for (const auto& [name, value] : TakeChanges()) {
+  State changes;
+  // A field gives each change once, so those taken count even if a later field throws.
+  const absl::Cleanup owe = [&] { Owe(changes); };
+  TakeChanges(changes);
+}
+
+void Mirror::Owe(const State& changes) {
+  for (const auto& [name, value] : changes) {
     if (IsExternal(name)) {
       if (Field* field = FieldFor(name)) field->Set(name, ValueIn(known_, name));
     } else if (IsUnknown(value) && !known_.contains(name) && !reported_.contains(name)) {
@@ -127,11 +131,16 @@ void Mirror::NoticeChanges() {
   }
 }
 
-void Mirror::Sense(const std::string& variable, const Sensor& sensor) {
+void Mirror::Sense(const std::string& variable, const Sensor& sensor, State& report) {
   State reading;
-  if (!Catching([&] { return sensor(reading); }).ok()) reading.clear();
-  for (const std::string& name : sensed_[variable]) reported_[name].Clear();
-  for (const auto& [name, value] : reading) reported_[name] = value;
+  const auto fits = [&](const auto& entry) {
+    return CanHold(*variables_.at(variable), entry.second);
+  };
+  if (!Catching([&] { return sensor(reading); }).ok() || !std::ranges::all_of(reading, fits)) {
+    reading.clear();
+  }
+  for (const std::string& name : sensed_[variable]) report[name].Clear();
+  for (const auto& [name, value] : reading) report[name] = value;
 }
 
 State Mirror::TakeObjects(const v1::Instance& instance) {

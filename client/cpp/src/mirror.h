@@ -25,11 +25,8 @@ class Mirror {
   absl::Status Load(const v1::Instance& instance);
   // Takes in only the instance's objects, which is safe in the middle of a run.
   absl::Status LoadObjects(const v1::Instance& instance);
+  // A value that its field cannot hold is an error, and all the others are still applied.
   absl::Status Apply(const State& changes);
-
-  // Owes each predicted value that its field has, changed or not: a body that succeeded has set it,
-  // whatever someone else wrote meanwhile.
-  void Claim(const State& predicted);
 
   // What is owed, and every sensor's reading. Then the service either has it or never got it.
   const State& Report();
@@ -50,14 +47,16 @@ class Mirror {
   Field* FieldFor(const std::string& name) const;
   bool IsSensed(const std::string& name) const;
   bool IsExternal(const std::string& name) const;
-  State TakeChanges() const;
+  void TakeChanges(State& changes) const;
+  void Owe(const State& changes);
   void NoticeChanges();
-  void Sense(const std::string& variable, const Sensor& sensor);
+  void Sense(const std::string& variable, const Sensor& sensor, State& report);
   State TakeObjects(const v1::Instance& instance);
 
   const v1::Role& role_;
   const Binding& binding_;
   std::set<std::string, std::less<>> external_;
+  std::map<std::string, const v1::Variable*, std::less<>> variables_;
   bool unplanned_ = false;
   Objects objects_;
   std::set<std::string> object_names_;

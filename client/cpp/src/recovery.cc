@@ -1,6 +1,7 @@
 #include "client/cpp/src/recovery.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "client/cpp/src/support.h"
@@ -12,6 +13,11 @@ constexpr int kRememberedRuns = 16;
 
 absl::Status Unless(v1::ErrorReason harmless, const absl::Status& status) {
   return ReasonOf(status) == harmless ? absl::OkStatus() : status;
+}
+
+bool IsBadReport(const absl::Status& status) {
+  const v1::ErrorReason reason = ReasonOf(status);
+  return reason == v1::ERROR_REASON_INVALID_REPORT || reason == v1::ERROR_REASON_LIMIT_EXCEEDED;
 }
 
 }  // namespace
@@ -32,18 +38,20 @@ absl::Status Recovery::Settle(const DoubtHook& hook) {
   SUREFOOT_CLIENT_TRY(instance.status());
   SUREFOOT_CLIENT_TRY(TraceResult(*instance));
   report_is_from_run_ = false;
-  SUREFOOT_CLIENT_TRY(mirror_.Load(*instance));
+  // A value that a field cannot hold must not keep a result from the service.
+  absl::Status loaded = mirror_.Load(*instance);
   for (const v1::Doubt& doubt : instance->doubts()) {
-    const std::optional<v1::ResolveStepRequest> answer = Answer(doubt, hook);
+    std::optional<v1::ResolveStepRequest> answer = Answer(doubt, loaded.ok() ? hook : nullptr);
     if (!answer) continue;
     // If someone else answered first, what the body changed is still owed to the next run.
-    SUREFOOT_CLIENT_TRY(Unless(v1::ERROR_REASON_RESOLUTION_CONFLICT,
-                               client_.Call<v1::ResolveStepResponse>(*answer).status()));
+    SUREFOOT_CLIENT_TRY(
+        Unless(v1::ERROR_REASON_RESOLUTION_CONFLICT, Deliver(*std::move(answer), doubt)));
     const absl::StatusOr<v1::Instance> resolved = Fetch();
     SUREFOOT_CLIENT_TRY(resolved.status());
-    SUREFOOT_CLIENT_TRY(mirror_.Load(*resolved));
+    loaded = mirror_.Load(*resolved);
   }
   if (!abandoned_.empty()) abandoned_.back().unacknowledged.reset();
+  SUREFOOT_CLIENT_TRY(loaded);
   needed_ = false;
   return absl::OkStatus();
 }
@@ -127,11 +135,8 @@ std::optional<v1::ResolveStepRequest> Recovery::Answer(const v1::Doubt& doubt,
     answer.set_resolution(succeeded ? v1::RESOLUTION_EXECUTED : v1::RESOLUTION_FAILED);
     answer.set_message(result.error());
     answer.set_output(result.output());
-    State& state = *answer.mutable_state() = mirror_.Report();
-    // What the body was to assign and did not is named too, with the value that it has already.
-    for (const auto& [name, predicted] : doubt.predicted()) {
-      if (succeeded) state.insert({name, ValueIn(mirror_.known(), name)});
-    }
+    answer.set_keep_unreported(true);
+    *answer.mutable_state() = mirror_.Report();
   } else {
     if (hook && !doubt.idempotent()) answer.set_resolution(hook(doubt));
     if (answer.resolution() == v1::RESOLUTION_UNSPECIFIED) return std::nullopt;
@@ -139,6 +144,29 @@ std::optional<v1::ResolveStepRequest> Recovery::Answer(const v1::Doubt& doubt,
     *answer.mutable_state() = mirror_.Report();
   }
   return answer;
+}
+
+// One bad value must not cost the outcome. If the report is refused, the answer goes with only what
+// the step assigns, without which it would be run again, and each other variable goes by itself.
+absl::Status Recovery::Deliver(v1::ResolveStepRequest answer, const v1::Doubt& doubt) const {
+  if (absl::Status whole = client_.Call<v1::ResolveStepResponse>(answer).status();
+      !IsBadReport(whole)) {
+    return whole;
+  }
+  std::map<std::string, v1::UpdateInstanceRequest> updates;
+  for (const auto& [name, value] : std::exchange(*answer.mutable_state(), {})) {
+    State& part = doubt.predicted().contains(name)
+                      ? *answer.mutable_state()
+                      : *updates[std::string(VariableOf(name))].mutable_state();
+    part[name] = value;
+  }
+  SUREFOOT_CLIENT_TRY(client_.Call<v1::ResolveStepResponse>(answer).status());
+  for (auto& [variable, update] : updates) {
+    update.set_name(instance_);
+    absl::Status status = client_.Call<v1::UpdateInstanceResponse>(update).status();
+    if (!status.ok() && !IsBadReport(status)) return status;
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace surefoot::client

@@ -45,6 +45,7 @@ class Recovery {
   absl::StatusOr<v1::Instance> Fetch() const;
   absl::Status TraceResult(const v1::Instance& instance);
   std::optional<v1::ResolveStepRequest> Answer(const v1::Doubt& doubt, const DoubtHook& hook);
+  absl::Status Deliver(v1::ResolveStepRequest answer, const v1::Doubt& doubt) const;
 
   Client client_;
   std::string instance_;

@@ -1,6 +1,7 @@
 #include "client/cpp/src/session.h"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
@@ -232,11 +233,17 @@ void Session::Perform(const v1::RunAction& dispatch, RunStream& stream) {
       bound != binding_.actions.end() &&
       bound->second.parameters.value_or(dispatch.arguments_size()) == dispatch.arguments_size();
   const Body& body = fits ? bound->second.body : binding_.other_actions;
-  Context context(dispatch, [&](absl::Duration timeout) { return stream.WaitForMessage(timeout); });
+  std::atomic<bool> saw_cancellation = false;
+  Context context(dispatch, [&](absl::Duration timeout) {
+    const bool ended = stream.WaitForMessage(timeout);
+    if (ended) saw_cancellation = true;
+    return ended;
+  });
   // The role may have been updated since Attach checked it.
-  const absl::Status status = body ? Catching([&] { return body(context); })
-                                   : absl::NotFoundError("the agent has no body for this action");
-  if (status.ok()) mirror_.Claim(dispatch.predicted());
+  absl::Status status = body ? Catching([&] { return body(context); })
+                             : absl::NotFoundError("the agent has no body for this action");
+  // A body that broke off may have had its effect already, and a failed step would be run again.
+  if (!status.ok() && saw_cancellation) status = OutcomeUnknown(std::string(status.message()));
 
   v1::AgentMessage answer;
   v1::ActionResult& result = *answer.mutable_action_result() =

@@ -17,9 +17,9 @@ export {
   ThinkRequest,
   ThinkResponse,
 } from "./generated/surefoot/v1/planner_service.js";
-export { Goal, Objects, Priority, Role } from "./generated/surefoot/v1/role.js";
+export { Goal, Objects, Priority, Role, Variable } from "./generated/surefoot/v1/role.js";
 export { Doubt, Failure, RunResult, StepResult, StepStatus } from "./generated/surefoot/v1/run.js";
-export { Resolution, ResolveStepRequest } from "./generated/surefoot/v1/run_service.js";
+export { Resolution } from "./generated/surefoot/v1/run_service.js";
 export {
   ActionResult,
   AgentMessage,
@@ -27,7 +27,7 @@ export {
   ServiceMessage,
   Start,
 } from "./generated/surefoot/v1/stream.js";
-export { Value } from "./generated/surefoot/v1/value.js";
+export { Value, ValueType } from "./generated/surefoot/v1/value.js";
 
 export const services = [RoleServiceDefinition, InstanceServiceDefinition, RunServiceDefinition];
 

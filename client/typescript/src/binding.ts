@@ -1,7 +1,7 @@
 import type * as api from "./api.js";
 import { BindingError } from "./errors.js";
 import { addReading, type Field, KeyedField, PlainField } from "./field.js";
-import type { State } from "./values.js";
+import { canHold, type State } from "./values.js";
 
 type Method = (...all: unknown[]) => unknown;
 
@@ -11,20 +11,29 @@ type Method = (...all: unknown[]) => unknown;
  */
 export class Binding {
   readonly fields = new Map<string, Field>();
-  readonly sensors = new Map<string, (report: State) => Promise<void>>();
+  readonly sensors = new Map<string, () => Promise<State>>();
   readonly bodies = new Map<string, Method>();
+  /** The int variables whose fields hold bigints. */
+  readonly bigints: Set<string>;
 
-  constructor(object: object, role: api.Role) {
+  constructor(object: object, role: api.Role, bigints: Iterable<string>) {
+    this.bigints = new Set(bigints);
     const subject = object as Record<string, unknown>;
     const mistakes: string[] = [];
-    for (const { name, keys, external } of role.state) {
+    for (const variable of role.state) {
+      const { name, keys, external } = variable;
       const attribute = attributeFor(subject, name);
       const read = sensorAt(subject, attribute);
       if (read) {
         if (external) mistakes.push(`${name} is external, so has no sensor`);
-        this.sensors.set(name, async (report) =>
-          addReading(name, keys.length, await read(), report),
-        );
+        this.sensors.set(name, async () => {
+          const entries: State = new Map();
+          addReading(name, keys.length, await read(), entries);
+          for (const [entry, value] of entries) {
+            if (!canHold(variable, value)) throw new TypeError(`${entry} cannot hold ${value}`);
+          }
+          return entries;
+        });
       } else if (keys.length > 0) {
         this.fields.set(name, new KeyedField(subject, name, attribute, keys.length));
       } else {

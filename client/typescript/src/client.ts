@@ -7,6 +7,7 @@ import { BindingError, ServiceError } from "./errors.js";
 import { Mirror } from "./mirror.js";
 import { encodeObjects } from "./objects.js";
 import type { AttachOptions } from "./options.js";
+import { bigintsOf } from "./role.js";
 import { Session } from "./session.js";
 import { type ConnectOptions, Transport } from "./transport.js";
 import { encodeState, type Value } from "./values.js";
@@ -21,13 +22,15 @@ export class Client {
 
   /** Creates the instance from the object's fields or, if it exists, loads the fields from it. */
   async attach<T extends object>(subject: T, options: AttachOptions<NoInfer<T>>): Promise<Agent> {
-    const role = await this.#storeRole(options);
-    const binding = new Binding(subject, role);
+    const bigints = "role" in options ? bigintsOf(options.role) : [];
+    const bind = (role: api.Role) => new Binding(subject, role, bigints);
+    const role = await this.#storeRole(options, bind);
+    const binding = bind(role);
     const mirror = new Mirror(role, binding);
     const [instance, created] = await this.#createOrGet({
       name: options.instance,
       role: role.name,
-      state: encodeState(mirror.takeInitial()),
+      state: mirror.encode(mirror.takeInitial()),
       objects: encodeObjects(options.objects),
     });
     if (instance.role !== role.name) {
@@ -60,23 +63,28 @@ export class Client {
     this.#transport.close();
   }
 
-  async #storeRole<T>(options: AttachOptions<T>): Promise<api.Role> {
-    let response;
+  async #storeRole<T>(
+    options: AttachOptions<T>,
+    check: (role: api.Role) => unknown,
+  ): Promise<api.Role> {
     if ("roleName" in options) {
-      response = await this.call("getRole", { name: options.roleName });
-    } else if ("roleFile" in options) {
+      return (await this.call("getRole", { name: options.roleName })).stored!.role!;
+    }
+    let definition;
+    if ("roleFile" in options) {
       const text = new TextDecoder("utf-8", { fatal: true }).decode(
         await readFile(options.roleFile),
       );
-      response = await this.call("putRole", {
-        source: { filename: String(options.roleFile), text },
-      });
+      definition = { source: { filename: String(options.roleFile), text } };
     } else if ("role" in options) {
-      response = await this.call("putRole", { role: options.role.message });
+      definition = { role: options.role.message };
     } else {
       throw new TypeError("give a role, a roleFile or a roleName");
     }
-    return response.stored!.role!;
+    // Storing a role changes it for every agent, so one that cannot be bound is not stored.
+    const { valid, role } = await this.call("validateRole", definition);
+    if (valid) check(role!);
+    return (await this.call("putRole", definition)).stored!.role!;
   }
 
   async #createOrGet(create: api.Request<"createInstance">): Promise<[api.Instance, boolean]> {

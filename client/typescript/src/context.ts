@@ -11,8 +11,9 @@ export interface Context {
   /** What the postcondition expects the body to assign. */
   readonly predicted: Record<string, Value>;
   /**
-   * Aborts if the run is cancelled, times out or loses its connection. The body may stop early, and
-   * its result is delivered either way.
+   * Aborts if the run is cancelled, times out or loses its connection. A body that has taken this
+   * signal may then stop early by throwing, which leaves its step in doubt. Returning still means
+   * that it did its work.
    */
   readonly signal: AbortSignal;
   /** Set it to keep up to 64 KiB in the step's result. */
@@ -49,6 +50,11 @@ export class StepContext implements Context {
       else this.#stream?.onReady(abort);
     }
     return this.#controller.signal;
+  }
+
+  /** The body took the signal, and it has aborted. */
+  get sawCancellation(): boolean {
+    return this.#controller?.signal.aborted ?? false;
   }
 
   /** What the body leaves running is no longer the run's to abort. */

@@ -80,7 +80,6 @@ export function addReading(
 export interface Field {
   /** Adds what the agent has changed since the previous call. */
   takeChanges(changes: State): void;
-  get(name: string): unknown;
   /** Writes a value from the service, which is no change of the agent's. */
   set(name: string, value: Value): void;
 }
@@ -95,14 +94,10 @@ export class PlainField implements Field {
   ) {}
 
   takeChanges(changes: State): void {
-    const value = this.get();
+    const value = this.subject[this.attribute] ?? undefined;
     if (value === this.copy) return;
     changes.set(this.variable, value as Value);
     this.copy = value;
-  }
-
-  get(): unknown {
-    return this.subject[this.attribute] ?? undefined;
   }
 
   set(_name: string, value: Value): void {
@@ -127,10 +122,6 @@ export class KeyedField implements Field {
 
   takeChanges(changes: State): void {
     this.compare(this.subject[this.attribute], this.copy, [], changes);
-  }
-
-  get(name: string): unknown {
-    return keysOf(name).reduce(lookUp, this.subject[this.attribute]);
   }
 
   set(name: string, value: Value): void {

@@ -9,6 +9,7 @@ import { decodeState, type State } from "./values.js";
 const LONGEST_RECONNECT_PAUSE_MS = 5_000;
 /** A longer timer would fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const FREE_REPEATS = 3;
 const LASTING = new Set([
   "INVALID_ARGUMENT",
   "NOT_FOUND",
@@ -36,6 +37,37 @@ class Backoff {
   }
 }
 
+/** Slows down runs that succeed and are undone at once, as by a service that starts and dies. */
+class Repeats {
+  private readonly pauses: Backoff;
+  private readonly recent = new Set<string>();
+  private count = 0;
+  private calmSince = 0;
+
+  constructor(
+    private readonly quiet: number,
+    most: number,
+  ) {
+    this.pauses = new Backoff(quiet, most);
+  }
+
+  /** The pause after a successful run that began at the given time. Usually zero. */
+  pauseAfter({ steps }: RunResult, began: number): number {
+    if (steps.length === 0) return 0;
+    if (began - this.calmSince >= this.quiet) {
+      this.recent.clear();
+      this.count = 0;
+      this.pauses.reset();
+    }
+    const before = this.recent.size;
+    for (const step of steps) this.recent.add(JSON.stringify([step.action, step.arguments]));
+    const slowDown = this.recent.size === before && ++this.count > FREE_REPEATS;
+    const pause = slowDown ? this.pauses.next() : 0;
+    this.calmSince = performance.now() + pause;
+    return pause;
+  }
+}
+
 /** The loop behind `maintain`. */
 export class Maintainer {
   private woken = false;
@@ -60,15 +92,19 @@ export class Maintainer {
     }
     const failures = new Backoff(backoffMs, maxBackoffMs);
     const errors = new Backoff(backoffMs, Math.min(maxBackoffMs, LONGEST_RECONNECT_PAUSE_MS));
+    const repeats = new Repeats(backoffMs, maxBackoffMs);
     const stopped = () => signal?.aborted ?? false;
     signal?.addEventListener("abort", this.wake);
     try {
       while (!stopped()) {
         this.woken = false;
+        const began = performance.now();
         const result = await this.think(options);
         if (result) errors.reset();
         if (result?.success) failures.reset();
-        if (!result?.success && this.session.ranBody) await this.wait(failures.next(), stopped);
+        const failed = !result?.success && this.session.ranBody;
+        const pause = result?.success ? repeats.pauseAfter(result, began) : 0;
+        if (failed || pause > 0) await this.wait(failed ? failures.next() : pause, stopped);
         else if (!result || !(await this.idle(periodMs))) await this.wait(errors.next(), stopped);
       }
     } finally {

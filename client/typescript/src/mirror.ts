@@ -3,7 +3,15 @@ import { debuglog } from "node:util";
 import type * as api from "./api.js";
 import type { Binding } from "./binding.js";
 import { allObjects, defaultEntries, type Objects } from "./objects.js";
-import { decodeState, sameValue, type State, type Value, variableOf } from "./values.js";
+import {
+  decodeState,
+  encodeState,
+  sameValue,
+  type State,
+  typeOf,
+  type Value,
+  variableOf,
+} from "./values.js";
 
 const debug = debuglog("surefoot");
 
@@ -21,6 +29,7 @@ export class Mirror {
   /** Others' changes have come in since the latest run began, so too late for its plan. */
   unplanned = false;
   private readonly external: Set<string>;
+  private readonly ints: Set<string>;
   private readonly owed: State = new Map();
   /** The last report, while its fate is open. */
   private reported: State = new Map();
@@ -32,12 +41,15 @@ export class Mirror {
     private readonly binding: Binding,
   ) {
     this.external = new Set(role.state.filter((v) => v.external).map((v) => v.name));
+    this.ints = new Set(
+      role.state.filter((v) => typeOf(v) === "VALUE_TYPE_INT").map((v) => v.name),
+    );
     this.sensed = new Map([...binding.sensors.keys()].map((variable) => [variable, new Set()]));
   }
 
   /** What the fields hold before the first `load`, to create an instance with. */
   takeInitial(): State {
-    this.known = this.takeChanges(); // So that `load` clears the entries that the instance lacks.
+    this.takeChanges(this.known); // So that `load` clears the entries that the instance lacks.
     return new Map([...this.known].filter(([name]) => !this.external.has(variableOf(name))));
   }
 
@@ -65,18 +77,7 @@ export class Mirror {
     this.noticeChanges();
     this.learn(changes);
     for (const [name, value] of changes) {
-      if (!this.owed.has(name)) this.binding.fields.get(variableOf(name))?.set(name, value);
-    }
-  }
-
-  /**
-   * Owes each predicted value that its field has, changed or not: a body that succeeded has set it,
-   * whatever someone else wrote meanwhile.
-   */
-  claim(predicted: State): void {
-    for (const [name, value] of predicted) {
-      const field = this.binding.fields.get(variableOf(name));
-      if (field && sameValue(field.get(name), value)) this.owed.set(name, value);
+      if (!this.owed.has(name)) this.setField(name, value);
     }
   }
 
@@ -85,13 +86,26 @@ export class Mirror {
     const report: State = new Map();
     for (const [variable, sense] of this.binding.sensors) {
       for (const name of this.sensed.get(variable) ?? []) report.set(name, undefined);
-      await sense(report).catch((error: unknown) => {
+      try {
+        for (const [name, value] of await sense()) report.set(name, value);
+      } catch (error) {
         debug("the sensor %s failed, so it is unknown: %O", variable, error);
-      });
+      }
     }
     this.noticeChanges();
     for (const [name, value] of this.owed) report.set(name, value);
     return (this.reported = report);
+  }
+
+  /** Refuses a number that is too large to be exact, where the variable is an int. */
+  encode(report: State): Map<string, api.Value> {
+    for (const [name, value] of report) {
+      const rounded = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+      if (rounded && this.ints.has(variableOf(name))) {
+        throw new RangeError(`${name} is past 2^53, where a number is not exact; use a bigint`);
+      }
+    }
+    return encodeState(report);
   }
 
   confirm(): void {
@@ -124,16 +138,30 @@ export class Mirror {
     }
   }
 
-  private takeChanges(): State {
-    const changes: State = new Map();
+  private setField(name: string, value: Value): void {
+    const variable = variableOf(name);
+    const widen = typeof value === "number" && this.binding.bigints.has(variable);
+    this.binding.fields.get(variable)?.set(name, widen ? BigInt(value) : value);
+  }
+
+  private takeChanges(changes: State): void {
     for (const field of this.binding.fields.values()) field.takeChanges(changes);
-    return changes;
   }
 
   private noticeChanges(): void {
-    for (const [name, value] of this.takeChanges()) {
+    const changes: State = new Map();
+    try {
+      this.takeChanges(changes);
+    } finally {
+      // A field gives each change once, so those taken count even if a later one throws.
+      this.owe(changes);
+    }
+  }
+
+  private owe(changes: State): void {
+    for (const [name, value] of changes) {
       if (this.external.has(variableOf(name))) {
-        this.binding.fields.get(variableOf(name))?.set(name, this.known.get(name));
+        this.setField(name, this.known.get(name));
       } else if (value === undefined && !this.known.has(name) && !this.reported.has(name)) {
         this.owed.delete(name); // Removing a mistyped key must mend the report that it spoiled.
       } else {

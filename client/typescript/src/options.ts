@@ -51,7 +51,10 @@ export interface RunOptions extends StreamOptions {
 export interface MaintainOptions extends StreamOptions {
   /** The longest time between two runs, and so between two readings of the sensors: 5 seconds. */
   periodMs?: number;
-  /** The pause after an error or a run that failed having run a body: 1 second, doubling. */
+  /**
+   * The pause after an error, a run that failed having run a body, or runs that keep repeating their
+   * steps less than this far apart: 1 second, doubling.
+   */
   backoffMs?: number;
   /** Where it stops doubling: 1 minute. */
   maxBackoffMs?: number;

@@ -3,7 +3,7 @@ import { ServiceError } from "./errors.js";
 import type { Mirror } from "./mirror.js";
 import { type Doubt, readDoubt, type Resolution } from "./results.js";
 import type { Transport } from "./transport.js";
-import { encodeState, enumValue, type State } from "./values.js";
+import { enumValue, type State, type Value, variableOf } from "./values.js";
 
 export type DoubtHook = (doubt: Doubt) => Resolution | undefined | Promise<Resolution | undefined>;
 
@@ -19,6 +19,8 @@ export interface Attempt {
   unacknowledged?: api.ActionResult;
 }
 
+type Answer = api.Request<"resolveStep">;
+
 /** A few are kept, as a Start that was held up may arrive after `settle`. */
 const REMEMBERED_RUNS = 16;
 
@@ -26,6 +28,19 @@ function unless(harmless: string): (error: unknown) => undefined {
   return (error) => {
     if (!(error instanceof ServiceError && error.reason === harmless)) throw error;
   };
+}
+
+/** False for a report with a value that cannot be encoded, or that the service refuses. */
+async function isAccepted(reporting: Promise<void>): Promise<boolean> {
+  try {
+    await reporting;
+    return true;
+  } catch (error) {
+    if (error instanceof TypeError || error instanceof RangeError) return false;
+    const reason = error instanceof ServiceError && error.reason;
+    if (reason === "INVALID_REPORT" || reason === "LIMIT_EXCEEDED") return false;
+    throw error;
+  }
 }
 
 /** Puts right what runs that ended abruptly left behind. */
@@ -63,10 +78,15 @@ export class Recovery {
     this.reporter = undefined;
     this.mirror.load(instance);
     for (const doubt of instance.doubts) {
-      const answer = await this.answer(doubt, hook);
-      if (!answer) continue;
-      // If someone else answered first, what the body changed is still owed to the next run.
-      await this.call("resolveStep", answer).catch(unless("RESOLUTION_CONFLICT"));
+      const own = this.findAttempt(doubt.runId, doubt.requestId);
+      if (own && doubt.step > own.lastBody) {
+        const message = "the agent never began the body";
+        await this.resolve(doubt, { resolution: "RESOLUTION_NOT_RUN", message }, new Map());
+      } else {
+        const answer = await this.answer(doubt, own, hook);
+        if (!answer) continue;
+        await this.deliver(doubt, answer);
+      }
       this.mirror.load(await this.fetch());
     }
     if (latest) latest.unacknowledged = undefined;
@@ -117,33 +137,48 @@ export class Recovery {
 
   private async answer(
     doubt: api.Doubt,
+    own: Attempt | undefined,
     hook: DoubtHook | undefined,
-  ): Promise<api.ResolveStepRequest | undefined> {
-    const answer = api.ResolveStepRequest.create({ runId: doubt.runId, step: doubt.step });
-    const own = this.findAttempt(doubt.runId, doubt.requestId);
-    if (own && doubt.step > own.lastBody) {
-      return {
-        ...answer,
-        resolution: "RESOLUTION_NOT_RUN",
-        message: "the agent never began the body",
-      };
-    }
-    const unchanged: State = new Map();
+  ): Promise<Answer | undefined> {
     if (own?.unacknowledged) {
-      const succeeded = own.unacknowledged.outcome === "OUTCOME_SUCCEEDED";
-      answer.resolution = succeeded ? "RESOLUTION_EXECUTED" : "RESOLUTION_FAILED";
-      answer.message = own.unacknowledged.error;
-      answer.output = own.unacknowledged.output;
-      // What the body was to assign and did not is named too, with the value that it has already.
-      for (const name of succeeded ? doubt.predicted.keys() : []) {
-        unchanged.set(name, this.mirror.known.get(name));
-      }
-    } else {
-      const verdict = doubt.idempotent ? undefined : await hook?.(readDoubt(doubt));
-      if (!verdict) return undefined;
-      answer.resolution = enumValue(api.Resolution, "RESOLUTION_", verdict);
-      answer.acceptPrediction = answer.resolution === "RESOLUTION_EXECUTED";
+      const { outcome, error, output } = own.unacknowledged;
+      const resolution =
+        outcome === "OUTCOME_SUCCEEDED" ? "RESOLUTION_EXECUTED" : "RESOLUTION_FAILED";
+      return { resolution, message: error, output, keepUnreported: true };
     }
-    return { ...answer, state: encodeState([...unchanged, ...(await this.mirror.report())]) };
+    const verdict = doubt.idempotent ? undefined : await hook?.(readDoubt(doubt));
+    if (!verdict) return undefined;
+    const resolution = enumValue(api.Resolution, "RESOLUTION_", verdict);
+    return { resolution, acceptPrediction: resolution === "RESOLUTION_EXECUTED" };
+  }
+
+  /**
+   * Sends the answer with a report, in which one bad value must not cost the outcome. If the report
+   * is refused, the answer goes with only what the step assigns, without which it would be run
+   * again, and each other variable goes by itself.
+   */
+  private async deliver(doubt: api.Doubt, answer: Answer): Promise<void> {
+    const report = await this.mirror.report();
+    if (await isAccepted(this.resolve(doubt, answer, report))) return;
+    const assigned: State = new Map();
+    const others = new Map<string, State>();
+    for (const [name, value] of report) {
+      const variable = variableOf(name);
+      if (doubt.predicted.has(name)) assigned.set(name, value);
+      else
+        others.set(variable, (others.get(variable) ?? new Map<string, Value>()).set(name, value));
+    }
+    await this.resolve(doubt, answer, assigned);
+    for (const state of others.values()) await isAccepted(this.update(state));
+  }
+
+  private async resolve({ runId, step }: api.Doubt, answer: Answer, state: State): Promise<void> {
+    const request = { ...answer, runId, step, state: this.mirror.encode(state) };
+    // If someone else answered first, what the body changed is still owed to the next run.
+    await this.call("resolveStep", request).catch(unless("RESOLUTION_CONFLICT"));
+  }
+
+  private async update(state: State): Promise<void> {
+    await this.call("updateInstance", { name: this.instance, state: this.mirror.encode(state) });
   }
 }

@@ -14,14 +14,17 @@ type TypeName<V> = V extends boolean
   : V extends number
     ? "int" | "double"
     : V extends bigint
-      ? "int"
+      ? "int" | "bigint"
       : V extends string
         ? "string"
         : never;
 
 export interface VariableSpec<V> {
   type: TypeName<V>;
-  /** What an external variable, or each entry of a keyed one, starts as. Otherwise it is unknown. */
+  /**
+   * Its value wherever the agent has given none: in an external variable, in a keyed one's entries,
+   * and in instances that are older than the variable. Otherwise it is unknown there.
+   */
   initial?: V;
   /** For a string: the only values that it may take. */
   values?: readonly V[];
@@ -76,6 +79,7 @@ export interface Role<T> {
 const VALUE_TYPES = {
   bool: "VALUE_TYPE_BOOL",
   int: "VALUE_TYPE_INT",
+  bigint: "VALUE_TYPE_INT",
   double: "VALUE_TYPE_DOUBLE",
   string: "VALUE_TYPE_STRING",
 } as const;
@@ -114,6 +118,13 @@ export function defineRole<T>(spec: RoleSpec<T>): Role<T> {
     })),
   });
   return { spec, message };
+}
+
+/** The variables that are declared as "bigint". */
+export function bigintsOf<T>({ spec }: Role<T>): string[] {
+  return Object.entries(spec.state as Record<string, AnyVariable["type"] | AnyVariable>)
+    .filter(([, given]) => (typeof given === "string" ? given : given.type) === "bigint")
+    .map(([name]) => name);
 }
 
 export function encodeGoals(goals: Goals = {}): api.Goal[] {

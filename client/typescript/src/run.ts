@@ -11,7 +11,7 @@ import type { Attempt } from "./recovery.js";
 import { readPlan, readStepResult } from "./results.js";
 import { RunStream } from "./run-stream.js";
 import type { RunMethod, Transport } from "./transport.js";
-import { decodeState, encodeState } from "./values.js";
+import { decodeState } from "./values.js";
 
 const debug = debuglog("surefoot");
 const MOST_ERROR_CHARACTERS = 1024;
@@ -58,7 +58,7 @@ export class Run {
       requestId: this.attempt.ownRequestId ?? options.requestId!,
       stateEtag,
       omitFinalState: !options.requestId, // A replay's is not the mirror's.
-      state: encodeState(await parts.mirror.report()),
+      state: parts.mirror.encode(await parts.mirror.report()),
     };
     options.signal?.throwIfAborted();
     const stream = new RunStream(parts.transport, method);
@@ -92,7 +92,7 @@ export class Run {
       if (message.plan && onPlan) await onPlan(readPlan(message.plan));
       if (message.stepResult && onStep) await onStep(readStepResult(message.stepResult));
       if (message.measure)
-        stream.send({ measurement: { state: encodeState(await mirror.report()) } });
+        stream.send({ measurement: { state: mirror.encode(await mirror.report()) } });
       if (message.runAction) {
         signal?.throwIfAborted();
         await this.perform(message.runAction, stream);
@@ -145,16 +145,17 @@ export class Run {
       await body(...dispatch.arguments, context);
     } catch (thrown) {
       debug("the body of %s threw %O", dispatch.action, thrown);
-      outcome = thrown instanceof OutcomeUnknown ? "OUTCOME_UNKNOWN" : "OUTCOME_FAILED";
+      // One that broke off may have had its effect, and a failed step would be run again.
+      const unknown = thrown instanceof OutcomeUnknown || context.sawCancellation;
+      outcome = unknown ? "OUTCOME_UNKNOWN" : "OUTCOME_FAILED";
       error = describeThrown(thrown).slice(0, MOST_ERROR_CHARACTERS);
     }
     context.close();
 
     const result = { step: dispatch.step, outcome, error, output: NO_OUTPUT, state: new Map() };
     if (outcome !== "OUTCOME_UNKNOWN") this.attempt.unacknowledged = result;
-    if (outcome === "OUTCOME_SUCCEEDED") mirror.claim(decodeState(dispatch.predicted));
     if (context.output) addOutput(Buffer.from(context.output), result);
-    result.state = encodeState(await mirror.report());
+    result.state = mirror.encode(await mirror.report());
     stream.send({ actionResult: result });
   }
 }

@@ -5,7 +5,7 @@ import * as grpc from "@grpc/grpc-js";
 import * as api from "./api.js";
 import { ServiceError } from "./errors.js";
 
-/** What is left out comes from the environment variable named beside it. */
+/** What is left out comes from the environment variable named beside it. Empty means none. */
 export interface ConnectOptions {
   /** SUREFOOT_SERVER, or else 127.0.0.1:50051. */
   address?: string;
@@ -13,11 +13,11 @@ export interface ConnectOptions {
   token?: string;
   /** SUREFOOT_TLS_CA. This and the next two name PEM files, and any of them turns TLS on. */
   tlsCa?: string;
-  /** SUREFOOT_TLS_CERT. */
+  /** SUREFOOT_CLIENT_CERT. */
   tlsCert?: string;
-  /** SUREFOOT_TLS_KEY. */
+  /** SUREFOOT_CLIENT_KEY. */
   tlsKey?: string;
-  /** Use TLS even with no file: trust the system's authorities. */
+  /** Use TLS even with no file: trust the system's authorities. False ignores the variables. */
   tls?: boolean;
   /** For each unary call, and for the service to come back for a result. 10 seconds by default. */
   timeoutMs?: number;
@@ -47,9 +47,10 @@ function readPem(path: string | undefined): Buffer | null {
 }
 
 function credentials(options: ConnectOptions): grpc.ChannelCredentials {
-  const ca = readPem(options.tlsCa || process.env.SUREFOOT_TLS_CA);
-  const cert = readPem(options.tlsCert || process.env.SUREFOOT_TLS_CERT);
-  const key = readPem(options.tlsKey || process.env.SUREFOOT_TLS_KEY);
+  const environment = options.tls === false ? {} : process.env;
+  const ca = readPem(options.tlsCa ?? environment.SUREFOOT_TLS_CA);
+  const cert = readPem(options.tlsCert ?? environment.SUREFOOT_CLIENT_CERT);
+  const key = readPem(options.tlsKey ?? environment.SUREFOOT_CLIENT_KEY);
   if (!cert !== !key) throw new Error("a TLS certificate and its key must be given together");
   return options.tls || ca || cert
     ? grpc.credentials.createSsl(ca, key, cert)
@@ -78,7 +79,7 @@ export class Transport {
 
   constructor(options: ConnectOptions) {
     this.address = options.address || process.env.SUREFOOT_SERVER || "127.0.0.1:50051";
-    this.token = (options.token || process.env.SUREFOOT_TOKEN || "").trim();
+    this.token = (options.token ?? process.env.SUREFOOT_TOKEN ?? "").trim();
     if (/[^!-~]/.test(this.token))
       throw new Error("a token must be printable ASCII, with no spaces");
     this.timeoutMs = options.timeoutMs ?? 10_000;

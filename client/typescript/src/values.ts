@@ -43,6 +43,36 @@ export function decodeState(state: Map<string, api.Value>): State {
   return decoded;
 }
 
+/** A variable's type, which may follow from its initial value. */
+export function typeOf({ type, initial }: api.Variable): api.ValueType {
+  if (type !== "VALUE_TYPE_UNSPECIFIED") return type;
+  if (initial?.boolValue !== undefined) return "VALUE_TYPE_BOOL";
+  if (initial?.intValue !== undefined) return "VALUE_TYPE_INT";
+  return initial?.doubleValue === undefined ? "VALUE_TYPE_STRING" : "VALUE_TYPE_DOUBLE";
+}
+
+/** Whether a value is of the variable's type. One that is not would spoil a whole report. */
+export function canHold(variable: api.Variable, value: unknown): boolean {
+  const type = typeOf(variable);
+  const isDouble = type === "VALUE_TYPE_DOUBLE";
+  switch (typeof value) {
+    case "boolean":
+      return type === "VALUE_TYPE_BOOL";
+    case "string":
+      return (
+        type === "VALUE_TYPE_STRING" && (!variable.values.length || variable.values.includes(value))
+      );
+    case "number":
+      return type === "VALUE_TYPE_INT"
+        ? Number.isSafeInteger(value)
+        : isDouble && Number.isFinite(value);
+    case "bigint":
+      return (isDouble || type === "VALUE_TYPE_INT") && value === BigInt.asIntN(64, value);
+    default:
+      return value === undefined;
+  }
+}
+
 /** A bigint equals the number of the same size. */
 export function sameValue(a: unknown, b: unknown): boolean {
   if (typeof a === "bigint" && typeof b === "number") return a == (b as unknown);

@@ -130,6 +130,35 @@ TEST_F(SoldierTest, AValueThatAFieldCannotHoldIsAnError) {
   EXPECT_EQ(Stored("ammo").int_value(), 256);
 }
 
+TEST_F(SoldierTest, NorDoesSuchAValueKeepAResultFromTheService) {
+  std::stop_source stop;
+  auto agent = Attach(soldier_, [&](Soldier& soldier) {
+    Update("health", ToValue(int64_t{1} << 40));
+    stop.request_stop();
+    soldier.Reload();
+  });
+  EXPECT_FALSE(agent->Think({.stop = stop.get_token()}).ok());
+  EXPECT_EQ(Stored("ammo").int_value(), 50);
+  EXPECT_THAT(agent->Think().status().ToString(), HasSubstr("health cannot hold"));
+  Update("health", ToValue(100));
+  EXPECT_THAT(*agent->Think(), IsEmpty());
+}
+
+TEST_F(SoldierTest, ASensorMayGiveAFutureAndSetAField) {
+  const auto examine = [](Soldier& soldier) {
+    soldier.ammo = 60;
+    return std::async(std::launch::deferred, [] { return 90; });
+  };
+  auto agent =
+      Bind(soldier_)
+          .Sensor("health", examine)
+          .Field("ammo", &Soldier::ammo)
+          .Action("heal", &Soldier::Heal)
+          .Action("reload", &Soldier::Reload)
+          .Attach(client_, {.role = RoleFile{SUREFOOT_SOURCE_DIR "/examples/soldier.yaml"}});
+  EXPECT_THAT(agent->Plan()->steps(), IsEmpty());
+}
+
 TEST_F(SoldierTest, MaintainWakesOnAChangeAndStopsFromAnotherThread) {
   auto agent = Attach(soldier_, &Soldier::Reload);
   std::atomic<int> steps = 0;
@@ -248,8 +277,10 @@ TEST(StructFieldTest, ItsChangesAddUpToItsEntries) {
       ASSERT_FALSE(SameValue(ValueIn(replica, name), value)) << name << " did not change";
       replica[name] = value;
     }
-    const std::string probe = FlatName("t", std::vector{key(), key()});
-    ASSERT_TRUE(SameValue(ValueIn(replica, probe), field.Get(probe))) << probe;
+    const std::vector<std::string> probe = {key(), key()};
+    const bool present = table.contains(probe[0]) && table[probe[0]].contains(probe[1]);
+    ASSERT_TRUE(SameValue(ValueIn(replica, FlatName("t", probe)),
+                          present ? ToValue(table[probe[0]][probe[1]]) : v1::Value()));
   }
 }
 

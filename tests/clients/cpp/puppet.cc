@@ -70,7 +70,8 @@ class Puppet {
       binding.sensors[name] = [this, name](State& report) {
         const Json answer = Ask("sense", Json().With("name", name));
         if (answer.Has("fail")) throw std::runtime_error(answer["fail"].string_value());
-        report[name] = ValueOf(answer["value"]);
+        report[name] = answer.Has("number") ? ToValue(std::stod(answer["number"].string_value()))
+                                            : ValueOf(answer["value"]);
         return absl::OkStatus();
       };
     }

@@ -7,7 +7,7 @@ that it then reads. Any answer may `set` fields, `stop` the call under way, or `
     event   comes with                          the answer may have
     ready   the last call's `value` or `error`  the next `call`, and its options
     body    action, arguments, key, predicted   fail, unknown, output, await_cancellation, reenter
-    sense   name                                value, fail
+    sense   name                                value, number (as text, for NaN), fail
     step    action, status, message, output
     doubt   action, key                         resolution
     round   maintain's `value` or `error`

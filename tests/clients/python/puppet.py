@@ -73,7 +73,7 @@ async def sense(name):
     answer = await ask("sense", name=name)
     if "fail" in answer:
         raise RuntimeError(answer["fail"])
-    return answer.get("value")
+    return float(answer["number"]) if "number" in answer else answer.get("value")
 
 
 async def on_doubt(doubt):

@@ -109,3 +109,51 @@ test("keyed state is Maps or records, whatever the objects are called", async ()
   assert.equal(state["length[constructor, constructor]"], undefined);
   assert.equal(state["length[constructor, __proto__]"], 1);
 });
+
+test("a variable declared as a bigint always arrives as one", async () => {
+  const role = defineRole({
+    name: "Bank",
+    types: { account: ["ann"] },
+    state: { balance: { type: "bigint", keys: ["account"] }, total: "bigint" },
+    actions: {},
+  });
+  const { instance } = await client.attach({ balance: { ann: 5n }, total: 5n }, { role });
+  const restarted = { balance: {}, total: undefined };
+  await client.attach(restarted, { role, instance });
+  assert.deepEqual(restarted, { balance: { ann: 5n }, total: 5n });
+});
+
+test("a number that is too large to be exact is no int", async () => {
+  const counter = Object.assign(new Counter(), { count: Number.MAX_SAFE_INTEGER });
+  const agent = await client.attach(counter, { role: counting });
+  counter.count += 2;
+  await assert.rejects(agent.think(), /count is past 2\^53/);
+});
+
+test("a field that throws loses no other field's change", async () => {
+  const role = defineRole({ name: "Purse", state: { coins: "int", gems: "int" }, actions: {} });
+  let broken = false;
+  const purse = {
+    coins: 0,
+    get gems() {
+      if (broken) throw new Error("no light");
+      return 0;
+    },
+    set gems(_) {},
+  };
+  const agent = await client.attach(purse, { role });
+  [purse.coins, broken] = [9, true];
+  await assert.rejects(agent.think(), /no light/);
+  broken = false;
+  assert.equal((await agent.tryThink()).state.coins, 9);
+});
+
+test("an explicit option outranks the environment", async (t) => {
+  const saved = process.env;
+  t.after(() => (process.env = saved));
+  process.env = { ...saved, SUREFOOT_TOKEN: "not one", SUREFOOT_TLS_CA: "nowhere.crt" };
+  const plain = connect({ token: "", tls: false });
+  t.after(() => plain.close());
+  const agent = await plain.attach(new Counter(), { role: counting });
+  assert.deepEqual(await agent.think(), ["add_one"]);
+});

@@ -47,7 +47,7 @@ async function act(...all) {
 async function sense(name) {
   const answer = await ask("sense", { name });
   if (answer.fail) throw new Error(answer.fail);
-  return answer.value;
+  return answer.number ? Number(answer.number) : answer.value;
 }
 
 function showResult({ success, failure = "", steps, state }) {

@@ -59,7 +59,8 @@ struct MaintainOptions {
   RunOptions run;
   // The longest time between two runs, and so between two readings of the sensors.
   absl::Duration period = absl::Seconds(5);
-  // The pause after an error or a run that failed having run a body. It doubles up to the most.
+  // The pause after an error, a run that failed having run a body, or runs that keep repeating
+  // their steps less than this far apart. It doubles up to the most.
   absl::Duration backoff = absl::Seconds(1);
   absl::Duration max_backoff = absl::Minutes(1);
   // Told of every run's result, or of the error in its place.

@@ -77,6 +77,15 @@ absl::Status AddReading(const std::string& variable, const absl::StatusOr<T>& re
   return reading.ok() ? AddReading(variable, *reading, report) : reading.status();
 }
 
+template <typename T>
+decltype(auto) Awaited(T&& returned) {
+  if constexpr (Future<T>) {
+    return returned.get();
+  } else {
+    return std::forward<T>(returned);
+  }
+}
+
 }  // namespace internal
 
 // Binds a role to an object, which must outlive the agent:
@@ -97,11 +106,11 @@ class Bind {
     return *this;
   }
 
-  // A method that returns what a field could hold, or an absl::StatusOr of it.
+  // A method that returns what a field could hold, an absl::StatusOr of it, or a future of either.
   template <typename Method>
   Bind& Sensor(const std::string& name, Method method) {
     binding_.sensors[name] = [&object = object_, name, method](State& report) {
-      return internal::AddReading(name, std::invoke(method, object), report);
+      return internal::AddReading(name, internal::Awaited(std::invoke(method, object)), report);
     };
     return *this;
   }

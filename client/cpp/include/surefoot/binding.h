@@ -19,7 +19,6 @@ class Field {
 
   // Adds what the agent has changed since the previous call; the first call adds everything.
   virtual void TakeChanges(State& changes) = 0;
-  virtual v1::Value Get(const std::string& name) const = 0;
   // Writes a value from the service, which is no change of the agent's. False if it does not fit.
   virtual bool Set(const std::string& name, const v1::Value& value) = 0;
 };
@@ -31,7 +30,7 @@ std::shared_ptr<Field> FieldsIn(State& state);
 using Body = std::function<absl::Status(Context&)>;
 
 // Adds a variable's value, or its entries, to a report. What it leaves out is unknown, and so is
-// everything after an error or an exception.
+// everything after an error, an exception or a value of the wrong type.
 using Sensor = std::function<absl::Status(State& report)>;
 
 // Ties a role's names to an agent's code. <surefoot/bind.h> makes one for a struct. With names

@@ -23,8 +23,8 @@ struct ConnectOptions {
   std::string address;   // SUREFOOT_SERVER, or else 127.0.0.1:50051.
   std::string token;     // SUREFOOT_TOKEN.
   std::string tls_ca;    // SUREFOOT_TLS_CA. These three name PEM files, and any turns TLS on.
-  std::string tls_cert;  // SUREFOOT_TLS_CERT.
-  std::string tls_key;   // SUREFOOT_TLS_KEY.
+  std::string tls_cert;  // SUREFOOT_CLIENT_CERT.
+  std::string tls_key;   // SUREFOOT_CLIENT_KEY.
   bool tls = false;      // Use TLS even with no file: trust the system's authorities.
   bool use_environment = true;
   // For each unary call, and for the service to come back when a result has to be delivered.

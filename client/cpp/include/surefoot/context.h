@@ -26,8 +26,9 @@ class Context {
   // What the postcondition expects the body to assign.
   const State& predicted() const { return dispatch_.predicted(); }
 
-  // The run was cancelled, timed out or lost its connection. The body may stop early, and its
-  // result is delivered either way. Both may be called from any thread.
+  // The run was cancelled, timed out or lost its connection. A body that sees this may stop early
+  // with an error, which leaves its step in doubt; OK still means that it did its work. Both may be
+  // called from any thread.
   bool cancelled() const { return wait_for_end_(absl::ZeroDuration()); }
   bool WaitForCancellation(absl::Duration timeout) const { return wait_for_end_(timeout); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
@@ -49,16 +50,6 @@ void AddDifferences(const T* before, const T* now, const std::string& variable,
   }
 }
 
-template <typename T>
-v1::Value Read(const T& from, Keys keys) {
-  if constexpr (Keyed<T>) {
-    const auto entry = keys.empty() ? from.end() : from.find(keys.front());
-    return entry == from.end() ? v1::Value() : Read(entry->second, keys.subspan(1));
-  } else {
-    return ToValue(from);
-  }
-}
-
 // An unknown value empties an optional, erases a map's entry, and leaves anything else as it is.
 template <typename T>
 bool Write(T& to, Keys keys, const v1::Value& value) {
@@ -77,6 +68,39 @@ bool Write(T& to, Keys keys, const v1::Value& value) {
   }
 }
 
+// A value as it was. A map's entries lie side by side in the order of its iterators, so checking
+// that nothing has changed chases the pointers of one map instead of two.
+template <typename T>
+class Snapshot {
+ public:
+  explicit Snapshot(T value) : value_(std::move(value)) {}
+
+  bool Matches(const T& value) const { return value_ == value; }
+
+ private:
+  T value_;
+};
+
+template <Keyed T>
+class Snapshot<T> {
+ public:
+  explicit Snapshot(const T& map) {
+    entries_.reserve(map.size());
+    for (const auto& [key, value] : map) entries_.emplace_back(key, value);
+  }
+
+  bool Matches(const T& map) const {
+    return map.size() == entries_.size() &&
+           std::equal(entries_.begin(), entries_.end(), map.begin(),
+                      [](const auto& before, const auto& now) {
+                        return before.second.Matches(now.second) && before.first == now.first;
+                      });
+  }
+
+ private:
+  std::vector<std::pair<std::string, Snapshot<typename T::mapped_type>>> entries_;
+};
+
 // Finds the agent's changes by comparing its member with a copy.
 template <typename T>
 class StructField : public Field {
@@ -84,17 +108,17 @@ class StructField : public Field {
   StructField(std::string variable, T& member) : variable_(std::move(variable)), member_(member) {}
 
   void TakeChanges(State& changes) override {
-    if (taken_ && copy_ == member_) return;
+    if (snapshot_ && snapshot_->Matches(member_)) return;
     std::vector<std::string> keys;
     AddDifferences(taken_ ? &copy_ : nullptr, &member_, variable_, keys, changes);
     copy_ = member_;
+    snapshot_.emplace(member_);
     taken_ = true;
   }
 
-  v1::Value Get(const std::string& name) const override { return Read(member_, KeysOf(name)); }
-
   bool Set(const std::string& name, const v1::Value& value) override {
     const std::vector<std::string> keys = KeysOf(name);
+    snapshot_.reset();
     const bool fits = Write(member_, keys, value);
     return Write(copy_, keys, value) && fits;
   }
@@ -103,6 +127,7 @@ class StructField : public Field {
   std::string variable_;
   T& member_;
   T copy_{};
+  std::optional<Snapshot<T>> snapshot_;  // Of the copy, unless Set has changed that since.
   bool taken_ = false;
 };
 

@@ -55,7 +55,8 @@ std::optional<T> FromValue(const v1::Value& value) {
     if (value.has_double_value()) return static_cast<T>(value.double_value());
     if (value.has_int_value()) return static_cast<T>(value.int_value());
   } else {
-    if (value.has_string_value()) return T(value.string_value());
+    static_assert(std::same_as<T, std::string>, "text is kept in a std::string, which owns it");
+    if (value.has_string_value()) return value.string_value();
   }
   return std::nullopt;
 }

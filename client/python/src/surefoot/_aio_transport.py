@@ -1,6 +1,7 @@
 """The transport over grpc.aio."""
 
 import asyncio
+import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -25,6 +26,7 @@ from surefoot.v1.stream_pb2 import ServiceMessage
 class AioRunStream:
     def __init__(self, method: Any, settings: Settings) -> None:
         self._settings = settings
+        self.reading_thread: int | None = threading.get_ident()
         self._call = method(metadata=settings.metadata)
         self._writing: asyncio.Task[None] | None = None
         self._ahead: asyncio.Task[ServiceMessage | ServiceError | None] | None = None

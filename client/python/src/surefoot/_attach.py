@@ -54,6 +54,11 @@ async def _store_role(
         put = roles.PutRoleRequest(source=source)
     else:
         put = roles.PutRoleRequest(role=role_of(type(subject)))
+    # Storing a role changes it for every agent, so one that cannot be bound is not stored.
+    validate = roles.ValidateRoleRequest(**{field.name: value for field, value in put.ListFields()})
+    validated = await transport.call(validate, roles.ValidateRoleResponse)
+    if validated.valid:
+        Binding(subject, validated.role)
     return (await transport.call(put, roles.PutRoleResponse)).stored.role
 
 

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,9 +26,6 @@ class Field:
         value = getattr(self._subject, self._attribute, None)
         if value != self._copy:
             changes[self._variable] = self._copy = value
-
-    def get(self, name: str) -> Value:
-        return getattr(self._subject, self._attribute, None)
 
     def set(self, name: str, value: Value) -> None:
         """Writes a value from the service, which is no change of the agent's."""
@@ -57,10 +54,6 @@ class KeyedField(Field):
         for key in self._copy.keys() - entries.keys():
             changes[flat_name(self._variable, key)] = None
         self._copy = dict(entries)
-
-    def get(self, name: str) -> Value:
-        entries: Mapping[object, Value] = getattr(self._subject, self._attribute)
-        return entries.get(key_of(name))
 
     def set(self, name: str, value: Value) -> None:
         key = key_of(name)
@@ -98,6 +91,10 @@ class Binding:
         self.bodies: dict[str, Body] = {}
         self._subject = subject
         self._mistakes: list[str] = []
+        # An attribute that is only annotated has no value yet.
+        self._present = set(dir(subject)).union(
+            *map(inspect.get_annotations, type(subject).__mro__)
+        )
         for variable in role.state:
             self._bind_variable(variable)
         marked = {
@@ -117,8 +114,7 @@ class Binding:
 
     def _attribute(self, name: str) -> str:
         snake = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
-        present = dir(self._subject)
-        return snake if name not in present and snake in present else name
+        return snake if name not in self._present and snake in self._present else name
 
     def _bind_variable(self, variable: role_pb2.Variable) -> None:
         subject, attribute = self._subject, self._attribute(variable.name)

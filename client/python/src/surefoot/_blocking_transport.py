@@ -37,6 +37,7 @@ def run_to_end(coroutine: Coroutine[Any, Any, T]) -> T:
 class BlockingRunStream:
     def __init__(self, method: Any, settings: Settings) -> None:
         self._settings = settings
+        self.reading_thread: int | None = None
         self._outbox: queue.SimpleQueue[ThinkRequest | None] = queue.SimpleQueue()
         self._call = method(iter(self._outbox.get, None), metadata=settings.metadata)
         self._ahead: Future[ServiceMessage | ServiceError | None] | None = None

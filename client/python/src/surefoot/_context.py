@@ -1,5 +1,6 @@
 import asyncio
 import concurrent.futures
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -12,7 +13,10 @@ class Context:
     """What a body knows about its step. It gets one by having a parameter named `context`."""
 
     def __init__(
-        self, dispatch: stream_pb2.RunAction, ended: concurrent.futures.Future[Any]
+        self,
+        dispatch: stream_pb2.RunAction,
+        ended: concurrent.futures.Future[Any],
+        reading_thread: int | None,
     ) -> None:
         self.action = dispatch.action
         self.arguments = tuple(dispatch.arguments)
@@ -22,6 +26,8 @@ class Context:
         """Set it to keep up to 64 KiB in the step's result."""
         self._dispatch = dispatch
         self._ended = ended
+        self._reading_thread = reading_thread
+        self._saw_cancellation = False
 
     @property
     def predicted(self) -> State:
@@ -32,12 +38,19 @@ class Context:
     def cancelled(self) -> bool:
         """The run was cancelled, timed out or lost its connection.
 
-        The body may stop early, and its result is delivered either way.
+        A body that sees this may stop early by raising, which leaves its step in doubt. Returning
+        still means that it did its work.
         """
-        return self._ended.done()
+        self._saw_cancellation |= self._ended.done()
+        return self._saw_cancellation
 
     def wait_for_cancellation(self, timeout: float | None = None) -> bool:
         """Blocks for up to `timeout` seconds, and returns `cancelled`."""
+        if threading.get_ident() == self._reading_thread:
+            raise RuntimeError(
+                "wait_for_cancellation would block the event loop that brings the cancellation;"
+                " make the body async, and await until_cancelled"
+            )
         concurrent.futures.wait([self._ended], timeout)
         return self.cancelled
 

@@ -1,3 +1,4 @@
+import asyncio
 from collections.abc import Mapping
 
 from surefoot._results import RunResult
@@ -44,3 +45,17 @@ class PlanningFailure(SurefootError):
 
 class OutcomeUnknown(Exception):
     """For a body to raise when it cannot tell whether it took effect. The step is then in doubt."""
+
+
+def is_failure(error: BaseException) -> bool:
+    """Whether the agent's own code failed, rather than being interrupted.
+
+    A CancelledError is its failure too, unless the task that runs it is the one being cancelled.
+    """
+    if not isinstance(error, asyncio.CancelledError):
+        return isinstance(error, Exception)
+    try:
+        task = asyncio.current_task()
+    except RuntimeError:  # There is no event loop.
+        return True
+    return not (task and task.cancelling())

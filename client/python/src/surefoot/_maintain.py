@@ -7,7 +7,7 @@ from typing import cast
 from surefoot._context import Stop
 from surefoot._errors import ServiceError
 from surefoot._options import MaintainOptions, RunOptions
-from surefoot._results import RunResult
+from surefoot._results import RunResult, Step
 from surefoot._run import finish
 from surefoot._session import THINK, Session
 from surefoot._transport import check_names
@@ -17,6 +17,7 @@ from surefoot.v1 import instance_service_pb2 as instances
 _log = logging.getLogger("surefoot")
 # Asking again is harmless when no body ran, so a service that is back is found soon.
 _LONGEST_RECONNECT_PAUSE = 5.0
+_FREE_REPEATS = 3
 _LASTING = {
     "INVALID_ARGUMENT",
     "NOT_FOUND",
@@ -43,6 +44,33 @@ class Backoff:
         return pause * random.uniform(0.8, 1.0)
 
 
+class Repeats:
+    """Slows down runs that succeed and are undone at once, as by a service that starts and dies."""
+
+    def __init__(self, first: float, most: float) -> None:
+        self._quiet = first
+        self._pauses = Backoff(first, most)
+        self._recent: set[Step] = set()
+        self._count = 0
+        self._calm_since = 0.0
+
+    def pause_after(self, result: RunResult, began: float) -> float:
+        """The pause after a successful run that began at the given time. Usually zero."""
+        if not result.steps:
+            return 0.0
+        if began - self._calm_since >= self._quiet:
+            self._recent.clear()
+            self._count = 0
+            self._pauses.reset()
+        steps = {Step(step.action, step.arguments) for step in result.steps}
+        repeated = steps <= self._recent
+        self._recent |= steps
+        self._count += repeated
+        pause = self._pauses.next() if repeated and self._count > _FREE_REPEATS else 0.0
+        self._calm_since = time.monotonic() + pause
+        return pause
+
+
 class Maintainer:
     """The loop behind `maintain`."""
 
@@ -64,18 +92,23 @@ class Maintainer:
             raise ValueError("period, backoff and max_backoff must be positive")
         failures = Backoff(first, most)
         errors = Backoff(first, min(most, _LONGEST_RECONNECT_PAUSE))
+        repeats = Repeats(first, most)
         self._inbox = self._session.transport.inbox()
         self._maintaining = True
         try:
             with stop.calling(self.wake):
                 while not stop.is_set:
+                    began = time.monotonic()
                     result = await self._think(options, stop)
                     if result:
                         errors.reset()
                     if result and result.success:
                         failures.reset()
-                    if not (result and result.success) and self._session.ran_body:
-                        await self._sleep(failures.next(), stop)
+                        pause = repeats.pause_after(result, began)
+                    else:
+                        pause = failures.next() if self._session.ran_body else 0.0
+                    if pause:
+                        await self._sleep(pause, stop)
                     elif not result or not await self._idle(period, stop):
                         await self._sleep(errors.next(), stop)
         finally:

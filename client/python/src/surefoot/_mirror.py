@@ -1,11 +1,12 @@
 import inspect
 import logging
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from surefoot._binding import Binding
+from surefoot._errors import is_failure
 from surefoot._objects import all_objects, default_entries
-from surefoot._values import State, decode_state, flat_name, variable_of
+from surefoot._values import State, can_hold, decode_state, flat_name, variable_of
 from surefoot.v1 import instance_service_pb2, role_pb2
 
 _log = logging.getLogger("surefoot")
@@ -29,6 +30,7 @@ class Mirror:
         self._fields = binding.fields
         self._sensors = binding.sensors
         self._external = {variable.name for variable in role.state if variable.external}
+        self._variables = {variable.name: variable for variable in role.state}
         self._owed: State = {}
         self._reported: State = {}  # The last report, while its fate is open.
         # For each sensor, the names that the service has a value for.
@@ -36,7 +38,7 @@ class Mirror:
 
     def take_initial(self) -> State:
         """What the fields hold before the first `load`, to create an instance with."""
-        self.known = self._take_changes()  # So that `load` clears entries that the instance lacks.
+        self._take_changes(self.known)  # So that `load` clears entries that the instance lacks.
         return {
             name: value
             for name, value in self.known.items()
@@ -72,16 +74,6 @@ class Mirror:
             if field and name not in self._owed:
                 field.set(name, value)
 
-    def claim(self, predicted: State) -> None:
-        """Owes each predicted value that its field has, changed or not.
-
-        A body that succeeded has set it, whatever someone else wrote meanwhile.
-        """
-        for name, value in predicted.items():
-            field = self._fields.get(variable_of(name))
-            if field and field.get(name) == value:
-                self._owed[name] = value
-
     async def report(self, wait: Callable[[Awaitable[object]], Awaitable[object]]) -> State:
         """What is owed, and every sensor's reading. `confirm` or `retract` gives its fate."""
         readings: State = {}
@@ -90,9 +82,12 @@ class Mirror:
             try:
                 reading = sensor()
                 readings |= _flatten(
-                    variable, await wait(reading) if inspect.isawaitable(reading) else reading
+                    self._variables[variable],
+                    await wait(reading) if inspect.isawaitable(reading) else reading,
                 )
-            except Exception:
+            except BaseException as error:
+                if not is_failure(error):
+                    raise
                 _log.info("the sensor %s failed, so it is unknown", variable, exc_info=True)
         self._notice_changes()
         self._reported = self._owed | readings
@@ -123,14 +118,19 @@ class Mirror:
             if (names := self._sensed.get(variable_of(name))) is not None:
                 (names.discard if value is None else names.add)(name)
 
-    def _take_changes(self) -> State:
-        changes: State = {}
+    def _take_changes(self, changes: State) -> None:
         for field in self._fields.values():
             field.take_changes(changes)
-        return changes
 
     def _notice_changes(self) -> None:
-        for name, value in self._take_changes().items():
+        changes: State = {}
+        try:
+            self._take_changes(changes)
+        finally:  # A field gives each change once, so those taken count even if a later one raises.
+            self._owe(changes)
+
+    def _owe(self, changes: State) -> None:
+        for name, value in changes.items():
             if self._external and variable_of(name) in self._external:
                 self._fields[variable_of(name)].set(name, self.known.get(name))
             elif value is None and name not in self.known and name not in self._reported:
@@ -144,7 +144,12 @@ class Mirror:
         return default_entries(self._role, self.objects)
 
 
-def _flatten(variable: str, reading: Any) -> State:
-    if isinstance(reading, Mapping):
-        return {flat_name(variable, key): value for key, value in reading.items()}
-    return {variable: reading}
+def _flatten(variable: role_pb2.Variable, reading: Any) -> State:
+    if not variable.keys:
+        entries = {variable.name: reading}
+    else:
+        entries = {flat_name(variable.name, key): value for key, value in (reading or {}).items()}
+    for name, value in entries.items():
+        if not can_hold(variable, value):
+            raise ValueError(f"{name} cannot hold {value!r}")
+    return entries

@@ -57,7 +57,9 @@ class MaintainOptions(StreamOptions, total=False):
     period: float
     """The most seconds between two runs, and so between two readings of the sensors: 5."""
     backoff: float
-    """The pause after an error or a run that failed having run a body: 1 second, doubling."""
+    """The pause after an error, a run that failed having run a body, or runs that keep repeating
+    their steps less than this far apart: 1 second, doubling.
+    """
     max_backoff: float
     """Where it stops doubling: 60 seconds."""
     on_result: Callable[[RunResult], object]

@@ -1,4 +1,4 @@
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from inspect import isawaitable
@@ -10,7 +10,7 @@ from surefoot._errors import ServiceError
 from surefoot._mirror import Mirror
 from surefoot._results import Doubt, Resolution
 from surefoot._transport import Response, Transport
-from surefoot._values import encode_state, enum_number
+from surefoot._values import State, encode_state, enum_number, variable_of
 from surefoot.v1 import instance_service_pb2 as instances
 from surefoot.v1 import run_pb2, stream_pb2
 from surefoot.v1 import run_service_pb2 as runs
@@ -66,10 +66,14 @@ class Recovery:
         self._reporter = None
         self._mirror.load(instance)
         for doubt in instance.doubts:
-            if answer := await self._answer(doubt, hook):
-                # If someone else answered first, what the body changed is owed to the next run.
-                await self._call(answer, runs.ResolveStepResponse, harmless="RESOLUTION_CONFLICT")
-                self._mirror.load(await self._fetch())
+            own = self._find_attempt(doubt.run_id, doubt.request_id)
+            if own and doubt.step > own.last_body:
+                await self._resolve(_never_began(doubt), {})
+            elif answer := await self._answer(doubt, own, hook):
+                await self._deliver(answer, doubt)
+            else:
+                continue
+            self._mirror.load(await self._fetch())
         if self._abandoned:
             self._abandoned[-1].unacknowledged = None
         self.needed = False
@@ -124,21 +128,15 @@ class Recovery:
                 self._mirror.confirm()
 
     async def _answer(
-        self, doubt: run_pb2.Doubt, hook: DoubtHook | None
+        self, doubt: run_pb2.Doubt, own: Attempt | None, hook: DoubtHook | None
     ) -> runs.ResolveStepRequest | None:
         answer = runs.ResolveStepRequest(run_id=doubt.run_id, step=doubt.step)
-        own = self._find_attempt(doubt.run_id, doubt.request_id)
-        if own and doubt.step > own.last_body:
-            answer.resolution = runs.RESOLUTION_NOT_RUN
-            answer.message = "the agent never began the body"
-            return answer
         if own and (result := own.unacknowledged):
             succeeded = result.outcome == stream_pb2.OUTCOME_SUCCEEDED
             answer.resolution = runs.RESOLUTION_EXECUTED if succeeded else runs.RESOLUTION_FAILED
             answer.message = result.error
             answer.output = result.output
-            # What the body was to assign and did not is named too, with the value it has already.
-            state = {name: self._mirror.known.get(name) for name in doubt.predicted if succeeded}
+            answer.keep_unreported = True
         else:
             verdict: object = hook(Doubt.read(doubt)) if hook and not doubt.idempotent else None
             if isawaitable(verdict):
@@ -147,6 +145,54 @@ class Recovery:
                 return None
             answer.resolution = enum_number(runs.Resolution, cast(str, verdict))
             answer.accept_prediction = answer.resolution == runs.RESOLUTION_EXECUTED
-            state = {}
-        encode_state(state | await self._mirror.report(self._transport.wait), answer.state)
         return answer
+
+    async def _deliver(self, answer: runs.ResolveStepRequest, doubt: run_pb2.Doubt) -> None:
+        """Sends the answer with a report, in which one bad value must not cost the outcome.
+
+        If the report is refused, the answer goes with only what the step assigns, without which it
+        would be run again, and each other variable goes by itself.
+        """
+        report = await self._mirror.report(self._transport.wait)
+        if await _is_accepted(self._resolve(answer, report)):
+            return
+        assigned: State = {}
+        others: defaultdict[str, State] = defaultdict(dict)
+        for name, value in report.items():
+            (assigned if name in doubt.predicted else others[variable_of(name)])[name] = value
+        await self._resolve(answer, assigned)
+        for state in others.values():
+            await _is_accepted(self._update(state))
+
+    async def _resolve(self, answer: runs.ResolveStepRequest, state: State) -> None:
+        answer.state.clear()
+        encode_state(state, answer.state)
+        # If someone else answered first, what the body changed is owed to the next run.
+        await self._call(answer, runs.ResolveStepResponse, harmless="RESOLUTION_CONFLICT")
+
+    async def _update(self, state: State) -> None:
+        request = instances.UpdateInstanceRequest(name=self._instance)
+        encode_state(state, request.state)
+        await self._call(request, instances.UpdateInstanceResponse)
+
+
+def _never_began(doubt: run_pb2.Doubt) -> runs.ResolveStepRequest:
+    return runs.ResolveStepRequest(
+        run_id=doubt.run_id,
+        step=doubt.step,
+        resolution=runs.RESOLUTION_NOT_RUN,
+        message="the agent never began the body",
+    )
+
+
+async def _is_accepted(reporting: Awaitable[None]) -> bool:
+    """False for a report with a value that cannot be encoded, or that the service refuses."""
+    try:
+        await reporting
+    except (TypeError, ValueError):
+        return False
+    except ServiceError as error:
+        if error.reason not in ("INVALID_REPORT", "LIMIT_EXCEEDED"):
+            raise
+        return False
+    return True

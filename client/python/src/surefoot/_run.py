@@ -5,7 +5,7 @@ from inspect import isawaitable
 
 from surefoot._binding import Binding
 from surefoot._context import Context, Stop
-from surefoot._errors import OutcomeUnknown, ServiceError
+from surefoot._errors import OutcomeUnknown, ServiceError, is_failure
 from surefoot._mirror import Mirror
 from surefoot._options import RunOptions
 from surefoot._recovery import Attempt
@@ -131,15 +131,18 @@ class Run:
             if not body:  # The role may have been updated since it was bound.
                 raise LookupError("the agent has no body for this action")
             if body.context:
-                context = Context(dispatch, stream.look_ahead())
+                context = Context(dispatch, stream.look_ahead(), stream.reading_thread)
                 returned = body.method(*dispatch.arguments, **{body.context: context})
             else:
                 returned = body.method(*dispatch.arguments)
             if returned is not None:
                 await finish(self._transport, returned)
-        except Exception as error:
+        except BaseException as error:
+            if not is_failure(error):
+                raise
             _log.info("the body of %s raised an exception", dispatch.action, exc_info=True)
-            unknown = isinstance(error, OutcomeUnknown)
+            # One that broke off may have had its effect, and a failed step would be run again.
+            unknown = isinstance(error, OutcomeUnknown) or (context and context._saw_cancellation)
             result.outcome = stream_pb2.OUTCOME_UNKNOWN if unknown else stream_pb2.OUTCOME_FAILED
             text = (str(error) or type(error).__name__).encode(errors="replace")
             result.error = text[:_MOST_ERROR_BYTES].decode(errors="ignore")
@@ -147,8 +150,6 @@ class Run:
             result.outcome = stream_pb2.OUTCOME_SUCCEEDED
         if result.outcome != stream_pb2.OUTCOME_UNKNOWN:
             self.attempt.unacknowledged = result
-        if result.outcome == stream_pb2.OUTCOME_SUCCEEDED:
-            self._mirror.claim(decode_state(dispatch.predicted))
         if context:
             _add_output(context.output, result)
         encode_state(await self._mirror.report(self._transport.wait), result.state)

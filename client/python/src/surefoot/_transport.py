@@ -32,7 +32,9 @@ CHANNEL_OPTIONS = (
 
 
 class ConnectOptions(TypedDict, total=False):
-    """What is left out comes from SUREFOOT_TOKEN, SUREFOOT_TLS_CA, and so on."""
+    """What is left out comes from SUREFOOT_TOKEN, SUREFOOT_TLS_CA, SUREFOOT_CLIENT_CERT and
+    SUREFOOT_CLIENT_KEY. An empty string means none.
+    """
 
     token: str
     tls_ca: File
@@ -40,7 +42,7 @@ class ConnectOptions(TypedDict, total=False):
     tls_cert: File
     tls_key: File
     tls: bool
-    """Use TLS even with no file: trust the system's authorities."""
+    """Use TLS even with no file: trust the system's authorities. False ignores the variables."""
     timeout: float
     """Seconds for each unary call, and for the service to come back for a result: 10."""
 
@@ -49,16 +51,21 @@ class Settings:
     def __init__(self, address: str, options: ConnectOptions) -> None:
         check_names(options, ConnectOptions)
 
-        def setting(name: str) -> str:
-            return str(options.get(name) or os.environ.get(f"SUREFOOT_{name.upper()}", ""))
+        def setting(name: str, variable: str) -> str:
+            if (given := options.get(name)) is not None:
+                return str(given)
+            turned_off = name != "token" and options.get("tls") is False
+            return "" if turned_off else os.environ.get(variable, "")
 
-        self.address = address or setting("server") or "127.0.0.1:50051"
+        self.address = address or os.environ.get("SUREFOOT_SERVER") or "127.0.0.1:50051"
         self.timeout = options.get("timeout", 10.0)
-        token = setting("token").strip()
+        token = setting("token", "SUREFOOT_TOKEN").strip()
         if not all("!" <= character <= "~" for character in token):
             raise ValueError("a token must be printable ASCII, with no spaces")
         self.metadata = (("authorization", f"Bearer {token}"),) if token else ()
-        ca, cert, key = (_read_pem(setting(name)) for name in ("tls_ca", "tls_cert", "tls_key"))
+        ca = _read_pem(setting("tls_ca", "SUREFOOT_TLS_CA"))
+        cert = _read_pem(setting("tls_cert", "SUREFOOT_CLIENT_CERT"))
+        key = _read_pem(setting("tls_key", "SUREFOOT_CLIENT_KEY"))
         if bool(cert) != bool(key):
             raise ValueError("a TLS certificate and its key must be given together")
         secure = options.get("tls") or ca or cert
@@ -99,6 +106,9 @@ def method_path(request: Message) -> str:
 
 class RunStream(Protocol):
     """One call of Think or ExecuteViaHandle, whose envelopes have the same wire format."""
+
+    reading_thread: int | None
+    """The thread that must keep running for `look_ahead` to end, if the agent's code uses it."""
 
     async def send(self, request: planner_service_pb2.ThinkRequest) -> None:
         """A message that cannot be sent shows as the end of the stream."""

@@ -1,16 +1,24 @@
 """Between Python's values and the API's."""
 
+import math
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
-from surefoot.v1 import value_pb2
+from surefoot.v1 import role_pb2, value_pb2
 
 Value = bool | int | float | str | None
 """A variable's value. None is unknown."""
 
 State = dict[str, Value]
 """Values by flat name, such as `ammo` or `distance[hall, lab]`."""
+
+_TYPES = {
+    "bool_value": value_pb2.VALUE_TYPE_BOOL,
+    "int_value": value_pb2.VALUE_TYPE_INT,
+    "double_value": value_pb2.VALUE_TYPE_DOUBLE,
+    "string_value": value_pb2.VALUE_TYPE_STRING,
+}
 
 
 def encode(name: str, value: object, out: value_pb2.Value) -> None:
@@ -43,8 +51,32 @@ def decode_state(state: Mapping[str, value_pb2.Value]) -> State:
     return {name: decode(state[name]) for name in state}
 
 
-def flat_name(variable: str, key: str | Sequence[str]) -> str:
-    return f"{variable}[{key if isinstance(key, str) else ', '.join(key)}]"
+def can_hold(variable: role_pb2.Variable, value: object) -> bool:
+    """Whether a value is of the variable's type. One that is not would spoil a whole report."""
+    kind = variable.type or _TYPES.get(variable.initial.WhichOneof("kind") or "")
+    if isinstance(value, bool):
+        return kind == value_pb2.VALUE_TYPE_BOOL
+    if isinstance(value, str):
+        allowed = not variable.values or value in variable.values
+        return allowed and kind in (value_pb2.VALUE_TYPE_STRING, None)
+    if isinstance(value, numbers.Integral):
+        is_number = kind in (value_pb2.VALUE_TYPE_INT, value_pb2.VALUE_TYPE_DOUBLE)
+        return is_number and -(2**63) <= int(value) < 2**63
+    if isinstance(value, numbers.Real):
+        number = float(value)
+        if kind == value_pb2.VALUE_TYPE_INT:
+            return number.is_integer() and abs(number) < 2**63
+        return kind == value_pb2.VALUE_TYPE_DOUBLE and math.isfinite(number)
+    return value is None
+
+
+def flat_name(variable: str, key: object) -> str:
+    """A key that names no object is left for the service to refuse."""
+    return f"{variable}[{', '.join(map(_key_text, key if isinstance(key, tuple) else (key,)))}]"
+
+
+def _key_text(key: object) -> str:
+    return key if isinstance(key, str) else repr(key)
 
 
 def variable_of(name: str) -> str:
