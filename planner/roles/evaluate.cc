@@ -44,11 +44,19 @@ void WriteUnknowns(const Expression& target, const Evaluator& evaluator, const W
 void MakeAssignment(const Assignment& assignment, const State& state,
                     std::span<const ObjectId> bound, SlotWrites& writes) {
   const Evaluator evaluator(state, bound);
-  if (assignment.condition && !evaluator.Evaluate(*assignment.condition).is_true()) return;
+  const Scalar made =
+      assignment.condition ? evaluator.Evaluate(*assignment.condition) : Scalar::Bool(true);
+  if (made.is_false()) return;
   const std::optional<Slot> slot = evaluator.SlotOf(assignment.target);
   if (!slot) {
     Arguments keys;
     WriteUnknowns(assignment.target, evaluator, state.world(), keys, writes);
+  } else if (!made.known()) {
+    // It may or may not be made, which leaves the place unknown unless it would change nothing.
+    const Scalar value = evaluator.Evaluate(assignment.value).WidenedTo(assignment.target.type);
+    if (!Compare(Op::kEqual, value, Scalar::Of(state.Get(*slot))).is_true()) {
+      AddWrite(writes, *slot, Op::kConstant, {});
+    }
   } else if (assignment.additive) {
     AddWrite(writes, *slot, assignment.value.op, evaluator.Evaluate(assignment.value.operands[1]));
   } else {

@@ -34,6 +34,11 @@ bool FindBreachIn(const Expression& node, const State& state, std::span<const Ch
   const Evaluator after(state, breach.bound, changes);
   if (after.Evaluate(node).is_true()) return false;
   const Evaluator before(state, breach.bound);
+  // `all(p if c)` is held as `!c || p`. For an object that stays chosen, `p` is the invariant.
+  if (node.op == Op::kOr && node.operands.size() == 2 && !breach.bound.empty() &&
+      before.Evaluate(node.operands[0]).is_false() && after.Evaluate(node.operands[0]).is_false()) {
+    return FindBreachIn(node.operands[1], state, changes, breach);
+  }
   const Scalar held = before.Evaluate(node);
   breach.condition = &node;
   breach.false_already = held.is_false();

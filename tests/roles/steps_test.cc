@@ -51,7 +51,8 @@ TEST(PredictTest, WhatCannotBeComputedOrDoesNotFitIsUnknown) {
 }
 
 TEST(PredictTest, AnAssignmentIsMadeOnlyWhereItsConditionHolds) {
-  EXPECT_EQ(Predicted("n = 5 if m == 2, m = 5 if m == 3, x = 5 if u"), "n=5");
+  EXPECT_EQ(Predicted("n = 5 if m == 2, m = 5 if m == 3"), "n=5");
+  EXPECT_EQ(Predicted("x = 5 if u, m = 2 if u"), "x=unknown");
   EXPECT_EQ(Predicted("load[r] = 9 for r in room if lit[r]"), "load[lab]=9");
 }
 

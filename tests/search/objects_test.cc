@@ -1,4 +1,5 @@
 #include "gmock/gmock.h"
+#include "planner/roles/evaluate.h"
 #include "tests/search/example.h"
 
 namespace surefoot {
@@ -47,6 +48,34 @@ TEST(ObjectsTest, OneCallOfAnActionCanBeExcluded) {
   const Example robot(kRobot);
   EXPECT_EQ(StepsOf(robot.Explain({.excluded = {robot.CallOf("move lab vault")}})),
             "move hall yard, move yard vault");
+}
+
+TEST(ObjectsTest, NoStepSlipsPastAFilteredInvariantOrOnAnUnknownCondition) {
+  Example role(R"(
+name: Tanks
+types: {tank: [a]}
+state:
+  level[tank]: -1
+  used[tank]: true
+  armed: {type: bool}
+  alarm: false
+  drained: false
+  open: false
+invariants:
+  - all(level[t] >= 0 for t in tank if used[t])
+  - not alarm
+goals: [{name: drained, condition: drained}, {name: open, condition: open}]
+actions:
+  - {name: drain, postcondition: "level[a] -= 100, drained = true"}
+  - {name: force, postcondition: "open = true, alarm = true if armed"}
+)");
+  EXPECT_EQ(VerdictsOf(role.Explain()), "drained UNREACHABLE, open UNREACHABLE");
+  for (const char* action : {"drain", "force"}) {
+    const Call call = role.CallOf(action);
+    EXPECT_TRUE(IsStale(call, role.state(), Predict(call, role.state()))) << action;
+  }
+  role.Set("used[a]", Value::Bool(false)).Set("armed", Value::Bool(false));
+  EXPECT_EQ(StepsOf(role.Explain()), "drain, force");
 }
 
 TEST(ObjectsTest, AnObstacleNamesArgumentsAndUnchangingFacts) {

@@ -148,7 +148,8 @@ class RoleWriter {
     bound_.push_back(name);
     const std::string body = Condition(depth - 1);
     bound_.pop_back();
-    return absl::StrCat(Pick({"all(", "any("}), body, " for ", name, " in room)");
+    const std::string filter = Chance(30) ? " if lit[" + name + "]" : "";
+    return absl::StrCat(Pick({"all(", "any("}), body, " for ", name, " in room", filter, ")");
   }
 
   std::string Conjunction(int fewest, int most) {

@@ -43,7 +43,7 @@ class StubbornSets {
   void IncludeAll(std::span<const OperatorId> ops);
   void IncludeEnablers(RuleId rule, const Word* state);
   void IncludeDependants(Fact fact);
-  void IncludeAffected(WriteId write);
+  void IncludeAffected(WriteId id);
 
   const Task& task_;
   const Model& model_;

@@ -215,7 +215,7 @@ absl::StatusOr<Model> BuildModel(const State& state, std::span<const Goal> goals
                                  Budget& budget) {
   Model model;
   model.calls = std::move(calls);
-  const absl::Status status =
+  absl::Status status =
       ModelBuilder(state, options.pins, model, budget).Build(goals, options.invariants);
   if (!status.ok()) return status;
   return model;

@@ -14,23 +14,25 @@ void GuardWriter::GroundInvariants(const World& world) {
   }
   SortUnique(invariants);
   Arguments bound;
-  for (int invariant : invariants) Ground(world, world.role().invariants[invariant], bound);
+  for (int invariant : invariants)
+    Ground(world, world.role().invariants[invariant], bound, Formulas::kFalse);
   readers_ = model_.invariant_reads.Inverted(std::ssize(model_.variables));
 }
 
-void GuardWriter::Ground(const World& world, const Expression& node, Arguments& bound) {
+void GuardWriter::Ground(const World& world, const Expression& node, Arguments& bound,
+                         FormulaId exempt) {
   if (node.op == Op::kAnd) {
-    for (const Expression& operand : node.operands) Ground(world, operand, bound);
+    for (const Expression& operand : node.operands) Ground(world, operand, bound, exempt);
     return;
   }
   if (node.op == Op::kAll) {
     world.ForEachTuple(std::span(&node.index, 1), bound, [&] {
-      Ground(world, node.operands[0], bound);
+      Ground(world, node.operands[0], bound, exempt);
       return true;
     });
     return;
   }
-  Part part = {instantiator_.Instantiate(node, bound)};
+  Part part = {.condition = instantiator_.Instantiate(node, bound), .exempt = exempt};
   if (IsOrdering(node.op)) {
     part.smaller = instantiator_.Instantiate(node.operands[IsUpperBound(node.op) ? 0 : 1], bound);
     part.larger = instantiator_.Instantiate(node.operands[IsUpperBound(node.op) ? 1 : 0], bound);
@@ -38,6 +40,13 @@ void GuardWriter::Ground(const World& world, const Expression& node, Arguments& 
   parts_.push_back(part);
   model_.ground_invariants.push_back({&node, bound});
   model_.invariant_reads.Append(instantiator_.TakeReads());
+  // `all(p if c)` is held as `!c || p`. For an object that stays chosen, `p` is an invariant too.
+  if (node.op == Op::kOr && node.operands.size() == 2 && !bound.empty()) {
+    const FormulaId chosen = formulas_.Not(instantiator_.Instantiate(node.operands[0], bound));
+    const FormulaId left_out = formulas_.Not(WhetherTrue(model_, chosen));
+    Ground(world, node.operands[1], bound, formulas_.Or(exempt, left_out));
+    instantiator_.TakeReads();
+  }
 }
 
 std::vector<std::pair<int, FormulaId>> GuardWriter::GuardsOf(CallId call) {
@@ -66,8 +75,10 @@ FormulaId GuardWriter::Guard(const Part& part) {
   const FormulaId unknown_before = formulas_.Not(WhetherKnown(model_, part.condition));
   const FormulaId false_before = formulas_.Not(part.condition);
   const FormulaId no_worse = part.smaller == kNone ? Formulas::kTrue : NoFurther(part);
-  return formulas_.Make(Op::kOr, Type::kBool,
-                        {holds_after, unknown_before, formulas_.And(false_before, no_worse)});
+  const FormulaId exempt = formulas_.Or(part.exempt, After(part.exempt));
+  return formulas_.Make(
+      Op::kOr, Type::kBool,
+      {holds_after, unknown_before, formulas_.And(false_before, no_worse), exempt});
 }
 
 FormulaId GuardWriter::NoFurther(const Part& part) {

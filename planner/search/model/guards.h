@@ -30,9 +30,10 @@ class GuardWriter {
     // The sides that should be the smaller and the larger, if it is written as an inequality.
     FormulaId smaller = kNone;
     FormulaId larger = kNone;
+    FormulaId exempt = Formulas::kFalse;  // Where the `if` of its `all` may leave its object out.
   };
 
-  void Ground(const World& world, const Expression& node, Arguments& bound);
+  void Ground(const World& world, const Expression& node, Arguments& bound, FormulaId exempt);
   FormulaId Guard(const Part& part);
   FormulaId NoFurther(const Part& part);
   FormulaId After(FormulaId formula);

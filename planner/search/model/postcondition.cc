@@ -32,15 +32,16 @@ std::span<const GroundAssignment> PostconditionGrounder::Ground(
 
 void PostconditionGrounder::Add(const Assignment& assignment, Arguments& bound,
                                 std::vector<FormulaId>& requirements) {
-  FormulaId made = Formulas::kTrue;
-  if (assignment.condition) {
-    made = WhetherTrue(model_, instantiator_.Instantiate(*assignment.condition, bound));
-    if (made == Formulas::kFalse) return;
-  }
+  const FormulaId condition = assignment.condition
+                                  ? instantiator_.Instantiate(*assignment.condition, bound)
+                                  : Formulas::kTrue;
+  if (condition == Formulas::kFalse) return;
+  const FormulaId decided = WhetherKnown(model_, condition);
+  const FormulaId made = assignment.condition ? formulas_.And(decided, condition) : condition;
   for (const Expression& key : assignment.target.operands) {
     if (key.op == Op::kBound) continue;
     const FormulaId known = WhetherKnown(model_, instantiator_.Instantiate(key, bound));
-    requirements.push_back(formulas_.Or(known, formulas_.Not(made)));
+    requirements.push_back(formulas_.Or(known, formulas_.Not(condition)));
   }
   const Variable& declared = world_.role().vocabulary.variables[assignment.target.index];
   const Expression& source = assignment.additive ? assignment.value.operands[1] : assignment.value;
@@ -55,12 +56,19 @@ void PostconditionGrounder::Add(const Assignment& assignment, Arguments& bound,
   }
   instantiator_.ForEachTarget(assignment.target, bound, [&](Var variable, FormulaId meant) {
     GroundAssignment ground = {variable, made, value, assignment.additive};
-    if (meant != Formulas::kTrue)
+    if (meant != Formulas::kTrue) {
       ground.condition = formulas_.And(made, WhetherTrue(model_, meant));
+    }
     if (assignment.additive) {
       instantiator_.NoteRead(variable);
       ground.value = formulas_.Make(assignment.value.op, declared.type,
                                     {model_.variables[variable].formula, value});
+    }
+    if (decided != Formulas::kTrue) {
+      const FormulaId moot =
+          formulas_.Test(Op::kEqual, ground.value, model_.variables[variable].formula);
+      requirements.push_back(
+          formulas_.Make(Op::kOr, Type::kBool, {decided, formulas_.Not(meant), moot}));
     }
     written_.push_back(ground);
   });

@@ -23,7 +23,7 @@ class PostconditionGrounder {
       : world_(world), instantiator_(instantiator), model_(model), formulas_(model.formulas) {}
 
   // Assignments of which the last that applies to a variable wins, valid until the next call.
-  // Adds to `requirements` whatever must hold for their targets to be known.
+  // Adds to `requirements` whatever must hold for it to be known which of them are made, and where.
   std::span<const GroundAssignment> Ground(const Call& call, std::vector<FormulaId>& requirements);
 
  private:

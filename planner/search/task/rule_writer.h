@@ -20,7 +20,7 @@ class RuleWriter {
   void Require(std::span<const FormulaId> conditions);
   void Add(Fact fact) { adds_.push_back(fact); }
   // The rule leads to whatever the write helps.
-  void Perform(WriteId write);
+  void Perform(WriteId id);
   void Finish(OperatorId owner);
   // Call once, after the last rule.
   void Index();
