@@ -10,7 +10,7 @@
 namespace surefoot {
 namespace {
 
-// A unit of effort takes a nanosecond or two.
+// A unit of effort takes a few nanoseconds.
 constexpr int64_t kModestEffort = 30'000'000;
 
 // A larger task needs more effort to get anywhere, so the default grows with it.
