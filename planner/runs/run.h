@@ -100,21 +100,23 @@ class Run {
   template <typename Handler>
   Effects Handle(const Moment& moment, Handler handler);
 
-  // Taking steps (run.cc).
+  // Taking in events, and making effects (run.cc).
   void Follow(std::shared_ptr<const Itinerary> itinerary);
   absl::Status Accept(const v1::AgentMessage& message);
+  void ApplyReport(const Changes& report);
+  v1::ServiceMessage& Send();
+  RunRecords& Record();
+  void RecordPlan();
+
+  // Taking steps (run_steps.cc).
   void Advance();
   void AskToMeasure();
   void Measured();
   void TakeStep();
   void DispatchBody(const Call& call, Changes predicted);
   void BodyEnded(const v1::ActionResult& result, const Changes& report);
-  void ApplyReport(const Changes& report);
   void Publish(v1::StepResult row);
   void DoubtBody(v1::StepResult row);
-  v1::ServiceMessage& Send();
-  RunRecords& Record();
-  void RecordPlan();
 
   // Judging and ending (run_ending.cc).
   void JudgeEmptyPlan();

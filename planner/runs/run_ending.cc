@@ -1,4 +1,4 @@
-// The half of the run machine that judges goals, replans and writes the result.
+// The part of the run machine that judges goals, replans and writes the result.
 
 #include <algorithm>
 #include <utility>

@@ -170,6 +170,12 @@ absl::Status CheckSize(const InstanceWrite& write, const std::optional<Instance>
       absl::StrCat("the state of `", write.head.name, "` would grow past ", kMaxMiB, " MiB"));
 }
 
+size_t Instance::CountOwnObjects() const {
+  size_t count = 0;
+  for (const auto& [type, objects] : definition.objects()) count += objects.names_size();
+  return count;
+}
+
 std::string EtagOf(const InstanceHead& head) {
   return absl::StrCat(absl::Hex(head.id), ".", head.role_version, ".", head.state_revision);
 }

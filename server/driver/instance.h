@@ -33,6 +33,7 @@ struct Instance {
   void Apply(const InstanceWrite& write);
   void Set(const NamedValue& value);
 
+  size_t CountOwnObjects() const;
   const World& world() const { return state.world(); }
 
   InstanceHead head;

@@ -41,6 +41,7 @@ class LiveRun final : public std::enable_shared_from_this<LiveRun>, private Inst
 
   void Listen();
   void OnMessage(absl::StatusOr<v1::AgentMessage> message);
+  void OnFirstMessage(v1::AgentMessage message);
   void Submit(Event event, Done done = nullptr);
   std::optional<InstanceWrite> WriteFor(Effects& effects, const Instance& instance);
   void CarryOut(Effects effects, const Instance& instance);
