@@ -115,7 +115,7 @@ absl::StatusOr<v1::UpdateInstanceResponse> Update(const v1::UpdateInstanceReques
 
 }  // namespace
 
-void CreateInstance(Driver& driver, v1::CreateInstanceRequest request, RpcPtr rpc) {
+void CreateInstance(Driver& driver, v1::CreateInstanceRequest request, const RpcPtr& rpc) {
   absl::Status named = CheckName(request.role(), "role");
   named.Update(CheckNameIfGiven(request.request_id(), "request_id"));
   if (!named.ok()) return rpc->Finish(named);
@@ -128,26 +128,26 @@ void CreateInstance(Driver& driver, v1::CreateInstanceRequest request, RpcPtr rp
   }
   const Caller& caller = rpc->caller();
   ReplyFromResident<v1::CreateInstanceResponse>(
-      driver, name, std::move(rpc),
+      driver, name, rpc,
       [&driver, &caller, request = std::move(request)](Resident& resident, auto& write) {
         return Create(driver, request, caller, resident, write);
       });
 }
 
-void GetInstance(Driver& driver, v1::GetInstanceRequest request, RpcPtr rpc) {
+void GetInstance(Driver& driver, const v1::GetInstanceRequest& request, const RpcPtr& rpc) {
   using Response = v1::GetInstanceResponse;
-  ReplyFromResident<Response>(driver, request.name(), std::move(rpc),
+  ReplyFromResident<Response>(driver, request.name(), rpc,
                               [](Resident& resident, auto& /*write*/) -> absl::StatusOr<Response> {
                                 if (!resident.instance) return InstanceNotFound(resident.name);
                                 return Describe<Response>(*resident.instance, resident.run_id());
                               });
 }
 
-void UpdateInstance(Driver& driver, v1::UpdateInstanceRequest request, RpcPtr rpc) {
+void UpdateInstance(Driver& driver, v1::UpdateInstanceRequest request, const RpcPtr& rpc) {
   using Response = v1::UpdateInstanceResponse;
   const std::string name = request.name();
   const Caller& caller = rpc->caller();
-  ReplyFromResident<Response>(driver, name, std::move(rpc),
+  ReplyFromResident<Response>(driver, name, rpc,
                               [&caller, request = std::move(request)](
                                   Resident& resident, auto& write) -> absl::StatusOr<Response> {
                                 if (!resident.instance) return InstanceNotFound(resident.name);
@@ -155,10 +155,10 @@ void UpdateInstance(Driver& driver, v1::UpdateInstanceRequest request, RpcPtr rp
                               });
 }
 
-void DeleteInstance(Driver& driver, v1::DeleteInstanceRequest request, RpcPtr rpc) {
+void DeleteInstance(Driver& driver, const v1::DeleteInstanceRequest& request, const RpcPtr& rpc) {
   using Response = v1::DeleteInstanceResponse;
   ReplyFromResident<Response>(
-      driver, request.name(), std::move(rpc),
+      driver, request.name(), rpc,
       [etag = request.etag()](Resident& resident, auto& write) -> absl::StatusOr<Response> {
         if (!resident.instance) return InstanceNotFound(resident.name);
         SUREFOOT_TRY(CheckEtag(etag, EtagOf(resident.instance->head)));

@@ -125,7 +125,7 @@ absl::Status StartPlanning(Driver& driver, v1::PlanRequest request, const RpcPtr
 
 }  // namespace
 
-void PlanFor(Driver& driver, v1::PlanRequest request, RpcPtr rpc) {
+void PlanFor(Driver& driver, v1::PlanRequest request, const RpcPtr& rpc) {
   const absl::Status status = StartPlanning(driver, std::move(request), rpc);
   if (!status.ok()) rpc->Finish(status);
 }

@@ -83,7 +83,7 @@ absl::StatusOr<RolePtr> StoreRole(Driver& driver, const std::shared_ptr<RoleVers
 
 }  // namespace
 
-void PutRole(Driver& driver, v1::PutRoleRequest request, RpcPtr rpc) {
+void PutRole(Driver& driver, v1::PutRoleRequest request, const RpcPtr& rpc) {
   const size_t bytes = request.ByteSizeLong();
   auto check = [&driver, request = std::move(request), rpc]() mutable {
     if (rpc->cancelled()) return;
@@ -101,7 +101,7 @@ void PutRole(Driver& driver, v1::PutRoleRequest request, RpcPtr rpc) {
   if (!queued.ok()) rpc->Finish(queued);
 }
 
-void ValidateRole(Driver& driver, v1::ValidateRoleRequest request, RpcPtr rpc) {
+void ValidateRole(Driver& driver, v1::ValidateRoleRequest request, const RpcPtr& rpc) {
   const size_t bytes = request.ByteSizeLong();
   const absl::Status queued = driver.searches.Offload(bytes, [request = std::move(request), rpc] {
     if (rpc->cancelled()) return;

@@ -1,6 +1,7 @@
 #include "server/services/routes.h"
 
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include "planner/runs/error.h"
@@ -35,8 +36,8 @@ class Router {
 
   // To a handler that finishes the RPC itself.
   template <typename Request>
-  Route To(const char* name, Scope scope, void (*handler)(Driver&, Request, RpcPtr)) const {
-    return OnLoop<Request>(name, scope, handler);
+  Route To(const char* name, Scope scope, void (*handler)(Driver&, Request, const RpcPtr&)) const {
+ return OnLoop<std::remove_cvref_t<Request>>(name, scope, handler);
   }
 
   // To a handler that returns the answer.
@@ -63,7 +64,7 @@ class Router {
         name, scope, [&driver = driver_, handler](Request request, RpcPtr rpc) {
           driver.loop.Post(
               [&driver, handler, request = std::move(request), rpc = std::move(rpc)]() mutable {
-                handler(driver, std::move(request), std::move(rpc));
+                handler(driver, std::move(request), rpc);
               });
         });
   }

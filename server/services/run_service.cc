@@ -103,17 +103,17 @@ absl::StatusOr<v1::ListRunsResponse> ListRuns(Driver& driver, const v1::ListRuns
   return response;
 }
 
-void CancelRun(Driver& driver, v1::CancelRunRequest request, RpcPtr rpc) {
+void CancelRun(Driver& driver, const v1::CancelRunRequest& request, const RpcPtr& rpc) {
   using Response = v1::CancelRunResponse;
   if (const std::shared_ptr<LiveRun> live = driver.runs.Find(request.run_id())) {
-    return live->Cancel([rpc = std::move(rpc)](const absl::Status& status) {
+    return live->Cancel([rpc](const absl::Status& status) {
       Reply(*rpc, status.ok() ? absl::StatusOr<Response>(Response()) : status);
     });
   }
   const absl::StatusOr<v1::Run> run = FindRun(driver, request.run_id());
   if (!run.ok()) return rpc->Finish(run.status());
   ReplyFromResident<Response>(
-      driver, run->instance(), std::move(rpc),
+      driver, run->instance(), rpc,
       [&driver, id = run->id()](Resident& resident, auto& write) -> absl::StatusOr<Response> {
         if (resident.run_id() != id) return Response();
         // It is live on another server, which will hear of this or lose its next write.
@@ -125,11 +125,11 @@ void CancelRun(Driver& driver, v1::CancelRunRequest request, RpcPtr rpc) {
       });
 }
 
-void ResolveStep(Driver& driver, v1::ResolveStepRequest request, RpcPtr rpc) {
+void ResolveStep(Driver& driver, v1::ResolveStepRequest request, const RpcPtr& rpc) {
   const absl::StatusOr<v1::Run> run = FindRun(driver, request.run_id());
   if (!run.ok()) return rpc->Finish(run.status());
   ReplyFromResident<v1::ResolveStepResponse>(
-      driver, run->instance(), std::move(rpc),
+      driver, run->instance(), rpc,
       [&driver, request = std::move(request)](Resident& resident, auto& write) {
         return Resolve(driver.database, request, resident, write);
       });

@@ -13,11 +13,11 @@
 namespace surefoot::server {
 
 // plan_service.cc. Think and ExecuteViaHandle go straight to OpenRuns.
-void PlanFor(Driver& driver, v1::PlanRequest request, RpcPtr rpc);
+void PlanFor(Driver& driver, v1::PlanRequest request, const RpcPtr& rpc);
 
 // role_service.cc
-void PutRole(Driver& driver, v1::PutRoleRequest request, RpcPtr rpc);
-void ValidateRole(Driver& driver, v1::ValidateRoleRequest request, RpcPtr rpc);
+void PutRole(Driver& driver, v1::PutRoleRequest request, const RpcPtr& rpc);
+void ValidateRole(Driver& driver, v1::ValidateRoleRequest request, const RpcPtr& rpc);
 absl::StatusOr<v1::GetRoleResponse> GetRole(Driver& driver, const v1::GetRoleRequest& request);
 absl::StatusOr<v1::ListRolesResponse> ListRoles(Driver& driver,
                                                 const v1::ListRolesRequest& request);
@@ -25,17 +25,17 @@ absl::StatusOr<v1::DeleteRoleResponse> DeleteRole(Driver& driver,
                                                   const v1::DeleteRoleRequest& request);
 
 // instance_service.cc and watch.cc
-void CreateInstance(Driver& driver, v1::CreateInstanceRequest request, RpcPtr rpc);
-void GetInstance(Driver& driver, v1::GetInstanceRequest request, RpcPtr rpc);
-void UpdateInstance(Driver& driver, v1::UpdateInstanceRequest request, RpcPtr rpc);
-void DeleteInstance(Driver& driver, v1::DeleteInstanceRequest request, RpcPtr rpc);
-void WatchInstance(Driver& driver, v1::WatchInstanceRequest request, RpcPtr rpc);
+void CreateInstance(Driver& driver, v1::CreateInstanceRequest request, const RpcPtr& rpc);
+void GetInstance(Driver& driver, const v1::GetInstanceRequest& request, const RpcPtr& rpc);
+void UpdateInstance(Driver& driver, v1::UpdateInstanceRequest request, const RpcPtr& rpc);
+void DeleteInstance(Driver& driver, const v1::DeleteInstanceRequest& request, const RpcPtr& rpc);
+void WatchInstance(Driver& driver, const v1::WatchInstanceRequest& request, const RpcPtr& rpc);
 absl::StatusOr<v1::ListInstancesResponse> ListInstances(Driver& driver,
                                                         const v1::ListInstancesRequest& request);
 
 // run_service.cc
-void CancelRun(Driver& driver, v1::CancelRunRequest request, RpcPtr rpc);
-void ResolveStep(Driver& driver, v1::ResolveStepRequest request, RpcPtr rpc);
+void CancelRun(Driver& driver, const v1::CancelRunRequest& request, const RpcPtr& rpc);
+void ResolveStep(Driver& driver, v1::ResolveStepRequest request, const RpcPtr& rpc);
 absl::StatusOr<v1::GetRunResponse> GetRun(Driver& driver, const v1::GetRunRequest& request);
 absl::StatusOr<v1::ListRunsResponse> ListRuns(Driver& driver, const v1::ListRunsRequest& request);
 

@@ -87,10 +87,10 @@ class WatchOpener final : public Operation {
 
 }  // namespace
 
-void WatchInstance(Driver& driver, v1::WatchInstanceRequest request, RpcPtr rpc) {
+void WatchInstance(Driver& driver, const v1::WatchInstanceRequest& request, const RpcPtr& rpc) {
   const absl::Status named = CheckName(request.name(), "name");
   if (!named.ok()) return rpc->Finish(named);
-  driver.instances.Submit(request.name(), std::make_unique<WatchOpener>(driver, std::move(rpc)));
+  driver.instances.Submit(request.name(), std::make_unique<WatchOpener>(driver, rpc));
 }
 
 }  // namespace surefoot::server
