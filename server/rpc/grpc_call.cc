@@ -120,7 +120,10 @@ void GrpcCall::Finish(const absl::Status& status) {
 void GrpcCall::OnCancel(Callback cancelled) {
   {
     const std::lock_guard lock(mutex_);
-    if (!done_) on_cancel_ = std::move(cancelled);
+    if (!done_) {
+      on_cancel_ = std::move(cancelled);
+      return;
+    }
     if (!cancelled_) return;
   }
   cancelled();

@@ -38,8 +38,8 @@ using google::protobuf::Message;
 std::filesystem::path TranscriptFolder() { return SUREFOOT_SOURCE_DIR "/tests/server/transcripts"; }
 
 bool IsLeftOut(const FieldDescriptor& field) {
-  const std::string name(field.name());
-  const std::string owner(field.containing_type()->name());
+  const auto& name = field.name();
+  const auto& owner = field.containing_type()->name();
   return absl::EndsWith(name, "_time") || absl::EndsWith(name, "etag") || name == "duration" ||
          name == "explanation" || name == "stats" ||
          (owner == "GoalVerdict" && name != "name" && name != "verdict") ||
@@ -79,10 +79,10 @@ std::string Shown(const Message& message) {
     // A result's rows repeat what was streamed, so their actions are enough.
     const bool rows =
         message.GetDescriptor() == v1::RunResult::descriptor() && field->name() == "steps";
-    std::vector<std::string> items;
-    for (int i = 0; i < message.GetReflection()->FieldSize(message, field); ++i) {
-      items.push_back(rows ? static_cast<const v1::RunResult&>(message).steps(i).action()
-                           : ShownField(message, *field, i));
+    std::vector<std::string> items(message.GetReflection()->FieldSize(message, field));
+    for (int i = 0; i < std::ssize(items); ++i) {
+      items[i] = rows ? static_cast<const v1::RunResult&>(message).steps(i).action()
+                      : ShownField(message, *field, i);
     }
     if (field->is_map()) std::ranges::sort(items);
     parts.push_back(absl::StrCat(field->name(), ": [", absl::StrJoin(items, ", "), "]"));
