@@ -23,8 +23,8 @@ namespace {
 // The row that stands for `slot` having `value`, if there is one.
 std::optional<Arguments> RowFor(const World& world, Tracking tracking, Slot slot,
                                 const Value& value) {
-  if (tracking == Tracking::kNone || (tracking == Tracking::kTrue && !value.is_true()) ||
-      (tracking == Tracking::kObject && !value.known()) ||
+  if (tracking == Tracking::kNone || !value.known() ||
+      (tracking == Tracking::kTrue && !value.is_true()) ||
       (tracking == Tracking::kSet && value == world.VariableOf(slot).initial)) {
     return std::nullopt;
   }
@@ -113,8 +113,7 @@ std::vector<bool> UnchangingVariables(const Role& role) {
 
 absl::StatusOr<Grounding> Grounding::Create(const State& state, const GroundingLimits& limits) {
   Grounding grounding(state);
-  grounding.unchanging_ = UnchangingVariables(state.world().role());
-  RuleSet set = MakeRules(state.world(), grounding.unchanging_);
+  RuleSet set = MakeRules(state.world(), UnchangingVariables(state.world().role()));
   std::vector<Relation> relations = InitialRelations(state, set.tracking);
   if (absl::Status status = DeriveAll(set.rules, state, limits, relations); !status.ok()) {
     return status;
@@ -127,28 +126,18 @@ absl::StatusOr<Grounding> Grounding::Create(const State& state, const GroundingL
   return grounding;
 }
 
-bool Grounding::MayBeTrue(Slot slot) const {
-  const VariableId id = state_.world().VariableIdOf(slot);
-  return reached_->tracking[id] != Tracking::kTrue ||
-         reached_->relations[id].Find(state_.world().KeysOf(slot)) != kNoRow;
-}
-
-bool Grounding::Covers(const State& state) const { return Allows(state, false); }
-
-bool Grounding::StandsFor(const State& state) const { return Allows(state, true); }
-
-bool Grounding::Allows(const State& state, bool all_unchanging_stand) const {
+bool Grounding::Covers(const State& state) const {
   const World& world = state_.world();
   if (&state.world() != &world) return false;
   const auto allows = [&](Slot slot) {
     const Value& value = state.Get(slot);
     if (value == state_.Get(slot)) return true;
     const VariableId id = world.VariableIdOf(slot);
-    if (reached_->filtered[id] || (all_unchanging_stand && unchanging_[id])) return false;
+    if (reached_->filtered[id]) return false;
     const std::optional<Arguments> row = RowFor(world, reached_->tracking[id], slot, value);
     return !row || reached_->relations[id].Find(*row) != kNoRow;
   };
-  for (Slot slot = 0; slot < std::ssize(unchanging_); ++slot) {
+  for (Slot slot = 0; slot < std::ssize(reached_->tracking); ++slot) {
     if (!allows(slot)) return false;
   }
   const auto allows_entry = [&](const auto& entry) { return allows(entry.first); };

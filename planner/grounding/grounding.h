@@ -38,28 +38,20 @@ class Grounding {
 
   // By action, then by arguments.
   const std::vector<Call>& calls() const { return calls_; }
-  bool IsUnchanging(VariableId variable) const { return unchanging_[variable]; }
   // The state that this was made from.
   const State& state() const { return state_; }
 
-  // For a bool slot: false if no sequence of steps can make it true.
-  bool MayBeTrue(Slot slot) const;
-
-  // Whether calls() and MayBeTrue() are right for `state` too: it has the same World, its facts
+  // Whether calls() is right for `state` too: it has the same World, its facts
   // are among those reached, and the unchanging values that grounding evaluated are the same.
   // Takes time in proportion to the size of the two states.
   bool Covers(const State& state) const;
-  // The same, and every other unchanging value is as it was, so that it may be compiled in.
-  bool StandsFor(const State& state) const;
 
  private:
   struct Reached;
 
   explicit Grounding(State state) : state_(std::move(state)) {}
-  bool Allows(const State& state, bool all_unchanging_stand) const;
 
   State state_;
-  std::vector<bool> unchanging_;
   std::vector<Call> calls_;
   std::shared_ptr<const Reached> reached_;
 };

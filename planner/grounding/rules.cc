@@ -18,12 +18,12 @@ constexpr int kMaxWitnesses = 4;
 // Tracking objects lists the entries that were never set too, if they have a default.
 constexpr double kMaxDefaultEntries = 1'000'000;
 
-std::vector<Tracking> ChooseTracking(const World& world, const std::vector<bool>& unchanging) {
+std::vector<Tracking> ChooseTracking(const World& world) {
   std::vector<Tracking> tracking;
   double default_entries = 0;
   for (const Variable& variable : world.role().vocabulary.variables) {
     const bool keyed = !variable.keys.empty();
-    Tracking choice = keyed && unchanging[tracking.size()] ? Tracking::kSet : Tracking::kNone;
+    Tracking choice = keyed ? Tracking::kSet : Tracking::kNone;
     if (variable.type == Type::kBool && !(keyed && variable.initial.is_true())) {
       choice = Tracking::kTrue;
     } else if (variable.object_type != kNoObjectType) {
@@ -67,10 +67,10 @@ class RuleBuilder {
     for (const ObjectTypeId type : assignment.for_each) scope_.push_back(NewRegister({type}));
     if (assignment.condition) Require(*assignment.condition, true, kMaxAlternatives);
     Atom head = AtomOf(assignment.target);
-    if (assignment.target.type != Type::kBool) {
+    if (Is(assignment.target, Tracking::kObject)) {
       head.terms.push_back(TermOf(assignment.value));
-    } else if (assignment.value.op != Op::kConstant) {
-      Require(assignment.value, true, kMaxAlternatives);
+    } else if (assignment.target.type == Type::kBool && assignment.value.op != Op::kConstant) {
+      Require(assignment.value, Is(assignment.target, Tracking::kTrue), kMaxAlternatives);
     }
     Finish(head);
   }
@@ -229,18 +229,47 @@ class RuleBuilder {
   int witnesses_ = 0;  // Registers for the objects that make an `any` true.
 };
 
+// Whether the assignment can give its target's relation a new row.
+bool MayAddRow(const Assignment& assignment, Tracking tracking, const Value& initial) {
+  const Expression& value = assignment.value;
+  if (tracking != Tracking::kSet) {
+    return tracking != Tracking::kNone && value.constant != Value::Bool(false);
+  }
+  if (assignment.additive) return initial.known();  // Adding to an unknown leaves it unknown.
+  return value.op != Op::kConstant ||
+         !Compare(Op::kEqual, Scalar::Of(value.constant), Scalar::Of(initial)).is_true();
+}
+
+// Rows that no rule joins would only take time, and make Covers refuse harmless reports.
+void ForgetUnjoinedSets(RuleSet& set, size_t actions) {
+  std::vector<bool> joined(set.tracking.size() + actions);
+  for (const Rule& rule : set.rules) {
+    for (const Atom& atom : rule.body.ground) joined[atom.relation] = true;
+    for (const Atom& atom : rule.body.atoms) joined[atom.relation] = true;
+  }
+  for (size_t id = 0; id < set.tracking.size(); ++id) {
+    if (set.tracking[id] == Tracking::kSet && !joined[id]) set.tracking[id] = Tracking::kNone;
+  }
+  std::erase_if(set.rules, [&](const Rule& rule) {
+    return rule.head.relation < std::ssize(set.tracking) &&
+           set.tracking[rule.head.relation] == Tracking::kNone;
+  });
+}
+
 }  // namespace
 
 RuleSet MakeRules(const World& world, const std::vector<bool>& unchanging) {
-  RuleSet set = {ChooseTracking(world, unchanging), std::vector<bool>(unchanging.size())};
+  RuleSet set = {ChooseTracking(world), std::vector<bool>(unchanging.size())};
   for (ActionId action = 0; action < std::ssize(world.role().actions); ++action) {
     RuleBuilder(world, unchanging, set, action).AddCallRules();
     for (const Assignment& assignment : world.role().actions[action].postcondition) {
-      const bool only_falsifies = assignment.value.constant == Value::Bool(false);
-      if (set.tracking[assignment.target.index] == Tracking::kNone || only_falsifies) continue;
+      const VariableId target = assignment.target.index;
+      const Value& initial = world.role().vocabulary.variables[target].initial;
+      if (!MayAddRow(assignment, set.tracking[target], initial)) continue;
       RuleBuilder(world, unchanging, set, action).AddFactRules(assignment);
     }
   }
+  ForgetUnjoinedSets(set, world.role().actions.size());
   return set;
 }
 

@@ -16,7 +16,7 @@ enum class Tracking : uint8_t {
   kNone,    // There are none, so nothing is assumed of the variable.
   kTrue,    // The keys of each entry that may be true.
   kObject,  // The keys of an entry, and then an object that it may name.
-  kSet,     // The keys of each entry that differs from the default. For unchanging variables.
+  kSet,     // The keys of each entry that may have a known value other than the default.
 };
 
 // Holds one object while a rule is matched.

@@ -61,7 +61,7 @@ inline void RequireRunnable(State state) {
     Require(stale != WhyStale(call, state, changes).empty(), "just a stale step has a reason");
     if (!stale) state.Apply(changes);
   }
-  Require(grounding->StandsFor(state), "steps reach only what grounding reached");
+  Require(grounding->Covers(state), "steps reach only what grounding reached");
 }
 
 }  // namespace surefoot

@@ -66,6 +66,12 @@ TEST(GroundingTest, JoinsEveryUsualWayToSayWhatIsAdjacent) {
       {"seen[a] == true and gold >= toll[a, b]", "seen[b] = true, gold -= 1", 997},
       {"seen[a] and (door[a, b] or door[b, a])", "seen[b] = true", 2 * 997},
       {"seen[a] and any(door[a, c] and door[c, b] for c in room)", "seen[b] = true", 498},
+      {"width[a, b] > 0", "width[a, b] -= 1", 997},
+      {"width[a, b] > 0", "width[a, b] -= 1, width[b, a] += 1", 2 * 997},
+      {"toll[a, b] < gold", "toll[b, a] += 1", 997},
+      {"toll[a, b] < gold", "toll[b, a] = 1", 2 * 997},
+      {"not wall[a, b]", "wall[b, a] = true", 997},
+      {"not wall[a, b]", "wall[b, a] = false", 2 * 997},
       {"seen[a] and a == b", "seen[c] = true for c in room if door[a, c]", 998},
   };
   for (const auto& [precondition, postcondition, calls] : cases) {
@@ -95,20 +101,25 @@ TEST(GroundingTest, RefusesPastEachLimit) {
 }
 
 TEST(GroundingTest, KnowsWhichStatesItStillServes) {
-  const State start = Corridor(6, "at == a and door[a, b] and gold > 0", "at = b, seen[b] = true");
+  const State start = Corridor(6, "at == a and door[a, b] and width[a, b] > 0 and gold > 0",
+                               "at = b, seen[b] = true, width[a, b] -= 1, toll[a, b] = 2");
   const Grounding grounding = OrThrow(Grounding::Create(start));
-  const auto after = [&](const char* name, const Value& value) {
+  const auto covers = [&](const char* name, const Value& value) {
     State state = start;
     SetByName(state, name, value);
-    return grounding.StandsFor(state) ? "stands" : grounding.Covers(state) ? "covers" : "neither";
+    return grounding.Covers(state);
   };
-  EXPECT_STREQ(after("at", Value::String("r3")), "stands");
-  EXPECT_STREQ(after("seen[r2]", Value::Bool(true)), "stands");
-  EXPECT_STREQ(after("weather", Value::String("wet")), "covers");
-  EXPECT_STREQ(after("door[r0, r1]", Value::Bool(false)), "covers");
-  EXPECT_STREQ(after("door[r3, r4]", Value::Bool(true)), "neither");
-  EXPECT_STREQ(after("at", Value::String("r5")), "neither");
-  EXPECT_STREQ(after("gold", Value::Int(0)), "neither");
+  EXPECT_TRUE(covers("at", Value::String("r3")));
+  EXPECT_TRUE(covers("seen[r2]", Value::Bool(true)));
+  EXPECT_TRUE(covers("weather", Value::String("wet")));
+  EXPECT_TRUE(covers("door[r0, r1]", Value::Bool(false)));
+  EXPECT_TRUE(covers("width[r0, r1]", Value::Int(9)));
+  EXPECT_TRUE(covers("width[r3, r4]", Value()));
+  EXPECT_TRUE(covers("toll[r3, r4]", Value::Int(1)));
+  EXPECT_FALSE(covers("width[r3, r4]", Value::Int(1)));
+  EXPECT_FALSE(covers("door[r3, r4]", Value::Bool(true)));
+  EXPECT_FALSE(covers("at", Value::String("r5")));
+  EXPECT_FALSE(covers("gold", Value::Int(0)));
   EXPECT_FALSE(grounding.Covers(State(OrThrow(World::Create(start.world().shared_role())))));
 }
 
