@@ -5,7 +5,7 @@ surefoot_library(surefoot_formats
   SOURCES
     role_file.cc role_reader.cc role_reader_state.cc role_writer.cc source.cc yaml.cc yaml_events.cc
     yaml_place.cc yaml_reader.cc
-    pddl/actions.cc pddl/definition.cc pddl/form.cc pddl/formulas.cc pddl/initial_state.cc pddl/metric.cc pddl/pddl.cc
-    pddl/symbols.cc pddl/task.cc
+    pddl/actions.cc pddl/definition.cc pddl/form.cc pddl/formulas.cc pddl/initial_state.cc pddl/metric.cc
+    pddl/negative_costs.cc pddl/pddl.cc pddl/symbols.cc pddl/task.cc
   PUBLIC surefoot_roles
-  PRIVATE PkgConfig::LibYAML)
+  PRIVATE surefoot_grounding PkgConfig::LibYAML)

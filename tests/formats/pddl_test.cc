@@ -110,6 +110,8 @@ TEST(PddlTest, ConditionsKeepTheirMeaning) {
       {"(exists (?x) (at ?x home))", true},
       {"(exists (?x - (either box town)) (= ?x v))", false},
       {"(forall (?x - (either van box)) (exists (?x - town) (= ?x fuel)))", true},
+      {"(exists (?b - box ?v - van) (= ?b ?v))", false},
+      {"(forall (?b - box) (not (= ?b v)))", true},
       {"(and (= home home) (not (= home fuel)))", true},
       {"(= (- (fuel v) (- 3 1)) (/ (* 2 1 3) (+ 1 2)))", true},
       {"(< (- (fuel v)) -3.5)", true},
@@ -151,9 +153,27 @@ TEST(PddlTest, AnActionCostsWhatItAddsToTheMetric) {
   const std::string drive = "drive-to v home port-1";
   EXPECT_EQ(cost("", drive), 1);
   EXPECT_EQ(cost("(:metric minimize (+ (* 2 (total-time)) (/ (total-cost) 2) 9))", drive), 5.5);
+  EXPECT_EQ(cost("(:metric minimize (* (/ 1 2) (total-cost)))", drive), 3.5);
+  EXPECT_EQ(cost("(:length (:serial 1))", drive), 1);
   EXPECT_EQ(cost("(:metric maximize (- 100 (total-cost)))", drive), 7);
   EXPECT_EQ(cost("(:metric minimize (road-length home home))", "mend home"), 3);
   EXPECT_EQ(cost("(:metric minimize (road-length home fuel))", "mend home"), 0);
+}
+
+TEST(PddlTest, ACostIsRefusedForItsValueAndNotItsSpelling) {
+  const auto paying = [](const std::string& effect) {
+    return PddlEdits{"(:action pay :parameters (?v - van ?a ?b - town) :effect " + effect + ")"};
+  };
+  for (const char* effect :
+       {"(increase (total-cost) (+ -5 (road-length ?a ?b)))", "(decrease (total-cost) (- 1 3))"}) {
+    const State state = paying(effect).Start();
+    EXPECT_EQ(CostOf(CallOf(state, "pay v home port-1"), state), 2) << effect;
+  }
+  for (const char* amount : {"(- 1 3)", "(- (fuel ?v))", "(* (road-length ?a ?b) -1)",
+                             "(- 6 (road-length ?a ?b))", "(- 3 (fuel ?v))"}) {
+    const PddlProblem problem = paying(absl::StrCat("(increase (total-cost) ", amount, ")")).Read();
+    EXPECT_THAT(Shown(problem.diagnostics), HasSubstr("can improve the metric")) << amount;
+  }
 }
 
 TEST(PddlTest, FilesAsPeopleSaveThemGiveTheSameRole) {
@@ -218,6 +238,11 @@ TEST(PddlTest, RefusesABadInitialStateAndSwappedFiles) {
     return Shown(ReadPddlProblem(text, "p", clean.domain(), "d").diagnostics);
   };
   EXPECT_THAT(with("(at 10 (true))"), StartsWith("p:3:9: timed initial literals"));
+  EXPECT_EQ(with("(= (fuel-used) 0) (= (total-time) 0)"), "");
+  EXPECT_THAT(with("(= (feul v) 5)"), HasSubstr("unknown function `feul`; did you mean `fuel`?"));
+  EXPECT_THAT(with("(= (seen b1) 5)"), HasSubstr("`seen` is a predicate"));
+  EXPECT_THAT(with("(= (road-length home fuel) -1)"),
+              HasSubstr("`drive-to(v, home, fuel)` costs -1"));
   EXPECT_THAT(with("(= (fuel v) 5)"), HasSubstr("`fuel[v]` is given two different values"));
   EXPECT_THAT(Shown(ReadPddlProblem(clean.domain(), "d", clean.problem(), "p").diagnostics),
               HasSubstr("give the domain first"));

@@ -10,7 +10,7 @@ namespace {
 constexpr auto kDomainSections = std::to_array<std::string_view>(
     {":requirements", ":types", ":constants", ":predicates", ":functions", ":action"});
 constexpr auto kProblemSections = std::to_array<std::string_view>(
-    {":domain", ":requirements", ":objects", ":init", ":goal", ":metric"});
+    {":domain", ":requirements", ":objects", ":init", ":goal", ":metric", ":length"});
 
 constexpr auto kUnsupportedSections = std::to_array<std::pair<std::string_view, std::string_view>>({
     {":durative-action", "durative actions"},
@@ -61,7 +61,9 @@ void CheckRequirements(const Form& section, Errors& errors) {
 }
 
 void CheckSections(const Definition& definition, File file, Errors& errors) {
-  const auto& known = file == File::kDomain ? kDomainSections : kProblemSections;
+  using Keywords = std::span<const std::string_view>;
+  const Keywords known =
+      file == File::kDomain ? Keywords(kDomainSections) : Keywords(kProblemSections);
   NameSet seen;
   for (const Form& section : definition.sections) {
     const std::string_view keyword = section.head();

@@ -106,9 +106,16 @@ Phrase Formulas::Comparison(const Form& form, Op op) {
   if (op != Op::kEqual || is_number(left) || is_number(right)) {
     return Join(op, {Number(left), Number(right)});
   }
-  Phrase equality = Join(op, {{ObjectTerm(left).text}, {ObjectTerm(right).text}});
-  if (left.word.starts_with('?') || right.word.starts_with('?')) return equality;
-  return {left.word == right.word ? "true" : "false"};
+  const Term a = ObjectTerm(left);
+  const Term b = ObjectTerm(right);
+  if (a.type == kNoObjectType || b.type == kNoObjectType) return {};
+  if (!left.word.starts_with('?') && !right.word.starts_with('?')) {
+    return {left.word == right.word ? "true" : "false"};
+  }
+  // A role may not compare types that share no object.
+  const ObjectTypeId common = symbols_.CommonAncestor(a.type, b.type);
+  if (common != a.type && common != b.type) return {"false"};
+  return Join(op, {{a.text}, {b.text}});
 }
 
 Phrase Formulas::Number(const Form& form) {

@@ -15,7 +15,7 @@ class InitialStateReader {
     if (item.head() == "=") {
       if (!errors_.HasOperands(item, 2)) return;
       if (const std::optional<double> number = rest[1].number()) {
-        Set(rest[0], Value::Double(*number));
+        if (!IsLeftOver(rest[0])) Set(rest[0], Value::Double(*number));
       } else {
         errors_.Report(rest[1], "expected a number");
       }
@@ -31,6 +31,19 @@ class InitialStateReader {
   }
 
  private:
+  // Published problems give values to functions that their domain has dropped. Nothing can read
+  // those, so only a name that looks like a slip for a declared one is a mistake.
+  bool IsLeftOver(const Form& use) {
+    const std::string_view word = use.is_list() ? use.head() : use.word;
+    if (word.empty() || symbols_.Function(word) != nullptr) return false;
+    const auto [entry, is_new] = left_over_.try_emplace(word, false);
+    if (is_new) {
+      const auto name_of = [](const Fluent& fluent) { return fluent.form->word; };
+      entry->second = errors_.speller().Closest(word, symbols_.fluents(), name_of).empty();
+    }
+    return entry->second;
+  }
+
   void Set(const Form& use, Value value) {
     Fluent* const fluent = symbols_.FindFluent(use, value.type() == Type::kDouble);
     if (fluent == nullptr) return;
@@ -59,6 +72,7 @@ class InitialStateReader {
   Errors& errors_;
   State* state_;
   absl::flat_hash_set<Slot> given_;
+  NameMap<bool> left_over_;  // By undeclared name.
 };
 
 }  // namespace

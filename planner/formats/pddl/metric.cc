@@ -12,6 +12,34 @@ namespace {
 constexpr char kWithoutMetric[] = "without a `:metric`, every action costs 1";
 constexpr size_t kMaxTermsOfFunction = 400;
 
+// What the text of a numeric term says of its value.
+struct Amount {
+  double value =
+      1;  // Unless it is constant, only a sign, with functions and sums taken as positive.
+  bool constant = false;
+};
+
+Amount AmountOf(const Form& form) {
+  if (const std::optional<double> number = form.number()) return {*number, true};
+  const std::string_view head = form.head();
+  const bool is_sum = head == "+" || head == "-";
+  if (form.rest().empty() || (!is_sum && head != "*" && head != "/")) return {};
+  Amount amount = AmountOf(form.rest()[0]);
+  if (head == "-" && form.rest().size() == 1) amount.value = -amount.value;
+  for (const Form& operand : form.rest().subspan(1)) {
+    const Amount next = AmountOf(operand);
+    amount.constant = amount.constant && next.constant;
+    if (is_sum) {
+      if (!amount.constant) return {};
+      amount.value += head == "+" ? next.value : -next.value;
+    } else {
+      if (head == "/" && next.value == 0) return {};
+      amount.value = head == "*" ? amount.value * next.value : amount.value / next.value;
+    }
+  }
+  return amount;
+}
+
 }  // namespace
 
 Metric::Metric(const Fluent& function) : per_step_(0) { terms_[&function].push_back({1}); }
@@ -57,9 +85,9 @@ void Metric::AddProduct(const Form& form, double weight, Symbols& symbols, Error
   const Form* varying = nullptr;
   for (const Form& factor : form.rest()) {
     const bool divides = form.head() == "/" && &factor != form.rest().data();
-    const std::optional<double> number = factor.number();
-    if (number && !(divides && *number == 0)) {
-      weight = divides ? weight / *number : weight * *number;
+    const auto [number, constant] = AmountOf(factor);
+    if (constant && !(divides && number == 0)) {
+      weight = divides ? weight / number : weight * number;
     } else if (divides || std::exchange(varying, &factor) != nullptr) {
       errors.Unsupported(form, "metrics that are not a weighted sum", kWithoutMetric);
       return;
@@ -75,10 +103,11 @@ std::string Metric::CostOf(const ActionDraft& action, Errors& errors) const {
   for (const Effect& effect : action.effects) {
     const auto found = terms_.find(effect.target.fluent);
     if (found == terms_.end()) continue;
+    const double sign = effect.is_additive() ? AmountOf(effect.form->rest()[1]).value : 1;
     for (const auto& [weight, keys] : found->second) {
       if (weight == 0 || bytes > kMaxExpressionBytes) continue;
       const double gain = effect.kind == Effect::Kind::kDecrease ? -weight : weight;
-      if (!effect.is_additive() || gain < 0 || effect.value.text.starts_with('-')) {
+      if (!effect.is_additive() || gain * sign < 0) {
         errors.Unsupported(*effect.form, "effects that can improve the metric", kWithoutMetric);
         break;
       }

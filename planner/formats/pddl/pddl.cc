@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "planner/formats/pddl/initial_state.h"
+#include "planner/formats/pddl/negative_costs.h"
 #include "planner/formats/pddl/task.h"
 
 namespace surefoot {
@@ -77,7 +78,10 @@ PddlProblem ReadPddlProblem(std::string_view text, std::string_view filename,
   const auto domain = ReadDefinition(domain_document, File::kDomain, errors);
   const auto problem = ReadDefinition(document, File::kProblem, errors);
   PddlProblem result;
-  if (domain && problem) ReadTask(*domain, *problem, errors, result);
+  if (domain && problem) {
+    ReadTask(*domain, *problem, errors, result);
+    if (errors.empty() && result.state) RefuseNegativeCosts(*domain, *result.state, errors);
+  }
   if (!errors.empty()) result.state.reset();
   result.diagnostics = errors.Take(File::kDomain, domain_filename);
   for (v1::Diagnostic& diagnostic : errors.Take(File::kProblem, filename)) {
