@@ -8,6 +8,22 @@
 #include "planner/expressions/printer.h"
 
 namespace surefoot {
+namespace {
+
+// Text that two assignments share if they always meet and may not differ; empty if this one has no
+// such rival. Under `for` or `if`, amounts add up and true wins, as PDDL needs.
+std::string RivalryKey(const Assignment& assignment, const Vocabulary& vocabulary,
+                       std::span<const Parameter> parameters) {
+  if (!assignment.condition && assignment.for_each.empty()) {
+    return ToString(assignment.target, vocabulary, parameters);
+  }
+  if (assignment.additive || assignment.target.type == Type::kBool) return "";
+  Assignment without_value = assignment;
+  without_value.value = assignment.target;
+  return ToString(without_value, vocabulary, parameters);
+}
+
+}  // namespace
 
 std::optional<std::vector<Assignment>> Checker::Postcondition(
     std::string_view text, std::span<const Parameter> parameters) {
@@ -15,16 +31,17 @@ std::optional<std::vector<Assignment>> Checker::Postcondition(
   const auto parsed = ParsePostcondition(text, mistakes_);
   if (!parsed) return std::nullopt;
   std::vector<Assignment> assignments;
-  NameMap<size_t> certain;  // Assignments that are always made, by their target's text.
+  NameMap<size_t> rivals;  // Positions in `assignments`, by RivalryKey.
   bool sound = true;
   for (const AssignmentSyntax& syntax : *parsed) {
     std::optional<Assignment> assignment = CheckAssignment(syntax);
     bound_.resize(parameters.size());
     sound = sound && assignment;
     if (!assignment) continue;
-    if (parsed->size() > 1 && !assignment->condition && assignment->for_each.empty()) {
-      const auto [entry, is_first] = certain.try_emplace(
-          ToString(assignment->target, vocabulary_, parameters), assignments.size());
+    const std::string key =
+        parsed->size() > 1 ? RivalryKey(*assignment, vocabulary_, parameters) : "";
+    if (!key.empty()) {
+      const auto [entry, is_first] = rivals.try_emplace(key, assignments.size());
       if (!is_first) {
         const Assignment& first = assignments[entry->second];
         if (first.additive || assignment->additive || first.value != assignment->value) {

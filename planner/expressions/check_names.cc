@@ -29,6 +29,15 @@ std::string_view HyphenatedAround(std::string_view text, Span part) {
   return whole.In(text);
 }
 
+// Whether both list their values, and have none in common. Long lists pass, so that the time to
+// check an expression does not grow with them.
+bool ShareNoValue(const Variable& a, const Variable& b) {
+  constexpr size_t kMaxCompared = 64;
+  return !a.values.empty() && !b.values.empty() && a.values.size() <= kMaxCompared &&
+         std::ranges::none_of(
+             a.values, [&](const std::string& value) { return b.value_set.contains(value); });
+}
+
 }  // namespace
 
 Checker::Domain Checker::DomainOf(const Expression& expression) const {
@@ -67,6 +76,11 @@ Checker::Checked Checker::CheckName(const Syntax& syntax, Domain domain) {
   const auto bound = std::ranges::find(bound_, name, &Parameter::name);
   const auto variable = vocabulary_.variable_ids.find(name);
   if (bound == bound_.end() && variable != vocabulary_.variable_ids.end()) {
+    if (domain.variable != nullptr &&
+        ShareNoValue(*domain.variable, vocabulary_.variables[variable->second])) {
+      return Report(syntax.span, absl::StrCat(Quoted(name), " has no value in common with ",
+                                              Quoted(domain.variable->name)));
+    }
     return CheckEntry(syntax, variable->second);
   }
   Expression node = {.op = Op::kBound, .type = Type::kString};

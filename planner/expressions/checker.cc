@@ -10,6 +10,15 @@
 #include "planner/expressions/scalar.h"
 
 namespace surefoot {
+namespace {
+
+bool AreOfDisjointTypes(const Expression& a, const Expression& b, const ObjectTable& objects) {
+  return a.object_type != kNoObjectType && b.object_type != kNoObjectType &&
+         !objects.IsSubtype(a.object_type, b.object_type) &&
+         !objects.IsSubtype(b.object_type, a.object_type);
+}
+
+}  // namespace
 
 std::optional<Expression> Checker::Condition(std::string_view text,
                                              std::span<const Parameter> parameters) {
@@ -167,7 +176,8 @@ Checker::Checked Checker::CheckEquality(const Syntax& syntax) {
     if (i == subject_at) continue;
     const Syntax& operand = syntax.operands[i];
     Checked other = Check(operand, subject ? DomainOf(*subject) : kAnyString);
-    if (subject && other && !AreComparable(*subject, *other)) {
+    if (subject && other &&
+        (!AreComparable(*subject, *other) || AreOfDisjointTypes(*subject, *other, objects_))) {
       other = Report(operand.span,
                      absl::StrCat(Excerpt(operand), " is ", KindOf(*other), ", but ",
                                   Excerpt(subject_syntax), " is ", KindOf(*subject)),

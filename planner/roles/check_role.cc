@@ -8,6 +8,7 @@
 #include "planner/expressions/checker.h"
 #include "planner/expressions/limits.h"
 #include "planner/expressions/reads.h"
+#include "planner/expressions/scalar.h"
 #include "planner/roles/check_vocabulary.h"
 #include "planner/roles/link_invariants.h"
 #include "planner/roles/work.h"
@@ -18,6 +19,20 @@ namespace {
 using GoalMessages = google::protobuf::RepeatedPtrField<v1::Goal>;
 
 constexpr int64_t kMaxTimeoutDays = 365;
+
+// The value of a number, if it is only arithmetic on constants.
+std::optional<Scalar> ConstantNumber(const Expression& node) {
+  if (node.op == Op::kConstant) return Scalar::Of(node.constant);
+  if (node.op == Op::kVariable || node.op == Op::kConditional) return std::nullopt;
+  std::optional<Scalar> result;
+  for (const Expression& operand : node.operands) {
+    const std::optional<Scalar> next = ConstantNumber(operand);
+    if (!next) return std::nullopt;
+    if (node.operands.size() == 1) return Calculate(node.op, *next);
+    result = result ? Calculate(node.op, *result, *next) : *next;
+  }
+  return result;
+}
 
 // Checks everything that holds expressions.
 class RoleChecker {
@@ -159,7 +174,10 @@ class RoleChecker {
     std::optional<Expression> cost = checker_.Number(message.cost(), action.parameters);
     diagnostics_.AddAll(path + ".cost", message.cost(), checker_.mistakes());
     if (!cost) return;
-    if (cost->op == Op::kConstant && cost->constant.as_number() < 0) {
+    const std::optional<Scalar> constant = ConstantNumber(*cost);
+    if (constant && !constant->known()) {
+      diagnostics_.Add(path + ".cost", "this cost overflows or divides by zero");
+    } else if (constant && constant->as_number() < 0) {
       diagnostics_.Add(path + ".cost", "a cost cannot be negative", "0 makes an action free");
     }
     action.cost = *std::move(cost);

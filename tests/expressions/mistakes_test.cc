@@ -93,12 +93,36 @@ TEST_F(MistakesTest, PointsAtBadAssignments) {
       {"lab = hall", "only a variable can be assigned"},
       {"at = brass", "this place takes an object of type `room`"},
       {"n = 1, n = 2", "<n> `n` is assigned twice"},
+      {"n = 1 if t, n = 2 if t", "<n> `n` is assigned twice"},
+      {"far[r, r] = 1 for r in room, far[r, r] = 2 for r in room", "is assigned twice"},
       {"n += 1; n += 1", "`n` is assigned twice"},
       {"open[lab] = t, open['lab'] = f", "is assigned twice"},
       {"n = 1 if t else 2", "write `x = condition ? a : b`"},
   };
   for (const auto& [text, mistake] : cases) EXPECT_THAT(InPostcondition(text), HasSubstr(mistake));
   EXPECT_EQ(checker.Postcondition("n = 1, x = 2; n = 1;")->size(), 2);
+  EXPECT_TRUE(checker.Postcondition("n = 1 if t, n = 2 if f, x += 1 if t, x += 2 if t"));
+  EXPECT_TRUE(checker.Postcondition("u = true if t, u = false if t"));
+}
+
+TEST_F(MistakesTest, PointsAtWhatCanNeverBeEqual) {
+  const State shed = StateOfRole(R"(
+name: Shed
+types: {thing: [], box: {parent: thing, objects: [b]}, key: {parent: thing, objects: [k]}}
+state:
+  held: {type: box}
+  seen: {type: thing}
+  mood: {values: [calm, blue]}
+  paint: {values: [red, blue]}
+  size: {values: [small]}
+)");
+  Checker other(shed.world().role().vocabulary, shed.world().objects());
+  EXPECT_TRUE(other.Condition("held == seen and seen == k and mood == paint"));
+  ASSERT_FALSE(other.Condition("held == k"));
+  EXPECT_THAT(other.mistakes().at(0).message, HasSubstr("`k` is an object of type `key`, but"));
+  EXPECT_FALSE(other.Condition("mood != size"));
+  ASSERT_FALSE(other.Postcondition("mood = size"));
+  EXPECT_EQ(other.mistakes().at(0).message, "`size` has no value in common with `mood`");
 }
 
 TEST_F(MistakesTest, ReportsSeveralTogetherAndNoneTwice) {

@@ -73,6 +73,8 @@ TEST(CheckRoleTest, GivesEachMistakeOnceWithItsFieldPath) {
       {"goals {name: 'g' condition: '\"é\" == nope'}", "goals[0].condition, column 8: unknown"},
       {"actions {name: 'a'} actions {name: 'a'}", "actions[1].name: there are two actions"},
       {"actions {name: 'a' cost: '-1'}", "actions[0].cost: a cost cannot be negative"},
+      {"actions {name: 'a' cost: '1 - abs(-2)'}", "actions[0].cost: a cost cannot be negative"},
+      {"actions {name: 'a' cost: '1 / 0'}", "actions[0].cost: this cost overflows or divides"},
       {"actions {name: 'a' timeout {}}", "actions[0].timeout: a timeout must be above zero"},
       {"actions {name: 'a' max_attempts: -1}", "actions[0].max_attempts: "},
       {"actions {name: 'a' fulfills: 'g'}", "actions[0].fulfills[0]: unknown goal `g`"},
