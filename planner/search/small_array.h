@@ -23,9 +23,9 @@ class SmallArray {
   T& operator[](size_t index) const { return data_[index]; }
 
  private:
+  std::array<T, kUsualSize> inline_;
   std::unique_ptr<T[]> heap_;
   T* data_;
-  std::array<T, kUsualSize> inline_;
 };
 
 }  // namespace surefoot::search

@@ -1,6 +1,7 @@
 #include "planner/search/rules/order.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "planner/search/small_array.h"
 
@@ -47,14 +48,14 @@ void RankSteps(const Model& model, std::span<const GoalVerdict> goals,
     if (goals[rank].verdict != Verdict::kPlanned) continue;
     for (Var variable : model.goal_reads[goals[rank].goal]) later[variable].touching = rank;
   }
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+  for (auto& step : std::views::reverse(steps)) {
     int rank = unranked;
-    for (Var variable : model.assigns[step->call]) rank = std::min(rank, later[variable].touching);
-    model.ForEachRead(step->call, [&](Var read) { rank = std::min(rank, later[read].assigning); });
-    for (Var variable : model.assigns[step->call]) later[variable] = {rank, rank};
+    for (Var variable : model.assigns[step.call]) rank = std::min(rank, later[variable].touching);
+    model.ForEachRead(step.call, [&](Var read) { rank = std::min(rank, later[read].assigning); });
+    for (Var variable : model.assigns[step.call]) later[variable] = {rank, rank};
     model.ForEachRead(
-        step->call, [&](Var read) { later[read].touching = std::min(later[read].touching, rank); });
-    step->rank = rank;
+        step.call, [&](Var read) { later[read].touching = std::min(later[read].touching, rank); });
+    step.rank = rank;
   }
 }
 
