@@ -37,7 +37,7 @@ class Router {
   // To a handler that finishes the RPC itself.
   template <typename Request>
   Route To(const char* name, Scope scope, void (*handler)(Driver&, Request, const RpcPtr&)) const {
- return OnLoop<std::remove_cvref_t<Request>>(name, scope, handler);
+    return OnLoop<std::remove_cvref_t<Request>>(name, scope, handler);
   }
 
   // To a handler that returns the answer.

@@ -22,7 +22,9 @@ class Requester final : public Caller {
 
   explicit Requester(Next next) : next_(std::move(next)) {}
 
-  const google::protobuf::MessageLite* Begin() override { return next_(request_) ? &request_ : nullptr; }
+  const google::protobuf::MessageLite* Begin() override {
+    return next_(request_) ? &request_ : nullptr;
+  }
   google::protobuf::MessageLite& response() override { return response_; }
 
  private:
@@ -47,7 +49,8 @@ Load Requests(const std::string& method, int callers, absl::Duration time,
 class Agent final : public Caller {
  public:
   // `instance` names the instance for each run. `steps` gets the time from each body to the next.
-  Agent(std::function<std::string()> instance, bool request_ids, Samples& steps) : instance_(std::move(instance)), request_ids_(request_ids), steps_(steps) {}
+  Agent(std::function<std::string()> instance, bool request_ids, Samples& steps)
+      : instance_(std::move(instance)), request_ids_(request_ids), steps_(steps) {}
 
   const google::protobuf::MessageLite* Begin() override {
     static int64_t runs = absl::ToUnixMicros(absl::Now());

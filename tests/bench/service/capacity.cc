@@ -35,7 +35,8 @@ void MeasureWaitingRuns(const Settings& settings) {
   target.CreateInstances("Waiting", 0, kRuns);
   PrintFigure("threads_before", static_cast<double>(target.Status("Threads")));
 
-  using Stream = grpc::ClientReaderWriter<v1::ExecuteViaHandleRequest, v1::ExecuteViaHandleResponse>;
+  using Stream =
+      grpc::ClientReaderWriter<v1::ExecuteViaHandleRequest, v1::ExecuteViaHandleResponse>;
   std::deque<grpc::ClientContext> contexts(kRuns);
   std::vector<std::unique_ptr<Stream>> streams;
   for (int i = 0; i < kRuns; ++i) {
@@ -82,7 +83,8 @@ void MeasureLargeStates(const Settings& settings) {
     const std::string role = absl::StrCat("Wide", variables);
     target.PutRole(StagesRole(role, variables));
     target.CreateInstances(role, 0, kAgents);
-    PrintCost(absl::StrCat("Think step, ", variables, " variables"), target.RunSteps("Think", role, kAgents, kSpell));
+    PrintCost(absl::StrCat("Think step, ", variables, " variables"),
+              target.RunSteps("Think", role, kAgents, kSpell));
   }
 }
 
@@ -115,9 +117,11 @@ void MeasureSoak(const Settings& settings) {
   target.CreateInstances("Stages", 0, kAgents);
   for (int minute = 1; minute <= 10; ++minute) {
     // A request id would keep each run for 24 hours.
-    const Cost cost = target.RunSteps("Think", "Stages", kAgents, absl::Minutes(1), std::identity(), /*request_ids=*/false);
-    std::cout << absl::StrFormat("minute %2d: %6.0f steps/s, %5.1f MB of memory, %6.1f MB of file\n", minute,
-                                 cost.rate, target.MemoryMb(), target.StoreFileMb())
+    const Cost cost = target.RunSteps("Think", "Stages", kAgents, absl::Minutes(1), std::identity(),
+                                      /*request_ids=*/false);
+    std::cout << absl::StrFormat(
+                     "minute %2d: %6.0f steps/s, %5.1f MB of memory, %6.1f MB of file\n", minute,
+                     cost.rate, target.MemoryMb(), target.StoreFileMb())
               << std::flush;
   }
 }

@@ -93,7 +93,8 @@ Samples Drive(const std::vector<Channel>& channels, const Load& load) {
   std::deque<Lane> lanes;
   int busy = 0;
   for (const std::unique_ptr<Caller>& caller : load.callers) {
-    if (lanes.emplace_back(channels[lanes.size() % channels.size()], load, *caller, queue).Begin()) ++busy;
+    if (lanes.emplace_back(channels[lanes.size() % channels.size()], load, *caller, queue).Begin())
+      ++busy;
   }
   Samples calls;
   void* tag = nullptr;

@@ -41,7 +41,9 @@ struct Load {
 // The times of some kind of event.
 class Samples {
  public:
-  void Add(absl::Duration time) { micros_.push_back(static_cast<float>(absl::ToDoubleMicroseconds(time))); }
+  void Add(absl::Duration time) {
+    micros_.push_back(static_cast<float>(absl::ToDoubleMicroseconds(time)));
+  }
   int64_t count() const { return std::ssize(micros_); }
   // In microseconds.
   double Percentile(int percent);

@@ -12,9 +12,12 @@
 int main(int argc, char** argv) try {
   using namespace surefoot::bench;  // NOLINT(google-build-using-namespace)
   const std::map<std::string, void (*)(const Settings&)> parts = {
-      {"ratios", MeasureRatios},         {"waiting", MeasureWaitingRuns},
-      {"instances", MeasureManyInstances}, {"variables", MeasureLargeStates},
-      {"contention", MeasureContention}, {"rpcs", MeasureOtherRpcs},
+      {"ratios", MeasureRatios},
+      {"waiting", MeasureWaitingRuns},
+      {"instances", MeasureManyInstances},
+      {"variables", MeasureLargeStates},
+      {"contention", MeasureContention},
+      {"rpcs", MeasureOtherRpcs},
       {"soak", MeasureSoak}};
 
   Settings settings;

@@ -43,10 +43,11 @@ class Pinger final : public Caller {
 };
 
 Load SoldierPlans() {
-  return Requests<v1::PlanRequest, v1::PlanResponse>("PlannerService/Plan", kCrowd, kTurn, [](auto& request) {
-    request.set_instance("soldier");
-    return true;
-  });
+  return Requests<v1::PlanRequest, v1::PlanResponse>("PlannerService/Plan", kCrowd, kTurn,
+                                                     [](auto& request) {
+                                                       request.set_instance("soldier");
+                                                       return true;
+                                                     });
 }
 
 class Floor {
@@ -55,7 +56,8 @@ class Floor {
     testing::Eventually([&] { return !server_.Stdout().empty(); });
     channel_ = Connect(server_.Stdout());
     sqlite3_open((folder_ / "bare.db").c_str(), &database_);
-    sqlite3_exec(database_, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE t (x)",
+    sqlite3_exec(database_,
+                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE t (x)",
                  nullptr, nullptr, nullptr);
     sqlite3_prepare_v2(database_, "INSERT INTO t VALUES (zeroblob(128))", -1, &insert_, nullptr);
   }
@@ -145,7 +147,8 @@ void MeasureRatios(const Settings& settings) {
       {"Plan of the Soldier, 64 at a time", [&] { return target.Measure(SoldierPlans()); }},
       {"bare ping-pong, 64 at a time", [&] { return floor.PingPongs(kCrowd); }},
       {"Think step, 64 agents", [&] { return target.RunSteps("Think", "Stages", kCrowd, kTurn); }},
-      {"ExecuteViaHandle step, 64 agents", [&] { return target.RunSteps("ExecuteViaHandle", "Stages", kCrowd, kTurn); }},
+      {"ExecuteViaHandle step, 64 agents",
+       [&] { return target.RunSteps("ExecuteViaHandle", "Stages", kCrowd, kTurn); }},
       {"bare ping-pong, alone", [&] { return floor.PingPongs(1); }},
       {"bare SQLite commit (in this process)", [&] { return floor.Commits(); }},
       {"Think step, 1 agent", [&] { return target.RunSteps("Think", "Stages", 1, kTurn); }},
@@ -160,7 +163,8 @@ void MeasureRatios(const Settings& settings) {
   PrintFigure("plan_cpu", plan.Median().cpu / stream.Median().cpu);
   PrintFigure("think_cpu", think.Median().cpu / ping_pongs.Median().cpu);
   PrintFigure("handle_cpu", handle.Median().cpu / ping_pongs.Median().cpu);
-  PrintFigure("step_latency", lone_think.Median().p50 / (2 * (ping_pong.Median().p50 + commit.Median().p50)));
+  PrintFigure("step_latency",
+              lone_think.Median().p50 / (2 * (ping_pong.Median().p50 + commit.Median().p50)));
 }
 
 }  // namespace surefoot::bench

@@ -55,23 +55,25 @@ void Target::PutRole(const std::string& yaml) {
 }
 
 void Target::CreateInstances(const std::string& role, int first, int end) {
-  Drive(channels_, Requests<v1::CreateInstanceRequest, v1::CreateInstanceResponse>(
-                       "InstanceService/CreateInstance", 256, absl::InfiniteDuration(), [&](auto& request) {
-                         request.set_name(absl::StrCat(role, "-", first));
-                         request.set_role(role);
-                         request.set_request_id("same");  // Parts may share a store.
-                         (*request.mutable_state())["stage"].set_int_value(1);
-                         return first++ < end;
-                       }));
+  Drive(channels_,
+        Requests<v1::CreateInstanceRequest, v1::CreateInstanceResponse>(
+            "InstanceService/CreateInstance", 256, absl::InfiniteDuration(), [&](auto& request) {
+              request.set_name(absl::StrCat(role, "-", first));
+              request.set_role(role);
+              request.set_request_id("same");  // Parts may share a store.
+              (*request.mutable_state())["stage"].set_int_value(1);
+              return first++ < end;
+            }));
 }
 
-Cost Target::RunSteps(const std::string& rpc, const std::string& role, int agents, absl::Duration time,
-                      const std::function<int(int)>& instance, bool request_ids) {
+Cost Target::RunSteps(const std::string& rpc, const std::string& role, int agents,
+                      absl::Duration time, const std::function<int(int)>& instance,
+                      bool request_ids) {
   Samples steps;
   Load load{.method = "/surefoot.v1.PlannerService/" + rpc, .two_way = true, .time = time};
   for (int i = 0; i < agents; ++i) {
-    load.callers.push_back(
-        std::make_unique<Agent>([&, i] { return absl::StrCat(role, "-", instance(i)); }, request_ids, steps));
+    load.callers.push_back(std::make_unique<Agent>(
+        [&, i] { return absl::StrCat(role, "-", instance(i)); }, request_ids, steps));
   }
   const absl::Time start = absl::Now();
   const absl::Duration cpu = Cpu();
@@ -108,11 +110,13 @@ absl::Duration Target::Cpu() const {
 }
 
 std::string StagesRole(const std::string& name, int variables) {
-  std::string yaml = absl::StrCat("name: ", name, "\ngoals: [{name: done, condition: stage == ",
-                                  Agent::kSteps, "}]\nactions:\n");
+  std::string yaml =
+      absl::StrCat("name: ", name, "\ngoals: [{name: done, condition: stage == ", Agent::kSteps,
+                   "}]\nactions:\n");
   for (int i = 0; i < Agent::kSteps; ++i) {
-    absl::StrAppendFormat(&yaml, "  - {name: step%d, precondition: stage == %d, postcondition: stage = %d}\n",
-                          i + 1, i, i + 1);
+    absl::StrAppendFormat(
+        &yaml, "  - {name: step%d, precondition: stage == %d, postcondition: stage = %d}\n", i + 1,
+        i, i + 1);
   }
   absl::StrAppend(&yaml, "state:\n  stage: 0\n");
   for (int i = 1; i < variables; ++i) absl::StrAppend(&yaml, "  other", i, ": ", i, "\n");

@@ -35,7 +35,8 @@ class Target {
   // Instances named `ROLE-0`, `ROLE-1` and so on, from `first` up to `end`.
   void CreateInstances(const std::string& role, int first, int end);
 
-  // The cost of a step, for `agents` at once. `instance` maps an agent to its next instance's number.
+  // The cost of a step, for `agents` at once. `instance` maps an agent to its next instance's
+  // number.
   Cost RunSteps(const std::string& rpc, const std::string& role, int agents, absl::Duration time,
                 const std::function<int(int)>& instance = std::identity(), bool request_ids = true);
   // The cost of a call.
