@@ -2,6 +2,7 @@ import json
 import random
 import re
 import subprocess
+from xml.etree import ElementTree
 
 from harness import CommandTest
 
@@ -42,11 +43,12 @@ class GraphTest(CommandTest):
     def rendered_texts(self, *arguments):
         dot = self.surefoot("graph", *arguments, "--format", "dot").stdout
         laid_out = subprocess.run(
-            ["dot", "-Tjson"], input=dot.encode(), capture_output=True, check=True
+            ["dot", "-Tsvg"], input=dot.encode(), capture_output=True, check=True
         )
         self.assertEqual(laid_out.stderr, b"")
-        nodes = json.loads(laid_out.stdout)["objects"]
-        return [[part["text"] for part in node["_ldraw_"] if "text" in part] for node in nodes]
+        nodes = ElementTree.fromstring(laid_out.stdout).findall(".//{*}g[@class='node']")
+        nodes.sort(key=lambda node: int(node.get("id").removeprefix("node")))
+        return [[line.text for line in node.findall(".//{*}text")] for node in nodes]
 
     def test_the_plan_is_marked(self):
         self.assertEqual(

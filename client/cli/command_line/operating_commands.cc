@@ -81,7 +81,7 @@ void DeclareInstanceCommands(CLI::App& root, Invocation& in) {
                             {"Report values from outside, also during a run",
                              "surefoot instance set ada health=20 ammo=0\n"
                              "surefoot instance set robot 'open[lab]=true' --objects room=lab"});
-  set.add_option("NAME=VALUE", in.situation.values, "The values");
+  set.add_option("VALUES", in.situation.values, "The values, each as NAME=VALUE");
   AddUnknownFlag(set, in.situation);
   AddObjectsFlag(set, in.situation);
   AddEtagFlag(set, in);
