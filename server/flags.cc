@@ -132,6 +132,16 @@ void AddFlags(CLI::App& app, Flags& flags) {
   add.Size("--cache-size", options.cache_size, "Memory for instances that are not in use");
 }
 
+// Later versions of CLI11 pass over a variable whose value fails its check.
+void RefuseIgnoredVariables(const CLI::App& app) {
+  for (const CLI::Option* option : app.get_options()) {
+    const char* value = std::getenv(option->get_envname().c_str());
+    if (value != nullptr && *value != '\0' && option->count() == 0) {
+      throw CLI::ValidationError(option->get_name(), option->get_envname() + " is not valid");
+    }
+  }
+}
+
 }  // namespace
 
 std::variant<Flags, int> ReadFlags(int argc, char** argv) {
@@ -142,6 +152,7 @@ std::variant<Flags, int> ReadFlags(int argc, char** argv) {
   AddFlags(app, flags);
   try {
     app.parse(argc, argv);
+    RefuseIgnoredVariables(app);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }

@@ -46,7 +46,7 @@ class ConventionsTest(CommandTest):
 
     def test_a_mistaken_command_line_names_the_mistake(self):
         mistakes = {
-            (): "Usage",
+            (): "[COMMAND]",
             ("role",): "apply",
             ("plna", "soldier.yaml"): "no command `plna`; did you mean `plan`?",
             ("role", "aply"): "`surefoot role` has no command `aply`; did you mean `apply`?",

@@ -48,6 +48,8 @@ Stubs::Stubs(const std::string& address,
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);  // A connection of its own.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  // Keeps the window small, so that what a test does not read stays with the server.
+  arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   channel_ = grpc::CreateCustomChannel(address, credentials, arguments);
   planner_ = v1::PlannerService::NewStub(channel_);
 }
