@@ -91,6 +91,7 @@ def spawn(library, tmp_path):
             "sensors": [],
             "objects": {},
             "timeout": 30,
+            "sensor_timeout": 90,
         } | setup
         puppet = Puppet(library, setup, environment(SUREFOOT_SERVER=server.address, **env or {}))
         puppets.append(puppet)

@@ -1,5 +1,8 @@
 """How an agent's fields and the stored state are kept in step."""
 
+import os
+import signal
+
 import pytest
 
 from harness.puppet import Failed
@@ -113,6 +116,24 @@ def test_unknown_goes_both_ways(spawn, server, instance):
     assert "approved" not in agent.fields
 
 
+def test_an_int_keeps_all_its_64_bits(spawn, server, instance):
+    odd, least, most = 2**53 + 1, -(2**63), 2**63 - 1
+    role = changed(SHOP, "charge", precondition=f"charges == {odd}")
+    agent = spawn(server, role, fields={"charges": odd + 2})
+    assert instance.state["charges"] == odd + 2
+    instance.update(charges=odd)
+    agent.think(steps=["charge"])
+    assert agent.bodies[0]["predicted"] == {"charges": odd + 1}
+    assert instance.state["charges"] == odd + 1
+    for mine, theirs in (most, least), (most - 1, least + 1):
+        agent.set(charges=mine)
+        agent.call("try_think", steps=[])
+        assert instance.state["charges"] == mine
+        instance.update(charges=theirs)
+        agent.call("refresh")
+        assert agent.fields["charges"] == theirs
+
+
 def test_a_sensor_is_read_at_every_report_and_is_unknown_if_it_throws(spawn, server, instance):
     agent = spawn(server, SENSING, sensors=["heat"])
     readings = iter(range(100))
@@ -120,6 +141,15 @@ def test_a_sensor_is_read_at_every_report_and_is_unknown_if_it_throws(spawn, ser
     assert next(readings) == 6  # Start, two guards, two bodies, and the last look.
     assert instance.state["heat"] == 5.5
     agent.think(on={"sense": lambda _: {"fail": "unplugged"}})
+    assert instance.state["heat"] is None
+
+
+def test_an_async_sensor_that_hangs_is_unknown(spawn, server, instance, library):
+    if library == "cpp":
+        pytest.skip("its sensors run on the caller's thread, which nothing can interrupt")
+    agent = spawn(server, SENSING, sensors=["heat"], sensor_timeout=0.05)
+    instance.update(heat=20)
+    assert agent.think(on={"sense": lambda _: {"hang": True}}) == ["charge", "ship"]
     assert instance.state["heat"] is None
 
 
@@ -162,6 +192,17 @@ def test_plan_sees_unreported_fields_and_stores_nothing(spawn, server, instance)
     assert agent.call("plan", what_if={"shipped": True}) == []
     assert instance.state["charges"] == 0
     assert agent.think() == ["ship"]
+
+
+def test_plan_can_be_stopped_while_the_service_is_silent(spawn, server):
+    agent = spawn(server, SHOP)
+    server.process.send_signal(signal.SIGSTOP)
+    os.waitpid(server.process.pid, os.WUNTRACED)
+    with pytest.raises(Failed) as stopped:
+        agent.call("plan", stop_after=0.1)
+    assert stopped.value.code == "CANCELLED"
+    server.process.send_signal(signal.SIGCONT)
+    assert agent.call("plan") == ["charge", "ship"]
 
 
 def test_an_instance_of_another_role_is_refused(spawn, server):

@@ -115,9 +115,11 @@ absl::Status Client::Call(const Message& request, Message& response) const {
   return StatusOf(status);
 }
 
-absl::StatusOr<v1::Plan> Client::Plan(const v1::PlanRequest& request) const {
+absl::StatusOr<v1::Plan> Client::Plan(const v1::PlanRequest& request,
+                                      const std::stop_token& stop) const {
   grpc::ClientContext context;
   Authorize(context);
+  const std::stop_callback on_stop(stop, [&] { context.TryCancel(); });
   const auto stub = v1::PlannerService::NewStub(channel_);
   const auto reader = stub->Plan(&context, request);
   v1::Plan plan;
@@ -137,8 +139,8 @@ Client Client::Patient() const {
 
 absl::Status Client::StatusOf(const grpc::Status& status) const {
   absl::Status error = FromGrpc(status);
-  if (!(absl::IsUnavailable(error) || absl::IsDeadlineExceeded(error)) || ErrorInfoOf(error))
-    return error;
+  const bool unanswered = absl::IsUnavailable(error) || absl::IsDeadlineExceeded(error);
+  if (!unanswered || ErrorInfoOf(error)) return error;
   return {error.code(), absl::StrCat("no answer from ", address_, ": ", error.message())};
 }
 

@@ -37,11 +37,10 @@ std::optional<v1::ErrorInfo> ErrorInfoOf(const absl::Status& status) {
 }
 
 v1::ErrorReason ReasonOf(const absl::Status& status) {
+  const std::optional<v1::ErrorInfo> info = ErrorInfoOf(status);
   v1::ErrorReason reason = v1::ERROR_REASON_UNSPECIFIED;
-  if (const auto info = ErrorInfoOf(status)) {
-    v1::ErrorReason_Parse("ERROR_REASON_" + info->reason(), &reason);
-  }
-  return reason;
+  const bool known = info && v1::ErrorReason_Parse("ERROR_REASON_" + info->reason(), &reason);
+  return known ? reason : v1::ERROR_REASON_UNSPECIFIED;
 }
 
 absl::Status PlanningFailure(const v1::RunResult& result) {

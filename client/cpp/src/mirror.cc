@@ -11,10 +11,7 @@
 namespace surefoot::client {
 
 Mirror::Mirror(const v1::Role& role, const Binding& binding) : role_(role), binding_(binding) {
-  for (const v1::Variable& variable : role.state()) {
-    variables_[variable.name()] = &variable;
-    if (variable.external()) external_.insert(variable.name());
-  }
+  for (const v1::Variable& variable : role.state()) variables_[variable.name()] = &variable;
 }
 
 State Mirror::TakeInitial() {
@@ -104,7 +101,8 @@ bool Mirror::IsSensed(const std::string& name) const {
 }
 
 bool Mirror::IsExternal(const std::string& name) const {
-  return external_.contains(VariableOf(name));
+  const auto variable = variables_.find(VariableOf(name));
+  return variable != variables_.end() && variable->second->external();
 }
 
 void Mirror::TakeChanges(State& changes) const {

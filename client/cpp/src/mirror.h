@@ -55,7 +55,6 @@ class Mirror {
 
   const v1::Role& role_;
   const Binding& binding_;
-  std::set<std::string, std::less<>> external_;
   std::map<std::string, const v1::Variable*, std::less<>> variables_;
   bool unplanned_ = false;
   Objects objects_;

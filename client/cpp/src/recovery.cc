@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "client/cpp/src/attach.h"
 #include "client/cpp/src/support.h"
 
 namespace surefoot::client {
@@ -34,7 +35,7 @@ void Recovery::Abandon(Attempt attempt) {
 absl::Status Recovery::Settle(const DoubtHook& hook) {
   needed_ = true;
   SUREFOOT_CLIENT_TRY(EndOwnRuns());
-  absl::StatusOr<v1::Instance> instance = Fetch();
+  absl::StatusOr<v1::Instance> instance = FetchInstance(client_, instance_);
   SUREFOOT_CLIENT_TRY(instance.status());
   SUREFOOT_CLIENT_TRY(TraceResult(*instance));
   report_is_from_run_ = false;
@@ -46,7 +47,7 @@ absl::Status Recovery::Settle(const DoubtHook& hook) {
     // If someone else answered first, what the body changed is still owed to the next run.
     SUREFOOT_CLIENT_TRY(
         Unless(v1::ERROR_REASON_RESOLUTION_CONFLICT, Deliver(*std::move(answer), doubt)));
-    const absl::StatusOr<v1::Instance> resolved = Fetch();
+    const absl::StatusOr<v1::Instance> resolved = FetchInstance(client_, instance_);
     SUREFOOT_CLIENT_TRY(resolved.status());
     loaded = mirror_.Load(*resolved);
   }
@@ -87,14 +88,6 @@ absl::Status Recovery::EndOwnRuns() {
     arrived ? mirror_.Confirm() : mirror_.Retract();
   }
   return absl::OkStatus();
-}
-
-absl::StatusOr<v1::Instance> Recovery::Fetch() const {
-  v1::GetInstanceRequest request;
-  request.set_name(instance_);
-  v1::GetInstanceResponse response;
-  SUREFOOT_CLIENT_TRY(client_.Call(request, response));
-  return std::move(*response.mutable_instance());
 }
 
 // Finds out whether the report that went with the kept result was stored.

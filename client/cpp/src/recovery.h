@@ -42,7 +42,6 @@ class Recovery {
  private:
   const Attempt* FindAttempt(const std::string& run_id, const std::string& request_id) const;
   absl::Status EndOwnRuns();
-  absl::StatusOr<v1::Instance> Fetch() const;
   absl::Status TraceResult(const v1::Instance& instance);
   std::optional<v1::ResolveStepRequest> Answer(const v1::Doubt& doubt, const DoubtHook& hook);
   absl::Status Deliver(v1::ResolveStepRequest answer, const v1::Doubt& doubt) const;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <stop_token>
 #include <string>
 
 #include "absl/random/random.h"
@@ -9,9 +11,7 @@
 
 namespace surefoot::client {
 
-class RunStream;
-
-// An agent's side of the run protocol. One thread at a time.
+// An attached agent's runs, and recovery between them. One thread at a time.
 class Session {
  public:
   Session(Client client, v1::Role role, Binding binding, DoubtHook on_doubt);
@@ -22,7 +22,8 @@ class Session {
   // The result's state is left for FillState, as most callers do not want it.
   absl::StatusOr<v1::RunResult> Run(v1::RunMode mode, const RunOptions& options);
   void FillState(v1::RunResult& result) const;
-  absl::StatusOr<v1::Plan> Plan(const v1::PlanOptions& options, const State& what_if);
+  absl::StatusOr<v1::Plan> Plan(const v1::PlanOptions& options, const State& what_if,
+                                const std::stop_token& stop);
   absl::Status Refresh(const DoubtHook& hook = nullptr);
   absl::Status AddObjects(const Objects& objects);
 
@@ -35,11 +36,6 @@ class Session {
 
  private:
   absl::StatusOr<v1::RunResult> RunOnce(v1::RunMode mode, const RunOptions& options);
-  absl::StatusOr<v1::RunResult> Converse(v1::RunMode mode, const RunOptions& options);
-  v1::AgentMessage StartMessage(const RunOptions& options);
-  absl::Status TakeIn(const v1::ServiceMessage& message);
-  bool MayHaveNewObjects(const v1::ServiceMessage& message) const;
-  void Perform(const v1::RunAction& dispatch, RunStream& stream);
 
   Client client_;
   v1::Role role_;
@@ -51,12 +47,7 @@ class Session {
   std::string etag_;
   absl::BitGen random_;
   bool ran_body_ = false;
-
-  // The run under way.
-  Attempt attempt_;
-  bool accepted_ = false;
-  bool ended_cleanly_ = false;  // Nothing is left for recovery to do.
-  bool cut_short_ = false;      // The service may have stopped listening before the last report.
+  bool accepted_ = false;  // The service took up the latest Start.
 };
 
 }  // namespace surefoot::client

@@ -1,6 +1,7 @@
 import type * as api from "./api.js";
 import { BindingError } from "./errors.js";
 import { addReading, type Field, KeyedField, PlainField } from "./field.js";
+import { within } from "./timer.js";
 import { canHold, type State } from "./values.js";
 
 type Method = (...all: unknown[]) => unknown;
@@ -16,7 +17,7 @@ export class Binding {
   /** The int variables whose fields hold bigints. */
   readonly bigints: Set<string>;
 
-  constructor(object: object, role: api.Role, bigints: Iterable<string>) {
+  constructor(object: object, role: api.Role, bigints: Iterable<string>, sensorTimeoutMs = 10_000) {
     this.bigints = new Set(bigints);
     const subject = object as Record<string, unknown>;
     const mistakes: string[] = [];
@@ -28,7 +29,7 @@ export class Binding {
         if (external) mistakes.push(`${name} is external, so has no sensor`);
         this.sensors.set(name, async () => {
           const entries: State = new Map();
-          addReading(name, keys.length, await read(), entries);
+          addReading(name, keys.length, await within(sensorTimeoutMs, read()), entries);
           for (const [entry, value] of entries) {
             if (!canHold(variable, value)) throw new TypeError(`${entry} cannot hold ${value}`);
           }

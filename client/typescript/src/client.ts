@@ -23,7 +23,7 @@ export class Client {
   /** Creates the instance from the object's fields or, if it exists, loads the fields from it. */
   async attach<T extends object>(subject: T, options: AttachOptions<NoInfer<T>>): Promise<Agent> {
     const bigints = "role" in options ? bigintsOf(options.role) : [];
-    const bind = (role: api.Role) => new Binding(subject, role, bigints);
+    const bind = (role: api.Role) => new Binding(subject, role, bigints, options.sensorTimeoutMs);
     const role = await this.#storeRole(options, bind);
     const binding = bind(role);
     const mirror = new Mirror(role, binding);

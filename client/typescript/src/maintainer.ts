@@ -3,12 +3,11 @@ import { ServiceError } from "./errors.js";
 import type { MaintainOptions, RunOptions } from "./options.js";
 import { readRunResult, type RunResult } from "./results.js";
 import type { Session } from "./session.js";
+import { startTimer } from "./timer.js";
 import { decodeState, type State } from "./values.js";
 
 /** Asking again is harmless when no body ran, so a service that is back is found soon. */
 const LONGEST_RECONNECT_PAUSE_MS = 5_000;
-/** A longer timer would fire at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const FREE_REPEATS = 3;
 const LASTING = new Set([
   "INVALID_ARGUMENT",
@@ -156,7 +155,7 @@ export class Maintainer {
         this.recheck = () => {};
         resolve();
       };
-      const timer = setTimeout(end, Math.min(milliseconds, LONGEST_TIMER_MS));
+      const timer = startTimer(milliseconds, end);
       this.recheck = () => isOver() && end();
       this.recheck();
     });

@@ -13,6 +13,8 @@ export type AttachOptions<T> = (
   /** If absent, the service names a new instance. */
   instance?: string;
   objects?: Objects;
+  /** How long an async sensor is waited for, before its variable is unknown: 10 seconds. */
+  sensorTimeoutMs?: number;
   /**
    * Asked about a doubt that blocks a run and that this agent cannot settle itself, such as a
    * predecessor's. Undefined leaves it open. The fields that it changes are reported; with
@@ -27,6 +29,8 @@ export interface SearchOptions {
   strategy?: "auto" | "optimal" | "fast" | "backward-chaining";
   effort?: number;
   timeLimitMs?: number;
+  /** Ends the call. A body that is running sees its own signal abort, and is waited for. */
+  signal?: AbortSignal;
 }
 
 export interface PlanOptions extends SearchOptions {
@@ -37,8 +41,6 @@ interface StreamOptions extends SearchOptions {
   maxReplans?: number;
   onPlan?: (plan: Plan) => unknown;
   onStep?: (step: StepResult) => unknown;
-  /** Ends the call. A body that is running sees its own signal abort, and is waited for. */
-  signal?: AbortSignal;
 }
 
 export interface RunOptions extends StreamOptions {

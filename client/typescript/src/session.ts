@@ -5,7 +5,6 @@ import { encodeSearch, type PlanOptions, type RunOptions } from "./options.js";
 import { type DoubtHook, Recovery } from "./recovery.js";
 import { type Parts, Run } from "./run.js";
 import type { RunMethod } from "./transport.js";
-import { encodeState } from "./values.js";
 
 /** An attached agent's runs, and recovery between them. One call at a time. */
 export class Session {
@@ -43,8 +42,9 @@ export class Session {
     if (this.recovery.needed) await this.refresh();
     const report = await mirror.report();
     mirror.retract();
-    const state = encodeState([...report, ...Object.entries(options.whatIf ?? {})]);
-    return transport.plan({ instance, state, options: encodeSearch(options), objects: new Map() });
+    const state = mirror.encode(new Map([...report, ...Object.entries(options.whatIf ?? {})]));
+    const request = { instance, state, options: encodeSearch(options), objects: new Map() };
+    return transport.plan(request, options.signal);
   }
 
   refresh(hook?: DoubtHook): Promise<void> {

@@ -108,15 +108,23 @@ export class Transport {
     });
   }
 
-  async plan(request: api.PlanRequest): Promise<api.Plan> {
+  async plan(request: api.PlanRequest, signal?: AbortSignal): Promise<api.Plan> {
+    signal?.throwIfAborted();
     const service = api.PlannerServiceDefinition;
     const method = describe(service, service.methods.plan);
     const call = this.client.makeServerStreamRequest(...method, request, this.metadata());
-    const responses = (await call.toArray().catch((error: grpc.ServiceError) => {
-      throw this.error(error);
-    })) as api.PlanResponse[];
-    const steps = responses.flatMap((response) => response.step ?? []);
-    return api.Plan.fromPartial({ ...responses.at(-1)?.summary, steps });
+    const cancel = () => call.cancel();
+    signal?.addEventListener("abort", cancel);
+    try {
+      const responses = (await call.toArray()) as api.PlanResponse[];
+      const steps = responses.flatMap((response) => response.step ?? []);
+      return api.Plan.fromPartial({ ...responses.at(-1)?.summary, steps });
+    } catch (error) {
+      signal?.throwIfAborted();
+      throw this.error(error as grpc.ServiceError);
+    } finally {
+      signal?.removeEventListener("abort", cancel);
+    }
   }
 
   /** Both RPCs' envelopes have the same wire format. */

@@ -50,6 +50,9 @@ inline std::vector<std::string> Texts(const Json::Item& list) {
 inline v1::Value ValueOf(const Json::Item& item) {
   if (item.has_bool_value()) return ToValue(item.bool_value());
   if (item.has_number_value()) return ToValue(item.number_value());
+  if (item.has_struct_value()) {
+    return ToValue(std::stoll(item.struct_value().fields().at("int").string_value()));
+  }
   return item.has_string_value() ? ToValue(item.string_value()) : v1::Value();
 }
 
@@ -58,9 +61,13 @@ inline void Assign(const Json::Item& object, State& state) {
 }
 
 inline Json Show(const State& state, bool with_unknown = true) {
+  constexpr int64_t kMostExact = int64_t{1} << 53;
   Json json;
   for (const auto& [name, value] : state) {
     if (const auto number = FromValue<double>(value)) json.At(name).set_number_value(*number);
+    if (const int64_t whole = value.int_value(); whole > kMostExact || whole < -kMostExact) {
+      json.With(name, Json().With("int", std::to_string(whole)));
+    }
     if (value.has_bool_value()) json.WithFlag(name, value.bool_value());
     if (value.has_string_value()) json.With(name, value.string_value());
     if (IsUnknown(value) && with_unknown) json.At(name).set_null_value({});

@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <iostream>
 #include <stdexcept>
+#include <thread>
 
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
@@ -163,7 +164,12 @@ class Puppet {
   Json Plan(const Json& command) {
     State what_if;
     Assign(command["what_if"], what_if);
-    const auto plan = agent_->Plan({}, what_if);
+    const std::jthread timer([&] {
+      if (!command.Has("stop_after")) return;
+      absl::SleepFor(absl::Seconds(command["stop_after"].number_value()));
+      stop_.request_stop();
+    });
+    const auto plan = agent_->Plan({}, what_if, stop_.get_token());
     if (!plan.ok()) return Outcome(plan.status());
     std::vector<std::string> names;
     for (const v1::Step& step : plan->steps()) names.push_back(step.action());

@@ -7,13 +7,17 @@ that it then reads. Any answer may `set` fields, `stop` the call under way, or `
     event   comes with                          the answer may have
     ready   the last call's `value` or `error`  the next `call`, and its options
     body    action, arguments, key, predicted   fail, unknown, output, await_cancellation, reenter
-    sense   name                                value, number (as text, for NaN), fail
+    sense   name                                value, number (as text, for NaN), fail, hang
     step    action, status, message, output
     doubt   action, key                         resolution
     round   maintain's `value` or `error`
+
+`plan` also takes `stop_after`, in seconds. An int that a double cannot hold travels as
+`{"int": "DIGITS"}`.
 """
 
 import json
+import re
 import select
 import subprocess
 import sys
@@ -44,13 +48,21 @@ def as_predicted(body):
     return {"set": body["predicted"]}
 
 
+def to_json(value):
+    return re.sub(r'(?<=": )-?\d{16,}(?=[,}])', r'{"int": "\g<0>"}', json.dumps(value))
+
+
+def from_json(text):
+    return json.loads(text, object_hook=lambda o: int(o["int"]) if [*o] == ["int"] else o)
+
+
 class Puppet:
     def __init__(self, library, setup, env):
         self.fields = {}
         self.bodies = []
         self.steps = []
         self.process = subprocess.Popen(
-            [*COMMANDS[library], json.dumps(setup)],
+            [*COMMANDS[library], to_json(setup)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=env,
@@ -92,13 +104,13 @@ class Puppet:
         self.process.communicate()
 
     def _send(self, answer):
-        self.process.stdin.write(json.dumps(answer).encode() + b"\n")
+        self.process.stdin.write(to_json(answer).encode() + b"\n")
         self.process.stdin.flush()
 
     def _receive(self):
         assert select.select([self.process.stdout], [], [], 90)[0], "the puppet hangs"
         line = self.process.stdout.readline()
         assert line, f"the puppet exited with {self.process.wait()}"
-        event = json.loads(line)
+        event = from_json(line)
         self.fields = event.pop("fields")
         return event

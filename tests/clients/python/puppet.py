@@ -4,14 +4,20 @@ import asyncio
 import inspect
 import json
 import sys
+import threading
 
 import surefoot
 import surefoot.aio
 from surefoot._blocking_transport import run_to_end
 from surefoot._values import flat_name, key_of, variable_of
 
+
+def from_json(text):
+    return json.loads(text, object_hook=lambda o: int(o["int"]) if [*o] == ["int"] else o)
+
+
 AIO = sys.argv[1] == "aio"
-setup = json.loads(sys.argv[2])
+setup = from_json(sys.argv[2])
 subject = type("Subject", (), {})()
 agent = stop = None
 
@@ -36,7 +42,7 @@ def assign(values):
 
 async def ask(event, **details):
     print(json.dumps({"event": event, "fields": fields(), **details}), flush=True)
-    answer = json.loads(await asyncio.to_thread(input) if AIO else input())
+    answer = from_json(await asyncio.to_thread(input) if AIO else input())
     assign(answer.get("set", {}))
     if answer.get("stop"):
         stop()
@@ -73,6 +79,8 @@ async def sense(name):
     answer = await ask("sense", name=name)
     if "fail" in answer:
         raise RuntimeError(answer["fail"])
+    if answer.get("hang"):
+        return await asyncio.Event().wait() if AIO else asyncio.sleep(3600)
     return float(answer["number"]) if "number" in answer else answer.get("value")
 
 
@@ -94,18 +102,24 @@ def show_result(result):
 def show_error(error):
     if isinstance(error, surefoot.PlanningFailure):
         return {"reason": error.reason, "message": str(error), "result": show_result(error.result)}
+    if isinstance(error, asyncio.CancelledError):
+        return {"code": "CANCELLED", "reason": "", "message": ""}
     details = {name: getattr(error, name, "") for name in ("code", "reason")}
     return {"message": str(error), **details}
 
 
-async def stoppable(method, **options):
+async def stoppable(method, stop_after=None, **options):
     global stop
     if not AIO:
         token = surefoot.Stop()
         stop = token.set
+        if stop_after:
+            threading.Timer(stop_after, stop).start()
         return method(stop=token, **options)
     task = asyncio.create_task(method(**options))
     stop = task.cancel
+    if stop_after:
+        asyncio.get_running_loop().call_later(stop_after, stop)
     return await task
 
 
@@ -121,7 +135,9 @@ async def perform(command):
         case "handle":
             return show_result(await stoppable(agent.execute_via_handle, **run))
         case "plan":
-            plan = await settled(agent.plan(what_if=command.get("what_if", {})))
+            plan = await stoppable(
+                agent.plan, command.get("stop_after"), what_if=command.get("what_if", {})
+            )
             return [step.action for step in plan.steps]
         case "maintain":
             run["on_result"] = callback(lambda result: ask("round", value=show_result(result)))
@@ -146,7 +162,7 @@ async def attach():
     for name in setup["sensors"]:
         setattr(subject, name, lambda name=name: callback(sense)(name))
     client = (surefoot.aio if AIO else surefoot).connect(timeout=setup["timeout"])
-    options = {"role_file": setup["role_file"], "objects": setup["objects"]}
+    options = {name: setup[name] for name in ("role_file", "objects", "sensor_timeout")}
     agent = await settled(
         client.attach(subject, setup["instance"], on_doubt=callback(on_doubt), **options)
     )

@@ -5,7 +5,11 @@ import { createInterface } from "node:readline";
 import { connect, OutcomeUnknown, PlanningFailure } from "../../../client/typescript/dist/index.js";
 import { flatName, keysOf, variableOf } from "../../../client/typescript/dist/values.js";
 
-const setup = JSON.parse(process.argv[2]);
+const fromJson = (text) => JSON.parse(text, (_, value) => (value?.int ? BigInt(value.int) : value));
+const toJson = (all) =>
+  JSON.stringify(all, (_, value) => (typeof value === "bigint" ? { int: `${value}` } : value));
+
+const setup = fromJson(process.argv[2]);
 const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
 const subject = {};
 let agent, stop;
@@ -25,8 +29,8 @@ function assign(values) {
 
 async function ask(event, details) {
   const fields = Object.entries(subject).flatMap(([name, value]) => flatten(name, value));
-  console.log(JSON.stringify({ event, fields: Object.fromEntries(fields), ...details }));
-  const answer = JSON.parse((await lines.next()).value ?? process.exit());
+  console.log(toJson({ event, fields: Object.fromEntries(fields), ...details }));
+  const answer = fromJson((await lines.next()).value ?? process.exit());
   assign(answer.set ?? {});
   if (answer.stop) stop.abort();
   if (answer.wake) agent.wake();
@@ -47,6 +51,7 @@ async function act(...all) {
 async function sense(name) {
   const answer = await ask("sense", { name });
   if (answer.fail) throw new Error(answer.fail);
+  if (answer.hang) await new Promise(() => {});
   return answer.number ? Number(answer.number) : answer.value;
 }
 
@@ -59,7 +64,7 @@ function showResult({ success, failure = "", steps, state }) {
 function showError(error) {
   const { code = "", reason = "", message } = error;
   return {
-    code,
+    code: error.name === "AbortError" ? "CANCELLED" : code,
     reason,
     message,
     result: error instanceof PlanningFailure && showResult(error.result),
@@ -84,8 +89,11 @@ async function perform(command) {
       return showResult(await agent.tryThink(run));
     case "handle":
       return showResult(await agent.executeViaHandle(run));
-    case "plan":
-      return (await agent.plan({ whatIf: command.what_if })).steps.map((step) => step.action);
+    case "plan": {
+      if (command.stop_after) setTimeout(() => stop.abort(), milliseconds(command.stop_after));
+      const plan = await agent.plan({ whatIf: command.what_if, signal: stop.signal });
+      return plan.steps.map((step) => step.action);
+    }
     case "maintain":
       return agent.maintain({
         ...run,
@@ -112,6 +120,7 @@ async function attach() {
     roleFile: setup.role_file,
     instance: setup.instance,
     objects: setup.objects,
+    sensorTimeoutMs: setup.sensor_timeout * 1000,
     onDoubt: async ({ action, idempotencyKey: key }) =>
       (await ask("doubt", { action, key })).resolution,
   });

@@ -87,7 +87,8 @@ class Agent {
   absl::StatusOr<v1::RunResult> Run(v1::RunMode mode, const RunOptions& options = {});
 
   // What Think would do now, with `what_if` laid over the state. Stores nothing.
-  absl::StatusOr<v1::Plan> Plan(const v1::PlanOptions& options = {}, const State& what_if = {});
+  absl::StatusOr<v1::Plan> Plan(const v1::PlanOptions& options = {}, const State& what_if = {},
+                                const std::stop_token& stop = {});
 
   // Thinks whenever someone else changes the state, Wake is called or the period has passed.
   // Returns OK once stopped, or an error that trying again would not mend.

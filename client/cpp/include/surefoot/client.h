@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <stop_token>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -47,8 +48,9 @@ class Client {
   absl::Status Call(const google::protobuf::Message& request,
                     google::protobuf::Message& response) const;
 
-  // The whole plan, steps included.
-  absl::StatusOr<v1::Plan> Plan(const v1::PlanRequest& request) const;
+  // The whole plan, steps included. A stop ends the search, with CANCELLED.
+  absl::StatusOr<v1::Plan> Plan(const v1::PlanRequest& request,
+                                const std::stop_token& stop = {}) const;
 
   // A copy whose unary calls wait for a service that is down, instead of failing at once.
   Client Patient() const;

@@ -25,27 +25,31 @@ concept Optional = std::same_as<T, std::optional<typename T::value_type>>;
 template <typename T>
 void AddDifferences(const T* before, const T* now, const std::string& variable,
                     std::vector<std::string>& keys, State& out) {
-  if (before && now && *before == *now) return;
   if constexpr (Keyed<T>) {
-    const auto find = [](const T* map, const std::string& key) -> const typename T::mapped_type* {
-      if (!map) return nullptr;
-      const auto entry = map->find(key);
-      return entry == map->end() ? nullptr : &entry->second;
-    };
-    const auto descend = [&](const std::string& key) {
+    using Entry = typename T::mapped_type;
+    const auto descend = [&](const std::string& key, const Entry* was, const Entry* is) {
+      if (was && is && *was == *is) return;
       keys.push_back(key);
-      AddDifferences(find(before, key), find(now, key), variable, keys, out);
+      AddDifferences(was, is, variable, keys, out);
       keys.pop_back();
     };
-    if (now) {
-      for (const auto& entry : *now) descend(entry.first);
+    const T none;
+    const T& old_map = before ? *before : none;
+    const T& new_map = now ? *now : none;
+    size_t kept = 0;
+    auto old = old_map.begin();
+    for (const auto& [key, value] : new_map) {
+      // The two mostly have the same keys in the same order, so a search is seldom needed.
+      if (old == old_map.end() || old->first != key) old = old_map.find(key);
+      const bool found = old != old_map.end();
+      descend(key, found ? &old++->second : nullptr, &value);
+      kept += found ? 1 : 0;
     }
-    if (before) {
-      for (const auto& entry : *before) {
-        if (!find(now, entry.first)) descend(entry.first);
-      }
+    if (kept == old_map.size()) return;
+    for (const auto& [key, value] : old_map) {
+      if (new_map.find(key) == new_map.end()) descend(key, &value, nullptr);
     }
-  } else {
+  } else if (!before || !now || *before != *now) {
     out[FlatName(variable, keys)] = now ? ToValue(*now) : v1::Value();
   }
 }

@@ -10,24 +10,21 @@ from typing import Any, cast
 import grpc
 from google.protobuf.message import Message
 
+from surefoot._connection import Connection
+from surefoot._context import Stop
 from surefoot._errors import ServiceError
-from surefoot._transport import (
-    CHANNEL_OPTIONS,
-    Inbox,
-    Response,
-    Settings,
-    method_path,
-)
+from surefoot._options import ConnectOptions
+from surefoot._transport import Inbox, Response
 from surefoot.v1.instance_service_pb2 import WatchInstanceRequest, WatchInstanceResponse
 from surefoot.v1.planner_service_pb2 import PlanRequest, PlanResponse, ThinkRequest, ThinkResponse
 from surefoot.v1.stream_pb2 import ServiceMessage
 
 
 class AioRunStream:
-    def __init__(self, method: Any, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, connection: Connection, path: str) -> None:
+        self._connection = connection
         self.reading_thread: int | None = threading.get_ident()
-        self._call = method(metadata=settings.metadata)
+        self._call = connection.open_run(path)
         self._writing: asyncio.Task[None] | None = None
         self._ahead: asyncio.Task[ServiceMessage | ServiceError | None] | None = None
 
@@ -61,7 +58,7 @@ class AioRunStream:
         try:
             response = await self._call.read()
         except grpc.RpcError as error:
-            return self._settings.error(error)
+            return self._connection.error(error)
         except asyncio.CancelledError:
             # grpc.aio tells of a cancelled call just as asyncio tells of a cancelled task.
             task = asyncio.current_task()
@@ -90,48 +87,32 @@ class AioInbox:
 
 
 class AioTransport:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self.channel = (
-            grpc.aio.secure_channel(settings.address, settings.credentials, CHANNEL_OPTIONS)
-            if settings.credentials
-            else grpc.aio.insecure_channel(settings.address, CHANNEL_OPTIONS)
-        )
+    def __init__(self, address: str, options: ConnectOptions) -> None:
+        self.connection = Connection(grpc.aio, address, options)
 
     async def call(
         self, request: Message, response: type[Response], *, patient: bool = False
     ) -> Response:
-        method = self.channel.unary_unary(
-            method_path(request), type(request).SerializeToString, response.FromString
-        )
-        settings = self._settings
         try:
-            answer = await method(
-                request,
-                timeout=settings.timeout,
-                metadata=settings.metadata,
-                wait_for_ready=patient,
-            )
-            return cast(Response, answer)
+            return cast(Response, await self.connection.call(request, response, patient))
         except grpc.RpcError as error:
-            raise self._settings.error(error) from None
+            raise self.connection.error(error) from None
 
-    async def plan(self, request: PlanRequest) -> list[PlanResponse]:
+    async def plan(self, request: PlanRequest, stop: Stop) -> list[PlanResponse]:
+        call = self.connection.read_stream(request, PlanResponse)
         try:
-            return [response async for response in self._read_stream(request, PlanResponse)]
+            with stop.calling(call.cancel):
+                return [response async for response in call]
         except grpc.RpcError as error:
-            raise self._settings.error(error) from None
+            raise self.connection.error(error) from None
 
     def open_run(self, path: str) -> AioRunStream:
-        method = self.channel.stream_stream(
-            path, ThinkRequest.SerializeToString, ThinkResponse.FromString
-        )
-        return AioRunStream(method, self._settings)
+        return AioRunStream(self.connection, path)
 
     def watch(self, request: WatchInstanceRequest, inbox: Inbox) -> Callable[[], object]:
         async def forward() -> None:
             with suppress(grpc.RpcError):
-                async for response in self._read_stream(request, WatchInstanceResponse):
+                async for response in self.connection.read_stream(request, WatchInstanceResponse):
                     inbox.put(response)
             inbox.put(ServiceError("UNAVAILABLE", "the watch ended"))
 
@@ -142,9 +123,3 @@ class AioTransport:
 
     async def wait(self, pending: Awaitable[object]) -> object:
         return await pending
-
-    def _read_stream(self, request: Message, response: type[Message]) -> Any:
-        method = self.channel.unary_stream(
-            method_path(request), type(request).SerializeToString, response.FromString
-        )
-        return method(request, metadata=self._settings.metadata)

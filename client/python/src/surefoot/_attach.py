@@ -6,10 +6,10 @@ from surefoot._binding import Binding
 from surefoot._errors import BindingError, ServiceError
 from surefoot._mirror import Mirror
 from surefoot._objects import encode_objects
-from surefoot._options import AttachOptions
+from surefoot._options import AttachOptions, check_names
 from surefoot._role import role_of
 from surefoot._session import Session
-from surefoot._transport import Transport, check_names
+from surefoot._transport import Transport
 from surefoot._values import encode_state
 from surefoot.v1 import instance_service_pb2 as instances
 from surefoot.v1 import role_pb2
@@ -24,7 +24,7 @@ async def attach(
         raise BindingError(f"attach an object, such as {subject.__name__}(), not its class")
     role = await _store_role(transport, subject, options)
     binding = Binding(subject, role)
-    mirror = Mirror(role, binding)
+    mirror = Mirror(role, binding, options.get("sensor_timeout", 10.0))
     objects = options.get("objects", {})
     create = instances.CreateInstanceRequest(
         name=name, role=role.name, objects=encode_objects(objects)

@@ -10,6 +10,7 @@ from surefoot._context import Stop
 from surefoot._objects import Objects
 from surefoot._options import (
     AttachOptions,
+    ConnectOptions,
     MaintainOptions,
     PlanOptions,
     RunOptions,
@@ -17,7 +18,7 @@ from surefoot._options import (
 )
 from surefoot._results import Plan, RunResult
 from surefoot._session import HANDLE, THINK
-from surefoot._transport import ConnectOptions, Response, Settings
+from surefoot._transport import Response
 from surefoot._values import Value
 from surefoot.v1.instance_service_pb2 import UpdateInstanceResponse
 
@@ -27,7 +28,7 @@ T = TypeVar("T")
 class Agent(BaseAgent):
     """An agent whose calls block. Each async body or sensor gets an event loop of its own.
 
-    Setting `stop` ends a run. A body that is running sees it as cancellation, and is waited for.
+    Setting `stop` ends a call. A body that is running sees it as cancellation, and is waited for.
     """
 
     def think(self, *, stop: Stop | None = None, **options: Unpack[RunOptions]) -> list[str]:
@@ -44,9 +45,9 @@ class Agent(BaseAgent):
         """Tries every step of a plan, and checks no goals."""
         return self._alone(self._session.result_of, HANDLE, options, stop or Stop())
 
-    def plan(self, **options: Unpack[PlanOptions]) -> Plan:
+    def plan(self, *, stop: Stop | None = None, **options: Unpack[PlanOptions]) -> Plan:
         """What `think` would do now. Stores nothing."""
-        return self._alone(self._session.plan, options)
+        return self._alone(self._session.plan, options, stop or Stop())
 
     def maintain(self, *, stop: Stop | None = None, **options: Unpack[MaintainOptions]) -> None:
         """Thinks whenever someone else changes the state, `wake` is called or the period passes.
@@ -70,8 +71,8 @@ class Agent(BaseAgent):
 class Client:
     """A connection to the service, which any number of agents and threads may share."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._transport = BlockingTransport(settings)
+    def __init__(self, transport: BlockingTransport) -> None:
+        self._transport = transport
 
     def attach(
         self, subject: object, instance: str = "", **options: Unpack[AttachOptions]
@@ -91,7 +92,7 @@ class Client:
         return run_to_end(self._transport.call(request, response))
 
     def close(self) -> None:
-        self._transport.channel.close()
+        self._transport.connection.channel.close()
 
     def __enter__(self) -> Self:
         return self
@@ -105,4 +106,4 @@ def connect(address: str = "", **options: Unpack[ConnectOptions]) -> Client:
 
     It does not wait for the service: the first call finds out whether it is there.
     """
-    return Client(Settings(address, options))
+    return Client(BlockingTransport(address, options))

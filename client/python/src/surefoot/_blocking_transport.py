@@ -11,14 +11,11 @@ from typing import Any, TypeVar, cast
 import grpc
 from google.protobuf.message import Message
 
+from surefoot._connection import Connection
+from surefoot._context import Stop
 from surefoot._errors import ServiceError
-from surefoot._transport import (
-    CHANNEL_OPTIONS,
-    Inbox,
-    Response,
-    Settings,
-    method_path,
-)
+from surefoot._options import ConnectOptions
+from surefoot._transport import Inbox, Response
 from surefoot.v1.instance_service_pb2 import WatchInstanceRequest, WatchInstanceResponse
 from surefoot.v1.planner_service_pb2 import PlanRequest, PlanResponse, ThinkRequest, ThinkResponse
 from surefoot.v1.stream_pb2 import ServiceMessage
@@ -35,11 +32,11 @@ def run_to_end(coroutine: Coroutine[Any, Any, T]) -> T:
 
 
 class BlockingRunStream:
-    def __init__(self, method: Any, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, connection: Connection, path: str) -> None:
+        self._connection = connection
         self.reading_thread: int | None = None
         self._outbox: queue.SimpleQueue[ThinkRequest | None] = queue.SimpleQueue()
-        self._call = method(iter(self._outbox.get, None), metadata=settings.metadata)
+        self._call = connection.open_run(path, iter(self._outbox.get, None))
         self._ahead: Future[ServiceMessage | ServiceError | None] | None = None
 
     async def send(self, request: ThinkRequest) -> None:
@@ -65,7 +62,7 @@ class BlockingRunStream:
         try:
             response: ThinkResponse | None = next(self._call, None)
         except grpc.RpcError as error:
-            return self._settings.error(error)
+            return self._connection.error(error)
         return response.message if response else None
 
 
@@ -86,41 +83,30 @@ class BlockingInbox:
 
 
 class BlockingTransport:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self.channel = (
-            grpc.secure_channel(settings.address, settings.credentials, CHANNEL_OPTIONS)
-            if settings.credentials
-            else grpc.insecure_channel(settings.address, CHANNEL_OPTIONS)
-        )
+    def __init__(self, address: str, options: ConnectOptions) -> None:
+        self.connection = Connection(grpc, address, options)
 
     async def call(
         self, request: Message, response: type[Response], *, patient: bool = False
     ) -> Response:
-        method = self.channel.unary_unary(
-            method_path(request), type(request).SerializeToString, response.FromString
-        )
-        settings = self._settings
         try:
-            answer = method(request, settings.timeout, settings.metadata, wait_for_ready=patient)
-            return cast(Response, answer)
+            return cast(Response, self.connection.call(request, response, patient))
         except grpc.RpcError as error:
-            raise self._settings.error(error) from None
+            raise self.connection.error(error) from None
 
-    async def plan(self, request: PlanRequest) -> list[PlanResponse]:
+    async def plan(self, request: PlanRequest, stop: Stop) -> list[PlanResponse]:
+        call = self.connection.read_stream(request, PlanResponse)
         try:
-            return list(self._read_stream(request, PlanResponse))
+            with stop.calling(call.cancel):
+                return list(call)
         except grpc.RpcError as error:
-            raise self._settings.error(error) from None
+            raise self.connection.error(error) from None
 
     def open_run(self, path: str) -> BlockingRunStream:
-        method = self.channel.stream_stream(
-            path, ThinkRequest.SerializeToString, ThinkResponse.FromString
-        )
-        return BlockingRunStream(method, self._settings)
+        return BlockingRunStream(self.connection, path)
 
     def watch(self, request: WatchInstanceRequest, inbox: Inbox) -> Callable[[], object]:
-        call = self._read_stream(request, WatchInstanceResponse)
+        call = self.connection.read_stream(request, WatchInstanceResponse)
 
         def forward() -> None:
             with suppress(grpc.RpcError):
@@ -139,9 +125,3 @@ class BlockingTransport:
             return await pending
 
         return asyncio.run(main())
-
-    def _read_stream(self, request: Message, response: type[Message]) -> Any:
-        method = self.channel.unary_stream(
-            method_path(request), type(request).SerializeToString, response.FromString
-        )
-        return method(request, metadata=self._settings.metadata)

@@ -6,11 +6,10 @@ from typing import cast
 
 from surefoot._context import Stop
 from surefoot._errors import ServiceError
-from surefoot._options import MaintainOptions, RunOptions
+from surefoot._options import MaintainOptions, RunOptions, check_names
 from surefoot._results import RunResult, Step
 from surefoot._run import finish
 from surefoot._session import THINK, Session
-from surefoot._transport import check_names
 from surefoot._values import State, decode_state
 from surefoot.v1 import instance_service_pb2 as instances
 

@@ -1,3 +1,4 @@
+import asyncio
 import inspect
 import logging
 from collections.abc import Awaitable, Callable
@@ -19,7 +20,7 @@ class Mirror:
     it, and until then it outranks what others write. Every other field follows the service.
     """
 
-    def __init__(self, role: role_pb2.Role, binding: Binding) -> None:
+    def __init__(self, role: role_pb2.Role, binding: Binding, sensor_timeout: float) -> None:
         self.known: State = {}
         """The service's state, as last heard."""
         self.objects: dict[str, list[str]] = {}
@@ -29,6 +30,7 @@ class Mirror:
         self._role = role
         self._fields = binding.fields
         self._sensors = binding.sensors
+        self._sensor_timeout = sensor_timeout
         self._external = {variable.name for variable in role.state if variable.external}
         self._variables = {variable.name: variable for variable in role.state}
         self._owed: State = {}
@@ -81,10 +83,9 @@ class Mirror:
             readings |= dict.fromkeys(self._sensed[variable])
             try:
                 reading = sensor()
-                readings |= _flatten(
-                    self._variables[variable],
-                    await wait(reading) if inspect.isawaitable(reading) else reading,
-                )
+                if inspect.isawaitable(reading):
+                    reading = await wait(_within(self._sensor_timeout, reading))
+                readings |= _flatten(self._variables[variable], reading)
             except BaseException as error:
                 if not is_failure(error):
                     raise
@@ -142,6 +143,11 @@ class Mirror:
         self.objects = all_objects(self._role, instance)
         self.object_names.update(*self.objects.values())
         return default_entries(self._role, self.objects)
+
+
+async def _within(timeout: float, reading: Awaitable[object]) -> object:
+    async with asyncio.timeout(timeout):
+        return await reading
 
 
 def _flatten(variable: role_pb2.Variable, reading: Any) -> State:

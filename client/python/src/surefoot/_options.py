@@ -1,17 +1,35 @@
 """The keyword arguments that the blocking and the asyncio agent share."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from surefoot._declare import Goal
 from surefoot._errors import ServiceError
 from surefoot._objects import Objects
 from surefoot._recovery import DoubtHook
 from surefoot._results import Plan, RunResult, Step, StepResult
-from surefoot._transport import File
 from surefoot._values import Value, encode_state, enum_number
 from surefoot.v1 import plan_pb2, stream_pb2
 from surefoot.v1.instance_service_pb2 import UpdateInstanceRequest
+
+File = str | os.PathLike[str]
+
+
+class ConnectOptions(TypedDict, total=False):
+    """What is left out comes from SUREFOOT_TOKEN, SUREFOOT_TLS_CA, SUREFOOT_CLIENT_CERT and
+    SUREFOOT_CLIENT_KEY. An empty string means none.
+    """
+
+    token: str
+    tls_ca: File
+    """This and the next two name PEM files, and any of them turns TLS on."""
+    tls_cert: File
+    tls_key: File
+    tls: bool
+    """Use TLS even with no file: trust the system's authorities. False ignores the variables."""
+    timeout: float
+    """Seconds for each unary call, and for the service to come back for a result: 10."""
 
 
 class AttachOptions(TypedDict, total=False):
@@ -20,6 +38,8 @@ class AttachOptions(TypedDict, total=False):
     role_name: str
     """Use a role that the service has already."""
     objects: Objects
+    sensor_timeout: float
+    """The seconds after which an async sensor is cancelled, and its variable is unknown: 10."""
     on_doubt: DoubtHook
     """Asked about a doubt that blocks a run and that this agent cannot settle itself.
 
@@ -64,6 +84,12 @@ class MaintainOptions(StreamOptions, total=False):
     """Where it stops doubling: 60 seconds."""
     on_result: Callable[[RunResult], object]
     on_error: Callable[[ServiceError], object]
+
+
+def check_names(options: Any, declared: Any) -> None:
+    """Refuses what a plain signature would: Python itself lets any name into `**options`."""
+    if unknown := options.keys() - declared.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
 
 
 def encode_search(options: SearchOptions, out: plan_pb2.PlanOptions) -> None:

@@ -7,11 +7,11 @@ from surefoot._context import Stop
 from surefoot._errors import PlanningFailure, ServiceError
 from surefoot._mirror import Mirror
 from surefoot._objects import Objects, encode_objects
-from surefoot._options import PlanOptions, RunOptions, encode_run, encode_search
+from surefoot._options import PlanOptions, RunOptions, check_names, encode_run, encode_search
 from surefoot._recovery import DoubtHook, Recovery
 from surefoot._results import Plan, RunResult
 from surefoot._run import Run
-from surefoot._transport import Transport, check_names
+from surefoot._transport import Transport
 from surefoot._values import encode_state
 from surefoot.v1 import instance_service_pb2 as instances
 from surefoot.v1 import plan_pb2, planner_service_pb2, role_pb2, run_pb2
@@ -66,7 +66,7 @@ class Session:
         check_names(options, RunOptions)
         return RunResult.read(await self.run(path, options, stop), self.mirror.known)
 
-    async def plan(self, options: PlanOptions) -> Plan:
+    async def plan(self, options: PlanOptions, stop: Stop) -> Plan:
         check_names(options, PlanOptions)
         if self._recovery.needed:
             await self.refresh()
@@ -76,7 +76,7 @@ class Session:
         self.mirror.retract()
         encode_state({**report, **options.get("what_if", {})}, request.state)
         plan = plan_pb2.Plan()
-        for response in await self.transport.plan(request):
+        for response in await self.transport.plan(request, stop):
             if response.HasField("step"):
                 plan.steps.append(response.step)
             plan.MergeFrom(response.summary)

@@ -15,6 +15,7 @@ from surefoot._errors import SurefootError
 from surefoot._objects import Objects
 from surefoot._options import (
     AttachOptions,
+    ConnectOptions,
     MaintainOptions,
     PlanOptions,
     RunOptions,
@@ -22,7 +23,7 @@ from surefoot._options import (
 )
 from surefoot._results import Plan, RunResult
 from surefoot._session import HANDLE, THINK
-from surefoot._transport import ConnectOptions, Response, Settings
+from surefoot._transport import Response
 from surefoot._values import Value
 from surefoot.v1.instance_service_pb2 import UpdateInstanceResponse
 
@@ -52,8 +53,7 @@ class Agent(BaseAgent):
 
     async def plan(self, **options: Unpack[PlanOptions]) -> Plan:
         """What `think` would do now. Stores nothing."""
-        with self._session.alone():
-            return await self._session.plan(options)
+        return await self._stoppable(self._session.plan, options)
 
     async def maintain(self, **options: Unpack[MaintainOptions]) -> None:
         """Thinks whenever someone else changes the state, `wake` is called or the period passes.
@@ -89,8 +89,8 @@ class Agent(BaseAgent):
 class Client:
     """A connection to the service, which any number of agents on one event loop may share."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._transport = AioTransport(settings)
+    def __init__(self, transport: AioTransport) -> None:
+        self._transport = transport
 
     async def attach(
         self, subject: object, instance: str = "", **options: Unpack[AttachOptions]
@@ -110,7 +110,7 @@ class Client:
         return await self._transport.call(request, response)
 
     async def close(self) -> None:
-        await self._transport.channel.close(None)
+        await self._transport.connection.channel.close(None)
 
     async def __aenter__(self) -> Self:
         return self
@@ -121,4 +121,4 @@ class Client:
 
 def connect(address: str = "", **options: Unpack[ConnectOptions]) -> Client:
     """Like `surefoot.connect`. Call it on the event loop that will use it."""
-    return Client(Settings(address, options))
+    return Client(AioTransport(address, options))
