@@ -27,9 +27,11 @@ surefoot_library(surefoot_cli_offline
     exit.cc
     terminal/console.cc terminal/diagnostics.cc terminal/interrupt.cc terminal/json.cc
     terminal/layout.cc terminal/plan_view.cc terminal/table.cc terminal/words.cc
-    input/files.cc input/model.cc input/reading.cc input/role_key.cc input/situation.cc
+    input/file_kind.cc input/files.cc input/model.cc input/reading.cc input/role_key.cc
+    input/situation.cc
+    check/findings.cc check/reachability.cc
     graph/dependencies.cc graph/diagrams.cc graph/role_graph.cc
-    offline/check_command.cc offline/commands.cc offline/findings.cc offline/graph_command.cc
+    offline/check_command.cc offline/commands.cc offline/graph_command.cc
     offline/plan_command.cc offline/schema_command.cc offline/search.cc
     scenarios/case_reader.cc scenarios/name_reader.cc scenarios/scenario_file.cc think/bindings.cc
   PUBLIC surefoot_cli_reports surefoot_explanations surefoot_formats absl::str_format absl::time)
@@ -44,9 +46,9 @@ surefoot_library(surefoot_cli_command_line
 surefoot_program(surefoot-grpc
   SOURCES
     grpc_main.cc
-    remote/connection.cc remote/health_command.cc remote/instance_commands.cc
-    remote/role_commands.cc remote/run_commands.cc remote/run_view.cc
-    remote/watch_command.cc
+    remote/advice.cc remote/connection.cc remote/fetch.cc remote/health_command.cc
+    remote/instance_commands.cc remote/results.cc remote/role_commands.cc remote/run_commands.cc
+    remote/watch_command.cc terminal/run_view.cc
     scenarios/case_runner.cc scenarios/judge.cc scenarios/report_formats.cc
     scenarios/scripted_agent.cc scenarios/test_command.cc
     think/narrator.cc think/shell.cc think/shell_agent.cc think/shell_data.cc

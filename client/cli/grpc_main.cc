@@ -5,10 +5,13 @@
 #include <string>
 
 #include "client/cli/command_line/command_line.h"
+#include "client/cli/input/situation.h"
 #include "client/cli/offline/commands.h"
+#include "client/cli/remote/advice.h"
 #include "client/cli/remote/commands.h"
 #include "client/cli/scenarios/test_command.h"
 #include "client/cli/think/think_command.h"
+#include "planner/runs/error.h"
 
 namespace surefoot::cli {
 namespace {
@@ -37,6 +40,10 @@ Outcome RunAgainstServer(const Invocation& invocation) {
 
 Outcome RunAnyCommand(const Invocation& invocation) {
   if (std::optional<Outcome> outcome = RunOffline(invocation)) return *outcome;
+  for (const std::string* text :
+       {&invocation.name, &invocation.role, &invocation.etag, &invocation.message}) {
+    SUREFOOT_TRY(RequireUtf8(*text));
+  }
   if (invocation.command == Command::kTest) return RunTests(invocation);
   if (invocation.command == Command::kThink) return Think(invocation);
   return RunAgainstServer(invocation);

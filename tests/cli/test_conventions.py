@@ -62,6 +62,22 @@ class ConventionsTest(CommandTest):
         for arguments, wanted in mistakes.items():
             self.assertIn(wanted, self.refusal(*arguments))
 
+    def test_a_file_of_another_kind_is_named_as_such(self):
+        self.write("s.yaml", "role: door.yaml\ntests: [{name: any}]\n")
+        self.write("b.yaml", "role: door.yaml\nactions: {}\n")
+        for file, command in ("s.yaml", "test"), ("b.yaml", "think"):
+            message = self.refusal("plan", file)
+            self.assertEqual(message.count("error"), 1, message)
+            self.assertRegex(message, f"(?s)^{file}: .*not a role.*`surefoot {command}`")
+
+    def test_json_is_sound_when_a_files_name_is_not_utf8(self):
+        file = self.write("caf\udce9.yaml", "role: door.yaml\ntests: [{name: any}]\n")
+        self.assertEqual(self.json("test", file)["cases"][0]["filename"], r"caf\xe9.yaml")
+        self.write(file, "nmae: Cafe\n")
+        found = self.json("check", file, "th\udce9.yaml", status=2)["diagnostics"]
+        self.assertEqual(found[0]["filename"], r"caf\xe9.yaml")
+        self.assertIn(r"th\xe9.yaml", found[-1]["message"])
+
     def test_colour_only_on_a_terminal_and_without_no_color(self):
         def on_terminal():
             return read_until(self.start_on_terminal("plan", "soldier.yaml")[1], None)

@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 
 from harness import SOLDIER, CommandTest, read_until, rows
@@ -33,6 +34,14 @@ class RoleTest(CommandTest):
             "bad.yaml:6:32: error", self.refusal("role", "apply", "door.yaml", "bad.yaml")
         )
         self.assertEqual(self.json("role", "list")["roles"], [])
+
+    def test_nor_does_one_etag_for_two_roles(self):
+        self.surefoot("role", "apply", "soldier.yaml")
+        etag = self.json("role", "show", "Soldier")["etag"]
+        self.write("soldier.yaml", SOLDIER.replace("ammo = 50", "ammo = 60"))
+        apply = ("role", "apply", "soldier.yaml", "door.yaml", "--etag", etag)
+        self.assertIn("only that file", self.refusal(*apply))
+        self.assertEqual(self.json("role", "show", "Soldier")["etag"], etag)
 
     def test_state_is_discarded_only_when_asked(self):
         self.surefoot("role", "apply", "soldier.yaml")
@@ -92,6 +101,16 @@ class InstanceTest(CommandTest):
         self.surefoot("instance", "delete", "ada")
         self.assertIn("ada", self.finish(text, status=2).stderr)
 
+    def test_watch_ends_when_it_cannot_write(self):
+        with open("/dev/full", "w") as full:
+            result = self.finish(self.start("instance", "watch", "ada", stdout=full), status=2)
+        self.assertIn("cannot write", result.stderr)
+
+    def test_a_name_that_is_not_utf8_is_refused_in_one_line(self):
+        self.assertEqual(
+            self.refusal("instance", "show", b"ad\xe9"), "error: `ad\\xe9` is not UTF-8 text\n"
+        )
+
 
 class ConnectionTest(CommandTest):
     def test_a_missing_server_is_named(self):
@@ -109,6 +128,20 @@ class ConnectionTest(CommandTest):
         self.surefoot("role", "apply", "door.yaml", "--store", "state.db")
         self.assertIn("Visitor", self.surefoot("role", "list", "--store", "state.db").stdout)
         self.assertIn("stat.db", self.refusal("role", "list", "--store", "stat.db"))
+
+    def test_a_store_that_cannot_be_used_is_named_and_no_server_is_blamed(self):
+        message = self.refusal("role", "list", "--store", "door.yaml", status=3)
+        self.assertRegex(message, r"^error: cannot use door.yaml: .*not a database\n$")
+
+    def test_ctrl_c_leaves_nothing_of_a_private_server(self):
+        store = ("--store", "state.db")
+        self.surefoot("role", "apply", "door.yaml", *store)
+        self.surefoot("instance", "create", "ada", "--role", "Visitor", *store)
+        watch = self.start("instance", "watch", "ada", *store)
+        read_until(watch.stdout.fileno(), "unlocked = false")
+        watch.send_signal(signal.SIGINT)
+        self.finish(watch, status=130)
+        self.assertEqual([*self.folder.glob("surefoot-*")], [])
 
     def test_tokens(self):
         reader, agent, admin = "r" * 16, "g" * 16, "a" * 16

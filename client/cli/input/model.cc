@@ -2,9 +2,8 @@
 
 #include <utility>
 
-#include "absl/strings/match.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
+#include "absl/strings/str_cat.h"
+#include "client/cli/input/file_kind.h"
 #include "client/cli/input/files.h"
 #include "planner/formats/pddl.h"
 #include "planner/roles/messages.h"
@@ -23,6 +22,16 @@ absl::Status ApplyReport(const StateMap& report, State& state) {
 
 Model ReadModel(const v1::Source& source, Reading& reading) {
   Model model{ReadRoleFile(source.text(), source.filename())};
+  // Only now, as it reads the text again.
+  const FileKind kind = model.role ? FileKind::kRole : KindOf(source);
+  if (kind == FileKind::kScenario || kind == FileKind::kBindings) {
+    const bool scenario = kind == FileKind::kScenario;
+    v1::Diagnostic mistake = MakeError(
+        absl::StrCat("this looks like a ", scenario ? "scenario" : "bindings", " file, not a role"),
+        absl::StrCat("`surefoot ", scenario ? "test" : "think", "` runs it"));
+    mistake.set_filename(source.filename());
+    model.diagnostics = {std::move(mistake)};
+  }
   reading.Add(source, model.diagnostics);
   return model;
 }
@@ -56,20 +65,6 @@ absl::StatusOr<Model> LoadModel(const std::vector<std::string>& files, bool json
       pddl ? ReadProblem(sources[0], sources[1], reading) : ReadModel(sources[0], reading);
   SUREFOOT_TRY(RefuseMistakes(reading, json));
   return model;
-}
-
-bool IsPddlProblem(const v1::Source& source) {
-  if (!LooksLikePddl(source.text())) return false;
-  // The second word outside comments, as in `(define (problem p1)`.
-  int words = 0;
-  for (const absl::string_view line : absl::StrSplit(source.text(), absl::ByAnyChar("\r\n"))) {
-    const absl::string_view code = absl::StripPrefix(line.substr(0, line.find(';')), "\uFEFF");
-    for (const absl::string_view word :
-         absl::StrSplit(code, absl::ByAnyChar(" \t()"), absl::SkipEmpty())) {
-      if (++words == 2) return absl::EqualsIgnoreCase(word, "problem");
-    }
-  }
-  return false;
 }
 
 ServedModel Split(const Model& model) {

@@ -27,9 +27,6 @@ Model ReadProblem(const v1::Source& domain, const v1::Source& problem, Reading& 
 // Reads a role file, or a PDDL domain and problem, and shows their mistakes.
 absl::StatusOr<Model> LoadModel(const std::vector<std::string>& files, bool json);
 
-// Whether the text is PDDL that defines a problem.
-bool IsPddlProblem(const v1::Source& source);
-
 // A model in the two parts that a server keeps. All the problems with one metric share the role.
 struct ServedModel {
   v1::Role role;

@@ -7,6 +7,7 @@
 #include "client/cli/reports.pb.h"
 #include "client/cli/terminal/console.h"
 #include "client/cli/terminal/diagnostics.h"
+#include "planner/expressions/text.h"
 
 namespace surefoot::cli {
 
@@ -24,7 +25,12 @@ void PrintReading(const Reading& reading, bool json) {
   if (!json) return PrintDiagnostics(reading.diagnostics, reading.sources);
   CheckReport report;
   report.set_valid(reading.CountOf(v1::SEVERITY_ERROR) == 0);
-  report.mutable_diagnostics()->Add(reading.diagnostics.begin(), reading.diagnostics.end());
+  for (const v1::Diagnostic& found : reading.diagnostics) {
+    v1::Diagnostic& shown = *report.add_diagnostics() = found;
+    // A file's name need not be UTF-8, as JSON must be.
+    shown.set_filename(Printable(found.filename()));
+    shown.set_message(Printable(found.message()));
+  }
   Out().Json(report);
 }
 

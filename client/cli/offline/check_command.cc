@@ -3,34 +3,18 @@
 #include <utility>
 #include <vector>
 
+#include "client/cli/check/findings.h"
+#include "client/cli/check/reachability.h"
+#include "client/cli/input/file_kind.h"
 #include "client/cli/input/files.h"
 #include "client/cli/offline/commands.h"
-#include "client/cli/offline/findings.h"
 #include "client/cli/scenarios/scenario_file.h"
 #include "client/cli/terminal/console.h"
 #include "client/cli/terminal/words.h"
 #include "client/cli/think/bindings.h"
-#include "planner/formats/pddl.h"
-#include "planner/formats/yaml.h"
-#include "planner/runs/error.h"
 
 namespace surefoot::cli {
 namespace {
-
-enum class FileKind : uint8_t { kRole, kProblem, kScenario, kBindings };
-
-// Goes by the content, so that `check *.yaml` suits a folder that has every kind.
-FileKind KindOf(const v1::Source& source) {
-  if (LooksLikePddl(source.text())) {
-    return IsPddlProblem(source) ? FileKind::kProblem : FileKind::kRole;
-  }
-  const YamlFile yaml = LoadYaml(source.text(), source.filename());
-  if (yaml.documents.empty()) return FileKind::kRole;
-  const YamlNode& first = yaml.documents.front();
-  if (first.Find("tests") != nullptr) return FileKind::kScenario;
-  const bool names_a_role = first.Find("role") != nullptr && first.Find("state") == nullptr;
-  return names_a_role ? FileKind::kBindings : FileKind::kRole;
-}
 
 void AddFindings(Diagnostics findings, const SourceMap& places, const v1::Source& source,
                  Reading& reading) {
@@ -47,15 +31,14 @@ struct Domain {
 // `domain` is the last PDDL domain, which is that of the problems after it.
 absl::Status CheckFile(const v1::Source& source, std::optional<Domain>& domain, Reading& reading) {
   switch (KindOf(source)) {
-    case FileKind::kRole: {
-      const Model model = ReadModel(source, reading);
-      if (LooksLikePddl(source.text())) {
-        domain = {source, model.role != nullptr};  // It has no state or goal to judge it by.
-      } else if (model.role) {
+    case FileKind::kRole:
+      if (const Model model = ReadModel(source, reading); model.role) {
         AddFindings(FindingsOn(model), model.places, source, reading);
       }
       break;
-    }
+    case FileKind::kDomain:  // It has no state or goal to judge it by.
+      domain = {source, ReadModel(source, reading).role != nullptr};
+      break;
     case FileKind::kProblem:
       if (!domain) {
         return absl::InvalidArgumentError(source.filename() +

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "client/cli/exit.h"
 #include "client/cli/remote/connection.h"
 
 namespace surefoot::cli {

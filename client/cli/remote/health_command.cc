@@ -1,5 +1,7 @@
 #include "absl/time/clock.h"
+#include "client/cli/remote/advice.h"
 #include "client/cli/remote/commands.h"
+#include "client/cli/remote/results.h"
 #include "grpc/health/v1/health.grpc.pb.h"
 #include "grpcpp/channel.h"
 #include "grpcpp/client_context.h"

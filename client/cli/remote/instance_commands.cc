@@ -4,9 +4,12 @@
 #include "absl/strings/str_join.h"
 #include "client/cli/input/model.h"
 #include "client/cli/input/situation.h"
+#include "client/cli/remote/advice.h"
 #include "client/cli/remote/commands.h"
-#include "client/cli/remote/run_view.h"
+#include "client/cli/remote/fetch.h"
+#include "client/cli/remote/results.h"
 #include "client/cli/terminal/plan_view.h"
+#include "client/cli/terminal/stop_on_interrupt.h"
 #include "client/cli/terminal/table.h"
 #include "client/cli/terminal/words.h"
 #include "google/protobuf/util/message_differencer.h"
@@ -167,7 +170,9 @@ Outcome PlanInstance(const Invocation& invocation, const Client& client) {
   *request.mutable_state() = changes->state();
   *request.mutable_objects() = changes->objects();
   *request.mutable_options() = PlanOptionsFor(invocation.search, *changes);
-  const absl::StatusOr<v1::Plan> plan = client.Plan(request);
+  const StopOnInterrupt stop;
+  const absl::StatusOr<v1::Plan> plan = client.Plan(request, stop.token());
+  if (Interrupted()) return Exit::kInterrupted;
   SUREFOOT_TRY(plan.status());
   if (invocation.json) {
     Out().Json(*plan);

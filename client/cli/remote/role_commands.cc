@@ -2,9 +2,12 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "client/cli/input/file_kind.h"
 #include "client/cli/input/files.h"
 #include "client/cli/input/model.h"
 #include "client/cli/remote/commands.h"
+#include "client/cli/remote/fetch.h"
+#include "client/cli/remote/results.h"
 #include "client/cli/terminal/words.h"
 #include "planner/formats/pddl.h"
 #include "planner/formats/role_yaml.h"
@@ -22,7 +25,7 @@ absl::StatusOr<std::vector<v1::Role>> LoadRoles(const Invocation& invocation) {
   for (const std::string& file : invocation.files) {
     const absl::StatusOr<v1::Source> source = ReadSource(file);
     SUREFOOT_TRY(source.status());
-    if (IsPddlProblem(*source)) {
+    if (LooksLikePddl(source->text()) && KindOf(*source) == FileKind::kProblem) {
       // A metric sets the actions' costs, so it is part of the role.
       if (!LooksLikePddl(previous.text())) {
         return absl::InvalidArgumentError(file +
@@ -50,6 +53,9 @@ absl::StatusOr<std::vector<v1::Role>> LoadRoles(const Invocation& invocation) {
 Outcome ApplyRoles(const Invocation& invocation, const Client& client) {
   const absl::StatusOr<std::vector<v1::Role>> roles = LoadRoles(invocation);
   SUREFOOT_TRY(roles.status());
+  if (roles->size() > 1 && !invocation.etag.empty()) {
+    return absl::InvalidArgumentError("an etag is one role's, so give --etag with only that file");
+  }
   v1::ListRolesResponse applied;
   for (const v1::Role& role : *roles) {
     v1::PutRoleRequest request;

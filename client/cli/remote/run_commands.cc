@@ -5,8 +5,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/input/situation.h"
+#include "client/cli/remote/advice.h"
 #include "client/cli/remote/commands.h"
-#include "client/cli/remote/run_view.h"
+#include "client/cli/remote/fetch.h"
+#include "client/cli/remote/results.h"
+#include "client/cli/terminal/run_view.h"
 #include "client/cli/terminal/table.h"
 #include "client/cli/terminal/words.h"
 #include "planner/runs/times.h"
@@ -15,14 +18,6 @@ namespace surefoot::cli {
 namespace {
 
 constexpr size_t kMostOutputLines = 5;
-
-absl::StatusOr<v1::Run> FetchRun(const Client& client, const std::string& id) {
-  v1::GetRunRequest request;
-  request.set_run_id(id);
-  v1::GetRunResponse response;
-  SUREFOOT_TRY(client.Call(request, response));
-  return std::move(*response.mutable_run());
-}
 
 std::string ModeText(const v1::Run& run) { return absl::AsciiStrToLower(ShortName(run.mode())); }
 

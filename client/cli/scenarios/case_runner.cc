@@ -9,6 +9,7 @@
 #include "client/cli/scenarios/judge.h"
 #include "client/cli/scenarios/scripted_agent.h"
 #include "client/cli/terminal/console.h"
+#include "planner/expressions/text.h"
 #include "planner/runs/error.h"
 #include "planner/runs/times.h"
 
@@ -26,8 +27,7 @@ void DeleteScratch(const client::Client& client, const std::string& name) {
   request.set_name(name);
   const absl::Status status = client.Call<Response>(request).status();
   if (status.ok() || absl::IsNotFound(status)) return;
-  Err().Line({{"warning: ", Style::kWarning},
-              absl::StrCat(name, " is left on the server: ", status.message())});
+  PrintWarning(absl::StrCat(name, " is left on the server: ", status.message()));
 }
 
 bool StopsEveryCase(const absl::Status& error) {
@@ -47,7 +47,7 @@ CaseRunner::~CaseRunner() {
 
 absl::StatusOr<CaseReport> CaseRunner::Run(const Case& test) {
   CaseReport report;
-  report.set_filename(scenario_.filename);
+  report.set_filename(Printable(scenario_.filename));
   report.set_line(test.line);
   report.set_role(scenario_.role.name());
   report.set_name(test.name);
@@ -67,7 +67,7 @@ absl::Status CaseRunner::Plan(const Case& test, CaseReport& report) const {
   *request.mutable_objects() = test.situation.objects();
   *request.mutable_options()->mutable_goals() = test.situation.goals();
   request.mutable_options()->set_strategy(test.strategy);
-  const absl::StatusOr<v1::Plan> plan = client_.Plan(request);
+  const absl::StatusOr<v1::Plan> plan = client_.Plan(request, stop_);
   SUREFOOT_TRY(plan.status());
   JudgePlan(test, *plan, report);
   return absl::OkStatus();

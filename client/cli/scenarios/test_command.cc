@@ -10,11 +10,13 @@
 #include "absl/strings/str_cat.h"
 #include "client/cli/input/files.h"
 #include "client/cli/remote/connection.h"
-#include "client/cli/remote/stop_on_interrupt.h"
 #include "client/cli/scenarios/case_runner.h"
 #include "client/cli/scenarios/report_formats.h"
 #include "client/cli/scenarios/scenario_file.h"
+#include "client/cli/terminal/console.h"
 #include "client/cli/terminal/interrupt.h"
+#include "client/cli/terminal/stop_on_interrupt.h"
+#include "planner/runs/error.h"
 
 namespace surefoot::cli {
 namespace {

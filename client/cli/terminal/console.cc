@@ -102,4 +102,8 @@ void PrintError(absl::string_view message) {
   }
 }
 
+void PrintWarning(const std::string& message) {
+  Err().Line({{"warning: ", Style::kWarning}, message});
+}
+
 }  // namespace surefoot::cli

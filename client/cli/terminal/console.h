@@ -63,5 +63,7 @@ Stream& Err();
 
 // Writes "error: …" to standard error.
 void PrintError(absl::string_view message);
+// Likewise "warning: …", on one line.
+void PrintWarning(const std::string& message);
 
 }  // namespace surefoot::cli

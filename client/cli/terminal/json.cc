@@ -21,7 +21,7 @@ std::string SerializeDeterministically(const protobuf::Message& message) {
     protobuf::io::StringOutputStream sink(&bytes);
     protobuf::io::CodedOutputStream stream(&sink);
     stream.SetSerializationDeterministic(true);
-    message.SerializeToCodedStream(&stream);
+    std::ignore = message.SerializeToCodedStream(&stream);  // A string is never full.
   }
   return bytes;
 }

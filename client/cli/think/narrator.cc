@@ -4,9 +4,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "client/cli/remote/connection.h"
-#include "client/cli/remote/run_view.h"
+#include "client/cli/remote/advice.h"
 #include "client/cli/terminal/console.h"
+#include "client/cli/terminal/run_view.h"
 #include "client/cli/terminal/words.h"
 #include "planner/runs/times.h"
 #include "surefoot/v1/stream.pb.h"

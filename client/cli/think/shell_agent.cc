@@ -8,6 +8,7 @@
 #include "absl/time/clock.h"
 #include "client/cli/input/files.h"
 #include "client/cli/input/situation.h"
+#include "client/cli/terminal/console.h"
 #include "client/cli/terminal/words.h"
 #include "client/cli/think/shell_data.h"
 #include "planner/expressions/text.h"
@@ -141,9 +142,8 @@ absl::Status ShellAgent::Sense(const std::string& variable, StateMap& report) {
   // A sensor is read at every step, so the same trouble is mentioned once.
   if (std::exchange(sensor_statuses_[variable], reading.status()) != reading.status() &&
       !reading.ok()) {
-    Err().Line({{"warning: ", Style::kWarning},
-                absl::StrCat("`", variable,
-                             "` is unknown, because of its sensor: ", reading.status().message())});
+    PrintWarning(absl::StrCat("`", variable,
+                              "` is unknown, because of its sensor: ", reading.status().message()));
   }
   readings_[variable] = reading.value_or(StateMap());
   report.insert(readings_[variable].begin(), readings_[variable].end());
@@ -205,10 +205,10 @@ absl::StatusOr<StateMap> ShellAgent::Checked(const StateMap& values) {
 
 absl::StatusOr<Variables> ShellAgent::Environment() const {
   StateMap state = fields_;
+  for (auto& [name, value] : state) {
+    if (readings_.contains(client::VariableOf(name))) value.Clear();
+  }
   for (const auto& [variable, reading] : readings_) {
-    for (auto& [name, value] : state) {
-      if (client::VariableOf(name) == variable) value.Clear();
-    }
     for (const auto& [name, value] : reading) state[name] = value;
   }
   SUREFOOT_TRY(WriteFile(scratch_.PathOf("state.json"), StateJson(state)));

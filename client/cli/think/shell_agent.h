@@ -1,11 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
-#include <vector>
 
-#include "client/cli/remote/connection.h"
+#include "client/cli/remote/fetch.h"
 #include "client/cli/remote/scratch_folder.h"
 #include "client/cli/think/bindings.h"
 #include "client/cli/think/shell.h"
@@ -49,7 +49,7 @@ class ShellAgent {
   const ScratchFolder& scratch_;
   const Observer observer_;
   StateMap fields_;
-  std::map<std::string, StateMap> readings_;  // The last of each sensor.
+  std::map<std::string, StateMap, std::less<>> readings_;  // The last of each sensor.
   std::map<std::string, absl::Status> sensor_statuses_;
 };
 

@@ -56,10 +56,8 @@ void ExportValues(const std::string& prefix, const StateMap& values, Variables& 
   for (const auto& [name, text] : texts) {
     bytes += prefix.size() + name.size() + text.size() + kBytesPerVariable;
     if (bytes > kMostExportedBytes) {
-      Err().Line({{"warning: ", Style::kWarning},
-                  prefix,
-                  name,
-                  " and longer values are not set, as the environment has no room for them"});
+      PrintWarning(prefix + name +
+                   " and longer values are not set, as the environment has no room for them");
       return;
     }
     Export(prefix, name, &text, environment);

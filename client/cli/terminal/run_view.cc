@@ -1,4 +1,4 @@
-#include "client/cli/remote/run_view.h"
+#include "client/cli/terminal/run_view.h"
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -70,10 +70,6 @@ void PrintRunResult(const v1::RunResult& result) {
                goal.holds() || IsReached(goal.verdict()) ? "" : goal.explanation()});
   }
   table.Print(Out());
-}
-
-std::string ResolveAdvice(const std::string& run_id, const std::string& step) {
-  return absl::StrCat("surefoot run resolve ", run_id, " ", step, " executed|failed|not-run");
 }
 
 }  // namespace surefoot::cli

@@ -24,7 +24,4 @@ Span ResultSpan(const v1::RunResult& result);
 // Shows how the run ended, and each goal.
 void PrintRunResult(const v1::RunResult& result);
 
-// The command that resolves a step in doubt.
-std::string ResolveAdvice(const std::string& run_id, const std::string& step);
-
 }  // namespace surefoot::cli
