@@ -7,7 +7,7 @@ sources() {
 
 lint_format() {
   need_packages clang-format-19
-  sources '*.cc' '*.h' | xargs clang-format-19 --dry-run --Werror
+  sources '*.cc' '*.h' '*.java' | xargs clang-format-19 --dry-run --Werror
 }
 
 lint_shell() {

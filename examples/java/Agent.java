@@ -5,15 +5,22 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import surefoot.v1.*;
 
 public class Agent implements StreamObserver<ThinkResponse> {
-  // Each body returns a report of what it changed.
-  static final Map<String, Supplier<Map<String, Value>>> BODIES =
-      Map.of(
-          "heal", () -> Map.of("health", Value.newBuilder().setIntValue(100).build()),
-          "reload", () -> Map.of("ammo", Value.newBuilder().setIntValue(50).build()));
+  // Runs an action's body, and returns a report of what it changed.
+  static Map<String, Value> runBody(String action) {
+    if (action.equals("heal")) {
+      return Map.of("health", integer(100));
+    } else if (action.equals("reload")) {
+      return Map.of("ammo", integer(50));
+    }
+    throw new IllegalArgumentException("no such body");
+  }
+
+  static Value integer(long n) {
+    return Value.newBuilder().setIntValue(n).build();
+  }
 
   final CompletableFuture<RunResult> result = new CompletableFuture<>();
   volatile StreamObserver<ThinkRequest> requests;
@@ -30,7 +37,7 @@ public class Agent implements StreamObserver<ThinkResponse> {
     } else if (message.hasRunAction()) {
       var answer = ActionResult.newBuilder().setStep(message.getRunAction().getStep());
       try {
-        answer.putAllState(BODIES.get(message.getRunAction().getAction()).get());
+        answer.putAllState(runBody(message.getRunAction().getAction()));
         answer.setOutcome(Outcome.OUTCOME_SUCCEEDED);
       } catch (RuntimeException error) {
         answer.setOutcome(Outcome.OUTCOME_FAILED).setError(error.toString());

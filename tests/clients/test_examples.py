@@ -85,6 +85,12 @@ def test_a_bare_stub_agent_tells_of_a_refusal(bare_agent, server, tmp_path):
         bare_agent(server, tmp_path / "role.yaml")
 
 
+@pytest.mark.go
+def test_the_go_example_is_formatted():
+    # Here and not in the linters, which would need all of Go for this one file.
+    assert run("gofmt", "-d", EXAMPLES / "go") == ""
+
+
 @pytest.mark.python
 def test_the_readme(server):
     readme = (ROOT / "client/python/README.md").read_text()
