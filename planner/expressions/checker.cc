@@ -90,6 +90,8 @@ Checker::Checked Checker::Check(const Syntax& syntax, Domain domain) {
       return CheckEquality(syntax);
     case Op::kConditional:
       return CheckConditional(syntax, domain);
+    case Op::kKnown:
+      return CheckKnown(syntax);
     case Op::kAll:
     case Op::kAny:
       return CheckQuantifier(syntax);
@@ -132,6 +134,14 @@ Checker::Checked Checker::CheckLogic(const Syntax& syntax) {
     }
   }
   if (!sound) return std::nullopt;
+  return node;
+}
+
+Checker::Checked Checker::CheckKnown(const Syntax& syntax) {
+  Checked operand = Check(syntax.operands[0]);
+  if (!operand) return std::nullopt;
+  Expression node = {.op = Op::kKnown, .type = Type::kBool};
+  node.operands.push_back(*std::move(operand));
   return node;
 }
 

@@ -62,6 +62,7 @@ class Checker {
   Checked CheckBool(const Syntax& syntax);
   Checked CheckNumber(const Syntax& syntax);
   Checked CheckLogic(const Syntax& syntax);
+  Checked CheckKnown(const Syntax& syntax);
   Checked CheckArithmetic(const Syntax& syntax);
   Checked CheckEquality(const Syntax& syntax);
   Checked CheckConditional(const Syntax& syntax, Domain domain);

@@ -38,8 +38,9 @@ enum class Op : uint8_t {
   kAbs,
   kFloor,
   kCeil,
-  kAll,  // The one operand, with each object of type `index` bound in turn.
-         // `constant` is the name that the source gave it.
+  kKnown,  // Whether its operand is known. It is never unknown itself.
+  kAll,    // The one operand, with each object of type `index` bound in turn.
+           // `constant` is the name that the source gave it.
   kAny,
 };
 

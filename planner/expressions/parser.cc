@@ -14,8 +14,8 @@
 namespace surefoot {
 namespace {
 
-constexpr std::array kFunctions = {Op::kMin,  Op::kMax, Op::kAbs, Op::kFloor,
-                                   Op::kCeil, Op::kAll, Op::kAny};
+constexpr std::array kFunctions = {Op::kMin,  Op::kMax,   Op::kAbs, Op::kFloor,
+                                   Op::kCeil, Op::kKnown, Op::kAll, Op::kAny};
 
 // The operator that `token` is when it follows an operand.
 std::optional<Op> InfixOp(const Token& token) {
@@ -201,7 +201,7 @@ class Parser {
     if (function == kFunctions.end()) {
       const std::string hint = DidYouMean(Speller().Closest(name.text, kFunctions, SymbolOf));
       tokens_.Fail(name.span, "unknown function " + Quoted(name.text),
-                   hint.empty() ? "there are min, max, abs, floor, ceil, all and any; "
+                   hint.empty() ? "there are min, max, abs, floor, ceil, known, all and any; "
                                   "a variable's keys go in square brackets"
                                 : hint);
       return {};
@@ -211,8 +211,8 @@ class Parser {
     List(node, ")");
     const bool many = node.op == Op::kMin || node.op == Op::kMax;
     if (many != (node.operands.size() > 1)) {
-      tokens_.Fail(node.span,
-                   Quoted(name.text) + (many ? " takes two or more numbers" : " takes one number"));
+      const char* const one = node.op == Op::kKnown ? " takes one value" : " takes one number";
+      tokens_.Fail(node.span, Quoted(name.text) + (many ? " takes two or more numbers" : one));
     }
     return node;
   }

@@ -37,6 +37,7 @@ constexpr auto kNotations = std::to_array<Notation>({
     {"abs"},
     {"floor"},
     {"ceil"},
+    {"known"},
     {"all"},
     {"any"},
 });

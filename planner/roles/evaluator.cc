@@ -65,6 +65,8 @@ Scalar Evaluator::EvaluateOperator(const Expression& node) const {
     case Op::kAll:
     case Op::kAny:
       return EvaluateQuantifier(node);
+    case Op::kKnown:
+      return Scalar::Bool(Evaluate(operands[0]).known());
     case Op::kIn:
       return EvaluateMembership(node);
     case Op::kConditional: {

@@ -90,6 +90,13 @@ TEST_F(MeaningTest, LogicHasThreeValues) {
                 {"open[lost]", "unknown"}});
 }
 
+TEST_F(MeaningTest, KnownIsNeverUnknown) {
+  ExpectValues({{"known(f) && known(s) && known(at)", "true"},
+                {"known(u) || known(un + 1) || known(n / 0) || known(open[lost])", "false"},
+                {"known(u || t)", "true"},
+                {"known(un) && un > 1", "false"}});
+}
+
 TEST_F(MeaningTest, StringsAndNamesTakeManyForms) {
   ExpectValues({{R"(s == "it's" && s == 'it\'s')", "true"},
                 {R"("\u00e9\n" == "é\x0a")", "true"},

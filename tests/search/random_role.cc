@@ -127,9 +127,10 @@ class RoleWriter {
   std::string Condition(int depth) {
     if (flavor_ == Flavor::kObjects && Chance(55)) return AboutRooms(depth);
     if (depth > 0 && Chance(45)) {
-      return Expand(Pick({"($c || $c)", "($c || $c)", "($c && $c)", "!($c)", "($c) == ($c)",
-                          "($c ? $c : $c)", "$n $o $n", "$v in [$k, $i]"}),
-                    depth - 1);
+      return Expand(
+          Pick({"($c || $c)", "($c || $c)", "($c && $c)", "!($c)", "($c) == ($c)", "($c ? $c : $c)",
+                "$n $o $n", "$v in [$k, $i]", "known($n)", "known($c)"}),
+          depth - 1);
     }
     if (flavor_ == Flavor::kWild && Chance(20)) {
       return Expand(Pick({"mood == $m", "mood != $m", "mood == word", "word in ['odd', $m]"}), 0);

@@ -40,8 +40,8 @@ inline Scalar FromBits(Type type, uint64_t bits) {
   return type == Type::kBool ? Scalar::Bool(bits != 0) : Scalar::Int(static_cast<int64_t>(bits));
 }
 
-// Two operators that the language lacks. They borrow the codes of two that grounding removes.
-inline constexpr Op kKnown = Op::kBound;  // Whether its operand is known.
+inline constexpr Op kKnown = Op::kKnown;
+// An operator that the language lacks. It borrows the code of one that grounding removes.
 inline constexpr Op kFurther = Op::kAll;  // MovesFurther, for `<`, on its four operands.
 
 inline bool IsUpperBound(Op op) { return op == Op::kLess || op == Op::kLessEqual; }
