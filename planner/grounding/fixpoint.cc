@@ -206,6 +206,22 @@ class Fixpoint {
     } else if (++facts_ > limits_.facts) {
       Refuse(absl::StrCat(limits_.facts, " facts"));
     }
+    if (facts_ + calls_ >= next_weighing_) Weigh();
+  }
+
+  // Counts the calls as they will be listed, too.
+  void Weigh() {
+    const size_t rows = facts_ + calls_;
+    next_weighing_ = rows + rows / 8 + relations_.size();
+    size_t bytes = calls_ * sizeof(Call);
+    for (const Relation& relation : relations_) bytes += relation.bytes();
+    for (const Relation& relation : std::span(relations_).subspan(first_call_relation_)) {
+      if (relation.arity() <= Arguments().capacity()) continue;
+      bytes += relation.size() * relation.arity() * sizeof(ObjectId);
+    }
+    if (bytes > limits_.memory_bytes) {
+      Refuse(absl::StrCat("the memory limit of ", limits_.memory_bytes >> 20, " MiB"));
+    }
   }
 
   // Returns whether to go on.
@@ -250,6 +266,7 @@ class Fixpoint {
 
   size_t calls_ = 0;
   size_t facts_ = 0;
+  size_t next_weighing_ = 0;  // In facts and calls.
   int64_t steps_ = 0;
   int64_t next_poll_ = 0;
   absl::Status status_;

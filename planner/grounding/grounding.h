@@ -23,6 +23,8 @@ struct GroundingLimits {
   size_t calls = 2'000'000;
   size_t facts = 5'000'000;
   int64_t join_steps = 200'000'000;
+  // For the rows, their indexes and the list of calls. It is checked as they grow by an eighth.
+  size_t memory_bytes = SIZE_MAX;
   // Asked every millisecond or so. True ends the grounding.
   std::function<bool()> interrupted;
 };

@@ -20,6 +20,12 @@ void RowIndex::Chain(int row) {
   head = row;
 }
 
+size_t Relation::bytes() const {
+  size_t total = cells_.size() * sizeof(ObjectId) + all_.bytes();
+  for (const auto& index : indexes_) total += index->rows.bytes();
+  return total;
+}
+
 uint32_t Relation::HashOf(std::span<const ObjectId> tuple) {
   uint32_t hash = 0;
   for (const ObjectId object : tuple) hash = MixIn(hash, object);

@@ -28,6 +28,8 @@ class RowIndex {
   }
   int Next(int row) const { return From(links_[row].next, links_[row].hash); }
 
+  size_t bytes() const { return heads_.size() * sizeof(int) + links_.size() * sizeof(Link); }
+
  private:
   struct Link {
     uint32_t hash = 0;
@@ -53,6 +55,8 @@ class Relation {
   size_t arity() const { return arity_; }
   int size() const { return size_; }
   int published() const { return published_; }
+  // The memory that its rows and indexes take.
+  size_t bytes() const;
   // Good until the next Insert.
   std::span<const ObjectId> Row(int row) const { return {cells_.data() + row * arity_, arity_}; }
 

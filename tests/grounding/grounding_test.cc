@@ -90,6 +90,9 @@ TEST(GroundingTest, RefusesPastEachLimit) {
   EXPECT_THAT(error({.calls = 1000}),
               HasSubstr("RESOURCE_EXHAUSTED: the task is too large to "
                         "ground: it passed 1000 calls at the action `move`"));
+  EXPECT_THAT(error({.calls = 50'000, .memory_bytes = 1 << 20}),
+              HasSubstr("passed the memory limit of 1 MiB"));
+  EXPECT_THAT(error({.calls = 5'000, .memory_bytes = 1 << 20}), HasSubstr("passed 5000 calls"));
   EXPECT_THAT(error({.join_steps = 1000}), HasSubstr("passed 1000 join steps"));
   EXPECT_THAT(Grounding::Create(Corridor(50, "gold > 0", "door[a, b] = true"), {.facts = 1000})
                   .status()
