@@ -61,6 +61,7 @@ class RoleReader {
   YamlReader reader_;
   Speller speller_;
   NameSet type_names_;
+  NameSet object_names_;
 
   NameMap<const YamlNode*> scalars_;  // By field path.
   NameSet malformed_;                 // Field paths.

@@ -32,6 +32,7 @@ void RoleReader::ReadType(const YamlEntry& entry) {
     objects = fields["objects"];
   }
   ReadStrings(objects, path + ".objects", "a type's objects", *type.mutable_objects());
+  object_names_.insert(type.objects().begin(), type.objects().end());
 }
 
 void RoleReader::ReadState(std::span<const YamlEntry> entries) {
@@ -69,7 +70,8 @@ void RoleReader::ReadState(std::span<const YamlEntry> entries) {
 void RoleReader::DeclareMisspelt(const YamlEntry& entry, const FlatName& name,
                                  NameMap<const v1::Variable*>& variables) {
   const auto meant = speller_.Closest(name.variable, file_.definition.state(), &v1::Variable::name);
-  if (!meant.empty()) {
+  const auto is_object = [&](std::string_view key) { return object_names_.contains(key); };
+  if (!meant.empty() && std::ranges::any_of(name.keys, is_object)) {
     reader_.Report(entry.key, "the role has no variable " + Quoted(name.variable),
                    DidYouMean(meant));
     return;

@@ -28,6 +28,7 @@ class VocabularyChecker {
     const auto world = World::Create(std::shared_ptr<const Role>(std::shared_ptr<Role>(), &role_));
     if (world.ok()) {
       FitInitialValues(**world);
+      RefuseNamesakes((*world)->objects());
       CheckInitialEntries(definition.initial_entries(), **world);
     } else {
       diagnostics_.Add("types", std::string(world.status().message()));
@@ -197,6 +198,20 @@ class VocabularyChecker {
         diagnostics_.Add(paths_[id] + ".initial", std::string(fitted.status().message()));
       }
       initial = std::move(fitted).value_or(Value());
+    }
+  }
+
+  // In `at == home`, nothing would tell a variable `home` from an object `home`.
+  void RefuseNamesakes(const ObjectTable& objects) {
+    for (VariableId id = 0; id < std::ssize(paths_); ++id) {
+      const Variable& variable = vocabulary_.variables[id];
+      if (variable.object_type == kNoObjectType || !variable.keys.empty()) continue;
+      if (objects.Has(objects.RootOf(variable.object_type), objects.Find(variable.name))) {
+        diagnostics_.Add(
+            paths_[id] + ".name",
+            Quoted(variable.name) + " names both an object and a variable that holds one",
+            "rename one");
+      }
     }
   }
 

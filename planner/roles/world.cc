@@ -90,7 +90,9 @@ absl::StatusOr<ObjectId> World::FindObject(std::string_view name, ObjectTypeId t
   if (objects_.Has(type, object)) return object;
   return Invalid(absl::StrCat(Quoted(name), " is not an object of type ",
                               Quoted(role_->vocabulary.types[type].name)),
-                 DidYouMean(Speller::Brief().Closest(name, objects_.NamesOf(type))));
+                 object == kNoObject && role_->vocabulary.type_ids.contains(name)
+                     ? "that is a type: name each of its objects"
+                     : DidYouMean(Speller::Brief().Closest(name, objects_.NamesOf(type))));
 }
 
 absl::StatusOr<Slot> World::FindSlot(std::string_view name) const {

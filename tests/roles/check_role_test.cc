@@ -67,6 +67,10 @@ TEST(CheckRoleTest, GivesEachMistakeOnceWithItsFieldPath) {
        "types[1].objects[0]: there"},
       {open + "initial_entries {key: 'open[lob]' value {}}", "initial_entries[\"open[lob]\"]: "},
       {n + "initial_entries {key: 'n' value {}}", "initial_entries[\"n\"]: `n` has no keys"},
+      {open + "state {name: 'lab' object_type: 'room'}", "state[1].name: `lab` names both an"},
+      {open + "initial_entries {key: 'open[room]' value {}}",
+       "initial_entries[\"open[room]\"]: `open[room]`: `room` is not an object of type `room`; "
+       "that is a type"},
       {"goals {name: 'g'}", "goals[0].condition: the goal `g` has no condition"},
       {"goals {condition: 'true'}", "goals[0].name: a goal needs a name"},
       {"goals {name: 'g' condition: 'true' priority: 7}", "goals[0].priority: unknown priority 7"},
