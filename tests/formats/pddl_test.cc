@@ -130,6 +130,45 @@ TEST(PddlTest, AnEitherParameterTakesOnlyItsTypes) {
   EXPECT_TRUE(IsStale(CallOf(state, "look v"), state, {}));
 }
 
+TEST(PddlTest, TypesAndObjectsMayBelongToSeveralTypes) {
+  constexpr char kDomain[] = R"((define (domain zoo)
+(:types pet wild - animal dog - pet wolf - wild husky - dog husky - wolf wolf - hunter stone)
+(:predicates (fed ?x - wild))
+(:action pet :parameters (?x - pet)) (:action hunter :parameters (?x - hunter))
+(:action wild :parameters (?x - wild) :effect (fed ?x)) (:action stone :parameters (?x - stone))))";
+  constexpr char kProblem[] = R"((define (problem p)
+(:objects d - dog w - wolf h - husky rock - stone rock - pet d - animal odd - (either stone hunter))
+(:init (fed h) (fed w)) (:goal (forall (?x - wolf) (fed ?x)))))";
+  const PddlProblem problem = ReadPddlProblem(kProblem, "p", kDomain, "d");
+  ASSERT_EQ(Shown(problem.diagnostics), "");
+  const State state = problem.state.value_or(PddlEdits().Start());
+  const auto members = [&](const std::string& type) {
+    std::string found;
+    for (const std::string name : {"d", "w", "h", "rock", "odd"}) {
+      const absl::StatusOr<Call> call = state.world().FindCall(type, {&name, 1});
+      if (call.ok() && !IsStale(*call, state, {})) found += name + " ";
+    }
+    return found;
+  };
+  EXPECT_EQ(members("pet"), "d h rock ");
+  EXPECT_EQ(members("wild"), "w h ");
+  EXPECT_EQ(members("hunter"), "w h odd ");
+  EXPECT_EQ(members("stone"), "rock odd ");
+  EXPECT_TRUE(Holds(state.world().role().goals[0], state));
+}
+
+TEST(PddlTest, AGoalOnAnUndefinedFunctionIsFalseUntilItIsAssigned) {
+  for (const char* goal : {"(> (road-length home home) 1)", "(not (< (road-length home home) 1))",
+                           "(and (at v home) (or (true) (= (road-length home home) 5)))"}) {
+    State state =
+        PddlEdits{"(:action set :effect (assign (road-length home home) 5))", goal}.Start();
+    const Expression& condition = state.world().role().goals[0].condition;
+    EXPECT_EQ(Evaluate(condition, state), Value::Bool(false)) << goal;
+    state.Apply(Predict(CallOf(state, "set"), state));
+    EXPECT_EQ(Evaluate(condition, state), Value::Bool(true)) << goal;
+  }
+}
+
 TEST(PddlTest, AddWinsOverDeleteAndIncreasesAddUp) {
   EXPECT_EQ(EffectOf("(and (seen ?a) (not (seen ?a)))"), "seen[home]=true");
   EXPECT_EQ(EffectOf("(and (not (seen ?a)) (seen ?b))"), "seen[home]=true");
@@ -158,6 +197,34 @@ TEST(PddlTest, AnActionCostsWhatItAddsToTheMetric) {
   EXPECT_EQ(cost("(:metric maximize (- 100 (total-cost)))", drive), 7);
   EXPECT_EQ(cost("(:metric minimize (road-length home home))", "mend home"), 3);
   EXPECT_EQ(cost("(:metric minimize (road-length home fuel))", "mend home"), 0);
+}
+
+TEST(PddlTest, AMetricsWeightsMayReadUnchangingFunctions) {
+  const auto cost = [](const std::string& sum) {
+    const std::string metric = absl::StrReplaceAll(sum, {{"SEVEN", "(road-length home port-1)"}});
+    const State state = PddlEdits{.metric = "(:metric minimize " + metric + ")"}.Start();
+    return CostOf(CallOf(state, "drive-to v home port-1"), state);
+  };
+  EXPECT_EQ(cost("(* SEVEN (total-cost))"), 49);
+  EXPECT_EQ(cost("(/ (* 3 (total-cost)) (* SEVEN 2))"), 1.5);
+  EXPECT_EQ(cost("(* (+ (total-cost) (* 2 (total-time))) (- SEVEN 4))"), 27);
+  EXPECT_EQ(cost("(+ (total-time) (* SEVEN SEVEN))"), 1);
+  EXPECT_THROW(cost("(* (- 1 SEVEN) (total-cost))"), std::runtime_error);
+}
+
+TEST(PddlTest, WarnsOfWhatAProblemSaysToNoEffect) {
+  const PddlEdits clean;
+  EXPECT_EQ(Shown(clean.Read().warnings), "");
+  const std::string text = absl::StrReplaceAll(
+      clean.problem(),
+      {{"(:init", "(:init (= (sean b1) 0) (= (sean b2) 0)"}, {":domain vans", ":domain cars"}});
+  const PddlProblem problem = ReadPddlProblem(text, "p", clean.domain(), "d");
+  EXPECT_TRUE(problem.state);
+  ASSERT_EQ(problem.warnings.size(), 2);
+  EXPECT_THAT(ToString(problem.warnings[0]), StartsWith("p:1:33: this problem is for the domain"));
+  EXPECT_THAT(ToString(problem.warnings[1]),
+              StartsWith("p:3:12: the domain has no function `sean`"));
+  EXPECT_EQ(problem.warnings[1].severity(), v1::SEVERITY_WARNING);
 }
 
 TEST(PddlTest, ACostIsRefusedForItsValueAndNotItsSpelling) {
@@ -201,6 +268,7 @@ TEST(PddlTest, RefusesByNameAndPlace) {
       {{"(:action a :effect (seen ?x))"}, "d:14:26: unknown variable `?x`"},
       {{"(:action a :parameters (?x - twon) :effect (at v ?x))"},
        "d:14:30: unknown type `twon`; did"},
+      {{"(:action a :parameters (?x \u2013 town))"}, "d:14:28: this dash is not a `-`"},
       {{"(:action look)"}, "d:14:10: there are two actions named `look`"},
       {{"(:action a"}, "d:1:1: this `(` is never closed"},
       {{")"}, "d:14:2: this `)` closes nothing"},

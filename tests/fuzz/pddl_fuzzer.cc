@@ -19,6 +19,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   surefoot::Require(problem.state.has_value() == problem.diagnostics.empty(),
                     "a refused problem has a reason");
   surefoot::RequireShowable(problem.diagnostics);
+  surefoot::RequireShowable(problem.warnings);
   if (problem.state) surefoot::RequireRunnable(*problem.state);
   return 0;
 }

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "client/cli/input/file_kind.h"
 #include "client/cli/input/files.h"
+#include "client/cli/terminal/diagnostics.h"
 #include "planner/formats/pddl.h"
 #include "planner/roles/messages.h"
 #include "planner/runs/error.h"
@@ -40,6 +41,7 @@ Model ReadProblem(const v1::Source& domain, const v1::Source& problem, Reading& 
   PddlProblem read =
       ReadPddlProblem(problem.text(), problem.filename(), domain.text(), domain.filename());
   reading.Add(domain, {});
+  read.diagnostics.insert(read.diagnostics.end(), read.warnings.begin(), read.warnings.end());
   reading.Add(problem, read.diagnostics);
   Model model;
   model.definition = std::move(read.definition);
@@ -64,6 +66,7 @@ absl::StatusOr<Model> LoadModel(const std::vector<std::string>& files, bool json
   Model model =
       pddl ? ReadProblem(sources[0], sources[1], reading) : ReadModel(sources[0], reading);
   SUREFOOT_TRY(RefuseMistakes(reading, json));
+  PrintDiagnostics(reading.diagnostics, reading.sources);
   return model;
 }
 

@@ -51,10 +51,10 @@ class ActionReader {
                        "join several with `(and …)`, or look for a missing `)` above");
         break;
       }
-      const std::string_view meant = errors_.speller().Closest(key.word, kKeys);
       const size_t part = std::ranges::find(kKeys, key.word) - kKeys.begin();
       if (part == kKeys.size()) {
-        errors_.Report(key, Quoted(key.word) + " is not supported in an action", DidYouMean(meant));
+        errors_.Report(key, Quoted(key.word) + " is not supported in an action",
+                       DidYouMean(errors_.speller().Closest(key.word, kKeys)));
       } else if (i + 1 == items.size()) {
         errors_.Report(key, "nothing follows " + Quoted(key.word));
       } else if (std::exchange(parts[part], &items[i + 1]) != nullptr) {
@@ -118,6 +118,7 @@ class ActionReader {
     size_t bytes = 0;
     for (const Phrase& condition : conditions_) bytes += condition.text.size() + sizeof(Phrase);
     if (target.fluent == nullptr || !errors_.Repeat(form, bytes)) return;
+    target.fluent->changed = true;
     std::string binders = formulas_.Binders(draft_.message.parameters_size());
     errors_.Repeat(form, binders.size());
     draft_.effects.push_back(

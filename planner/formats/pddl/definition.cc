@@ -19,38 +19,42 @@ constexpr auto kUnsupportedSections = std::to_array<std::pair<std::string_view, 
     {":process", "processes"},
     {":event", "events"},
     {":constraints", "trajectory constraints"},
+    {":constraint", "state constraints"},
     {":task", "task networks"},
     {":method", "task networks"},
     {":htn", "task networks"},
 });
 
 // A requirement only permits some syntax, so one that is not supported is refused where it is used.
-constexpr auto kRequirements = std::to_array<std::string_view>({":strips",
-                                                                ":typing",
-                                                                ":negative-preconditions",
-                                                                ":disjunctive-preconditions",
-                                                                ":equality",
-                                                                ":existential-preconditions",
-                                                                ":universal-preconditions",
-                                                                ":quantified-preconditions",
-                                                                ":conditional-effects",
-                                                                ":adl",
-                                                                ":action-costs",
-                                                                ":fluents",
-                                                                ":numeric-fluents",
-                                                                ":object-fluents",
-                                                                ":durative-actions",
-                                                                ":duration-inequalities",
-                                                                ":continuous-effects",
-                                                                ":derived-predicates",
-                                                                ":domain-axioms",
-                                                                ":timed-initial-literals",
-                                                                ":preferences",
-                                                                ":constraints",
-                                                                ":time",
-                                                                ":non-deterministic",
-                                                                ":probabilistic-effects",
-                                                                ":hierarchy"});
+constexpr auto kRequirements = std::to_array<std::string_view>({
+    ":strips",
+    ":typing",
+    ":negative-preconditions",
+    ":disjunctive-preconditions",
+    ":equality",
+    ":existential-preconditions",
+    ":universal-preconditions",
+    ":quantified-preconditions",
+    ":conditional-effects",
+    ":adl",
+    ":action-costs",
+    ":fluents",
+    ":numeric-fluents",
+    ":object-fluents",
+    ":durative-actions",
+    ":duration-inequalities",
+    ":continuous-effects",
+    ":derived-predicates",
+    ":domain-axioms",
+    ":timed-initial-literals",
+    ":preferences",
+    ":goal-utilities",
+    ":constraints",
+    ":time",
+    ":non-deterministic",
+    ":probabilistic-effects",
+    ":hierarchy",
+});
 
 void CheckRequirements(const Form& section, Errors& errors) {
   for (const Form& flag : section.rest()) {
@@ -72,9 +76,10 @@ void CheckSections(const Definition& definition, File file, Errors& errors) {
     if (unsupported != kUnsupportedSections.end()) {
       errors.Unsupported(section, unsupported->second);
     } else if (!keyword.starts_with(':')) {
-      errors.Report(section,
-                    "expected a section such as " + Quoted("(" + std::string(known[3]) + " …)"),
-                    "look for an extra `)` before this");
+      errors.Report(
+          section, "expected a section such as " + Quoted("(" + std::string(known[3]) + " …)"),
+          section.is_list() ? "look for an extra `)` before this"
+                            : "look for an extra `)` before this, or begin a comment with `;`");
     } else if (std::ranges::count(known, keyword) == 0) {
       errors.Report(section, "unknown section " + Quoted(keyword),
                     DidYouMean(errors.speller().Closest(keyword, known)));
@@ -91,6 +96,11 @@ void CheckSections(const Definition& definition, File file, Errors& errors) {
 const Form* Definition::Find(std::string_view keyword) const {
   const auto found = std::ranges::find(sections, keyword, &Form::head);
   return found == sections.end() ? nullptr : &*found;
+}
+
+std::span<const Form> Definition::ItemsOf(std::string_view keyword) const {
+  const Form* const section = Find(keyword);
+  return section == nullptr ? std::span<const Form>() : section->rest();
 }
 
 std::optional<Definition> ReadDefinition(const Document& document, File file, Errors& errors) {

@@ -17,6 +17,8 @@ struct Definition {
 
   // The first section with this keyword, or null.
   const Form* Find(std::string_view keyword) const;
+  // What that section holds; nothing if there is none.
+  std::span<const Form> ItemsOf(std::string_view keyword) const;
 };
 
 // Checks the outline, and refuses the sections and requirements that are not supported.

@@ -7,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "planner/expressions/limits.h"
+#include "planner/expressions/names.h"
 
 namespace surefoot::pddl {
 namespace {
@@ -25,6 +26,15 @@ size_t LengthOfWord(std::string_view text) {
   return length;
 }
 
+// A word processor puts these for a `-`, and in `a – room` one would pass for an object.
+bool BeginsWithLongDash(std::string_view word) {
+  return word.starts_with("\u2013") || word.starts_with("\u2014") || word.starts_with("\u2212");
+}
+
+const Place& PlaceOf(const Form& form) {
+  return form.head().empty() ? form.place : form.items[0].place;
+}
+
 }  // namespace
 
 std::optional<double> Form::number() const {
@@ -37,8 +47,13 @@ std::optional<double> Form::number() const {
 }
 
 void Errors::Report(const Form& form, std::string message, std::string hint) {
-  const Place& place = form.head().empty() ? form.place : form.items[0].place;
-  Report(form.file, ErrorAt(place, std::move(message), std::move(hint)));
+  Report(form.file, ErrorAt(PlaceOf(form), std::move(message), std::move(hint)));
+}
+
+void Errors::Warn(const Form& form, std::string message, std::string hint) {
+  v1::Diagnostic warning = ErrorAt(PlaceOf(form), std::move(message), std::move(hint));
+  warning.set_severity(v1::SEVERITY_WARNING);
+  warnings_.Add(std::move(warning));
 }
 
 void Errors::Report(File file, v1::Diagnostic diagnostic) {
@@ -69,6 +84,12 @@ bool Errors::Repeat(const Form& form, size_t bytes) {
 
 Diagnostics Errors::Take(File file, std::string_view filename) {
   Diagnostics taken = std::exchange(file == File::kDomain ? domain_ : problem_, {}).Take();
+  Arrange(taken, filename);
+  return taken;
+}
+
+Diagnostics Errors::TakeWarnings(std::string_view filename) {
+  Diagnostics taken = std::exchange(warnings_, {}).Take();
   Arrange(taken, filename);
   return taken;
 }
@@ -121,6 +142,7 @@ void Document::Parse(File file, Errors& errors) {
       if (length > kMaxNameBytes) {
         return fail(place, absl::StrCat("this word is longer than ", kMaxNameBytes, " bytes"));
       }
+      if (BeginsWithLongDash(form.word)) return fail(place, "this dash is not a `-`", "write `-`");
       // Only words: old files have other encodings in their comments.
       if (Utf8Prefix(form.word) < form.word.size()) return errors.Report(file, NotUtf8Error(place));
     }
@@ -138,6 +160,17 @@ std::span<const Form> Document::Keep(std::span<const Form> items) {
   std::vector<Form>& block = blocks_.back();
   block.insert(block.end(), items.begin(), items.end());
   return std::span(block).last(items.size());
+}
+
+std::string LegalName(std::string_view word) {
+  if (IsReservedWord(word)) return std::string(word) + "_";
+  return (word.empty() || IsDigit(word.front()) ? "_" : "") + std::string(word);
+}
+
+std::string UnusedName(std::string_view word, NameSet& used) {
+  std::string name = LegalName(word);
+  while (!used.insert(name).second && name.size() <= kMaxNameBytes) name += '_';
+  return name;
 }
 
 }  // namespace surefoot::pddl

@@ -42,6 +42,8 @@ class Errors {
   // A list is reported at its first word.
   void Report(const Form& form, std::string message, std::string hint = "");
   void Report(File file, v1::Diagnostic diagnostic);
+  // For a form of the problem that has no effect.
+  void Warn(const Form& form, std::string message, std::string hint = "");
   // "`what` are not supported".
   void Unsupported(const Form& form, std::string_view what, std::string hint = "");
   // Whether the list has this many items after its first word. Reports it if not.
@@ -52,10 +54,12 @@ class Errors {
   bool Repeat(const Form& form, size_t bytes);
 
   Diagnostics Take(File file, std::string_view filename);
+  Diagnostics TakeWarnings(std::string_view filename);
 
  private:
   DiagnosticList domain_;
   DiagnosticList problem_;
+  DiagnosticList warnings_;
   Speller speller_;
   size_t repeated_bytes_ = 0;
 };
@@ -78,5 +82,10 @@ class Document {
   std::vector<std::vector<Form>> blocks_;  // Each is reserved once, so its forms never move.
   std::optional<Form> root_;
 };
+
+// `word`, changed only if a role could not use it as a name.
+std::string LegalName(std::string_view word);
+// A legal name for `word` that is not yet among `used`, to which it is added.
+std::string UnusedName(std::string_view word, NameSet& used);
 
 }  // namespace surefoot::pddl

@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "planner/expressions/limits.h"
 #include "planner/expressions/names.h"
+#include "planner/formats/pddl/typed_list.h"
 
 namespace surefoot::pddl {
 namespace {
@@ -113,7 +114,7 @@ Phrase Formulas::Comparison(const Form& form, Op op) {
     return {left.word == right.word ? "true" : "false"};
   }
   // A role may not compare types that share no object.
-  const ObjectTypeId common = symbols_.CommonAncestor(a.type, b.type);
+  const ObjectTypeId common = symbols_.types().CommonAncestor(a.type, b.type);
   if (common != a.type && common != b.type) return {"false"};
   return Join(op, {{a.text}, {b.text}});
 }
@@ -207,7 +208,7 @@ std::string Formulas::FreshName(std::string_view word) {
 void Formulas::Bind(const Form& list, std::vector<Phrase>& guards) {
   if (!list.is_list()) errors_.Report(list, "expected a list of variables, such as `(?x - type)`");
   const size_t outer = scope_.size();
-  for (const TypedName& typed : symbols_.ReadTypedList(list.items)) {
+  for (const TypedName& typed : ReadTypedList(list.items, errors_)) {
     const Form* const name = typed.name;
     if (scope_.size() >= kMaxArity) {
       errors_.Report(*name, absl::StrCat("over ", kMaxArity, " variables are bound here"));
@@ -218,7 +219,7 @@ void Formulas::Bind(const Form& list, std::vector<Phrase>& guards) {
       errors_.Report(*name, Quoted(name->word) + " is declared twice");
     }
     std::vector<ObjectTypeId> each;
-    const ObjectTypeId type = symbols_.Resolve(typed.types(), &each);
+    const ObjectTypeId type = symbols_.types().Resolve(typed.types(), &each);
     scope_.push_back({name->word, FreshName(name->word.substr(1)), type});
     if (!errors_.Repeat(*name, symbols_.types()[type].name.size())) return;
     if (each.empty() || std::ranges::count(each, type) > 0) continue;

@@ -49,8 +49,8 @@ class Formulas {
   Phrase Number(const Form& form);
   Reference Refer(const Form& form, bool numeric);
 
-  // Brings a list of typed variables into scope. A role has no `(either …)`, so such a variable
-  // gets a wider type, and a condition that narrows it is appended to `guards`.
+  // Brings a list of typed variables into scope. A role has no `(either …)` and no guests, so such
+  // a variable gets a wider type, and a condition that narrows it is appended to `guards`.
   void Bind(const Form& list, std::vector<Phrase>& guards);
   const std::vector<Bound>& scope() const { return scope_; }
   // Ends the scope of all but the first `kept` variables.

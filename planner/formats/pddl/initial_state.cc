@@ -32,16 +32,21 @@ class InitialStateReader {
 
  private:
   // Published problems give values to functions that their domain has dropped. Nothing can read
-  // those, so only a name that looks like a slip for a declared one is a mistake.
+  // those, so they get a warning, unless the name looks like a slip for a declared one.
   bool IsLeftOver(const Form& use) {
     const std::string_view word = use.is_list() ? use.head() : use.word;
     if (word.empty() || symbols_.Function(word) != nullptr) return false;
     const auto [entry, is_new] = left_over_.try_emplace(word, false);
-    if (is_new) {
-      const auto name_of = [](const Fluent& fluent) { return fluent.form->word; };
-      entry->second = errors_.speller().Closest(word, symbols_.fluents(), name_of).empty();
-    }
-    return entry->second;
+    if (!is_new) return entry->second;
+    const auto name_if_it_fits = [&](const Fluent& fluent) {
+      const bool fits =
+          fluent.numeric ? fluent.keys.size() == use.rest().size() : fluent.form->word == word;
+      return fits ? fluent.form->word : std::string_view();
+    };
+    if (!errors_.speller().Closest(word, symbols_.fluents(), name_if_it_fits).empty()) return false;
+    errors_.Warn(use, "the domain has no function " + Quoted(word) + ", so its value is not used",
+                 "remove it, or declare it under `:functions`");
+    return entry->second = true;
   }
 
   void Set(const Form& use, Value value) {

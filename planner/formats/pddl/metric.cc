@@ -1,5 +1,6 @@
 #include "planner/formats/pddl/metric.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -9,13 +10,12 @@
 namespace surefoot::pddl {
 namespace {
 
-constexpr char kWithoutMetric[] = "without a `:metric`, every action costs 1";
 constexpr size_t kMaxTermsOfFunction = 400;
 
 // What the text of a numeric term says of its value.
 struct Amount {
-  double value =
-      1;  // Unless it is constant, only a sign, with functions and sums taken as positive.
+  // Unless it is constant, only a sign, with functions and sums taken as positive.
+  double value = 1;
   bool constant = false;
 };
 
@@ -40,9 +40,26 @@ Amount AmountOf(const Form& form) {
   return amount;
 }
 
+// Whether a numeric term has one value throughout any plan.
+bool IsFixed(const Form& form, Symbols& symbols) {
+  const std::string_view head = form.is_list() ? form.head() : form.word;
+  if (head == "+" || head == "-" || head == "*" || head == "/") {
+    return std::ranges::all_of(form.rest(),
+                               [&](const Form& part) { return IsFixed(part, symbols); });
+  }
+  const Fluent* const function = symbols.Function(head);
+  return form.number() || (function != nullptr && !function->changed);
+}
+
 }  // namespace
 
-Metric::Metric(const Fluent& function) : per_step_(0) { terms_[&function].push_back({1}); }
+Phrase Metric::Weight::Of(const Phrase& amount) const {
+  const Phrase product = number == 1 ? amount : Join(Op::kMultiply, {NumberPhrase(number), amount});
+  if (factors.empty()) return product;
+  return {product.At(Precedence::kProduct) + factors, Precedence::kProduct};
+}
+
+Metric::Metric(const Fluent& function) : per_step_(0) { terms_[&function].emplace_back(); }
 
 Metric::Metric(const Form& section, Symbols& symbols, Errors& errors) : per_step_(0) {
   if (!errors.HasOperands(section, 2)) return;
@@ -50,25 +67,29 @@ Metric::Metric(const Form& section, Symbols& symbols, Errors& errors) : per_step
   if (direction.word != "minimize" && direction.word != "maximize") {
     errors.Report(direction, "expected `minimize` or `maximize`");
   }
-  Add(section.rest()[1], direction.word == "maximize" ? -1 : 1, symbols, errors);
+  Add(section.rest()[1], {direction.word == "maximize" ? -1.0 : 1.0}, symbols, errors);
   if (per_step_ < 0) errors.Unsupported(section, "metrics that reward more steps", kWithoutMetric);
 }
 
-void Metric::Add(const Form& form, double weight, Symbols& symbols, Errors& errors) {
+void Metric::Add(const Form& form, const Weight& weight, Symbols& symbols, Errors& errors) {
   const std::string_view head = form.is_list() ? form.head() : form.word;
   const std::span<const Form> rest = form.rest();
   if (form.number()) return;  // The same for every plan.
-  if (!std::isfinite(weight)) {
+  if (!std::isfinite(weight.number)) {
     errors.Report(form, "the weight of this term does not fit in a double");
   } else if (head == "+" || head == "-") {
-    for (size_t i = 0; i < rest.size(); ++i) {
+    for (size_t i = 0; i < rest.size() && errors.Repeat(form, weight.factors.size()); ++i) {
       const bool subtracted = head == "-" && (i > 0 || rest.size() == 1);
-      Add(rest[i], subtracted ? -weight : weight, symbols, errors);
+      Add(rest[i], weight.Times(subtracted ? -1 : 1), symbols, errors);
     }
   } else if (head == "*" || head == "/") {
     AddProduct(form, weight, symbols, errors);
   } else if (head == "total-time" && symbols.Function(head) == nullptr) {
-    per_step_ += weight;
+    if (weight.factors.empty()) {
+      per_step_ += weight.number;
+    } else {
+      more_per_step_.push_back(weight.Of({"1"}));
+    }
   } else if (head == "is-violated") {
     errors.Unsupported(form, "preferences");
   } else if (Reference use = Formulas(symbols, errors).Refer(form, true); use.fluent != nullptr) {
@@ -81,13 +102,16 @@ void Metric::Add(const Form& form, double weight, Symbols& symbols, Errors& erro
   }
 }
 
-void Metric::AddProduct(const Form& form, double weight, Symbols& symbols, Errors& errors) {
+void Metric::AddProduct(const Form& form, Weight weight, Symbols& symbols, Errors& errors) {
   const Form* varying = nullptr;
   for (const Form& factor : form.rest()) {
     const bool divides = form.head() == "/" && &factor != form.rest().data();
     const auto [number, constant] = AmountOf(factor);
     if (constant && !(divides && number == 0)) {
-      weight = divides ? weight / number : weight * number;
+      weight.number = divides ? weight.number / number : weight.number * number;
+    } else if (!constant && IsFixed(factor, symbols)) {
+      absl::StrAppend(&weight.factors, divides ? " / " : " * ",
+                      Formulas(symbols, errors).Number(factor).At(Precedence::kPrefix));
     } else if (divides || std::exchange(varying, &factor) != nullptr) {
       errors.Unsupported(form, "metrics that are not a weighted sum", kWithoutMetric);
       return;
@@ -97,7 +121,7 @@ void Metric::AddProduct(const Form& form, double weight, Symbols& symbols, Error
 }
 
 std::string Metric::CostOf(const ActionDraft& action, Errors& errors) const {
-  std::vector<Phrase> parts;
+  std::vector<Phrase> parts = more_per_step_;
   if (per_step_ != 0) parts.push_back(NumberPhrase(per_step_));
   size_t bytes = 0;  // Past the limit, the role's checker refuses the text.
   for (const Effect& effect : action.effects) {
@@ -105,9 +129,9 @@ std::string Metric::CostOf(const ActionDraft& action, Errors& errors) const {
     if (found == terms_.end()) continue;
     const double sign = effect.is_additive() ? AmountOf(effect.form->rest()[1]).value : 1;
     for (const auto& [weight, keys] : found->second) {
-      if (weight == 0 || bytes > kMaxExpressionBytes) continue;
-      const double gain = effect.kind == Effect::Kind::kDecrease ? -weight : weight;
-      if (!effect.is_additive() || gain * sign < 0) {
+      if (weight.number == 0 || bytes > kMaxExpressionBytes) continue;
+      const Weight gain = weight.Times(effect.kind == Effect::Kind::kDecrease ? -1 : 1);
+      if (!effect.is_additive() || gain.number * sign < 0) {
         errors.Unsupported(*effect.form, "effects that can improve the metric", kWithoutMetric);
         break;
       }
@@ -119,8 +143,7 @@ std::string Metric::CostOf(const ActionDraft& action, Errors& errors) const {
       for (size_t i = 0; i < keys.size(); ++i) {
         conditions.push_back(Join(Op::kEqual, {{effect.target.keys[i]}, {keys[i]}}));
       }
-      Phrase part =
-          gain == 1 ? effect.value : Join(Op::kMultiply, {NumberPhrase(gain), effect.value});
+      Phrase part = gain.Of(effect.value);
       if (!conditions.empty()) {
         part = {Join(Op::kAnd, conditions).text + " ? " + part.text + " : 0",
                 Precedence::kConditional};

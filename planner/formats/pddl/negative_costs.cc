@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "planner/expressions/limits.h"
 #include "planner/expressions/reads.h"
+#include "planner/formats/pddl/metric.h"
 #include "planner/grounding/grounding.h"
 #include "planner/roles/evaluate.h"
 #include "planner/roles/work.h"
@@ -71,7 +72,7 @@ void RefuseNegativeCosts(const Definition& domain, const State& state, Errors& e
     errors.Report(ActionNamed(domain, action.name),
                   absl::StrCat("effects that can improve the metric are not supported, and ",
                                Quoted(world.CallName(call)), " costs ", ToString(cost)),
-                  "without a `:metric`, every action costs 1");
+                  kWithoutMetric);
     return;
   }
 }

@@ -8,6 +8,7 @@
 #include "planner/formats/pddl/initial_state.h"
 #include "planner/formats/pddl/negative_costs.h"
 #include "planner/formats/pddl/task.h"
+#include "planner/formats/pddl/undefined_goal.h"
 
 namespace surefoot {
 namespace {
@@ -16,7 +17,7 @@ using pddl::File;
 
 void ReadTask(const pddl::Definition& domain, const pddl::Definition& problem, pddl::Errors& errors,
               PddlProblem& out) {
-  pddl::Symbols symbols(errors);
+  pddl::Symbols symbols(domain, &problem, errors);
   RoleFile file = MakeRole(domain, &problem, "", symbols, errors);
   out.definition = std::move(file.definition);
   for (const pddl::ObjectSymbol& object : symbols.objects()) {
@@ -34,17 +35,26 @@ void ReadTask(const pddl::Definition& domain, const pddl::Definition& problem, p
       errors.Report(*problem.name, std::string(world.status().message()));
     }
   }
-  if (const pddl::Form* init = problem.Find(":init")) {
-    ReadInitialState(init->rest(), symbols, errors, out.state ? &*out.state : nullptr);
+  ReadInitialState(problem.ItemsOf(":init"), symbols, errors, out.state ? &*out.state : nullptr);
+  if (!errors.empty() || !out.state) return;
+  RefuseNegativeCosts(domain, *out.state, errors);
+  if (const absl::Status status = pddl::RequireDefinedGoal(out.definition, *out.state);
+      !status.ok()) {
+    errors.Report(*problem.Find(":goal"), std::string(status.message()));
   }
+}
 
-  // Benchmarks often misname their domain, so a wrong name matters only if the two do not fit.
-  const pddl::Form* const named = problem.Find(":domain");
-  if (!errors.empty() && named != nullptr && errors.HasOperands(*named, 1) &&
-      named->rest()[0].word != domain.name->word) {
-    errors.Report(named->rest()[0],
-                  absl::StrCat("this problem is for the domain ", Quoted(named->rest()[0].word),
-                               ", but was read with ", Quoted(domain.name->word)));
+// Benchmarks often misname their domain, so a wrong name is an error only if the two do not fit.
+void CheckDomainName(const pddl::Definition& domain, const pddl::Definition& problem,
+                     pddl::Errors& errors) {
+  const std::span<const pddl::Form> named = problem.ItemsOf(":domain");
+  if (named.empty() || named[0].word == domain.name->word) return;
+  const std::string message = absl::StrCat("this problem is for the domain ", Quoted(named[0].word),
+                                           ", but was read with ", Quoted(domain.name->word));
+  if (errors.empty()) {
+    errors.Warn(named[0], message);
+  } else {
+    errors.Report(named[0], message);
   }
 }
 
@@ -63,7 +73,7 @@ RoleFile ReadPddlDomain(std::string_view text, std::string_view filename) {
   const pddl::Document document(text, File::kDomain, errors);
   RoleFile file;
   if (const auto domain = ReadDefinition(document, File::kDomain, errors)) {
-    pddl::Symbols symbols(errors);
+    pddl::Symbols symbols(*domain, nullptr, errors);
     file = MakeRole(*domain, nullptr, filename, symbols, errors);
   }
   file.diagnostics = errors.Take(File::kDomain, filename);
@@ -80,8 +90,9 @@ PddlProblem ReadPddlProblem(std::string_view text, std::string_view filename,
   PddlProblem result;
   if (domain && problem) {
     ReadTask(*domain, *problem, errors, result);
-    if (errors.empty() && result.state) RefuseNegativeCosts(*domain, *result.state, errors);
+    CheckDomainName(*domain, *problem, errors);
   }
+  result.warnings = errors.TakeWarnings(filename);
   if (!errors.empty()) result.state.reset();
   result.diagnostics = errors.Take(File::kDomain, domain_filename);
   for (v1::Diagnostic& diagnostic : errors.Take(File::kProblem, filename)) {

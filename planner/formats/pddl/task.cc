@@ -9,26 +9,15 @@
 namespace surefoot::pddl {
 namespace {
 
-std::span<const Form> ItemsOf(const Definition* definition, std::string_view keyword) {
-  const Form* const section = definition == nullptr ? nullptr : definition->Find(keyword);
-  return section == nullptr ? std::span<const Form>() : section->rest();
-}
-
 class RoleMaker {
  public:
   RoleMaker(Symbols& symbols, Errors& errors) : symbols_(symbols), errors_(errors) {}
 
   RoleFile Make(const Definition& domain, const Definition* problem, std::string_view filename) && {
-    symbols_.DeclareTypes(ItemsOf(&domain, ":types"));
-    symbols_.DeclareObjects(ItemsOf(&domain, ":constants"));
-    symbols_.DeclareObjects(ItemsOf(problem, ":objects"));
-    symbols_.DeclareFluents(ItemsOf(&domain, ":predicates"), false);
-    symbols_.DeclareFluents(ItemsOf(&domain, ":functions"), true);
     total_cost_ = symbols_.Function("total-cost");
     if (total_cost_ != nullptr && !total_cost_->keys.empty()) total_cost_ = nullptr;
 
     std::vector<ActionDraft> drafts;
-
     for (const Form& section : domain.sections) {
       if (section.head() != ":action") continue;
       drafts.push_back(ReadAction(section, symbols_, errors_));
@@ -73,7 +62,7 @@ class RoleMaker {
   }
 
   void WriteTypes() {
-    for (const TypeSymbol& symbol : symbols_.types()) {
+    for (const TypeSymbol& symbol : symbols_.types().all()) {
       origins_[ItemPath("types", file_.definition.types_size())] = &symbol.form;
       v1::ObjectType& type = *file_.definition.add_types();
       type.set_name(symbol.name);

@@ -10,7 +10,7 @@
 
 namespace surefoot::pddl {
 
-// Declares everything in `symbols`. The result's diagnostics stay empty: they go to `errors`.
+// `symbols` are theirs. The result's diagnostics stay empty: they go to `errors`.
 // `problem` may be null.
 RoleFile MakeRole(const Definition& domain, const Definition* problem, std::string_view filename,
                   Symbols& symbols, Errors& errors);
