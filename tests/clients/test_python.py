@@ -3,7 +3,9 @@
 import asyncio
 import dataclasses
 import filecmp
+import random
 import time
+import types
 from typing import Annotated, ClassVar, Literal, NewType
 
 import pytest
@@ -14,6 +16,7 @@ import surefoot.aio
 from harness.paths import EXAMPLES, ROOT
 from harness.programs import run
 from surefoot import action, goal, invariant, objects, sensor, variable
+from surefoot._binding import KeyedField
 from surefoot._maintain import Repeats
 
 pytestmark = pytest.mark.python
@@ -246,7 +249,7 @@ def test_a_body_may_not_block_the_loop_to_wait_for_cancellation(server):
     assert "until_cancelled" in asyncio.run(main()).message
 
 
-@pytest.mark.parametrize(("bad", "text"), [({7: True}, r"seen\[7\]"), (None, "NoneType")])
+@pytest.mark.parametrize(("bad", "text"), [({7: True}, r"seen\[7\]"), (None, "seen has keys")])
 def test_a_bad_field_loses_no_other_fields_change(server, instance, bad, text):
     class Explorer(Counter):
         seen: dict[Room, bool]
@@ -255,7 +258,7 @@ def test_a_bad_field_loses_no_other_fields_change(server, instance, bad, text):
     explorer = Explorer()
     agent = server.client.attach(explorer, "agent")
     explorer.count, explorer.seen = 9, bad
-    with pytest.raises((surefoot.ServiceError, AttributeError), match=text):
+    with pytest.raises((surefoot.ServiceError, TypeError), match=text):
         agent.think()
     explorer.seen = {}
     assert agent.think() == []
@@ -302,3 +305,23 @@ def test_repeats_are_forgiven_after_a_quiet_spell(server):
     assert pauses[:4] == [0] * 4
     assert 800 <= pauses[4] <= 1000 < pauses[5]
     assert repeats.pause_after(result, time.monotonic() + 4000) == 0
+
+
+def test_a_keyed_fields_changes_add_up_to_its_entries():
+    choose = random.Random(7).choice
+    subject = types.SimpleNamespace(t={})
+    field, replica = KeyedField(subject, "t", "t"), {}
+    for _ in range(2000):
+        key, value, move = choose("abc"), choose([None, 1, 2]), choose(range(6))
+        if move == 0:
+            subject.t.pop(key, None)
+        elif move == 1:
+            field.set(f"t[{key}]", value)
+            replica[f"t[{key}]"] = value
+        else:
+            subject.t[key] = value
+        changes = {}
+        field.take_changes(changes)
+        assert all(replica.get(name) != value for name, value in changes.items())
+        replica |= changes
+        assert [replica.get(f"t[{key}]") for key in "abc"] == [*map(subject.t.get, "abc")]

@@ -12,22 +12,31 @@ function lookUp(table: unknown, key: string): unknown {
   return isTable(table) && Object.hasOwn(table, key) ? Reflect.get(table, key) : undefined;
 }
 
-function keysIn(table: unknown): Iterable<string> {
-  if (table instanceof Map) return table.keys() as Iterable<string>;
+function keysIn(table: unknown): string[] {
+  if (table instanceof Map) return Array.from(table.keys()) as string[];
   return isTable(table) ? Object.keys(table) : [];
 }
 
-/** A table's keys and then its values. */
-function contents(table: unknown): unknown[] {
-  if (table instanceof Map)
-    return Array.from<unknown>(table.keys()).concat(Array.from(table.values()));
-  return isTable(table) ? (Object.keys(table) as unknown[]).concat(Object.values(table)) : [];
+interface Contents {
+  keys: string[];
+  values: unknown[];
 }
 
-function sameItems(a: unknown[], b: unknown[] | undefined): boolean {
-  if (a.length !== b?.length) return false;
-  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
-  return true;
+function contentsOf(table: unknown): Contents {
+  const keys = keysIn(table);
+  if (table instanceof Map) return { keys, values: Array.from(table.values()) };
+  return { keys, values: isTable(table) ? Object.values(table) : [] };
+}
+
+/** The keys whose values differ, or undefined if the keys themselves do. */
+function changedKeys(now: Contents, before: Contents | undefined): string[] | undefined {
+  if (now.keys.length !== before?.keys.length) return undefined;
+  const changed = [];
+  for (let i = 0; i < now.keys.length; i++) {
+    if (now.keys[i] !== before.keys[i]) return undefined;
+    if (now.values[i] !== before.values[i]) changed.push(now.keys[i]!);
+  }
+  return changed;
 }
 
 function store(table: Table, key: string, value: unknown): void {
@@ -109,7 +118,7 @@ export class PlainField implements Field {
 export class KeyedField implements Field {
   private readonly copy = new Map<string, unknown>();
   /** What each innermost table held when last compared. Checking this needs no look-ups. */
-  private lastSeen = new WeakMap<object, unknown[]>();
+  private lastSeen = new WeakMap<object, Contents>();
 
   constructor(
     private readonly subject: Record<string, unknown>,
@@ -136,11 +145,6 @@ export class KeyedField implements Field {
     keys: string[],
     changes: State,
   ): void {
-    if (keys.length + 1 === this.depth) {
-      const now = contents(table);
-      if (sameItems(now, this.lastSeen.get(copy))) return;
-      this.lastSeen.set(copy, now);
-    }
     const visit = (key: string) => {
       const value = lookUp(table, key) ?? undefined;
       if (keys.length + 1 < this.depth) {
@@ -151,6 +155,12 @@ export class KeyedField implements Field {
         store(copy, key, value);
       }
     };
+    if (keys.length + 1 === this.depth) {
+      const now = contentsOf(table);
+      const changed = changedKeys(now, this.lastSeen.get(copy));
+      this.lastSeen.set(copy, now);
+      if (changed) return changed.forEach(visit);
+    }
     let alsoInCopy = 0;
     for (const key of keysIn(table)) {
       visit(key);

@@ -1,4 +1,4 @@
-// An agent for bench.py, which explains the arguments: client_bench library|stubs STEPS RUNS
+// An agent for bench.py, which explains the arguments: client_bench WAY STEPS RUNS CELL
 #include <cstdlib>
 #include <ctime>
 #include <iostream>
@@ -13,9 +13,13 @@ namespace {
 
 struct Counter {
   int64_t count = 0;
-  std::map<std::string, int> load;
+  std::map<std::string, int64_t> load;
+  std::string cell;
 
-  void Tick() { ++count; }
+  void Tick() {
+    ++count;
+    if (!cell.empty()) load[cell] = count;
+  }
 };
 
 bool ThinkOnStubs(v1::PlannerService::Stub& stub, const v1::ThinkRequest& start, Counter& counter,
@@ -37,6 +41,9 @@ bool ThinkOnStubs(v1::PlannerService::Stub& stub, const v1::ThinkRequest& start,
       result.set_step(message.run_action().step());
       result.set_outcome(v1::OUTCOME_SUCCEEDED);
       (*result.mutable_state())["count"].set_int_value(counter.count);
+      if (!counter.cell.empty()) {
+        (*result.mutable_state())["load[" + counter.cell + "]"].set_int_value(counter.count);
+      }
       stream->Write(request);
     } else if (message.has_result()) {
       success = message.result().success();
@@ -46,8 +53,8 @@ bool ThinkOnStubs(v1::PlannerService::Stub& stub, const v1::ThinkRequest& start,
   return stream->Finish().ok() && success;
 }
 
-int Measure(bool library, int steps, int runs) {
-  Counter counter;
+int Measure(bool library, int steps, int runs, const std::string& cell) {
+  Counter counter{.cell = cell};
   Agent agent = Bind(counter)
                     .Field("count", &Counter::count)
                     .Field("load", &Counter::load)
@@ -82,5 +89,5 @@ int Measure(bool library, int steps, int runs) {
 
 int main(int /*argc*/, char** argv) {
   return surefoot::client::Measure(argv[1] == std::string("library"), std::stoi(argv[2]),
-                                   std::stoi(argv[3]));
+                                   std::stoi(argv[3]), argv[4]);
 }

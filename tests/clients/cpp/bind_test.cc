@@ -251,10 +251,11 @@ TEST_F(BindTest, MapsOptionalsSensorsAndParameters) {
   }
 }
 
-TEST(StructFieldTest, ItsChangesAddUpToItsEntries) {
+template <template <typename...> typename Map>
+void CheckThatChangesAddUpToEntries() {
   std::mt19937_64 random(7);
   const auto key = [&] { return std::string(1, static_cast<char>('a' + random() % 3)); };
-  std::map<std::string, std::map<std::string, int>> table;
+  Map<std::string, Map<std::string, int>> table;
   internal::StructField field("t", table);
   State replica;
   for (int round = 0; round < 2000; ++round) {
@@ -282,6 +283,11 @@ TEST(StructFieldTest, ItsChangesAddUpToItsEntries) {
     ASSERT_TRUE(SameValue(ValueIn(replica, FlatName("t", probe)),
                           present ? ToValue(table[probe[0]][probe[1]]) : v1::Value()));
   }
+}
+
+TEST(StructFieldTest, ItsChangesAddUpToItsEntries) {
+  CheckThatChangesAddUpToEntries<std::map>();
+  CheckThatChangesAddUpToEntries<std::unordered_map>();
 }
 
 TEST(ExamplesTest, TheDemoAgentsReachTheirGoals) {

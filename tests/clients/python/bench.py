@@ -1,4 +1,4 @@
-"""An agent for ../bench.py, which explains the arguments: bench.py blocking|aio WAY STEPS RUNS"""
+"""An agent for ../bench.py, which explains the arguments: blocking|aio WAY STEPS RUNS CELL"""
 
 import asyncio
 import os
@@ -16,13 +16,17 @@ from surefoot.v1.planner_service_pb2 import ThinkRequest, ThinkResponse
 
 ADDRESS = os.environ["SUREFOOT_SERVER"]
 LIBRARY, STEPS, RUNS = sys.argv[2] == "library", ["tick"] * int(sys.argv[3]), int(sys.argv[4])
+CELL = sys.argv[5]
 
 
 class Counter:
-    count = 0
+    def __init__(self):
+        self.count, self.load = 0, {}
 
     def tick(self):
         self.count += 1
+        if CELL:
+            self.load[CELL] = self.count
 
 
 class OnStubs:
@@ -50,6 +54,8 @@ class OnStubs:
             result = request.message.action_result
             result.step, result.outcome = message.run_action.step, stream_pb2.OUTCOME_SUCCEEDED
             result.state["count"].int_value = self.counter.count
+            if CELL:
+                result.state[f"load[{CELL}]"].int_value = self.counter.count
             return request
         if kind == "result":
             assert message.result.success

@@ -1,4 +1,4 @@
-// An agent for ../bench.py, which explains the arguments: node bench.mjs WAY STEPS RUNS
+// An agent for ../bench.py, which explains the arguments: node bench.mjs WAY STEPS RUNS CELL
 import { createRequire } from "node:module";
 
 import { api, connect } from "../../../client/typescript/dist/index.js";
@@ -6,12 +6,13 @@ import { api, connect } from "../../../client/typescript/dist/index.js";
 const grpc = createRequire(new URL("../../../client/typescript/", import.meta.url))(
   "@grpc/grpc-js",
 );
-const [way, stepCount, runs] = process.argv.slice(2);
+const [way, stepCount, runs, cell] = process.argv.slice(2);
 const steps = Array(Number(stepCount)).fill("tick");
 const counter = {
   count: 0,
   tick() {
     this.count++;
+    if (cell) this.load[cell] = this.count;
   },
 };
 const client = connect();
@@ -43,6 +44,7 @@ function thinkOnStubs() {
         error: "",
         output: new Uint8Array(),
       };
+      if (cell) actionResult.state.set(`load[${cell}]`, { doubleValue: counter.count });
       call.write({ message: { actionResult } });
     }
     if (message.result && !message.result.success) throw new Error(message.result.message);

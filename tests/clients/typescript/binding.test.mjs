@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { getEventListeners } from "node:events";
 import { after, test } from "node:test";
 
+import { KeyedField } from "../../../client/typescript/dist/field.js";
 import { connect, defineRole, PlanningFailure } from "../../../client/typescript/dist/index.js";
 
 const client = connect();
@@ -108,6 +109,34 @@ test("keyed state is Maps or records, whatever the objects are called", async ()
   assert.equal(state["heat[constructor]"], 1.5);
   assert.equal(state["length[constructor, constructor]"], undefined);
   assert.equal(state["length[constructor, __proto__]"], 1);
+});
+
+test("a keyed field's changes add up to its entries", () => {
+  let seed = 7;
+  const random = (count) => (seed = (seed * 48271) % 2147483647) % count;
+  const key = () => "abc"[random(3)];
+  const subject = { t: {} };
+  const field = new KeyedField(subject, "t", "t", 2);
+  const replica = new Map();
+  for (let round = 0; round < 2000; round++) {
+    const [row, column, value] = [key(), key(), random(3) || undefined];
+    const move = random(8);
+    if (move === 0) delete subject.t[row];
+    else if (move === 1) delete subject.t[row]?.[column];
+    else if (move < 7) (subject.t[row] ??= {})[column] = value;
+    else field.set(`t[${row}, ${column}]`, value);
+    if (move === 7) replica.set(`t[${row}, ${column}]`, value);
+
+    const changes = new Map();
+    field.takeChanges(changes);
+    for (const [name, value] of changes) {
+      assert.notEqual(replica.get(name), value, `${name} did not change`);
+      replica.set(name, value);
+    }
+    for (const i of "abc") {
+      for (const j of "abc") assert.equal(replica.get(`t[${i}, ${j}]`), subject.t[i]?.[j]);
+    }
+  }
 });
 
 test("a variable declared as a bigint always arrives as one", async () => {

@@ -1,6 +1,7 @@
 // The TypeScript library as a puppet (see harness/puppet.py): node puppet.mjs SETUP
 import { once } from "node:events";
 import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers";
 
 import { connect, OutcomeUnknown, PlanningFailure } from "../../../client/typescript/dist/index.js";
 import { flatName, keysOf, variableOf } from "../../../client/typescript/dist/values.js";

@@ -101,6 +101,22 @@ class Snapshot<T> {
                       });
   }
 
+  // Takes in each value that differs, after calling `changed(key, value)`. Gives up, with false, on
+  // finding that the keys differ.
+  template <typename Changed>
+  bool Follow(const T& map, const Changed& changed) {
+    if (map.size() != entries_.size()) return false;
+    auto before = entries_.begin();
+    for (const auto& [key, value] : map) {
+      auto& [old_key, old_value] = *before++;
+      if (old_key != key) return false;
+      if (old_value.Matches(value)) continue;
+      changed(key, value);
+      old_value = Snapshot<typename T::mapped_type>(value);
+    }
+    return true;
+  }
+
  private:
   std::vector<std::pair<std::string, Snapshot<typename T::mapped_type>>> entries_;
 };
@@ -112,7 +128,7 @@ class StructField : public Field {
   StructField(std::string variable, T& member) : variable_(std::move(variable)), member_(member) {}
 
   void TakeChanges(State& changes) override {
-    if (snapshot_ && snapshot_->Matches(member_)) return;
+    if (snapshot_ && TakeQuickly(changes)) return;
     std::vector<std::string> keys;
     AddDifferences(taken_ ? &copy_ : nullptr, &member_, variable_, keys, changes);
     copy_ = member_;
@@ -128,6 +144,19 @@ class StructField : public Field {
   }
 
  private:
+  // False if that takes more than one pass over the snapshot.
+  bool TakeQuickly(State& changes) {
+    if constexpr (Keyed<T>) {
+      return snapshot_->Follow(member_, [&](const std::string& key, const auto& value) {
+        std::vector<std::string> keys = {key};
+        AddDifferences(&copy_[key], &value, variable_, keys, changes);
+        copy_[key] = value;
+      });
+    } else {
+      return snapshot_->Matches(member_);
+    }
+  }
+
   std::string variable_;
   T& member_;
   T copy_{};

@@ -1,9 +1,11 @@
 """Ties a role's names to an object's attributes."""
 
 import inspect
+import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 from surefoot._declare import Action, declarations
@@ -48,11 +50,16 @@ class KeyedField(Field):
         entries = getattr(self._subject, self._attribute)
         if entries == self._copy:
             return
-        for key, value in entries.items():
-            if value != self._copy.get(key):
+        if not isinstance(entries, Mapping):
+            raise TypeError(f"{self._variable} has keys, but is a {type(entries).__name__}")
+        keys: Iterable[object]
+        if list(entries) == list(self._copy):  # As usual; then this needs no loop in Python.
+            keys = compress(entries, map(operator.ne, entries.values(), self._copy.values()))
+        else:
+            keys = {**self._copy, **entries}
+        for key in keys:
+            if (value := entries.get(key)) != self._copy.get(key):
                 changes[flat_name(self._variable, key)] = value
-        for key in self._copy.keys() - entries.keys():
-            changes[flat_name(self._variable, key)] = None
         self._copy = dict(entries)
 
     def set(self, name: str, value: Value) -> None:
