@@ -167,6 +167,26 @@ class PddlTest(CommandTest):
             self.write("t.yaml", f"role: domain.pddl\nproblem: problem.pddl\ntests: [{case}]"),
         )
 
+    def test_a_problem_is_checked_against_each_domain_that_it_is_given_with(self):
+        self.write("other.pddl", DOMAIN.replace("road", "lane"))
+        scenario = "role: {}.pddl\nproblem: problem.pddl\ntests: [{{name: a}}]\n"
+        self.write("t.yaml", "---\n".join(map(scenario.format, ["domain", "other"])))
+        self.assertIn("road", self.refusal("test", "t.yaml"))
+
+    def test_every_command_shows_a_problems_warning_once(self):
+        self.write("problem.pddl", PROBLEM.replace("(:domain post)", "(:domain mail)"))
+        start = "role: domain.pddl\nproblem: problem.pddl\n"
+        self.write("t.yaml", "---\n".join([start + "tests: [{name: a}]\n"] * 2))
+        self.write("b.yaml", start + "actions: {drive: 'true'}")
+        for command in [
+            ("check", *self.files),
+            ("plan", *self.files),
+            ("test", "t.yaml"),
+            ("think", "b.yaml", "--instance", "van", "--store", ":memory:"),
+            ("role", "apply", *self.files, "--store", ":memory:"),
+        ]:
+            self.assertEqual(self.surefoot(*command).stderr.count("warning: "), 1, command)
+
     def test_a_domain_is_served_and_executed(self):
         self.serve()
         self.surefoot("role", "apply", "domain.pddl")

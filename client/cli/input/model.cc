@@ -5,7 +5,6 @@
 #include "absl/strings/str_cat.h"
 #include "client/cli/input/file_kind.h"
 #include "client/cli/input/files.h"
-#include "client/cli/terminal/diagnostics.h"
 #include "planner/formats/pddl.h"
 #include "planner/roles/messages.h"
 #include "planner/runs/error.h"
@@ -66,7 +65,6 @@ absl::StatusOr<Model> LoadModel(const std::vector<std::string>& files, bool json
   Model model =
       pddl ? ReadProblem(sources[0], sources[1], reading) : ReadModel(sources[0], reading);
   SUREFOOT_TRY(RefuseMistakes(reading, json));
-  PrintDiagnostics(reading.diagnostics, reading.sources);
   return model;
 }
 

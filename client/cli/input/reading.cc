@@ -12,9 +12,12 @@
 namespace surefoot::cli {
 
 void Reading::Add(v1::Source source, const Diagnostics& found) {
-  if (std::ranges::count(sources, source.filename(), &v1::Source::filename) > 0) return;
-  sources.push_back(std::move(source));
-  diagnostics.insert(diagnostics.end(), found.begin(), found.end());
+  if (std::ranges::count(sources, source.filename(), &v1::Source::filename) == 0) {
+    sources.push_back(std::move(source));
+  }
+  for (const v1::Diagnostic& diagnostic : found) {
+    if (said_.insert(diagnostic.SerializeAsString()).second) diagnostics.push_back(diagnostic);
+  }
 }
 
 int Reading::CountOf(v1::Severity severity) const {
@@ -35,9 +38,9 @@ void PrintReading(const Reading& reading, bool json) {
 }
 
 absl::Status RefuseMistakes(const Reading& reading, bool json) {
-  if (reading.CountOf(v1::SEVERITY_ERROR) == 0) return absl::OkStatus();
-  // The command has no result, so people get the messages even when a program gets the report.
+  // People get the messages even when a program gets the report.
   PrintDiagnostics(reading.diagnostics, reading.sources);
+  if (reading.CountOf(v1::SEVERITY_ERROR) == 0) return absl::OkStatus();
   if (json) PrintReading(reading, json);
   return MistakesShown();
 }
