@@ -122,6 +122,10 @@ class RuleBuilder {
       return value && AddAtom(AtomOf(node)) && std::ranges::all_of(node.operands, IsPlainObject);
     }
     if (Is(node, Tracking::kSet) && !value) AddAtom(AtomOf(node));
+    if (node.op == Op::kKnown && value && Is(node.operands[0], Tracking::kSet) &&
+        !DefaultOf(node.operands[0]).known()) {
+      AddAtom(AtomOf(node.operands[0]));
+    }
     if (!IsComparison(node.op)) return false;
     const bool equal = node.op == (value ? Op::kEqual : Op::kNotEqual);
     for (const int side : {0, 1}) {
@@ -146,10 +150,13 @@ class RuleBuilder {
     return node.op == Op::kVariable && set_.tracking[node.index] == tracking;
   }
 
+  const Value& DefaultOf(const Expression& entry) const {
+    return world_.role().vocabulary.variables[entry.index].initial;
+  }
+
   // Whether `comparison` cannot have `value` while the entry on one `side` has its default.
   bool DefaultFails(const Expression& comparison, int side, bool value) const {
-    const Value& initial =
-        world_.role().vocabulary.variables[comparison.operands[side].index].initial;
+    const Value& initial = DefaultOf(comparison.operands[side]);
     const Expression& other = comparison.operands[1 - side];
     if (!initial.known()) return true;
     if (other.op != Op::kConstant) return false;

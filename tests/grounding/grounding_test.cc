@@ -70,6 +70,7 @@ TEST(GroundingTest, JoinsEveryUsualWayToSayWhatIsAdjacent) {
       {"width[a, b] > 0", "width[a, b] -= 1, width[b, a] += 1", 2 * 997},
       {"toll[a, b] < gold", "toll[b, a] += 1", 997},
       {"toll[a, b] < gold", "toll[b, a] = 1", 2 * 997},
+      {"known(toll[a, b])", "toll[b, a] = 1", 2 * 997},
       {"not wall[a, b]", "wall[b, a] = true", 997},
       {"not wall[a, b]", "wall[b, a] = false", 2 * 997},
       {"seen[a] and a == b", "seen[c] = true for c in room if door[a, c]", 998},

@@ -48,7 +48,7 @@ const Grammar kChangingEntries = {
      {"F", "F", "F", "(C and C)", "(C or C)", "(not C)", "any(size[q] > 1 and F for q in thing)"}},
     {'F',
      {"size[T] > 1", "size[T] != 1", "1 > size[T]", "size[T] == 1", "gap[T] > n", "not wall[T]",
-      "wall[T] == false", "gap[T] <= size[T]"}},
+      "wall[T] == false", "gap[T] <= size[T]", "known(gap[T])", "known(size[T])"}},
     {'E',
      {"size[T] += 1", "size[T] -= 1 if C", "size[T] = 1", "size[T] = gap[T]", "gap[T] += 1",
       "gap[T] = 2", "gap[k] = size[k] for k in box if C", "wall[T] = false", "wall[T] = true",
