@@ -5,54 +5,13 @@
 #include "gmock/gmock.h"
 #include "planner/formats/role_yaml.h"
 #include "planner/roles/evaluate.h"
-#include "tests/roles/test_role.h"
+#include "tests/formats/pddl_example.h"
 
 namespace surefoot {
 namespace {
 
 using testing::HasSubstr;
 using testing::StartsWith;
-
-constexpr char kVans[] = R"((define (domain vans)
-(:requirements :adl :fluents :action-costs)
-(:types van box - thing town)
-(:constants home - town)
-(:predicates (at ?x - thing ?t - town) (in ?b - box ?v - van) (true) (seen ?x - (either box town)))
-(:functions (road-length ?a ?b - town) (fuel ?v - van) (total-cost) - number)
-(:action drive-to
- :parameters (?v - van ?at ?home - town)
- :precondition (and (at ?v ?at) (>= (fuel ?v) 1))
- :effect (and (not (at ?v ?at)) (at ?v ?home) (decrease (fuel ?v) 1)
-  (increase (total-cost) (road-length ?at ?home))
-  (forall (?b - box) (when (in ?b ?v) (and (at ?b ?home) (decrease (fuel ?v) 0.5))))))
-(:action look :parameters (?x - (either box town)) :effect (seen ?x))
-MORE)
-)";
-
-constexpr char kTrip[] = R"((define (problem trip) (:domain vans)
-(:objects v - van b1 b2 - box true_ fuel port-1 - town)
-(:init (at v home) (in b1 v) (in b2 v) (= (fuel v) 4) (= (total-cost) 0)
- (= (road-length home port-1) 7))
-(:goal GOAL)
-METRIC)
-)";
-
-struct PddlEdits {
-  std::string more;
-  std::string goal = "(at b1 port-1)";
-  std::string metric = "(:metric minimize (total-cost))";
-
-  std::string domain() const { return absl::StrReplaceAll(kVans, {{"MORE", more}}); }
-  std::string problem() const {
-    return absl::StrReplaceAll(kTrip, {{"GOAL", goal}, {"METRIC", metric}});
-  }
-  PddlProblem Read() const { return ReadPddlProblem(problem(), "p", domain(), "d"); }
-  State Start() const {
-    PddlProblem read = Read();
-    if (!read.state) throw std::runtime_error(Shown(read.diagnostics));
-    return *std::move(read.state);
-  }
-};
 
 std::string EffectOf(const std::string& effect) {
   const State state =
@@ -179,39 +138,6 @@ TEST(PddlTest, AddWinsOverDeleteAndIncreasesAddUp) {
             "seen[b1]=true seen[b2]=true");
 }
 
-TEST(PddlTest, AnActionCostsWhatItAddsToTheMetric) {
-  const auto cost = [](const std::string& metric, const std::string& call) {
-    const State state =
-        PddlEdits{.more =
-                      "(:action mend :parameters (?a - town) :effect (when (at v ?a)"
-                      " (increase (road-length home ?a) 3)))",
-                  .metric = metric}
-            .Start();
-    return CostOf(CallOf(state, call), state);
-  };
-  const std::string drive = "drive-to v home port-1";
-  EXPECT_EQ(cost("", drive), 1);
-  EXPECT_EQ(cost("(:metric minimize (+ (* 2 (total-time)) (/ (total-cost) 2) 9))", drive), 5.5);
-  EXPECT_EQ(cost("(:metric minimize (* (/ 1 2) (total-cost)))", drive), 3.5);
-  EXPECT_EQ(cost("(:length (:serial 1))", drive), 1);
-  EXPECT_EQ(cost("(:metric maximize (- 100 (total-cost)))", drive), 7);
-  EXPECT_EQ(cost("(:metric minimize (road-length home home))", "mend home"), 3);
-  EXPECT_EQ(cost("(:metric minimize (road-length home fuel))", "mend home"), 0);
-}
-
-TEST(PddlTest, AMetricsWeightsMayReadUnchangingFunctions) {
-  const auto cost = [](const std::string& sum) {
-    const std::string metric = absl::StrReplaceAll(sum, {{"SEVEN", "(road-length home port-1)"}});
-    const State state = PddlEdits{.metric = "(:metric minimize " + metric + ")"}.Start();
-    return CostOf(CallOf(state, "drive-to v home port-1"), state);
-  };
-  EXPECT_EQ(cost("(* SEVEN (total-cost))"), 49);
-  EXPECT_EQ(cost("(/ (* 3 (total-cost)) (* SEVEN 2))"), 1.5);
-  EXPECT_EQ(cost("(* (+ (total-cost) (* 2 (total-time))) (- SEVEN 4))"), 27);
-  EXPECT_EQ(cost("(+ (total-time) (* SEVEN SEVEN))"), 1);
-  EXPECT_THROW(cost("(* (- 1 SEVEN) (total-cost))"), std::runtime_error);
-}
-
 TEST(PddlTest, WarnsOfWhatAProblemSaysToNoEffect) {
   const PddlEdits clean;
   EXPECT_EQ(Shown(clean.Read().warnings), "");
@@ -225,22 +151,6 @@ TEST(PddlTest, WarnsOfWhatAProblemSaysToNoEffect) {
   EXPECT_THAT(ToString(problem.warnings[1]),
               StartsWith("p:3:12: the domain has no function `sean`"));
   EXPECT_EQ(problem.warnings[1].severity(), v1::SEVERITY_WARNING);
-}
-
-TEST(PddlTest, ACostIsRefusedForItsValueAndNotItsSpelling) {
-  const auto paying = [](const std::string& effect) {
-    return PddlEdits{"(:action pay :parameters (?v - van ?a ?b - town) :effect " + effect + ")"};
-  };
-  for (const char* effect :
-       {"(increase (total-cost) (+ -5 (road-length ?a ?b)))", "(decrease (total-cost) (- 1 3))"}) {
-    const State state = paying(effect).Start();
-    EXPECT_EQ(CostOf(CallOf(state, "pay v home port-1"), state), 2) << effect;
-  }
-  for (const char* amount : {"(- 1 3)", "(- (fuel ?v))", "(* (road-length ?a ?b) -1)",
-                             "(- 6 (road-length ?a ?b))", "(- 3 (fuel ?v))"}) {
-    const PddlProblem problem = paying(absl::StrCat("(increase (total-cost) ", amount, ")")).Read();
-    EXPECT_THAT(Shown(problem.diagnostics), HasSubstr("can improve the metric")) << amount;
-  }
 }
 
 TEST(PddlTest, FilesAsPeopleSaveThemGiveTheSameRole) {

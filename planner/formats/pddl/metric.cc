@@ -54,7 +54,7 @@ bool IsFixed(const Form& form, Symbols& symbols) {
 }  // namespace
 
 Phrase Metric::Weight::Of(const Phrase& amount) const {
-  const Phrase product = number == 1 ? amount : Join(Op::kMultiply, {NumberPhrase(number), amount});
+  Phrase product = number == 1 ? amount : Join(Op::kMultiply, {NumberPhrase(number), amount});
   if (factors.empty()) return product;
   return {product.At(Precedence::kProduct) + factors, Precedence::kProduct};
 }
