@@ -129,20 +129,16 @@ absl::StatusOr<Grounding> Grounding::Create(const State& state, const GroundingL
 bool Grounding::Covers(const State& state) const {
   const World& world = state_.world();
   if (&state.world() != &world) return false;
-  const auto allows = [&](Slot slot) {
-    const Value& value = state.Get(slot);
-    if (value == state_.Get(slot)) return true;
+  const auto allows = [&](Slot slot, const Value& value) {
     const VariableId id = world.VariableIdOf(slot);
     if (reached_->filtered[id]) return false;
     const std::optional<Arguments> row = RowFor(world, reached_->tracking[id], slot, value);
     return !row || reached_->relations[id].Find(*row) != kNoRow;
   };
-  for (Slot slot = 0; slot < std::ssize(reached_->tracking); ++slot) {
-    if (!allows(slot)) return false;
-  }
-  const auto allows_entry = [&](const auto& entry) { return allows(entry.first); };
-  return std::ranges::all_of(state.entries(), allows_entry) &&
-         std::ranges::all_of(state_.entries(), allows_entry);
+  bool covers = true;
+  state.ForEachDifference(
+      state_, [&](Slot slot, const Value& value) { covers = covers && allows(slot, value); });
+  return covers;
 }
 
 }  // namespace surefoot

@@ -4,36 +4,109 @@
 #include <utility>
 
 namespace surefoot {
+namespace {
+
+constexpr size_t kShards = 64;
+
+// Neighbours stay together, so that a small state needs few shards.
+size_t ShardOf(Slot slot) { return static_cast<size_t>(slot >> 5) % kShards; }
+
+// Letting go of the extra reference puts the caller's writes after the last reads of a copy that
+// another thread has just destroyed. A bare use_count() would not.
+template <typename Part>
+bool IsShared(const std::shared_ptr<Part>& part) {
+  return std::shared_ptr<Part>(part).use_count() > 2;
+}
+
+}  // namespace
 
 State::State(std::shared_ptr<const World> world)
     : world_(std::move(world)),
-      entries_(world_->initial_entries().begin(), world_->initial_entries().end()) {
+      variables_(static_cast<Slot>(world_->role().vocabulary.variables.size())) {
   const std::vector<Variable>& variables = world_->role().vocabulary.variables;
-  plain_.reserve(variables.size());
-  for (const Variable& variable : variables) plain_.push_back(variable.initial);
+  for (Slot slot = 0; slot < variables_; ++slot) {
+    if (slot % kPageSize == 0) pages_.push_back(std::make_shared<Value[]>(PageSize(pages_.size())));
+    pages_.back()[slot % kPageSize] = variables[slot].initial;
+  }
+  for (const auto& [slot, value] : world_->initial_entries()) Set(slot, value);
 }
 
-const Value& State::GetEntry(Slot slot) const {
-  const auto found = entries_.find(slot);
-  return found == entries_.end() ? world_->VariableOf(slot).initial : found->second;
+void State::Set(Slot slot, Value value) {
+  if (slot < variables_) {
+    std::shared_ptr<Value[]>& page = pages_[slot >> kPageBits];
+    if (IsShared(page)) {
+      const Slot size = PageSize(slot >> kPageBits);
+      auto own = std::make_shared<Value[]>(size);
+      std::copy_n(page.get(), size, own.get());
+      page = std::move(own);
+    }
+    page[slot % kPageSize] = std::move(value);
+    return;
+  }
+  shards_.resize(kShards);
+  std::shared_ptr<Entries>& shard = shards_[ShardOf(slot)];
+  if (!shard || IsShared(shard)) shard = std::make_shared<Entries>(Shard(ShardOf(slot)));
+  if (shard->insert_or_assign(slot, std::move(value)).second) ++entries_;
 }
 
 void State::Apply(const Changes& changes) {
-  for (const auto& [slot, value] : changes) {
-    (slot < std::ssize(plain_) ? plain_[slot] : entries_[slot]) = value;
+  for (const auto& [slot, value] : changes) Set(slot, value);
+}
+
+void State::ForEach(Visitor visit) const {
+  const std::vector<Variable>& variables = world_->role().vocabulary.variables;
+  for (Slot slot = 0; slot < variables_; ++slot) {
+    if (variables[slot].keys.empty()) visit(slot, Get(slot));
+  }
+  std::vector<std::pair<Slot, const Value*>> sorted;
+  sorted.reserve(entries_);
+  ForEachEntry([&](Slot slot, const Value& value) { sorted.emplace_back(slot, &value); });
+  std::ranges::sort(sorted);
+  for (const auto& [slot, value] : sorted) visit(slot, *value);
+}
+
+void State::ForEachEntry(Visitor visit) const {
+  for (size_t i = 0; i < shards_.size(); ++i) {
+    for (const auto& [slot, value] : Shard(i)) visit(slot, value);
   }
 }
 
-void State::ForEach(absl::FunctionRef<void(Slot, const Value&)> visit) const {
-  const std::vector<Variable>& variables = world_->role().vocabulary.variables;
-  for (Slot slot = 0; slot < std::ssize(plain_); ++slot) {
-    if (variables[slot].keys.empty()) visit(slot, plain_[slot]);
+void State::ForEachDifference(const State& other, Visitor visit) const {
+  const auto compare = [&](Slot slot, const Value& value) {
+    if (value != other.Get(slot)) visit(slot, value);
+  };
+  for (size_t i = 0; i < pages_.size(); ++i) {
+    if (pages_[i] == other.pages_[i]) continue;
+    const Slot first = static_cast<Slot>(i) * kPageSize;
+    for (Slot slot = first; slot < first + PageSize(i); ++slot) compare(slot, Get(slot));
   }
-  std::vector<std::pair<Slot, const Value*>> sorted;
-  sorted.reserve(entries_.size());
-  for (const auto& [slot, value] : entries_) sorted.emplace_back(slot, &value);
-  std::ranges::sort(sorted);
-  for (const auto& [slot, value] : sorted) visit(slot, *value);
+  for (size_t i = 0; i < std::max(shards_.size(), other.shards_.size()); ++i) {
+    if (&Shard(i) == &other.Shard(i)) continue;
+    for (const auto& [slot, value] : Shard(i)) compare(slot, value);
+    for (const auto& [slot, value] : other.Shard(i)) {
+      if (!Has(slot)) compare(slot, GetEntry(slot));
+    }
+  }
+}
+
+const Value* State::FindEntry(Slot slot) const {
+  const Entries& shard = Shard(ShardOf(slot));
+  const auto found = shard.find(slot);
+  return found == shard.end() ? nullptr : &found->second;
+}
+
+const Value& State::GetEntry(Slot slot) const {
+  const Value* const value = FindEntry(slot);
+  return value != nullptr ? *value : world_->VariableOf(slot).initial;
+}
+
+const State::Entries& State::Shard(size_t index) const {
+  static const Entries& none = *new Entries;
+  return shards_.empty() || !shards_[index] ? none : *shards_[index];
+}
+
+Slot State::PageSize(size_t page) const {
+  return std::min(kPageSize, variables_ - static_cast<Slot>(page) * kPageSize);
 }
 
 }  // namespace surefoot

@@ -21,36 +21,56 @@ struct Change {
 using Changes = absl::InlinedVector<Change, 4>;
 
 // A value for every slot of a world. Entries of keyed variables take room only once set.
+//
+// Copies share their values, a page at a time, until one of them writes. So a run or a search can
+// have its own copy of a large state for the price of what it changes. Each copy may be used on
+// another thread.
 class State {
  public:
+  using Visitor = absl::FunctionRef<void(Slot, const Value&)>;
+
   // The role's initial state.
   explicit State(std::shared_ptr<const World> world);
 
   const World& world() const { return *world_; }
   const std::shared_ptr<const World>& shared_world() const { return world_; }
 
+  // Valid until the next change.
   const Value& Get(Slot slot) const {
-    return slot < std::ssize(plain_) ? plain_[slot] : GetEntry(slot);
+    return slot < variables_ ? pages_[slot >> kPageBits][slot & (kPageSize - 1)] : GetEntry(slot);
   }
   // Requires a value that fits the slot.
-  void Set(Slot slot, Value value) {
-    (slot < std::ssize(plain_) ? plain_[slot] : entries_[slot]) = std::move(value);
-  }
+  void Set(Slot slot, Value value);
   void Apply(const Changes& changes);
 
-  // Visits every plain variable, and every entry that was ever set, in the order of their slots.
-  void ForEach(absl::FunctionRef<void(Slot, const Value&)> visit) const;
+  // Whether the slot is a plain variable, or an entry that was ever set.
+  bool Has(Slot slot) const { return slot < variables_ || FindEntry(slot) != nullptr; }
   // How many values it holds, as a measure of its memory.
-  size_t size() const { return plain_.size() + entries_.size(); }
-  // The entries that were set, in no order.
-  const absl::flat_hash_map<Slot, Value>& entries() const { return entries_; }
+  size_t size() const { return variables_ + entries_; }
+
+  // Visits every slot that it has, in order.
+  void ForEach(Visitor visit) const;
+  // Visits the entries among those, in no order.
+  void ForEachEntry(Visitor visit) const;
+  // Visits, in no order, its values that differ from those of `other`, a state of the same world.
+  // What the two share costs nothing.
+  void ForEachDifference(const State& other, Visitor visit) const;
 
  private:
+  using Entries = absl::flat_hash_map<Slot, Value>;
+  static constexpr int kPageBits = 7;
+  static constexpr Slot kPageSize = Slot{1} << kPageBits;
+
+  const Value* FindEntry(Slot slot) const;
   const Value& GetEntry(Slot slot) const;
+  const Entries& Shard(size_t index) const;
+  Slot PageSize(size_t page) const;
 
   std::shared_ptr<const World> world_;
-  std::vector<Value> plain_;
-  absl::flat_hash_map<Slot, Value> entries_;
+  Slot variables_;
+  size_t entries_ = 0;
+  absl::InlinedVector<std::shared_ptr<Value[]>, 1> pages_;  // By VariableId.
+  std::vector<std::shared_ptr<Entries>> shards_;  // Empty, and then each null, until first used.
 };
 
 }  // namespace surefoot

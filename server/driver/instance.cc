@@ -160,9 +160,7 @@ absl::Status CheckSize(const InstanceWrite& write, const std::optional<Instance>
     const absl::StatusOr<Slot> slot = instance->world().FindSlot(value.name);
     if (!slot.ok()) continue;
     const State& state = instance->state;
-    if (state.world().VariableOf(*slot).keys.empty() || state.entries().contains(*slot)) {
-      bytes -= std::min(bytes, kBytesPerValue + TextBytes(state.Get(*slot)));
-    }
+    if (state.Has(*slot)) bytes -= std::min(bytes, kBytesPerValue + TextBytes(state.Get(*slot)));
   }
   if (bytes <= std::max(instance->bytes, kMaxMiB << 20)) return absl::OkStatus();
   return Error(
@@ -203,12 +201,12 @@ std::vector<NamedValue> Differences(const State& before, const State& now) {
     }
   });
   // Entries that are no longer set have gone back to their variable's initial value.
-  for (const auto& [old, value] : before.entries()) {
+  before.ForEachEntry([&](Slot old, const Value& value) {
     const absl::StatusOr<Slot> slot = counterpart(old, before.world(), now.world());
-    if (slot.ok() && !now.entries().contains(*slot) && now.Get(*slot) != value) {
+    if (slot.ok() && !now.Has(*slot) && now.Get(*slot) != value) {
       differences.push_back({now.world().SlotName(*slot), now.Get(*slot)});
     }
-  }
+  });
   return differences;
 }
 

@@ -29,7 +29,7 @@ std::vector<bool> SuspectCosts(const State& state) {
     if (IsNegativeNumber(value)) has_negative[state.world().VariableIdOf(slot)] = true;
   };
   for (Slot slot = 0; slot < std::ssize(has_negative); ++slot) note(slot, state.Get(slot));
-  for (const auto& [slot, value] : state.entries()) note(slot, value);
+  state.ForEachEntry(note);
   std::vector<bool> suspect(role.actions.size());
   for (size_t action = 0; action < suspect.size(); ++action) {
     ForEachNode(role.actions[action].cost, [&](const Expression& node) {
