@@ -104,14 +104,7 @@ void PutRole(Driver& driver, v1::PutRoleRequest request, const RpcPtr& rpc) {
 void ValidateRole(Driver& driver, v1::ValidateRoleRequest request, const RpcPtr& rpc) {
   const size_t bytes = request.ByteSizeLong();
   const absl::Status queued = driver.searches.Offload(bytes, [request = std::move(request), rpc] {
-    if (rpc->cancelled()) return;
-    absl::StatusOr<RoleFile> checked = CheckRequestedRole(request);
-    if (!checked.ok()) return rpc->Finish(checked.status());
-    v1::ValidateRoleResponse response;
-    response.set_valid(checked->role != nullptr);
-    response.mutable_diagnostics()->Add(checked->diagnostics.begin(), checked->diagnostics.end());
-    if (response.valid()) *response.mutable_role() = std::move(checked->definition);
-    Reply<v1::ValidateRoleResponse>(*rpc, std::move(response));
+    if (!rpc->cancelled()) Reply(*rpc, Validate(request));
   });
   if (!queued.ok()) rpc->Finish(queued);
 }

@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "planner/formats/pddl.h"
+#include "planner/formats/pddl_instance.h"
 
 namespace surefoot::server {
 namespace {
@@ -22,6 +24,27 @@ absl::Status Refusal(const Diagnostics& mistakes) {
   return Error(v1::ERROR_REASON_INVALID_ROLE, message);
 }
 
+v1::ValidateRoleResponse Verdict(const Diagnostics& mistakes, bool valid, v1::Role definition) {
+  v1::ValidateRoleResponse response;
+  response.set_valid(valid);
+  response.mutable_diagnostics()->Add(mistakes.begin(), mistakes.end());
+  if (valid) *response.mutable_role() = std::move(definition);
+  return response;
+}
+
+v1::ValidateRoleResponse ValidateProblem(const v1::Source& problem, const v1::Source& domain) {
+  PddlProblem read =
+      ReadPddlProblem(problem.text(), problem.filename(), domain.text(), domain.filename());
+  v1::ValidateRoleResponse response =
+      Verdict(read.diagnostics, read.state.has_value(), std::move(read.definition));
+  response.mutable_diagnostics()->Add(read.warnings.begin(), read.warnings.end());
+  if (read.state) {
+    *response.mutable_instance() =
+        TakePddlInstance(*response.mutable_role(), read.objects, *read.state);
+  }
+  return response;
+}
+
 }  // namespace
 
 RoleFile CheckDefinition(const v1::Role& definition) {
@@ -31,6 +54,16 @@ RoleFile CheckDefinition(const v1::Role& definition) {
   file.role = std::move(checked.role);
   file.diagnostics = std::move(checked.diagnostics);
   return file;
+}
+
+absl::StatusOr<v1::ValidateRoleResponse> Validate(const v1::ValidateRoleRequest& request) {
+  if (request.has_problem()) {
+    if (request.has_source()) return ValidateProblem(request.problem(), request.source());
+    return Error(v1::ERROR_REASON_INVALID_REQUEST, "a `problem` needs its domain as `source`");
+  }
+  absl::StatusOr<RoleFile> checked = CheckRequestedRole(request);
+  SUREFOOT_TRY(checked.status());
+  return Verdict(checked->diagnostics, checked->role != nullptr, std::move(checked->definition));
 }
 
 absl::StatusOr<std::shared_ptr<RoleVersion>> Compile(absl::StatusOr<RoleFile> checked) {

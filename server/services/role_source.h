@@ -23,6 +23,8 @@ absl::StatusOr<RoleFile> CheckRequestedRole(const Request& request) {
   return Error(v1::ERROR_REASON_INVALID_REQUEST, "give the role as `role` or as `source`");
 }
 
+absl::StatusOr<v1::ValidateRoleResponse> Validate(const v1::ValidateRoleRequest& request);
+
 // A version with no number yet; or INVALID_ROLE, with the first few mistakes.
 absl::StatusOr<std::shared_ptr<RoleVersion>> Compile(absl::StatusOr<RoleFile> checked);
 

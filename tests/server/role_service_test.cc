@@ -2,6 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "absl/strings/str_replace.h"
+#include "google/protobuf/text_format.h"
+#include "planner/roles/diagnostics.h"
 #include "tests/server/rig.h"
 #include "tests/server/roles.h"
 
@@ -9,6 +11,12 @@ namespace surefoot::server {
 namespace {
 
 using ::testing::HasSubstr;
+
+std::string AsText(const google::protobuf::Message& message) {
+  std::string text;
+  EXPECT_TRUE(google::protobuf::TextFormat::PrintToString(message, &text));
+  return text;
+}
 
 class RoleService : public ::testing::Test {
  protected:
@@ -59,6 +67,34 @@ TEST_F(RoleService, ABadRoleIsRefusedWithItsMistakesAndChangesNothing) {
   EXPECT_EQ(checked.diagnostics_size(), 2);
   EXPECT_EQ(rig_.Try("Plan", bad), "INVALID_ROLE");
   EXPECT_EQ(rig_.Try("PutRole", ""), "INVALID_REQUEST");
+}
+
+TEST_F(RoleService, APddlProblemBecomesARoleAndAnInstance) {
+  const std::string domain = R"pb(
+    source {
+      text: "(define (domain trip) (:predicates (at ?p) (road ?a ?b)) (:functions (toll ?a ?b) (paid))"
+            "  (:action go :parameters (?a ?b) :precondition (and (at ?a) (road ?a ?b))"
+            "    :effect (and (not (at ?a)) (at ?b) (increase (paid) (toll ?a ?b)))))"
+    })pb";
+  const auto problem = [](const char* goal) {
+    return absl::StrCat(R"( problem { filename: "p.pddl" text:
+        "(define (problem p) (:domain trip) (:objects x y z) (:metric minimize (paid)) (:goal )",
+                        goal, R"x()"
+        "(:init (at x) (road x y) (road y z) (road x z) (= (paid) 0)"
+        "  (= (toll x y) 1) (= (toll y z) 2) (= (toll x z) 9)))" })x");
+  };
+  auto read = *rig_.Call<v1::ValidateRoleResponse>("ValidateRole", domain + problem("(at z)"));
+  ASSERT_TRUE(read.valid()) << read.DebugString();
+  read.mutable_instance()->set_name("a");
+  ASSERT_EQ(rig_.Try("PutRole", absl::StrCat("role {", AsText(read.role()), "}")), "OK");
+  ASSERT_EQ(rig_.Try("CreateInstance", AsText(read.instance())), "OK");
+  EXPECT_EQ(rig_.Call<v1::PlanResponse>("Plan", "instance: 'a'")->summary().cost(), 3);
+
+  read = *rig_.Call<v1::ValidateRoleResponse>("ValidateRole", domain + problem("(at w)"));
+  EXPECT_FALSE(read.valid() || read.has_instance());
+  ASSERT_EQ(read.diagnostics_size(), 1);
+  EXPECT_THAT(ToString(read.diagnostics(0)), AllOf(HasSubstr("p.pddl:1:"), HasSubstr("`w`")));
+  EXPECT_EQ(rig_.Try("ValidateRole", problem("(at z)")), "INVALID_REQUEST");
 }
 
 TEST_F(RoleService, ARoleWithInstancesCannotBeDeleted) {

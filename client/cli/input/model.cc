@@ -6,6 +6,7 @@
 #include "client/cli/input/file_kind.h"
 #include "client/cli/input/files.h"
 #include "planner/formats/pddl.h"
+#include "planner/formats/pddl_instance.h"
 #include "planner/roles/messages.h"
 #include "planner/runs/error.h"
 
@@ -71,11 +72,8 @@ absl::StatusOr<Model> LoadModel(const std::vector<std::string>& files, bool json
 ServedModel Split(const Model& model) {
   ServedModel parts{model.definition};
   parts.instance.set_role(parts.role.name());
-  if (!model.start) return parts;
-  parts.instance.mutable_goals()->Swap(parts.role.mutable_goals());
-  WriteState(*model.start, *parts.instance.mutable_state());
-  for (const auto& [type, names] : model.problem_objects) {
-    (*parts.instance.mutable_objects())[type].mutable_names()->Add(names.begin(), names.end());
+  if (model.start) {
+    parts.instance = TakePddlInstance(parts.role, model.problem_objects, *model.start);
   }
   return parts;
 }
