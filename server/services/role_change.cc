@@ -101,27 +101,46 @@ std::vector<NamedValue> ChangedInitialValues(const RoleVersion& current, const R
   return changed;
 }
 
-absl::Status CarryOver(Database& database, const InstanceHead& head,
-                       const std::shared_ptr<const RoleVersion>& next, bool discard) {
+absl::StatusOr<std::shared_ptr<const World>> NextWorld(
+    Database& database, const InstanceHead& head, const std::shared_ptr<const RoleVersion>& next) {
+  if (!head.has_definition) return next->model->world;
   absl::StatusOr<v1::Instance> definition = ReadDefinition(database, head.id);
   SUREFOOT_TRY(definition.status());
   const absl::StatusOr<Instance> instance = Instance::Create(head, next, *std::move(definition));
   if (!instance.ok()) return Incompatible(head.name, instance.status().message());
+  return instance->model->world;
+}
 
-  const absl::StatusOr<std::vector<NamedValue>> values = ReadValues(database, head.id);
-  SUREFOOT_TRY(values.status());
-  std::vector<std::string> placeless;
-  for (const NamedValue& value : *values) {
-    const absl::Status place = FindPlace(value, instance->world());
-    if (place.ok()) continue;
-    if (!discard) {
-      return WouldLoseState(
-          head.name, absl::StrCat("it has `", value.name, "` at ", ToString(value.value), ", but ",
-                                  place.message()));
-    }
-    placeless.push_back(value.name);
+absl::Status CarryOver(Database& database, std::span<const InstanceHead> page,
+                       const std::shared_ptr<const RoleVersion>& next, bool discard) {
+  struct Carried {
+    const InstanceHead* head;
+    std::shared_ptr<const World> world;
+    std::vector<std::string> placeless;
+  };
+  absl::flat_hash_map<int64_t, Carried> instances;
+  for (const InstanceHead& head : page) {
+    absl::StatusOr<std::shared_ptr<const World>> world = NextWorld(database, head, next);
+    SUREFOOT_TRY(world.status());
+    instances.emplace(head.id, Carried{&head, *std::move(world)});
   }
-  if (!placeless.empty()) EraseValues(database, head.id, placeless);
+  absl::Status refusal;
+  SUREFOOT_TRY(VisitValues(database, page, [&](int64_t id, NamedValue value) {
+    if (!refusal.ok()) return;
+    Carried& instance = instances.at(id);
+    const absl::Status place = FindPlace(value, *instance.world);
+    if (place.ok()) return;
+    if (!discard) {
+      refusal = WouldLoseState(instance.head->name,
+                               absl::StrCat("it has `", value.name, "` at ", ToString(value.value),
+                                            ", but ", place.message()));
+    }
+    instance.placeless.push_back(std::move(value.name));
+  }));
+  SUREFOOT_TRY(refusal);
+  for (const auto& [id, instance] : instances) {
+    if (!instance.placeless.empty()) EraseValues(database, id, instance.placeless);
+  }
   return absl::OkStatus();
 }
 
@@ -129,7 +148,7 @@ absl::Status CarryOver(Database& database, const InstanceHead& head,
 
 absl::Status CarryInstancesOver(Driver& driver, const std::shared_ptr<const RoleVersion>& current,
                                 const std::shared_ptr<const RoleVersion>& next, bool discard) {
-  constexpr int64_t kHeadsAtOnce = 256;
+  constexpr int64_t kHeadsAtOnce = 128;
   constexpr char kRunning[] = "its live run may yet report what the new version has no place for";
   const std::string& role = current->role->name;
   absl::StatusOr<std::vector<InstanceHead>> heads = ListHeads(driver.database, role, "", 1);
@@ -152,8 +171,8 @@ absl::Status CarryInstancesOver(Driver& driver, const std::shared_ptr<const Role
   while ((change.narrows || change.adds_objects) && !heads->empty()) {
     for (const InstanceHead& head : *heads) {
       if (runs_matter && !head.run_id.empty()) return WouldLoseState(head.name, kRunning);
-      SUREFOOT_TRY(CarryOver(driver.database, head, next, discard));
     }
+    SUREFOOT_TRY(CarryOver(driver.database, *heads, next, discard));
     heads = ListHeads(driver.database, role, heads->back().name, kHeadsAtOnce);
     SUREFOOT_TRY(heads.status());
   }

@@ -5,6 +5,7 @@
 //
 //   {bytes}      the column type for bytes
 //   {text}       the column type for text that sorts by its bytes
+//   {id}         the column type for a number that is the whole primary key
 //   {clustered}  after CREATE TABLE: keep the rows in the order of their key, if that is possible
 //   {now}        the database's own clock, in milliseconds since 1970
 //   {tables}     a query for the names of the existing tables, as the column `name`

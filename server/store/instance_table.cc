@@ -41,6 +41,12 @@ InstanceHead HeadFrom(const Row& row, MessageReader& reader) {
   return head;
 }
 
+NamedValue ValueFrom(const Row& row, MessageReader& reader) {
+  v1::Value message;
+  reader.Read(row, 1, message);
+  return {row.String(0), FromMessage(message).value_or(Value())};
+}
+
 absl::StatusOr<std::vector<InstanceHead>> QueryHeads(Database& database, const char* sql,
                                                      SqlValues values) {
   std::vector<InstanceHead> heads;
@@ -85,20 +91,28 @@ absl::StatusOr<v1::Instance> ReadDefinition(Database& database, int64_t instance
 absl::StatusOr<std::vector<NamedValue>> ReadValues(Database& database, int64_t instance) {
   std::vector<NamedValue> values;
   MessageReader reader;
-  v1::Value message;
   bool exists = false;
   SUREFOOT_TRY(database.Query(
       R"(SELECT v.name, v.record FROM heads h LEFT JOIN variables v ON v.instance = h.instance
          WHERE h.instance = $1)",
       {instance}, [&](const Row& row) {
         exists = true;
-        if (row.View(0).empty()) return;
-        reader.Read(row, 1, message);
-        values.push_back({row.String(0), FromMessage(message).value_or(Value())});
+        if (!row.View(0).empty()) values.push_back(ValueFrom(row, reader));
       }));
   SUREFOOT_TRY(reader.status());
   if (!exists) return absl::AbortedError("the instance has just been deleted");
   return values;
+}
+
+absl::Status VisitValues(Database& database, std::span<const InstanceHead> page,
+                         absl::FunctionRef<void(int64_t instance, NamedValue value)> visit) {
+  MessageReader reader;
+  SUREFOOT_TRY(database.Query(
+      R"(SELECT v.name, v.record, i.id FROM instances i CROSS JOIN variables v
+         WHERE v.instance = i.id AND i.role = $1 AND i.name BETWEEN $2 AND $3)",
+      {page.front().role, page.front().name, page.back().name},
+      [&](const Row& row) { visit(row.Int(2), ValueFrom(row, reader)); }));
+  return reader.status();
 }
 
 }  // namespace surefoot::server

@@ -81,6 +81,10 @@ absl::StatusOr<v1::Instance> ReadDefinition(Database& database, int64_t instance
 // ABORTED if another server has deleted the instance since its head was read.
 absl::StatusOr<std::vector<NamedValue>> ReadValues(Database& database, int64_t instance);
 
+// The values of `page`, which is a result of ListHeads for a role, in one query.
+absl::Status VisitValues(Database& database, std::span<const InstanceHead> page,
+                         absl::FunctionRef<void(int64_t instance, NamedValue value)> visit);
+
 // In an exclusive transaction: stores `value` for each instance of `role` that has none by its
 // name.
 void PinValue(Database& database, const std::string& role, const NamedValue& value);

@@ -10,9 +10,6 @@
 #include "server/store/instance_table.h"
 #include "server/store/run_table.h"
 
-// Deleting more at once would hold up the server, so older runs are left to retention.
-#define NEWEST_RUNS "(SELECT id FROM runs WHERE instance = $1 ORDER BY id DESC LIMIT 1000)"
-
 namespace surefoot::server {
 namespace {
 
@@ -36,10 +33,14 @@ void Claim(Database& database, const InstanceWrite& write, int64_t& changed) {
                    &changed);
 }
 
-void EraseInstance(Database& database, int64_t id) {
+// Adds its newest runs to `runs`. Deleting more at once would hold up the server, so older ones are
+// left to retention.
+void EraseInstance(Database& database, int64_t id, std::vector<std::string>& runs) {
+  database
+      .Query("SELECT id FROM runs WHERE instance = $1 ORDER BY id DESC LIMIT 1000", {id},
+             [&](const Row& row) { runs.push_back(row.String(0)); })
+      .IgnoreError();  // Commit returns it.
   for (const char* sql : {
-           "DELETE FROM run_entries WHERE run IN " NEWEST_RUNS,
-           "DELETE FROM runs WHERE id IN " NEWEST_RUNS,
            "DELETE FROM doubts WHERE instance = $1",
            "DELETE FROM variables WHERE instance = $1",
            "DELETE FROM instance_definitions WHERE instance = $1",
@@ -52,7 +53,6 @@ void EraseInstance(Database& database, int64_t id) {
 
 void WriteClaimed(Database& database, const InstanceWrite& write, absl::Time now) {
   const InstanceHead& head = write.head;
-  if (write.kind == InstanceWrite::Kind::kDelete) return EraseInstance(database, head.id);
   if (write.kind == InstanceWrite::Kind::kCreate) {
     database.Execute("INSERT INTO heads VALUES ($1, $2, $3, $4)",
                      {head.id, head.revision, head.state_revision, Bytes{}});
@@ -102,13 +102,19 @@ absl::StatusOr<std::vector<bool>> CommitWrites(Database& database,
 
   const absl::Time now = absl::Now();
   Notices notices;
+  std::vector<std::string> orphaned_runs;
   for (const size_t i : order) {
     if (claimed[i] == 0) continue;
-    WriteClaimed(database, writes[i], now);
+    if (writes[i].kind == InstanceWrite::Kind::kDelete) {
+      EraseInstance(database, writes[i].head.id, orphaned_runs);
+    } else {
+      WriteClaimed(database, writes[i], now);
+    }
     if (database.shared() && ConcernsOthers(writes[i])) {
       notices.instances.push_back(writes[i].head.name);
     }
   }
+  EraseRuns(database, std::move(orphaned_runs));
   if (!notices.instances.empty()) database.Announce(notices);
   SUREFOOT_TRY(database.Commit());
   return std::vector<bool>(claimed.begin(), claimed.end());

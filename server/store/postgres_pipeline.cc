@@ -21,6 +21,7 @@ constexpr int kBinary = 1;
 std::string InPostgresDialect(const char* sql) {
   return absl::StrReplaceAll(
       sql, {{"{bytes}", "BYTEA"},
+            {"{id}", "BIGINT"},
             {"{text}", "TEXT COLLATE \"C\""},
             {"{clustered}", ""},
             {"{now}", "CAST(date_part('epoch', statement_timestamp()) * 1000 AS BIGINT)"},

@@ -41,10 +41,15 @@ void WriteRunRecords(Database& database, int64_t instance, const std::string& ru
   const int64_t now_ms = absl::ToUnixMillis(now);
   if (const auto& header = records.header) {
     database.Execute(R"(INSERT INTO runs VALUES ($1, $2, $3, $4, $5)
-                        ON CONFLICT (id) DO UPDATE SET request_id = $3, idle_since = $4, record = $5)",
+                        ON CONFLICT (id) DO UPDATE SET idle_since = $4, record = $5)",
                      {run_id, instance, NullIfEmpty(header->request_id()),
                       header->has_end_time() ? SqlValue(now_ms) : SqlValue(nullptr),
                       Bytes{header->SerializeAsString()}});
+    // A run may give up its request id as it ends. Assigning the same id again would cost a page.
+    if (header->has_end_time() && header->request_id().empty()) {
+      database.Execute("UPDATE runs SET request_id = NULL WHERE id = $1 AND request_id IS NOT NULL",
+                       {run_id});
+    }
   }
   if (records.final_state) WriteEntry(database, run_id, kFinalStateEntry, 0, *records.final_state);
   if (records.plan) WriteEntry(database, run_id, kPlanEntry, records.plan_index, *records.plan);
@@ -146,14 +151,19 @@ absl::StatusOr<int64_t> DeleteOldRuns(Database& database, absl::Time now, absl::
       collect));
   if (ids.empty()) return 0;
 
-  std::ranges::sort(ids);  // Two servers at the same task then lock rows in the same order.
+  const int64_t count = std::ssize(ids);
   database.Begin(Database::Lock::kShared);
+  EraseRuns(database, std::move(ids));
+  SUREFOOT_TRY(database.Commit());
+  return count;
+}
+
+void EraseRuns(Database& database, std::vector<std::string> ids) {
+  std::ranges::sort(ids);
   for (const std::string& id : ids) {
     database.Execute("DELETE FROM run_entries WHERE run = $1", {id});
     database.Execute("DELETE FROM runs WHERE id = $1", {id});
   }
-  SUREFOOT_TRY(database.Commit());
-  return std::ssize(ids);
 }
 
 }  // namespace surefoot::server

@@ -49,4 +49,8 @@ absl::StatusOr<std::vector<v1::Run>> ListRunHeaders(Database& database, int64_t 
 absl::StatusOr<int64_t> DeleteOldRuns(Database& database, absl::Time now, absl::Duration retention,
                                       int64_t limit);
 
+// In a transaction, and at most once: it takes its locks in the order of the ids, so that servers
+// that delete the same runs cannot deadlock.
+void EraseRuns(Database& database, std::vector<std::string> ids);
+
 }  // namespace surefoot::server

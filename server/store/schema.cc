@@ -32,14 +32,14 @@ Migration FirstSchema() {
            create_time BIGINT NOT NULL) {clustered})",
       "CREATE INDEX instances_by_role ON instances (role, name)",
       R"(CREATE TABLE instance_definitions (
-           instance BIGINT PRIMARY KEY,
+           instance {id} PRIMARY KEY,
            definition {bytes} NOT NULL)  -- Instance, with only its objects and goals)",
       R"(CREATE TABLE heads (
-           instance BIGINT PRIMARY KEY,
+           instance {id} PRIMARY KEY,
            revision BIGINT NOT NULL,
            state_revision BIGINT NOT NULL,
            dispatch {bytes} NOT NULL  -- Doubt, or empty if no body is out
-         ) {clustered})",
+         ))",
       R"(CREATE TABLE variables (
            instance BIGINT NOT NULL,
            name {text} NOT NULL,
@@ -56,9 +56,9 @@ Migration FirstSchema() {
       "CREATE INDEX doubts_by_age ON doubts (status, since)",
 
       R"(CREATE TABLE live_runs (
-           instance BIGINT PRIMARY KEY,
+           instance {id} PRIMARY KEY,
            run {text} NOT NULL,
-           owner {text} NOT NULL) {clustered})",
+           owner {text} NOT NULL))",
       R"(CREATE TABLE leases (
            owner {text} PRIMARY KEY,
            expire_time BIGINT NOT NULL) {clustered})",

@@ -54,6 +54,7 @@ std::string InSqliteDialect(const char* sql) {
   return absl::StrReplaceAll(
       sql, {{"$", "?"},
             {"{bytes}", "BLOB"},
+            {"{id}", "INTEGER"},
             {"{text}", "TEXT"},
             {"{clustered}", "WITHOUT ROWID"},
             {"{now}", "CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER)"},
@@ -89,6 +90,7 @@ class Sqlite final : public Database {
         PRAGMA journal_mode = WAL;
         PRAGMA synchronous = FULL;
         PRAGMA fullfsync = ON;
+        PRAGMA wal_autocheckpoint = 4000;
         PRAGMA journal_size_limit = 67108864;
         PRAGMA cache_size = -16384;
         PRAGMA temp_store = MEMORY;
