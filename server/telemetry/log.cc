@@ -1,11 +1,15 @@
 #include "server/telemetry/log.h"
 
 #include <spdlog/async.h>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/details/null_mutex.h>
+#include <spdlog/sinks/base_sink.h>
 
 #include <array>
+#include <chrono>
+#include <cstdio>
 #include <memory>
 #include <string>
+#include <thread>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -16,6 +20,33 @@ namespace {
 constexpr size_t kQueuedLines = 2048;
 constexpr std::array kSpdlogLevels = {spdlog::level::debug, spdlog::level::info,
                                       spdlog::level::warn, spdlog::level::err, spdlog::level::off};
+
+// Writes all the lines that are waiting at once, and then rests. To wake the thread for each line
+// would cost a busy server several percent.
+class StderrBatches final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
+ public:
+  explicit StderrBatches(spdlog::details::thread_pool& queue) : queue_(queue) {}
+  ~StderrBatches() override { flush_(); }
+
+ private:
+  void sink_it_(const spdlog::details::log_msg& line) override {
+    formatter_->format(line, lines_);
+    const bool last = queue_.queue_size() == 0;
+    if (last || lines_.size() > kBatchBytes) flush_();
+    if (last) std::this_thread::sleep_for(kRest);
+  }
+
+  void flush_() override {
+    std::fwrite(lines_.data(), 1, lines_.size(), stderr);
+    lines_.clear();
+  }
+
+  static constexpr size_t kBatchBytes = 32 << 10;
+  static constexpr auto kRest = std::chrono::milliseconds(5);
+
+  spdlog::details::thread_pool& queue_;
+  spdlog::memory_buf_t lines_;
+};
 
 struct LogWriter {
   std::shared_ptr<spdlog::details::thread_pool> thread;
@@ -40,9 +71,9 @@ void AppendJsonString(std::string& line, std::string_view text) {
 
 Logging::Logging(LogLevel level) {
   auto thread = std::make_shared<spdlog::details::thread_pool>(kQueuedLines, 1);
-  auto logger = std::make_shared<spdlog::async_logger>(
-      "surefootd", std::make_shared<spdlog::sinks::stderr_sink_mt>(), thread,
-      spdlog::async_overflow_policy::overrun_oldest);
+  auto logger =
+      std::make_shared<spdlog::async_logger>("surefootd", std::make_shared<StderrBatches>(*thread),
+                                             thread, spdlog::async_overflow_policy::overrun_oldest);
   logger->set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%fZ","level":"%l",%v})",
                       spdlog::pattern_time_type::utc);
   logger->set_level(kSpdlogLevels[static_cast<size_t>(level)]);
