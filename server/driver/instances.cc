@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "planner/runs/doubts.h"
@@ -15,10 +16,13 @@ namespace {
 
 // Lost races in a row, after which an operation gives up.
 constexpr int kMaxRaces = 200;
+constexpr size_t kKeptBatchRoom = 256;
 
 void Notify(Resident& resident, const Instance* now, std::span<const NamedValue> changed) {
   // A copy, because an observer may leave.
-  for (InstanceObserver* observer : std::vector(resident.observers)) {
+  const absl::InlinedVector<InstanceObserver*, 4> observers(resident.observers.begin(),
+                                                            resident.observers.end());
+  for (InstanceObserver* observer : observers) {
     observer->OnChange(now, changed);
   }
 }
@@ -206,7 +210,8 @@ bool Instances::IsAbandoned(const Entry& entry) const {
 }
 
 void Instances::Commit() {
-  const std::vector<InstanceWrite> writes = std::exchange(batch_, {});
+  committing_.swap(batch_);
+  const std::vector<InstanceWrite>& writes = committing_;
   const absl::Time start = absl::Now();
   const absl::StatusOr<std::vector<bool>> applied = CommitWrites(database_, writes);
   metrics_.CountCommit(writes.size(), absl::Now() - start, applied.ok());
@@ -221,6 +226,8 @@ void Instances::Commit() {
     entry.busy = false;
     Pump(entry);
   }
+  committing_.clear();
+  if (committing_.capacity() > kKeptBatchRoom) committing_.shrink_to_fit();
 }
 
 void Instances::Settle(Entry& entry, const InstanceWrite& write,

@@ -114,6 +114,7 @@ class Instances {
   std::list<Entry*> parked_;  // Those not in use, least recently used first.
   size_t parked_bytes_ = 0;
   std::vector<InstanceWrite> batch_;
+  std::vector<InstanceWrite> committing_;  // Swapped with the batch, so that both keep their room.
   absl::flat_hash_set<std::string> failed_visits_;
 };
 

@@ -8,6 +8,8 @@
 #include <thread>
 #include <vector>
 
+#include "server/driver/event_loop.h"
+
 namespace surefoot::server {
 
 // What a completion queue's tags point to.
@@ -26,7 +28,8 @@ class CallQueue final : private Completion {
   // Nothing may use the queue any more.
   ~CallQueue() override;
 
-  void Start();
+  // When it has nothing else to do, the thread runs what it has posted to `loop`, if that is given.
+  void Start(EventLoop* loop);
   grpc::ServerCompletionQueue& get() { return *queue_; }
   bool IsOwnThread() const;
 
@@ -34,7 +37,8 @@ class CallQueue final : private Completion {
   void Post(Completion& work);
 
  private:
-  void Poll();
+  void Poll(EventLoop* loop);
+  bool CompleteNext(gpr_timespec deadline);
   void Complete(bool ok) override;
 
   std::unique_ptr<grpc::ServerCompletionQueue> queue_;

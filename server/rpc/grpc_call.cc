@@ -1,7 +1,5 @@
 #include "server/rpc/grpc_call.h"
 
-#include <grpcpp/impl/codegen/proto_utils.h>
-
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -12,7 +10,20 @@
 namespace surefoot::server {
 namespace {
 
-using Codec = grpc::SerializationTraits<google::protobuf::MessageLite>;
+// These two skip the streams of gRPC's own codec, which cost more than a small message does.
+grpc::ByteBuffer Encode(const google::protobuf::MessageLite& message) {
+  grpc_slice bytes = grpc_slice_malloc(message.ByteSizeLong());
+  message.SerializeWithCachedSizesToArray(GRPC_SLICE_START_PTR(bytes));
+  const grpc::Slice slice(bytes, grpc::Slice::STEAL_REF);
+  return {&slice, 1};
+}
+
+bool Decode(grpc::ByteBuffer& bytes, google::protobuf::MessageLite& into) {
+  grpc::Slice slice;
+  const bool whole = bytes.TrySingleSlice(&slice).ok() || bytes.DumpToSingleSlice(&slice).ok();
+  bytes.Clear();
+  return whole && into.ParseFromArray(slice.begin(), static_cast<int>(slice.size()));
+}
 
 // Clients drop trailers past 8 KB, and the real status with them. A message travels twice: with
 // each byte escaped to as many as three, and in the details in base 64.
@@ -80,9 +91,7 @@ void GrpcCall::Read(google::protobuf::MessageLite& into, ReadCallback done) {
 }
 
 void GrpcCall::Send(const google::protobuf::MessageLite& message) {
-  grpc::ByteBuffer bytes;
-  bool owned = false;
-  Codec::Serialize(message, &bytes, &owned);
+  grpc::ByteBuffer bytes = Encode(message);
   const size_t size = bytes.Length();
   {
     const std::lock_guard lock(mutex_);
@@ -182,7 +191,7 @@ void GrpcCall::OnRead(bool ok) {
   absl::Status status;
   if (!ok) {
     status = absl::OutOfRangeError("the call ended without its request");
-  } else if (Codec::Deserialize(&inbox_, read_into_).ok()) {
+  } else if (Decode(inbox_, *read_into_)) {
     kind_.metrics.CountReceived();
   } else {
     status =
