@@ -6,6 +6,7 @@ build service_bench
 if [[ ${1:-} == --postgres ]]; then
   # shellcheck source=/dev/null
   source tests/support/postgres.sh
+  trap stop_postgres EXIT
   start_postgres
   build/bin/service_bench --store "$POSTGRES_URL" --replicas "$2" "${@:3}"
 else
