@@ -23,7 +23,7 @@ class FormulaWriter {
     const Formula& node = model_.formulas[id];
     const std::span<const FormulaId> operands = model_.formulas.operands(id);
     if (++nodes_ > kMostNodes || node.op == kFurther) return Verbatim("…");
-    if (node.op == kKnown) return Verbatim(Text(operands[0]) + " is known");
+    if (node.op == Op::kKnown) return Verbatim(Text(operands[0]) + " is known");
     if (node.op == Op::kVariable) {
       return Verbatim(world_.SlotName(model_.variables[node.variable].slot));
     }

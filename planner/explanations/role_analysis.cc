@@ -52,7 +52,8 @@ absl::StatusOr<std::vector<DeadAction>> FindDeadActions(const State& state) {
   if (!calls.ok()) return calls.status();
   const auto model = search::BuildModel(state, {}, *std::move(calls), {}, budget);
   if (!model.ok()) return model.status();
-  const auto task = search::CompileTask(*model, {}, search::RelevanceToEveryCall(*model), budget);
+  const auto task =
+      search::CompileTask(*model, {}, search::RelevanceToEveryCall(*model, budget), budget);
   search::Valuation values;
   model->Read(state, values);
   const auto bounds = search::FindBounds(*task, task->Pack(values).data(), budget);

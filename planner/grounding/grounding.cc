@@ -126,6 +126,14 @@ absl::StatusOr<Grounding> Grounding::Create(const State& state, const GroundingL
   return grounding;
 }
 
+bool Grounding::HasLost(const State& state, Slot slot) const {
+  if (state.Get(slot) == state_.Get(slot)) return false;
+  const World& world = state_.world();
+  const Tracking tracking = reached_->tracking[world.VariableIdOf(slot)];
+  const std::optional<Arguments> row = RowFor(world, tracking, slot, state_.Get(slot));
+  return row && row != RowFor(world, tracking, slot, state.Get(slot));
+}
+
 bool Grounding::Covers(const State& state) const {
   const World& world = state_.world();
   if (&state.world() != &world) return false;

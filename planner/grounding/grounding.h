@@ -47,6 +47,8 @@ class Grounding {
   // are among those reached, and the unchanging values that grounding evaluated are the same.
   // Takes time in proportion to the size of the two states.
   bool Covers(const State& state) const;
+  // Whether grounding began with a fact about `slot` that `state`, which it covers, lacks.
+  bool HasLost(const State& state, Slot slot) const;
 
  private:
   struct Reached;

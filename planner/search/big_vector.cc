@@ -9,10 +9,12 @@
 namespace surefoot::search {
 namespace {
 
-// From this size a block is mapped. Linux then moves it without copying, and backs it with
+// From this size a block is mapped. Linux then moves it without copying, and can back it with
 // huge pages, which are much quicker both to search and to give back.
 #ifdef __linux__
-constexpr size_t kMappedBytes = size_t{2} << 20;
+constexpr size_t kMappedBytes = size_t{512} << 10;
+// A huge page is taken whole, which smaller blocks would waste.
+constexpr size_t kHugeBytes = size_t{16} << 20;
 
 void* Remap(void* data, size_t size, size_t new_size) {
   void* const mapped = size >= kMappedBytes ? mremap(data, size, new_size, MREMAP_MAYMOVE)
@@ -23,8 +25,7 @@ void* Remap(void* data, size_t size, size_t new_size) {
     if (size > 0) std::memcpy(mapped, data, size);
     std::free(data);
   }
-  // A huge page is taken whole, which small blocks would waste.
-  if (new_size >= 4 * kMappedBytes) madvise(mapped, new_size, MADV_HUGEPAGE);
+  if (new_size >= kHugeBytes) madvise(mapped, new_size, MADV_HUGEPAGE);
   return mapped;
 }
 #else

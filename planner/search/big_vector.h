@@ -71,8 +71,7 @@ class Heap {
  public:
   bool empty() const { return items_.empty(); }
   size_t bytes() const { return items_.bytes(); }
-  // May be changed in ways that keep its rank.
-  T& top() const { return items_[0]; }
+  const T& top() const { return items_[0]; }
   void Clear() { items_.Clear(); }
 
   void Push(T item) {

@@ -17,6 +17,13 @@ inline bool HasBit(const Word* words, int index) {
   return (words[WordOf(index)] & BitOf(index)) != 0;
 }
 
+inline constexpr Word kHashMultiplier = 0x9e3779b97f4a7c15;
+// Spreads the bits of a word, for hashing.
+inline Word Mix(Word word) {
+  word = (word ^ word >> 32) * kHashMultiplier;
+  return word ^ word >> 29;
+}
+
 // The numbers in one word, in ascending order, for a `for` loop.
 class Members {
  public:

@@ -67,6 +67,8 @@ class Budget {
   int64_t spent() const { return spent_; }
   int64_t expanded() const { return expanded_; }
   size_t memory_bytes() const { return limits_.memory_bytes; }
+  // Compiling may take some memory however little a search is allowed.
+  size_t compiling_bytes() const { return std::max(memory_bytes(), size_t{64} << 20); }
 
  private:
   static constexpr int64_t kWorkBetweenPolls = 50'000;

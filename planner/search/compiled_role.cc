@@ -66,7 +66,7 @@ std::shared_ptr<const Task> CompiledRole::TaskFor(const GoalSet& goals,
     if (const auto found = tasks_.find(key); found != tasks_.end()) return found->second;
   }
   std::shared_ptr<const Task> task =
-      CompileTask(model_, goals, FindRelevance(model_, goals, banned), budget);
+      CompileTask(model_, goals, FindRelevance(model_, goals, banned, budget), budget);
   if (task == nullptr) return nullptr;
   const std::lock_guard lock(mutex_);
   if (is_whole && whole_owner_ == nullptr) {

@@ -5,6 +5,7 @@
 
 #include "planner/search/model/build_model.h"
 #include "planner/search/model/calls.h"
+#include "planner/search/model/regain.h"
 
 namespace surefoot::search {
 namespace {
@@ -23,63 +24,114 @@ bool SameGoals(const std::shared_ptr<const std::vector<Goal>>& a,
 
 }  // namespace
 
+struct Compiler::Entry {
+  // Whether this is what `state` would compile to, if its calls are the same. Fills `values`.
+  bool Assumes(const std::shared_ptr<const std::vector<Goal>>& wanted_goals, Detail wanted_detail,
+               const State& state, Valuation& values) const {
+    return detail == wanted_detail && SameGoals(goals, wanted_goals) &&
+           compiled->model().Read(state, values);
+  }
+  bool HasCallsOf(const State& state, const Valuation& values) const {
+    return grounding == nullptr || (grounding->Covers(state) &&
+                                    RegainsOrigin(compiled->model(), *grounding, state, values));
+  }
+  // Whether the grounding is the one that `state` would have, for every action.
+  bool IsGroundedOn(const State& state) const {
+    if (grounding == nullptr || !grounding->Covers(state)) return false;
+    bool lost = false;
+    const auto check = [&](Slot slot, const Value&) { lost |= grounding->HasLost(state, slot); };
+    grounding->state().ForEach(check);
+    state.ForEach(check);
+    return !lost;
+  }
+
+  std::shared_ptr<const std::vector<Goal>> goals;
+  Detail detail = Detail::kFolded;
+  std::shared_ptr<const Grounding> grounding;  // Null if no call has arguments.
+  std::shared_ptr<const CompiledRole> compiled;
+};
+
 absl::StatusOr<std::shared_ptr<const CompiledRole>> Compiler::Compile(
     const State& state, const std::shared_ptr<const std::vector<Goal>>& goals, Detail detail,
     Budget& budget, Valuation& values) const {
-  {
-    const std::lock_guard lock(mutex_);
-    const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
-      return entry.detail == detail && SameGoals(entry.goals, goals) &&
-             entry.compiled->model().Read(state, values) &&
-             (entry.grounding == nullptr || entry.grounding->Covers(state));
-    });
-    if (found != entries_.end()) {
-      std::rotate(entries_.begin(), found, found + 1);
-      return entries_.front().compiled;
-    }
+  const auto serves = [&](const Entry& entry) {
+    return entry.Assumes(goals, detail, state, values) && entry.HasCallsOf(state, values);
+  };
+  std::shared_ptr<const Entry> latest = Latest();
+  if (latest != nullptr && serves(*latest)) {
+    const CompiledRole* const compiled = latest->compiled.get();
+    return std::shared_ptr<const CompiledRole>(std::move(latest), compiled);
   }
-  absl::StatusOr<Entry> built = Build(state, goals, detail, budget);
-  if (!built.ok()) return built.status();
+  const Entries known = All();
+  for (const std::shared_ptr<const Entry>& entry : known) {
+    if (entry == latest || !serves(*entry)) continue;
+    Keep(entry);
+    return entry->compiled;
+  }
+  auto built = std::make_shared<Entry>(Entry{goals, detail});
+  if (absl::Status status = Build(state, known, budget, *built); !status.ok()) return status;
   built->compiled->model().Read(state, values);
-
-  std::vector<Entry> evicted;  // Freed once the lock is released.
-  const std::lock_guard lock(mutex_);
-  entries_.insert(entries_.begin(), *built);
-  size_t kept = 0;
-  for (size_t calls = 0; kept < std::min(entries_.size(), kMostEntries) && calls < kMostCalls;) {
-    calls += entries_[kept++].compiled->model().calls.size();
-  }
-  for (; entries_.size() > kept; entries_.pop_back()) evicted.push_back(std::move(entries_.back()));
+  Keep(built);
   return built->compiled;
 }
 
-absl::StatusOr<Compiler::Entry> Compiler::Build(
-    const State& state, const std::shared_ptr<const std::vector<Goal>>& goals, Detail detail,
-    Budget& budget) const {
+absl::Status Compiler::Build(const State& state, const Entries& known, Budget& budget,
+                             Entry& entry) const {
   const Role& role = world_->role();
   std::call_once(indexed_, [&] { index_.emplace(role); });
-  auto owned_goals =
-      goals != nullptr ? goals : std::shared_ptr<const std::vector<Goal>>(world_, &role.goals);
-  const std::vector<ActionId> actions = index_->ActionsBehind(*owned_goals);
-  const bool literal = detail == Detail::kLiteral;
-  std::shared_ptr<const Grounding> grounding = literal ? nullptr : FindGrounding(state);
+  auto goals = entry.goals != nullptr
+                   ? entry.goals
+                   : std::shared_ptr<const std::vector<Goal>>(world_, &role.goals);
+  const std::vector<ActionId> actions = index_->ActionsBehind(*goals);
+  const bool literal = entry.detail == Detail::kLiteral;
+  for (const std::shared_ptr<const Entry>& other : known) {
+    if (literal || entry.grounding != nullptr) break;
+    if (other->IsGroundedOn(state)) entry.grounding = other->grounding;
+  }
   absl::StatusOr<std::vector<Call>> calls =
-      literal ? EveryCall(*world_, actions) : ReachableCalls(state, actions, grounding, budget);
+      literal ? EveryCall(*world_, actions)
+              : ReachableCalls(state, actions, entry.grounding, budget);
   if (!calls.ok()) return calls.status();
+
+  // The calls may turn out the same after all, or another thread may have been quicker.
+  Valuation values;
+  for (const std::shared_ptr<const Entry>& other : All()) {
+    if (other->compiled->model().calls == *calls &&
+        other->Assumes(entry.goals, entry.detail, state, values)) {
+      entry.compiled = other->compiled;
+      return absl::OkStatus();
+    }
+  }
   const ModelOptions options = {.pins = literal ? nullptr : &*index_,
-                                .invariants = detail != Detail::kUnguarded};
-  absl::StatusOr<Model> model = BuildModel(state, *owned_goals, *std::move(calls), options, budget);
+                                .invariants = entry.detail != Detail::kUnguarded};
+  absl::StatusOr<Model> model = BuildModel(state, *goals, *std::move(calls), options, budget);
   if (!model.ok()) return model.status();
-  return Entry{goals, detail, std::move(grounding),
-               std::make_shared<CompiledRole>(role, std::move(owned_goals), *std::move(model))};
+  entry.compiled = std::make_shared<CompiledRole>(role, std::move(goals), *std::move(model));
+  return absl::OkStatus();
 }
 
-std::shared_ptr<const Grounding> Compiler::FindGrounding(const State& state) const {
+std::shared_ptr<const Compiler::Entry> Compiler::Latest() const {
   const std::lock_guard lock(mutex_);
-  for (const Entry& entry : entries_) {
-    if (entry.grounding != nullptr && entry.grounding->Covers(state)) return entry.grounding;
+  return entries_.empty() ? nullptr : entries_.front();
+}
+
+Compiler::Entries Compiler::All() const {
+  const std::lock_guard lock(mutex_);
+  return entries_;
+}
+
+void Compiler::Keep(std::shared_ptr<const Entry> entry) const {
+  size_t calls = entry->compiled->model().calls.size();
+  Entries kept = {std::move(entry)};
+  const std::lock_guard lock(mutex_);
+  for (const std::shared_ptr<const Entry>& older : entries_) {
+    if (kept.size() == kMostEntries || calls >= kMostCalls) break;
+    if (older->compiled == kept.front()->compiled) continue;
+    kept.push_back(older);
+    calls += older->compiled->model().calls.size();
   }
-  return nullptr;
+  // What is dropped is freed once the lock is released.
+  entries_.swap(kept);
 }
 
 }  // namespace surefoot::search

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "planner/grounding/grounding.h"
 #include "planner/search/compiled_role.h"
 #include "planner/search/model/role_index.h"
 
@@ -18,7 +17,8 @@ enum class Detail : uint8_t {
   kUnguarded,  // For explaining: as kFolded, but without the invariants.
 };
 
-// Compiles a world's role for requests, and keeps the last few results. Thread-safe.
+// Compiles a world's role for requests, and keeps the last few results. It reuses one only where
+// compiling afresh would give the same, so that no plan depends on earlier requests. Thread-safe.
 class Compiler {
  public:
   explicit Compiler(std::shared_ptr<const World> world) : world_(std::move(world)) {}
@@ -30,24 +30,23 @@ class Compiler {
       Budget& budget, Valuation& values) const;
 
  private:
-  struct Entry {
-    std::shared_ptr<const std::vector<Goal>> goals;
-    Detail detail = Detail::kFolded;
-    std::shared_ptr<const Grounding> grounding;  // Null if no call has arguments.
-    std::shared_ptr<const CompiledRole> compiled;
-  };
+  struct Entry;
+  using Entries = std::vector<std::shared_ptr<const Entry>>;
 
-  absl::StatusOr<Entry> Build(const State& state,
-                              const std::shared_ptr<const std::vector<Goal>>& goals, Detail detail,
-                              Budget& budget) const;
+  // Entries are copied out to be examined, so that requests do not wait for each other.
+  std::shared_ptr<const Entry> Latest() const;
+  Entries All() const;
+  // Makes the entry the latest, in place of any other for its compiled role.
+  void Keep(std::shared_ptr<const Entry> entry) const;
 
-  std::shared_ptr<const Grounding> FindGrounding(const State& state) const;
+  // Gives `entry`, which says what is wanted, its grounding and its compiled role.
+  absl::Status Build(const State& state, const Entries& known, Budget& budget, Entry& entry) const;
 
   const std::shared_ptr<const World> world_;
   mutable std::once_flag indexed_;
   mutable std::optional<RoleIndex> index_;
   mutable std::mutex mutex_;
-  mutable std::vector<Entry> entries_;  // The most recently used first.
+  mutable Entries entries_;  // The most recently used first.
 };
 
 }  // namespace surefoot::search

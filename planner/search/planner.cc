@@ -6,6 +6,7 @@
 #include "planner/search/compiler.h"
 #include "planner/search/rules/finish_plan.h"
 #include "planner/search/rules/keep_goals.h"
+#include "planner/search/rules/rank_goals.h"
 
 namespace surefoot {
 namespace {
@@ -19,7 +20,8 @@ int64_t DefaultEffort(Strategy strategy, const search::Model& model) {
   if (strategy == Strategy::kOptimal || strategy == Strategy::kFast) {
     return std::min(10 * kModestEffort * (calls + 1), 2'000 * kModestEffort);
   }
-  return std::min(kModestEffort + 200'000 * calls, 30 * kModestEffort);
+  // Both the states that a search needs and the work for each grow with the calls.
+  return std::min(kModestEffort + calls * (200'000 + 4'000 * calls), 100 * kModestEffort);
 }
 
 // The most that may go into making a plan cheaper, once there is one.

@@ -5,6 +5,6 @@ surefoot_library(surefoot_search_test_support
 
 surefoot_test(search_test
   SOURCES
-    algorithms_test.cc analysis_test.cc differential_test.cc explanations_test.cc limits_test.cc
-    objects_test.cc rules_test.cc
+    algorithms_test.cc analysis_test.cc differential_test.cc equivalence_test.cc
+    explanations_test.cc limits_test.cc objects_test.cc rules_test.cc
   PRIVATE surefoot_search_test_support)

@@ -6,6 +6,7 @@
 
 #include "gtest/gtest.h"
 #include "planner/search/algorithms/astar.h"
+#include "planner/search/algorithms/combine_steps.h"
 #include "planner/search/algorithms/greedy.h"
 #include "planner/search/algorithms/stubborn_sets.h"
 #include "planner/search/compiler.h"
@@ -77,6 +78,30 @@ TEST(AlgorithmsTest, EachAgreesWithExhaustiveSearch) {
       ASSERT_FALSE(HasFailure()) << "seed " << seed << ", goals " << subset << '\n' << yaml;
     }
   }
+}
+
+TEST(AlgorithmsTest, StepsAreCombinedUnlessAStepBetweenNeedsThem) {
+  const Example example(R"(
+name: Grid
+state: {x: 0, y: 0, seen: false}
+goals: [{name: there, condition: x == 1 && y == 1 && seen}]
+actions:
+  - {name: east, postcondition: x += 1}
+  - {name: west, postcondition: x -= 1}
+  - {name: north, postcondition: y += 1}
+  - {name: northeast, postcondition: "x += 1, y += 1"}
+  - {name: look, precondition: x >= 2, postcondition: seen = true}
+)");
+  enum : uint8_t { kEast, kWest, kNorth, kNortheast, kLook };
+  const SearchLimits limits;
+  Budget budget(limits);
+  Valuation values;
+  const auto compiled = example.planner().compiler().Compile(example.state(), nullptr,
+                                                             Detail::kFolded, budget, values);
+  const auto task = (*compiled)->TaskFor({0}, {}, budget);
+  Steps steps = {kWest, kEast, kEast, kNorth, kEast, kLook, kWest};
+  CombineSteps(*task, task->Pack(values).data(), budget, steps);
+  EXPECT_EQ(steps, Steps({kNortheast, kEast, kLook, kWest}));
 }
 
 }  // namespace

@@ -73,6 +73,38 @@ TEST(LimitsTest, TheEndlessCounterStopsAtTheDefaultEffort) {
   EXPECT_LT(plan.stats().effort(), 40'000'000);
 }
 
+TEST(LimitsTest, CompilingAPlaceWithManyValuesHeedsAnInterruption) {
+  std::string yaml = "name: Corridor\nstate: {at: r0}\n";
+  absl::StrAppend(&yaml, "goals: [{name: there, condition: at == 'r1500'}]\nactions:\n");
+  for (int i = 1; i <= 1500; ++i) {
+    absl::StrAppend(&yaml, "- {name: a", i, ", precondition: at == 'r", i - 1,
+                    "', postcondition: at = 'r", i, "'}\n");
+  }
+  int polls = 0;
+  const auto interrupt = [&](int64_t) { return ++polls < 60 ? Limit::kNone : Limit::kTime; };
+  const v1::Plan plan = Example(yaml).Explain({}, {.interrupt = interrupt});
+  EXPECT_EQ(plan.goals(0).limit(), v1::LIMIT_TIME);
+  EXPECT_EQ(plan.stats().effort(), 0) << "the search had begun";
+}
+
+TEST(ScaleTest, FastFollowsAnAmountThatItselfChanges) {
+  const v1::Plan plan = Example(R"(
+name: Boat
+state: {x: 0, y: 0, speed: 0}
+goals: [{name: there, condition: x >= 900 && y <= -900 && speed == 0}]
+actions:
+  - {name: faster, precondition: speed < 3, postcondition: speed += 1}
+  - {name: slower, precondition: speed > 0, postcondition: speed -= 1}
+  - {name: east, postcondition: x += speed}
+  - {name: west, postcondition: x -= speed}
+  - {name: north, postcondition: y += speed}
+  - {name: south, postcondition: y -= speed}
+)")
+                            .Explain({.strategy = Strategy::kFast});
+  EXPECT_EQ(VerdictsOf(plan), "there PLANNED");
+  EXPECT_LT(plan.stats().expanded(), 10'000);
+}
+
 TEST(ScaleTest, EffortFollowsWhatMatters) {
   EXPECT_EQ(Example(Sprawl(2000)).Explain().stats().effort(),
             Example(Sprawl(1)).Explain().stats().effort());

@@ -44,6 +44,23 @@ TEST(ObjectsTest, NorOnceAReportLeadsBeyondWhatWasReached) {
   EXPECT_EQ(StepsOf(robot.Explain()), "move yard vault");
 }
 
+TEST(ObjectsTest, WhatWasCompiledIsKeptJustWhileTheSameCallsAreWithinReach) {
+  Example robot(kRobot);
+  const auto compiled_for = [&](const char* room) {
+    for (const std::string other : {"hall", "lab", "vault", "yard"}) {
+      robot.Set("at[" + other + "]", Value::Bool(other == room));
+    }
+    std::shared_ptr<const search::CompiledRole> used;
+    EXPECT_TRUE(robot.planner().MakePlan(robot.state(), {}, {}, used).ok());
+    return used;
+  };
+  robot.Set("door[lab, hall]", Value::Bool(true));
+  const auto first = compiled_for("hall");
+  EXPECT_EQ(compiled_for("lab"), first);
+  EXPECT_NE(compiled_for("yard"), first);  // No door leads back.
+  EXPECT_EQ(compiled_for("hall"), first);
+}
+
 TEST(ObjectsTest, OneCallOfAnActionCanBeExcluded) {
   const Example robot(kRobot);
   EXPECT_EQ(StepsOf(robot.Explain({.excluded = {robot.CallOf("move lab vault")}})),

@@ -226,7 +226,7 @@ class RoleWriter {
       absl::StrAppend(&text, ", precondition: \"", absl::StrJoin(needs, " && "), "\"");
     const std::string cost = depth_ > 0 && Chance(20)
                                  ? Expand(Pick({"$v", "x + 1", "b1 ? 0 : $v + 2"}), 0)
-                                 : Pick({"1", "1", "2", "3", "0", "0.7"});
+                                 : Pick({"1", "1", "2", "3", "0", "0.7", "5000"});
     return absl::StrCat(text, ", postcondition: \"", absl::StrJoin(assignments, "; "),
                         "\", cost: \"", cost, "\"}\n");
   }

@@ -3,4 +3,4 @@
 
 build search_test
 SUREFOOT_SEEDS=${1:-60000} SUREFOOT_FIRST_SEED=${2:-1000000} \
-  build/tests/bin/search_test --gtest_filter='DifferentialTest.*:AlgorithmsTest.*'
+  build/tests/bin/search_test --gtest_filter='DifferentialTest.*:EquivalenceTest.*:AlgorithmsTest.*'

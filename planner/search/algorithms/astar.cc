@@ -1,5 +1,6 @@
 #include "planner/search/algorithms/astar.h"
 
+#include <algorithm>
 #include <bit>
 #include <limits>
 #include <optional>
@@ -52,16 +53,16 @@ class AStarSearch {
       const Entry entry = open_.Pop();
       const auto id = static_cast<StateId>(entry.order);
       const Node& node = nodes_[id];
-      if (node.closed) continue;
+      if (node.stage == kClosed) continue;
       if (task_.IsGoal(pool_[id])) {
-        TraceBack(nodes_, id, result.steps);
+        Trace(id, result.steps);
         result.outcome = Outcome::kSolved;
         result.optimal = weight_ == 1;
         result.cost = node.cost;
         return;
       }
       if (heuristic_ == nullptr || IsStillFirst(id, entry.rank)) {
-        if (!Expand(id)) return;
+        if (!Expand(id, entry.rank)) return;
       }
       if (!budget_.Spend(kWorkPerSuccessor) || !FitsInMemory()) return;
     }
@@ -72,14 +73,26 @@ class AStarSearch {
   // Pruning costs some setting up, which a short search would not repay.
   static constexpr int kExpansionsBeforePruning = 32;
   static constexpr int kWorkPerSuccessor = 32;
+  static constexpr size_t kLeastLandmarkBytes = size_t{10} << 20;
+  static constexpr size_t kMostLandmarkBytes = size_t{512} << 20;  // For Node::link to reach.
 
+  enum Stage : uint8_t {
+    kOpen,
+    kBegun,  // Some of its successors have been made.
+    kClosed,
+  };
+
+  // Nodes take most of a search's memory.
   struct Node {
+    LmCut::Record landmarks() const { return evaluated ? link : kNone; }
+
     double cost = 0;      // Of the best way here so far.
     double estimate = 0;  // Infinite at a dead end.
     StateId parent = kNone;
-    OperatorId op = kNone;
-    LmCut::Record landmarks = kNone;
-    bool closed = false;
+    // Once evaluated, its landmarks. Before that the operator from its parent, or kNone.
+    int link : 29 = kNone;
+    bool evaluated : 1 = false;
+    Stage stage : 2 = kOpen;
   };
 
   // The least total first; then the nearest to the goal; then the oldest.
@@ -102,30 +115,36 @@ class AStarSearch {
     return memory;
   }
 
-  uint64_t QueueRank(const Node& node) const {
-    return RankOf(
-        Plus(Plus(node.cost, node.estimate), weight_ > 1 ? (weight_ - 1) * node.estimate : 0));
+  uint64_t QueueRank(double cost, double estimate) const {
+    return RankOf(Plus(Plus(cost, estimate), weight_ > 1 ? (weight_ - 1) * estimate : 0));
+  }
+  bool IsPastBound(double cost, double estimate) const {
+    return RankOf(Plus(cost, estimate)) >= bound_;
+  }
+
+  void Enqueue(StateId id, uint64_t rank, double estimate) {
+    const uint64_t nearness = std::bit_cast<uint32_t>(static_cast<float>(estimate));
+    open_.Push({rank, nearness << 32 | static_cast<uint32_t>(id)});
   }
 
   void Open(StateId id) {
     Node& node = nodes_[id];
-    node.closed = RankOf(Plus(node.cost, node.estimate)) >= bound_;
-    if (node.closed) return;
-    const uint64_t nearness = std::bit_cast<uint32_t>(static_cast<float>(node.estimate));
-    open_.Push({QueueRank(node), nearness << 32 | static_cast<uint32_t>(id)});
+    node.stage = IsPastBound(node.cost, node.estimate) ? kClosed : kOpen;
+    if (node.stage == kOpen) Enqueue(id, QueueRank(node.cost, node.estimate), node.estimate);
   }
 
   // Makes the state the heuristic's current one, unless a better estimate sends it back.
   bool IsStillFirst(StateId id, uint64_t rank) {
     Node& node = nodes_[id];
-    const auto falls_back = [&] { return QueueRank(node) > rank; };
+    const auto falls_back = [&] { return QueueRank(node.cost, node.estimate) > rank; };
     if (!falls_back()) {
-      if (node.landmarks != kNone) {
-        heuristic_->Recall(node.landmarks);
-      } else if (heuristic_->Evaluate(pool_[id],
-                                      node.parent == kNone ? kNone : nodes_[node.parent].landmarks,
-                                      node.op)) {
-        node.landmarks = heuristic_->Remember();
+      const LmCut::Record inherited =
+          node.evaluated || node.link == kNone ? kNone : nodes_[node.parent].landmarks();
+      if (node.evaluated) {
+        heuristic_->Recall(node.link);
+      } else if (heuristic_->Evaluate(pool_[id], inherited, node.link)) {
+        node.link = heuristic_->Remember();
+        node.evaluated = true;
         node.estimate = std::max(node.estimate, heuristic_->estimate());
       } else {
         node.estimate = kInfinity;
@@ -136,9 +155,14 @@ class AStarSearch {
     return false;
   }
 
-  bool Expand(StateId id) {
-    budget_.CountExpansion();
-    nodes_[id].closed = true;
+  // The first time, it makes only the successors that would come next. The state then waits in
+  // the queue in place of the others, most of which are never wanted.
+  bool Expand(StateId id, uint64_t rank) {
+    const bool resumed = nodes_[id].stage == kBegun;
+    const bool whole = resumed || heuristic_ == nullptr;
+    if (!resumed) budget_.CountExpansion();
+    uint64_t resume_at = UINT64_MAX;
+    nodes_[id].stage = kClosed;
     int64_t work = task_.Applicable(pool_[id], applicable_);
     if (++expansions_ == kExpansionsBeforePruning) pruning_.emplace(task_);
     if (pruning_) work += pruning_->Prune(pool_[id], applicable_);
@@ -149,10 +173,15 @@ class AStarSearch {
     const double cost = nodes_[id].cost;
     const double estimate = nodes_[id].estimate;
     for (OperatorId op : applicable_) {
-      task_.Apply(op, state, pool_.draft());
       const double step = task_.Cost(op, state);
       const double guess =
           heuristic_ == nullptr ? 0 : std::max(heuristic_->EstimateAfter(op), estimate - step);
+      if (IsPastBound(Plus(cost, step), guess)) continue;
+      if (const uint64_t later = QueueRank(Plus(cost, step), guess); !whole && later > rank) {
+        resume_at = std::min(resume_at, later);
+        continue;
+      }
+      task_.Apply(op, state, pool_.draft());
       const auto [next, is_new] = pool_.Add();
       if (is_new) nodes_.push_back({.cost = kInfinity});
       Node& node = nodes_[next];
@@ -160,20 +189,46 @@ class AStarSearch {
       if (RankOf(Plus(cost, step)) >= RankOf(node.cost)) continue;
       node.cost = Plus(cost, step);
       node.parent = id;
-      node.op = op;
+      if (!node.evaluated) node.link = op;
       Open(next);
     }
+    if (resume_at != UINT64_MAX) {
+      nodes_[id].stage = kBegun;
+      Enqueue(id, resume_at, estimate);
+    }
     return budget_.Spend(work + std::ssize(applicable_) * (kWorkPerSuccessor + 2 * task_.words));
+  }
+
+  void Trace(StateId id, Steps& steps) {
+    for (; nodes_[id].parent != kNone; id = nodes_[id].parent) {
+      const Node& node = nodes_[id];
+      const bool known = !node.evaluated && node.link != kNone;
+      steps.push_back(known ? node.link : CheapestStep(pool_[node.parent], pool_[id]));
+    }
+    std::ranges::reverse(steps);
+  }
+
+  OperatorId CheapestStep(const Word* from, const Word* to) {
+    PackedState after(task_.words);
+    task_.Applicable(from, applicable_);
+    return std::ranges::min(applicable_, {}, [&](OperatorId op) {
+      task_.Apply(op, from, after.data());
+      return std::equal(after.begin(), after.end(), to) ? task_.Cost(op, from) : kInfinity;
+    });
   }
 
   bool FitsInMemory() {
     const size_t bytes = pool_.bytes() + nodes_.bytes() + open_.bytes();
     if (heuristic_ == nullptr) return budget_.Fits(bytes);
-    // Landmarks only save time, so they go first.
+    // Landmarks only save time, so they get a share of the memory, and are the first to go.
     const size_t landmarks = heuristic_->bytes();
-    if (bytes + landmarks > budget_.memory_bytes() && landmarks > bytes / 8) {
+    if (landmarks > std::clamp(bytes / 2, kLeastLandmarkBytes, kMostLandmarkBytes) ||
+        (bytes + landmarks > budget_.memory_bytes() && landmarks > bytes / 8)) {
       heuristic_->Forget();
-      for (Node& node : nodes_) node.landmarks = kNone;
+      for (Node& node : nodes_) {
+        if (node.evaluated) node.link = kNone;
+        node.evaluated = false;
+      }
     }
     return budget_.Fits(bytes + heuristic_->bytes());
   }

@@ -2,6 +2,7 @@
 //
 // Estimates are lazy. A new state gets one that follows from its parent's landmarks at no cost,
 // and is evaluated properly only if it reaches the front of the queue, as most never do.
+// Nor is a state even stored while that first estimate puts it behind its parent.
 
 #pragma once
 

@@ -18,6 +18,14 @@ class Frontier {
   enum Kind : uint8_t { kHelpful, kAlternative, kAny, kKindCount };
   using Estimates = std::array<int, kGuideCount>;
 
+  // Among equals a queue takes the oldest state, which makes for short plans, or the newest, which
+  // gets across a plateau. Numbers make plateaus vast, so more queues then take the newest.
+  explicit Frontier(bool has_numbers) {
+    for (Queue& queue : queues_) {
+      if (queue.guide == kNovelty || (queue.guide == kLandmarks && has_numbers)) queue.flip = ~0;
+    }
+  }
+
   void Add(StateId state, const Estimates& estimates, bool has_alternatives) {
     const bool advanced =
         estimates[kRelaxedPlan] < best_[kRelaxedPlan] || estimates[kLandmarks] < best_[kLandmarks];
@@ -25,7 +33,7 @@ class Frontier {
       best_[queue.guide] = std::min(best_[queue.guide], estimates[queue.guide]);
       if (queue.kind == kAlternative && !has_alternatives) continue;
       const auto estimate = static_cast<uint64_t>(estimates[queue.guide]);
-      queue.states.Push(estimate << 32 | static_cast<uint32_t>(state));
+      queue.states.Push(estimate << 32 | static_cast<uint32_t>(state ^ queue.flip));
       if (advanced) queue.turns -= queue.bonus;
     }
   }
@@ -40,7 +48,7 @@ class Frontier {
         if (!queue.states.empty() && (next == nullptr || queue.turns < next->turns)) next = &queue;
       }
       if (next == nullptr) return false;
-      if (take(static_cast<StateId>(next->states.top()), next->kind)) {
+      if (take(static_cast<StateId>(next->states.top()) ^ next->flip, next->kind)) {
         ++next->turns;
         return true;
       }
@@ -60,6 +68,7 @@ class Frontier {
     Kind kind;
     int bonus = 0;  // Extra turns after each advance.
     int64_t turns = 0;
+    StateId flip = 0;  // All ones to reverse the order of ids.
     Heap<uint64_t> states;
   };
 

@@ -19,6 +19,7 @@ class GreedySearch {
         relaxed_(task),
         landmarks_(task, start, budget),
         lookahead_(task),
+        frontier_(task.has_registers()),
         least_with_(task.fact_count() + (task.has_registers() ? kValueBuckets : 0), kUnreached) {
     pool_.Reset(task.words);
     pool_.MakeRoom(1, budget);
@@ -79,8 +80,8 @@ class GreedySearch {
     for (size_t word = 0; word < words; ++word) {
       reached[word] = parent == kNone ? 0 : reached_[parent * words + word];
     }
-    work_ += task_.relaxation_size + 2 * landmarks_.size() + 100;
     node.estimate = relaxed_.Evaluate(pool_[id]);
+    work_ += relaxed_.TakeWork() + 2 * landmarks_.size() + 100;
     if (node.estimate == kUnreached) return false;
     budget_.CountExpansion();
     const int remaining = landmarks_.Advance(pool_[id], reached);
@@ -97,7 +98,7 @@ class GreedySearch {
     applicable_.clear();
     if (!task_.has_registers()) return;
     for (const RelaxedPlan::Step& step : relaxed_.plan()) {
-      if (step.depth > 0 || task_.linear[step.purpose] == nullptr) continue;
+      if (step.depth > 0 || !task_.IsTest(step.purpose)) continue;
       work_ += 4 * std::ssize(task_.achievers[step.purpose]);
       for (const auto& [rule, amount] : task_.achievers[step.purpose]) {
         if (rule != step.rule && rule < task_.operator_count() && task_.Satisfies(state, rule)) {
@@ -116,8 +117,8 @@ class GreedySearch {
     };
     for (Fact fact : relaxed_.holding()) note(least_with_[fact]);
     for (Var variable : task_.register_variables) {
-      const Word value = StatePool::Mix(state[task_.registers[variable].word]);
-      note(least_with_[task_.fact_count() + StatePool::Mix(value + variable) % kValueBuckets]);
+      const Word value = Mix(state[task_.registers[variable].word]);
+      note(least_with_[task_.fact_count() + Mix(value + variable) % kValueBuckets]);
     }
     return novel;
   }

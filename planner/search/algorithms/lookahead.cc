@@ -12,6 +12,8 @@ constexpr size_t kMostCandidates = 12;
 constexpr int kHorizon = 64;
 // The cheapest repair is chosen among this many steps.
 constexpr int kRepairHorizon = 16;
+// After a run of more repetitions than this, the rest of the relaxed plan is too far out of date.
+constexpr int kLongRun = 4;
 
 }  // namespace
 
@@ -19,13 +21,24 @@ void Lookahead::Follow(const Word* start, std::span<const RelaxedPlan::Step> pla
   std::copy_n(start, task_.words, state_.begin());
   steps_.clear();
   pending_.assign(plan.begin(), plan.end());
-  std::ranges::stable_sort(pending_, {}, &RelaxedPlan::Step::depth);
+  won_.clear();
+  std::ranges::stable_sort(pending_, {}, [](const RelaxedPlan::Step& step) {
+    return std::pair(step.depth, step.repetitions);
+  });
   while (work_ < kMostWork && !task_.IsGoal(end())) {
     int next = ChooseReady();
     if (next == kNone) next = Repair();
     if (next == kNone) return;
-    Take(pending_[next]);
+    const RelaxedPlan::Step step = pending_[next];
     pending_.erase(pending_.begin() + next);
+    std::erase_if(won_, [&](Fact test) {
+      return std::ranges::binary_search(task_.preconditions[step.rule], test);
+    });
+    if (!task_.IsTest(step.purpose)) {
+      Take(step);
+    } else if (TakeUnlessItUndoes(step) && step.repetitions > kLongRun) {
+      return;
+    }
   }
 }
 
@@ -78,6 +91,21 @@ int Lookahead::Repair() {
   }
   if (repaired != kNone) pending_[repaired] = {cheapest, pending_[repaired].purpose, 1, 0};
   return repaired;
+}
+
+bool Lookahead::TakeUnlessItUndoes(const RelaxedPlan::Step& step) {
+  const size_t length = steps_.size();
+  saved_ = state_;
+  Take(step);
+  work_ += task_.words + 4 * std::ssize(won_);
+  const auto holds = [&](Fact test) { return task_.Holds(test, end()); };
+  if (!std::ranges::all_of(won_, holds)) {
+    state_.swap(saved_);
+    steps_.resize(length);
+    return false;
+  }
+  if (holds(step.purpose)) won_.push_back(step.purpose);
+  return true;
 }
 
 void Lookahead::Take(const RelaxedPlan::Step& step) {

@@ -26,6 +26,7 @@ class Lookahead {
  private:
   int ChooseReady();
   int Repair();
+  bool TakeUnlessItUndoes(const RelaxedPlan::Step& step);
   void Take(const RelaxedPlan::Step& step);
 
   const Task& task_;
@@ -33,6 +34,8 @@ class Lookahead {
   std::vector<int> ready_;
   std::vector<Word> state_;
   std::vector<Word> trial_;
+  std::vector<Word> saved_;
+  std::vector<Fact> won_;  // Tests that steps have met, and no step has yet made use of.
   std::vector<OperatorId> steps_;
   int64_t work_ = 0;
 };

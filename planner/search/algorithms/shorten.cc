@@ -3,36 +3,13 @@
 #include <span>
 #include <utility>
 
+#include "planner/search/algorithms/walk.h"
+
 namespace surefoot::search {
 namespace {
 
 // The work is quadratic in the steps. This much is enough for some thousands of them.
 constexpr int64_t kMostShorteningWork = 100'000'000;
-
-// A state on the way through a plan.
-class Walk {
- public:
-  Walk(const Task& task, const Word* start)
-      : task_(&task), words_(start, start + task.words), spare_(task.words) {}
-
-  const Word* state() const { return words_.data(); }
-  double cost() const { return cost_; }
-
-  // False if the step does not apply.
-  bool Take(OperatorId op) {
-    if (!task_->Satisfies(state(), op)) return false;
-    cost_ += task_->Cost(op, state());
-    task_->Apply(op, state(), spare_.data());
-    words_.swap(spare_);
-    return true;
-  }
-
- private:
-  const Task* task_;
-  std::vector<Word> words_;
-  std::vector<Word> spare_;
-  double cost_ = 0;
-};
 
 // One pass from the first step to the last. Returns whether it left any out.
 bool DropSteps(const Task& task, const Word* start, Budget& budget, int64_t& work_left,

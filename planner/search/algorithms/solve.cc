@@ -5,6 +5,7 @@
 
 #include "planner/search/algorithms/astar.h"
 #include "planner/search/algorithms/backward_chaining.h"
+#include "planner/search/algorithms/combine_steps.h"
 #include "planner/search/algorithms/greedy.h"
 #include "planner/search/algorithms/shorten.h"
 #include "planner/search/algorithms/word_search.h"
@@ -18,6 +19,8 @@ constexpr int kBlindOperators = 16;
 constexpr int64_t kBlindEffort = 2'500;
 // The effort of a search that is worth a try before more is set up.
 constexpr int64_t kShortEffort = 100'000;
+// The most that goes into a search that is only a detour for the strategy.
+constexpr int64_t kDetourEffort = 30'000'000;
 
 bool SeeksLeastCost(Strategy strategy) {
   return strategy == Strategy::kAuto || strategy == Strategy::kOptimal;
@@ -38,8 +41,11 @@ class Escalation {
       if (!Greedily(short_effort) && !Disprove()) Greedily(effort);
     } else if (task_.operator_count() > kBlindOperators || task_.as_words || !Blindly()) {
       // A* has the better chance of a proof, since it prunes; greedy search has that of a plan.
-      if (Disprove() || Informed(short_effort) || Greedily(effort / 12)) return;
-      if (!Informed(effort / 4)) Greedily(effort);
+      if (Disprove() || Informed(short_effort)) return;
+      if (Greedily(std::min(effort / 12, kDetourEffort))) return;
+      const int64_t for_proof =
+          strategy == Strategy::kOptimal ? effort / 4 * 3 : std::min(effort / 4, kDetourEffort);
+      if (!Informed(for_proof)) Greedily(effort);
     }
   }
 
@@ -97,7 +103,9 @@ Result FindPlan(const Task& task, const Word* start, Strategy strategy, Budget& 
   if (task.as_words && SeeksLeastCost(strategy))
     SearchWords(*task.as_words, *start, budget, result);
   if (result.outcome == Outcome::kStopped) Escalation(task, start, budget, result).Run(strategy);
-  if (result.solved()) Shorten(task, start, budget, result);
+  if (!result.solved()) return result;
+  if (!result.optimal) CombineSteps(task, start, budget, result.steps);
+  Shorten(task, start, budget, result);
   return result;
 }
 

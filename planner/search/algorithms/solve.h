@@ -1,9 +1,9 @@
 // The strategies, as sequences of searches.
 //
-// AUTO and OPTIMAL differ only in their effort. Both begin with what costs least to start, and
-// escalate: a search of a few dozen states, the proofs that need no search, a short A*, and then
-// greedy search and A* by turns. Proving a plan cheapest is a separate step, because only the
-// last of a request's searches needs it.
+// AUTO and OPTIMAL differ only in their effort, and in how much of it goes to A*. Both begin with
+// what costs least to start, and escalate: a search of a few dozen states, the proofs that need no
+// search, a short A*, and then greedy search and A* by turns. Proving a plan cheapest is a separate
+// step, because only the last of a request's searches needs it.
 
 #pragma once
 

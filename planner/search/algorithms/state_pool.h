@@ -48,12 +48,6 @@ class StatePool {
     return {entry = count_++, true};
   }
 
-  // Spreads the bits of a word, for hashing.
-  static Word Mix(Word word) {
-    word = (word ^ word >> 32) * kMultiplier;
-    return word ^ word >> 29;
-  }
-
  private:
   static constexpr int kFirstTableBits = 6;
 
@@ -63,9 +57,8 @@ class StatePool {
   size_t Home(const Word* state) const {
     Word hash = state[0];
     for (int word = 1; word < words_; ++word) hash = Mix(hash) ^ state[word];
-    return (words_ == 1 ? hash : Mix(hash)) * kMultiplier >> shift_;
+    return (words_ == 1 ? hash : Mix(hash)) * kHashMultiplier >> shift_;
   }
-  static constexpr Word kMultiplier = 0x9e3779b97f4a7c15;
 
   StateId& Find(const Word* state) const {
     for (size_t place = Home(state);; place = (place + 1) & (table_.size() - 1)) {

@@ -39,15 +39,6 @@ StubbornSets::StubbornSets(const Task& task)
   }
   writers_ = writes_.Inverted(std::ssize(model_.writes));
   consumers_ = inputs_.Inverted(std::ssize(model_.variables));
-  std::vector<Fact> facts;
-  for (WriteId write = 0; write < writers_.size(); ++write) {
-    facts.clear();
-    for (Fact fact : task.facts_of[model_.writes[write].variable]) {
-      if (writers_[write].empty()) break;
-      if (model_.Hinders(write, task.conditions[fact])) facts.push_back(fact);
-    }
-    hindered_.Append(facts);
-  }
   work_ = 4LL * task.relaxation_size;
 }
 
@@ -115,7 +106,10 @@ void StubbornSets::IncludeDependants(Fact fact) {
 void StubbornSets::IncludeAffected(WriteId id) {
   if (!written_.Add(id)) return;
   const Write& write = model_.writes[id];
-  for (Fact fact : hindered_[id]) IncludeDependants(fact);
+  work_ += 2 * std::ssize(task_.facts_of[write.variable]);
+  for (Fact fact : task_.facts_of[write.variable]) {
+    if (!depended_.Has(fact) && model_.Hinders(id, task_.conditions[fact])) IncludeDependants(fact);
+  }
   IncludeAll(consumers_[write.variable]);
   const bool whole = model_.variables[write.variable].type == Type::kInt;
   for (WriteId other : model_.writes_to[write.variable]) {

@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "planner/search/marks.h"
 #include "planner/search/task/task.h"
 
 namespace surefoot::search {
@@ -25,20 +26,6 @@ class StubbornSets {
   int64_t Prune(const Word* state, std::vector<OperatorId>& applicable);
 
  private:
-  // A set of indices that empties in constant time.
-  class Marks {
-   public:
-    explicit Marks(size_t size) : rounds_(size) {}
-    void Clear() { ++round_; }
-    bool Has(int index) const { return rounds_[index] == round_; }
-    // Whether the index is new.
-    bool Add(int index) { return std::exchange(rounds_[index], round_) != round_; }
-
-   private:
-    std::vector<uint32_t> rounds_;
-    uint32_t round_ = 1;
-  };
-
   void Include(OperatorId op);
   void IncludeAll(std::span<const OperatorId> ops);
   void IncludeEnablers(RuleId rule, const Word* state);
@@ -49,7 +36,6 @@ class StubbornSets {
   const Model& model_;
   Lists<WriteId> writes_;        // By operator.
   Lists<OperatorId> writers_;    // By write.
-  Lists<Fact> hindered_;         // By write.
   Lists<Var> inputs_;            // By operator: what its effects and its cost depend on.
   Lists<OperatorId> consumers_;  // By variable: the reverse.
 

@@ -28,7 +28,8 @@ LmCut::LmCut(const Task& task, std::span<const double> least_costs, Budget& budg
       budget_(budget),
       fact_costs_(task.fact_count()),
       in_zone_(task.fact_count()),
-      repetitions_(task.operator_count()) {
+      repetitions_(task.operator_count()),
+      store_(task.operator_count()) {
   ScaleCosts(least_costs);
   unexplored_.reserve(task.rule_count());
   bool branches = false;
@@ -114,32 +115,10 @@ void LmCut::ChargeOnlyWays(const Word* state) {
 
 void LmCut::Inherit(Record record, OperatorId step) {
   costs_ = full_costs_;
-  current_.clear();
-  total_ = 0;
-  if (record == kNone) return;
-  for (int id : records_.span(record + 1, record + 1 + records_[record])) {
-    const Landmark& landmark = landmarks_[id];
-    const std::span<const Member> members =
-        members_.span(landmark.first_member, landmark.end_member);
-    work_ += std::ssize(members);
-    if (std::ranges::binary_search(members, step, {}, &Member::op)) continue;
-    for (const Member& member : members) costs_[member.op] -= member.charge;
-    total_ += landmark.value;
-    current_.push_back(id);
-  }
-}
-
-LmCut::Record LmCut::Remember() {
-  const Record record = records_.size();
-  records_.push_back(static_cast<int>(current_.size()));
-  std::ranges::copy(current_, records_.Extend(std::ssize(current_)));
-  return record;
-}
-
-void LmCut::Forget() {
-  landmarks_.Clear();
-  members_.Clear();
-  records_.Clear();
+  parent_ = record;
+  step_ = record == kNone ? kNone : step;
+  fresh_.clear();
+  total_ = store_.Inherit(record, step, costs_, work_);
 }
 
 inline void LmCut::Offer(Fact fact, int cost) {
@@ -211,16 +190,14 @@ void LmCut::ChargeCut() {
   double least = 1e15;
   for (OperatorId op : cut_) least = std::min(least, repetitions_[op] * costs_[op]);
   const double value = std::floor(least);
-  const int first_member = members_.size();
+  charges_.clear();
   for (OperatorId op : cut_) {
     const int charge = std::min<double>(std::ceil(value / repetitions_[op]), costs_[op]);
     costs_[op] -= charge;
-    members_.push_back({op, charge});
+    if (!evenly_pushed_.empty()) charges_.push_back(charge);
     repetitions_[op] = 0;
   }
-  current_.push_back(landmarks_.size());
-  landmarks_.push_back(
-      {static_cast<int64_t>(value), first_member, static_cast<int>(members_.size())});
+  fresh_.push_back(store_.Add(static_cast<int64_t>(value), cut_, charges_));
   total_ += static_cast<int64_t>(value);
 }
 

@@ -17,9 +17,9 @@
 #include <span>
 #include <vector>
 
-#include "planner/search/big_vector.h"
 #include "planner/search/budget.h"
 #include "planner/search/heuristics/cost_queue.h"
+#include "planner/search/heuristics/landmark_store.h"
 #include "planner/search/task/task.h"
 
 namespace surefoot::search {
@@ -27,7 +27,7 @@ namespace surefoot::search {
 class LmCut {
  public:
   // Names the landmarks that were found for one state.
-  using Record = int;
+  using Record = LandmarkStore::Record;
 
   // `least_costs` has, for each operator, a cost that it never goes below.
   LmCut(const Task& task, std::span<const double> least_costs, Budget& budget);
@@ -38,10 +38,10 @@ class LmCut {
   bool Evaluate(const Word* state, Record parent, OperatorId step);
   // Makes a state that was evaluated earlier the current one.
   void Recall(Record record) { Inherit(record, kNone); }
-  // Keeps the current state's landmarks.
-  Record Remember();
+  // Keeps the landmarks of the state just evaluated.
+  Record Remember() { return store_.Remember(parent_, step_, fresh_); }
   // Invalidates every record.
-  void Forget();
+  void Forget() { store_.Clear(); }
 
   // The estimate for the current state,
   double estimate() const { return ToCost(total_); }
@@ -50,18 +50,9 @@ class LmCut {
     return ToCost(total_ - (full_costs_[op] - costs_[op]));
   }
 
-  size_t bytes() const { return landmarks_.bytes() + members_.bytes() + records_.bytes(); }
+  size_t bytes() const { return store_.bytes(); }
 
  private:
-  struct Member {
-    OperatorId op;
-    int charge;
-  };
-  struct Landmark {
-    int64_t value;
-    int first_member;
-    int end_member;
-  };
   struct RuleProgress {
     int missing;     // Preconditions not yet reached.
     Fact supporter;  // The dearest one, once all are.
@@ -91,8 +82,10 @@ class LmCut {
   std::vector<bool> evenly_pushed_;  // By fact: all pushes toward it have one amount.
 
   // The current state.
-  std::vector<int> costs_;    // What the landmarks have left of each operator's cost.
-  std::vector<int> current_;  // Its landmarks.
+  std::vector<int> costs_;  // What the landmarks have left of each operator's cost.
+  Record parent_ = kNone;
+  OperatorId step_ = kNone;
+  std::vector<LandmarkStore::Id> fresh_;  // The landmarks that it did not inherit.
   int64_t total_ = 0;
   Observation seen_;
   std::vector<int> fact_costs_;
@@ -103,11 +96,10 @@ class LmCut {
   std::vector<Fact> zone_;
   std::vector<uint8_t> in_zone_;
   std::vector<OperatorId> cut_;
+  std::vector<int> charges_;
   std::vector<double> repetitions_;  // By operator. 0 outside the cut.
 
-  BigVector<Landmark> landmarks_;
-  BigVector<Member> members_;
-  BigVector<int> records_;  // Each is a count, then that many landmarks.
+  LandmarkStore store_;
   int64_t work_ = 0;
 };
 

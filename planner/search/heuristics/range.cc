@@ -149,7 +149,7 @@ Range RangeOf(const Formulas& formulas, FormulaId formula, const Ranges& ranges)
   if (node.op == Op::kOr) return Connective(formulas, formula, ranges, 1);
   if (node.op == kFurther) return {0, 1};
   Range result = RangeOf(formulas, operands[0], ranges);
-  if (node.op == kKnown) return Truth(!result.empty(), result.unknown, false);
+  if (node.op == Op::kKnown) return Truth(!result.empty(), result.unknown, false);
   if (node.op == Op::kConditional) {
     Range either = {.unknown = result.unknown};
     if (result.Contains(1)) either = either.Join(RangeOf(formulas, operands[1], ranges));

@@ -17,6 +17,7 @@ constexpr double kMostRepetitions = 1 << 26;
 
 RelaxedPlan::RelaxedPlan(const Task& task)
     : task_(task),
+      pace_(task),
       fact_costs_(task.fact_count()),
       supports_(task.fact_count()),
       is_needed_(task.fact_count()),
@@ -45,30 +46,41 @@ int RelaxedPlan::Evaluate(const Word* state) {
   return fact_costs_[task_.goal()] == kUnreached ? kUnreached : Extract();
 }
 
+inline void RelaxedPlan::Offer(Fact fact, int cost, Support support) {
+  if (cost >= fact_costs_[fact]) return;
+  fact_costs_[fact] = cost;
+  supports_[fact] = support;
+  queue_.Push(cost, fact);
+}
+
+inline void RelaxedPlan::OfferRepeated(Fact fact, RuleId rule, Pace::Guess guess) {
+  const int repetitions = static_cast<int>(std::clamp(guess.steps, 1.0, kMostRepetitions));
+  const int64_t cost = progress_[rule].cost + int64_t{repetitions - 1} * unexplored_[rule].cost;
+  Offer(fact, static_cast<int>(std::min<int64_t>(cost, kFarthest)),
+        {rule, guess.stalled ? -repetitions : repetitions});
+}
+
 inline void RelaxedPlan::Fire(RuleId rule) {
-  const auto offer = [&](Fact fact, int cost, int repetitions) {
-    if (cost >= fact_costs_[fact]) return;
-    fact_costs_[fact] = cost;
-    supports_[fact] = {rule, repetitions};
-    queue_.Push(cost, fact);
-  };
   const int cost = progress_[rule].cost;
-  for (Fact fact : task_.adds[rule]) offer(fact, cost, 1);
+  for (Fact fact : task_.adds[rule]) {
+    if (cost >= fact_costs_[fact]) continue;
+    if (pace_.Measures(fact)) {
+      OfferRepeated(fact, rule, pace_.Toward(fact, rule));
+    } else {
+      Offer(fact, cost, {rule, 1});
+    }
+  }
   if (seen_.deficits.empty()) return;
   for (const Push& push : task_.pushes[rule]) {
     if (cost >= fact_costs_[push.fact]) continue;
-    const int repetitions = static_cast<int>(
-        std::clamp(std::ceil(seen_.deficits[push.fact] / push.amount), 1.0, kMostRepetitions));
-    offer(push.fact,
-          static_cast<int>(std::min<int64_t>(
-              cost + int64_t{repetitions - 1} * unexplored_[rule].cost, kFarthest)),
-          repetitions);
+    OfferRepeated(push.fact, rule, {std::ceil(seen_.deficits[push.fact] / push.amount), false});
   }
 }
 
 // Gives each fact the summed cost of all that its cheapest rule needs.
 void RelaxedPlan::Explore(const Word* state, Fact until) {
   task_.Observe(state, seen_);
+  pace_.StartAt(state);
   std::ranges::fill(fact_costs_, kUnreached);
   progress_ = unexplored_;
   queue_.Clear();
@@ -104,6 +116,10 @@ int RelaxedPlan::Extract() {
     }
     const OperatorId op = task_.owners[rule];
     if (op == task_.operator_count()) continue;
+    if (repetitions < 0) {
+      length -= repetitions;
+      continue;
+    }
     const int depth = progress_[rule].cost - unexplored_[rule].cost;
     plan_.push_back({rule, needed_[next], repetitions, depth});
     if (depth == 0 && (uses_[op] == 0 || std::ranges::find(helpful_, op) == helpful_.end())) {

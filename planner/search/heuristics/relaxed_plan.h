@@ -1,5 +1,6 @@
 // The relaxed-plan heuristic (Hoffmann and Nebel, 2001): the length of a plan that would work if
 // nothing were ever undone. A step that pushes a number counts as often as it must be repeated.
+// Where the amount of a push is not constant, see pace.h.
 // It can overestimate, so it guides only searches that prove nothing about cost.
 
 #pragma once
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "planner/search/heuristics/cost_queue.h"
+#include "planner/search/heuristics/pace.h"
 #include "planner/search/task/task.h"
 
 namespace surefoot::search {
@@ -25,6 +27,8 @@ class RelaxedPlan {
 
   // kUnreached if no plan can exist.
   int Evaluate(const Word* state);
+  // Of that evaluation.
+  int64_t TakeWork() { return task_.relaxation_size + pace_.TakeWork(); }
 
   // Of the state last evaluated: its relaxed plan, in no order; the facts that hold in it;
   const std::vector<Step>& plan() const { return plan_; }
@@ -48,15 +52,18 @@ class RelaxedPlan {
   };
   struct Support {
     RuleId rule;
-    int repetitions;
+    int repetitions;  // Negated for a rule that is stalled.
   };
 
   void Explore(const Word* state, Fact until);
+  void Offer(Fact fact, int cost, Support support);
+  void OfferRepeated(Fact fact, RuleId rule, Pace::Guess guess);
   void Fire(RuleId rule);
   int Extract();
 
   const Task& task_;
   std::vector<RuleProgress> unexplored_;
+  Pace pace_;
   Observation seen_;
   std::vector<RuleProgress> progress_;
   std::vector<int> fact_costs_;

@@ -12,8 +12,6 @@
 namespace surefoot::search {
 namespace {
 
-// A model may take this much however little memory a search is allowed.
-constexpr size_t kLeastModelBytes = size_t{64} << 20;
 // Roughly, while building, for each unit of Formulas::weight.
 constexpr size_t kBytesPerWeight = 8;
 
@@ -55,7 +53,9 @@ class ModelBuilder {
       if (!KeepGoing()) return Failure();
     }
     GuardWriter guards(instantiator_, model_);
-    if (with_invariants) guards.GroundInvariants(world_);
+    if (with_invariants && !guards.GroundInvariants(world_, [&] { return KeepGoing(); })) {
+      return Failure();
+    }
     ClassifyWrites();
     for (CallId call = 0; call < std::ssize(model_.calls); ++call) {
       Normalize(call, guards);
@@ -63,8 +63,8 @@ class ModelBuilder {
     }
     for (FormulaId condition : conditions) {
       model_.goals.Append(formulas_.Split(Op::kAnd, normalizer_.Normalize(condition)));
+      if (!KeepGoing()) return Failure();
     }
-    if (!KeepGoing()) return Failure();
     model_.effects = std::move(normal_effects_);
     formulas_.Freeze();
     return absl::OkStatus();
@@ -75,11 +75,10 @@ class ModelBuilder {
     return formulas_.weight() + 2LL * (model_.effects.item_count() + model_.reads.item_count() +
                                        model_.preconditions.item_count());
   }
-  size_t MostBytes() const { return std::max(budget_.memory_bytes(), kLeastModelBytes); }
   bool KeepGoing() {
     const int64_t weight = Weight();
     return budget_.Continue(100 + 4 * (weight - std::exchange(last_weight_, weight))) &&
-           weight * kBytesPerWeight <= MostBytes() && !formulas_.overgrown();
+           weight * kBytesPerWeight <= budget_.compiling_bytes() && !formulas_.overgrown();
   }
   absl::Status Failure() const {
     if (budget_.interrupted()) return absl::CancelledError("interrupted");
@@ -87,9 +86,10 @@ class ModelBuilder {
       return absl::ResourceExhaustedError(
           "the task is too large to plan: an expression nests computed keys or `in` too deeply");
     }
-    return absl::ResourceExhaustedError(absl::StrCat(
-        "the task is too large to plan: written out for all their objects, its ",
-        model_.calls.size(), " steps would take more than ", MostBytes() >> 20, " MiB"));
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the task is too large to plan: written out for all their objects, its ",
+                     model_.calls.size(), " steps would take more than ",
+                     budget_.compiling_bytes() >> 20, " MiB"));
   }
 
   void AddConjuncts(const Expression& condition, Arguments& bound) {

@@ -37,8 +37,9 @@ absl::StatusOr<std::vector<Call>> ReachableCalls(const State& state,
     return EveryCall(state.world(), actions);
   }
   if (grounding == nullptr) {
-    absl::StatusOr<Grounding> made =
-        Grounding::Create(state, {.interrupted = [&] { return !budget.Poll(); }});
+    absl::StatusOr<Grounding> made = Grounding::Create(
+        state,
+        {.memory_bytes = budget.compiling_bytes(), .interrupted = [&] { return !budget.Poll(); }});
     if (!made.ok()) return made.status();
     grounding = std::make_shared<const Grounding>(*std::move(made));
   }

@@ -15,7 +15,7 @@ namespace surefoot::search {
 // With every tuple of objects. The error is RESOURCE_EXHAUSTED if that makes very many.
 absl::StatusOr<std::vector<Call>> EveryCall(const World& world, std::span<const ActionId> actions);
 
-// Only those that may ever apply from `state`. `grounding` is null, or covers the state; if it
+// Only those that may ever apply from `state`. `grounding` is null, or that of the state; if it
 // is null and one is needed, it is made. The error is that of Grounding::Create.
 absl::StatusOr<std::vector<Call>> ReachableCalls(const State& state,
                                                  std::span<const ActionId> actions,

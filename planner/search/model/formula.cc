@@ -62,6 +62,11 @@ Scalar Formulas::EvaluateOperator(FormulaId id, absl::FunctionRef<Scalar(Var)> r
   const std::span<const FormulaId> parts = operands_[id];
   const auto operand = [&](size_t index) { return Evaluate(parts[index], read); };
   Scalar result = operand(0);
+  if (node.op == kFurther) {
+    const Scalar right = operand(1);
+    return Scalar::Bool(!result.known() || !right.known() ||
+                        MovesFurther(Op::kLess, result, right, operand(2), operand(3)));
+  }
   switch (node.op) {
     case Op::kNot:
       return result.known() ? Scalar::Bool(result.is_false()) : result;
@@ -77,13 +82,8 @@ Scalar Formulas::EvaluateOperator(FormulaId id, absl::FunctionRef<Scalar(Var)> r
     }
     case Op::kConditional:
       return result.known() ? operand(result.is_true() ? 1 : 2).WidenedTo(node.type) : result;
-    case kKnown:
+    case Op::kKnown:
       return Scalar::Bool(result.known());
-    case kFurther: {
-      const Scalar right = operand(1);
-      return Scalar::Bool(!result.known() || !right.known() ||
-                          MovesFurther(Op::kLess, result, right, operand(2), operand(3)));
-    }
     default:
       if (IsComparison(node.op)) return Compare(node.op, result, operand(1));
       if (parts.size() == 1) return Calculate(node.op, result);

@@ -40,9 +40,8 @@ inline Scalar FromBits(Type type, uint64_t bits) {
   return type == Type::kBool ? Scalar::Bool(bits != 0) : Scalar::Int(static_cast<int64_t>(bits));
 }
 
-inline constexpr Op kKnown = Op::kKnown;
-// An operator that the language lacks. It borrows the code of one that grounding removes.
-inline constexpr Op kFurther = Op::kAll;  // MovesFurther, for `<`, on its four operands.
+// An operator that the language lacks: MovesFurther, for `<`, on four operands.
+inline constexpr Op kFurther{UINT8_MAX};
 
 inline bool IsUpperBound(Op op) { return op == Op::kLess || op == Op::kLessEqual; }
 inline bool IsStrict(Op op) { return op == Op::kLess || op == Op::kGreater; }

@@ -1,10 +1,13 @@
 #include "planner/search/model/guards.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "planner/search/model/normal_form.h"
 
 namespace surefoot::search {
 
-void GuardWriter::GroundInvariants(const World& world) {
+bool GuardWriter::GroundInvariants(const World& world, absl::FunctionRef<bool()> keep_going) {
   std::vector<int> invariants;
   ActionId last = kNone;
   for (const Call& call : model_.calls) {
@@ -14,23 +17,23 @@ void GuardWriter::GroundInvariants(const World& world) {
   }
   SortUnique(invariants);
   Arguments bound;
-  for (int invariant : invariants)
-    Ground(world, world.role().invariants[invariant], bound, Formulas::kFalse);
+  for (int invariant : invariants) {
+    const Expression& whole = world.role().invariants[invariant];
+    if (!Ground(world, whole, bound, Formulas::kFalse, keep_going)) return false;
+  }
   readers_ = model_.invariant_reads.Inverted(std::ssize(model_.variables));
+  return true;
 }
 
-void GuardWriter::Ground(const World& world, const Expression& node, Arguments& bound,
-                         FormulaId exempt) {
-  if (node.op == Op::kAnd) {
-    for (const Expression& operand : node.operands) Ground(world, operand, bound, exempt);
-    return;
-  }
+bool GuardWriter::Ground(const World& world, const Expression& node, Arguments& bound,
+                         FormulaId exempt, absl::FunctionRef<bool()> keep_going) {
+  const auto ground = [&](const Expression& operand) {
+    return Ground(world, operand, bound, exempt, keep_going);
+  };
+  if (node.op == Op::kAnd) return std::ranges::all_of(node.operands, ground);
   if (node.op == Op::kAll) {
-    world.ForEachTuple(std::span(&node.index, 1), bound, [&] {
-      Ground(world, node.operands[0], bound, exempt);
-      return true;
-    });
-    return;
+    return world.ForEachTuple(std::span(&node.index, 1), bound,
+                              [&] { return ground(node.operands[0]); });
   }
   Part part = {.condition = instantiator_.Instantiate(node, bound), .exempt = exempt};
   if (IsOrdering(node.op)) {
@@ -44,9 +47,11 @@ void GuardWriter::Ground(const World& world, const Expression& node, Arguments& 
   if (node.op == Op::kOr && node.operands.size() == 2 && !bound.empty()) {
     const FormulaId chosen = formulas_.Not(instantiator_.Instantiate(node.operands[0], bound));
     const FormulaId left_out = formulas_.Not(WhetherTrue(model_, chosen));
-    Ground(world, node.operands[1], bound, formulas_.Or(exempt, left_out));
+    exempt = formulas_.Or(exempt, left_out);
+    if (!ground(node.operands[1])) return false;
     instantiator_.TakeReads();
   }
+  return keep_going();
 }
 
 std::vector<std::pair<int, FormulaId>> GuardWriter::GuardsOf(CallId call) {

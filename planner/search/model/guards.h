@@ -17,8 +17,8 @@ class GuardWriter {
   GuardWriter(Instantiator& instantiator, Model& model)
       : instantiator_(instantiator), model_(model), formulas_(model.formulas) {}
 
-  // Takes in those that the model's calls could break.
-  void GroundInvariants(const World& world);
+  // Takes in those that the model's calls could break. False once `keep_going` is.
+  bool GroundInvariants(const World& world, absl::FunctionRef<bool()> keep_going);
 
   // Pairs each ground invariant that reads what the call assigns with its precondition.
   // Requires the call's effects.
@@ -33,7 +33,8 @@ class GuardWriter {
     FormulaId exempt = Formulas::kFalse;  // Where the `if` of its `all` may leave its object out.
   };
 
-  void Ground(const World& world, const Expression& node, Arguments& bound, FormulaId exempt);
+  bool Ground(const World& world, const Expression& node, Arguments& bound, FormulaId exempt,
+              absl::FunctionRef<bool()> keep_going);
   FormulaId Guard(const Part& part);
   FormulaId NoFurther(const Part& part);
   FormulaId After(FormulaId formula);

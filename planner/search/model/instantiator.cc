@@ -139,7 +139,7 @@ FormulaId Instantiator::Place(VariableId variable, std::span<const ObjectId> key
   ModelVariable added_variable{.slot = slot, .type = type, .start = OddityOf(value)};
   added_variable.formula = formulas_.Variable(type, std::ssize(model_.variables));
   if (!value.known()) {
-    added_variable.known = formulas_.Make(kKnown, Type::kBool, {added_variable.formula});
+    added_variable.known = formulas_.Make(Op::kKnown, Type::kBool, {added_variable.formula});
   }
   model_.variables.push_back(added_variable);
   return place->second = added_variable.formula;

@@ -1,5 +1,6 @@
 #include "planner/search/model/model.h"
 
+#include <algorithm>
 #include <string_view>
 
 namespace surefoot::search {
@@ -47,11 +48,26 @@ void Model::Apply(CallId call, Valuation& values) const {
   for (const auto& [variable, value] : changes) values[variable] = value;
 }
 
+std::span<const Effect> Model::EffectsAround(CallId call, Var variable) const {
+  if (effects[call].size() <= kMostUnsortedEffects) return effects[call];
+  const auto target = [&](const Effect& effect) { return writes[effect.write].variable; };
+  const auto found = std::ranges::equal_range(effects[call], variable, {}, target);
+  return {found.begin(), found.end()};
+}
+
 std::optional<bool> Model::Settles(WriteId write, FormulaId test) const {
   const Write& change = writes[write];
   if (test == variables[change.variable].known) return true;
   if (!formulas.IsConstant(change.value) || formulas.variables(test).size() != 1) {
     return std::nullopt;
+  }
+  // A place with a thousand values has a million such pairs of a write and a test.
+  const ModelVariable& variable = variables[change.variable];
+  if (variable.type == Type::kString && formulas[test].op == Op::kEqual) {
+    const std::span<const FormulaId> sides = formulas.operands(test);
+    if (sides[0] == variable.formula && formulas.IsConstant(sides[1])) {
+      return sides[1] == change.value && formulas[change.value].constant.known();
+    }
   }
   const Scalar value = formulas[change.value].constant;
   return formulas.Evaluate(test, [value](Var) { return value; }).is_true();

@@ -64,6 +64,9 @@ struct Effect {
   FormulaId condition = Formulas::kTrue;
 };
 
+// A call with more effects than this has them in the order of their variables.
+inline constexpr size_t kMostUnsortedEffects = 16;
+
 // One of the role's invariants, or a part of one that counts as its own.
 struct GroundInvariant {
   const Expression* expression = nullptr;
@@ -93,6 +96,9 @@ struct Model {
       for (Var variable : invariant_reads[invariant]) visit(variable);
     }
   }
+
+  // A few of the call's effects, among which are all those on the variable.
+  std::span<const Effect> EffectsAround(CallId call, Var variable) const;
 
   // Null unless the test is an inequality that is linear in tame variables.
   const LinearTest* AsLinear(FormulaId test) const {

@@ -37,7 +37,7 @@ FormulaId WhetherKnown(Model& model, FormulaId id) {
   const Formula node = formulas[id];
   if (node.op == Op::kConstant) return node.constant.known() ? Formulas::kTrue : Formulas::kFalse;
   if (node.op == Op::kVariable) return model.variables[node.variable].known;
-  if (node.op == kKnown || node.op == kFurther) return Formulas::kTrue;
+  if (node.op == Op::kKnown || node.op == kFurther) return Formulas::kTrue;
 
   const bool lazy = node.op == Op::kAnd || node.op == Op::kOr || node.op == Op::kConditional;
   const bool cannot_fail = node.type == Type::kBool || lazy || node.op == Op::kMin ||
@@ -49,7 +49,7 @@ FormulaId WhetherKnown(Model& model, FormulaId id) {
     const FormulaId all_known = formulas.Make(Op::kAnd, Type::kBool, parts);
     if (!lazy || all_known == Formulas::kTrue) return all_known;
   }
-  return formulas.Make(kKnown, Type::kBool, {id});
+  return formulas.Make(Op::kKnown, Type::kBool, {id});
 }
 
 FormulaId WhetherTrue(Model& model, FormulaId condition) {
@@ -90,7 +90,7 @@ FormulaId Normalizer::Rewrite(FormulaId condition, bool wanted) {
       const FormulaId then = branch(true);
       return formulas_.Or(then, branch(false));
     }
-    case kKnown:
+    case Op::kKnown:
       if (const FormulaId known = WhetherKnown(model_, parts[0]); known != condition) {
         return Normalize(known, wanted);
       }

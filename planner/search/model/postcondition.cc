@@ -21,7 +21,8 @@ std::span<const GroundAssignment> PostconditionGrounder::Ground(
   const auto repeats = [&](const GroundAssignment& one) {
     return std::ranges::count(written_, one.variable, &GroundAssignment::variable) > 1;
   };
-  if (written_.size() <= 16 && std::ranges::none_of(written_, repeats)) return written_;
+  if (written_.size() <= kMostUnsortedEffects && std::ranges::none_of(written_, repeats))
+    return written_;
   std::ranges::stable_sort(written_, {}, &GroundAssignment::variable);
   for (auto first = written_.begin(), last = first; first != written_.end(); first = last) {
     while (last != written_.end() && last->variable == first->variable) ++last;

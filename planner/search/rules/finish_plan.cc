@@ -1,13 +1,14 @@
 #include "planner/search/rules/finish_plan.h"
 
 #include <algorithm>
+#include <iterator>
 #include <limits>
 #include <optional>
 
 #include "planner/roles/evaluate.h"
-#include "planner/search/rules/keep_goals.h"
 #include "planner/search/rules/order.h"
 #include "planner/search/rules/upkeep.h"
+#include "planner/search/task/relevance.h"
 
 namespace surefoot::search {
 namespace {
@@ -26,7 +27,7 @@ class PlanFinisher {
     if (calls.size() > 1 && MayUndoAGoal(calls) && !Replay(calls, plan_.steps)) return false;
     OrderSteps(model_, plan_.goals, calls, budget);
     if (!Replay(calls, plan_.steps)) return false;
-    if (request_.compiled.upkeep().item_count() > 0) AddUpkeep(calls);
+    if (request_.compiled.upkeep().item_count() > 0) AddUpkeep(calls, budget);
     for (const PlannedStep& step : plan_.steps) plan_.cost += step.cost;
     plan_.cost = std::min(plan_.cost, std::numeric_limits<double>::max());
     return true;
@@ -92,14 +93,15 @@ class PlanFinisher {
     return true;
   }
 
-  void AddUpkeep(CallSequence& calls) {
+  void AddUpkeep(CallSequence& calls, Budget& budget) {
     bool outranks_the_planned = true;
     size_t in_front = 0;
     std::vector<CallId> banned = request_.excluded;
     for (const GoalVerdict& one : plan_.goals) {
       if (one.verdict == Verdict::kPlanned) outranks_the_planned = false;
       if (one.verdict == Verdict::kLimitReached) {
-        for (CallId call : CallsAffecting(request_, one.goal)) banned.push_back(call);
+        std::ranges::copy(CallsAffecting(model_, one.goal, request_.excluded, budget),
+                          std::back_inserter(banned));
       }
       if (one.verdict != Verdict::kAlreadyHolds) continue;
       const std::span<const CallId> fitting = request_.compiled.upkeep()[one.goal];

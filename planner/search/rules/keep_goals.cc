@@ -1,10 +1,8 @@
 #include "planner/search/rules/keep_goals.h"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
-#include "planner/roles/evaluator.h"
 #include "planner/search/rules/attempt.h"
 #include "planner/search/task/relevance.h"
 
@@ -142,7 +140,8 @@ class GoalKeeper {
   // Bans what the undecided goal depends on. The higher goals may need some of those calls, so
   // their steps are settled as far as the last such one.
   void Restrict() {
-    const std::vector<CallId> more = CallsAffecting(request_, std::exchange(undecided_, kNone));
+    const std::vector<CallId> more = CallsAffecting(
+        request_.model(), std::exchange(undecided_, kNone), request_.excluded, budget_);
     if (CountThroughLast(more, calls_) > 0) Polish(budget_.left() / 4);
     banned_.insert(banned_.end(), more.begin(), more.end());
     SortUnique(banned_);
@@ -214,23 +213,6 @@ class GoalKeeper {
 
 }  // namespace
 
-std::vector<GoalVerdict> RankGoals(const std::vector<Goal>& goals, const State& state) {
-  std::vector<GoalVerdict> ranked(goals.size());
-  for (int goal = 0; goal < std::ssize(goals); ++goal) {
-    const Scalar now = Evaluator(state, {}).Evaluate(goals[goal].condition);
-    ranked[goal].goal = goal;
-    ranked[goal].holds_now = now.is_true();
-    if (!now.is_true())
-      ranked[goal].verdict = now.known() ? Verdict::kLimitReached : Verdict::kUnknown;
-  }
-  if (ranked.size() > 1) {
-    std::ranges::sort(ranked, {}, [&](const GoalVerdict& one) {
-      return std::tuple(goals[one.goal].priority, !one.holds_now, one.goal);
-    });
-  }
-  return ranked;
-}
-
 CallSequence KeepGoals(const Request& request, int64_t optimizing_effort, Budget& budget,
                        Plan& plan) {
   GoalSet all;
@@ -262,18 +244,6 @@ CallSequence KeepGoals(const Request& request, int64_t optimizing_effort, Budget
     together.AppendCalls(calls);
   }
   plan.optimal = calls.empty() || together.optimal();
-  return calls;
-}
-
-std::vector<CallId> CallsAffecting(const Request& request, int goal) {
-  const Model& model = request.model();
-  std::vector<Tracking> tracking = FindRelevance(model, {&goal, 1}, request.excluded).tracking;
-  for (Var variable : model.goal_reads[goal]) tracking[variable] = Tracking::kValue;
-  std::vector<CallId> calls;
-  for (CallId call = 0; call < std::ssize(model.calls); ++call) {
-    const auto matters = [&](Var variable) { return tracking[variable] != Tracking::kNothing; };
-    if (std::ranges::any_of(model.assigns[call], matters)) calls.push_back(call);
-  }
   return calls;
 }
 

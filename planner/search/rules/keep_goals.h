@@ -6,23 +6,15 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "planner/search/plan.h"
 #include "planner/search/rules/request.h"
 
 namespace surefoot::search {
 
-// The goals by rank, each with the verdict that an empty plan would have if nothing else were
-// possible: kAlreadyHolds, kUnknown, or else kLimitReached.
-std::vector<GoalVerdict> RankGoals(const std::vector<Goal>& goals, const State& state);
-
 // Returns the steps, in an order that works. Sets `plan.optimal`, and the verdict of each ranked
 // goal that is given up. A kept goal that does not hold now becomes kPlanned.
 CallSequence KeepGoals(const Request& request, int64_t optimizing_effort, Budget& budget,
                        Plan& plan);
-
-// The calls, in ascending order, that assign something on which the goal depends.
-std::vector<CallId> CallsAffecting(const Request& request, int goal);
 
 }  // namespace surefoot::search

@@ -14,8 +14,10 @@ namespace {
 constexpr int kFewOperators = 32;
 
 void Merge(const Update& update, std::vector<Update>& updates) {
-  const auto same = std::ranges::find(updates, update.word, &Update::word);
-  if (same == updates.end()) return updates.push_back(update);
+  // Words mostly come in ascending order, so a long list is not searched to its start.
+  const auto recent = std::span(updates).last(std::min<size_t>(updates.size(), 8));
+  const auto same = std::ranges::find(recent, update.word, &Update::word);
+  if (same == recent.end()) return updates.push_back(update);
   same->clear |= update.clear;
   same->set |= update.set;
 }
@@ -32,16 +34,23 @@ class TaskCompiler {
   bool Compile(std::span<const int> goals, Budget& budget) {
     task_.calls = relevance_.calls;
     next_rule_ = task_.goal_rule() + 1;
+    const auto keep_going = [&] { return budget.Continue(rules_.TakeWork()); };
     for (OperatorId op = 0; op < task_.operator_count(); ++op) {
       AddOperator(op);
-      if (!budget.Continue(20 * (1 + std::ssize(model_.effects[task_.calls[op]])))) return false;
+      if (!keep_going()) return false;
     }
     for (int goal : goals) rules_.Require(model_.goals[goal]);
     rules_.Add(task_.goal());
     rules_.Finish(task_.operator_count());
-    for (const Branch& branch : branches_) AddBranch(branch);
+    for (const Branch& branch : branches_) {
+      AddBranch(branch);
+      if (!keep_going()) return false;
+    }
     for (const std::vector<Update>& updates : slow_updates_) task_.updates.Append(updates);
-    for (Fact fact = task_.first_disjunction; fact < task_.always(); ++fact) AddAlternatives(fact);
+    for (Fact fact = task_.first_disjunction; fact < task_.always(); ++fact) {
+      AddAlternatives(fact);
+      if (!keep_going()) return false;
+    }
     rules_.Index();
     FileCandidates();
     task_.as_words = WordTask::From(task_);
@@ -90,9 +99,7 @@ class TaskCompiler {
 
   // What a write does to a state, apart from storing a computed value.
   void AddUpdates(WriteId id, std::vector<Update>& updates) {
-    for (const auto& [fact, truth] : rules_.StoredFactsSettledBy(id)) {
-      Merge({WordOf(fact), BitOf(fact), truth ? BitOf(fact) : 0}, updates);
-    }
+    for (const Update& update : rules_.StoredUpdatesOf(id)) Merge(update, updates);
     const Write& write = model_.writes[id];
     const int word = task_.registers[write.variable].word;
     if (word != kNone && model_.formulas.IsConstant(write.value)) {
@@ -164,6 +171,7 @@ class TaskCompiler {
 
 std::unique_ptr<const Task> CompileTask(const Model& model, std::span<const int> goals,
                                         Relevance relevance, Budget& budget) {
+  if (budget.interrupted()) return nullptr;
   auto task = std::make_unique<Task>();
   TaskCompiler compiler(model, std::move(relevance), *task);
   if (!compiler.Compile(goals, budget)) return nullptr;

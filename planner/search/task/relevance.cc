@@ -8,8 +8,9 @@ namespace {
 
 class RelevanceFinder {
  public:
-  RelevanceFinder(const Model& model, std::span<const CallId> banned)
+  RelevanceFinder(const Model& model, std::span<const CallId> banned, Budget& budget)
       : model_(model),
+        budget_(budget),
         formulas_(model.formulas),
         reasons_(model.calls.size(), kUnused),
         tracked_(formulas_.size()),
@@ -28,7 +29,7 @@ class RelevanceFinder {
     for (int goal : goals) {
       for (FormulaId condition : model_.goals[goal]) Need(condition);
     }
-    while (!new_writes_.empty() || !new_tracking_.empty()) {
+    while ((!new_writes_.empty() || !new_tracking_.empty()) && !budget_.interrupted()) {
       const bool is_write = !new_writes_.empty();
       std::vector<int>& pending = is_write ? new_writes_ : new_tracking_;
       const int next = pending.back();
@@ -75,6 +76,7 @@ class RelevanceFinder {
       return;
     }
     for (Var variable : formulas_.variables(condition)) {
+      if (!budget_.Continue(1 + std::ssize(model_.writes_to[variable]))) return;
       for (WriteId write : model_.writes_to[variable]) {
         if (!useful_[write] && model_.Helps(write, condition)) MarkUseful(write);
       }
@@ -114,6 +116,7 @@ class RelevanceFinder {
 
   void Use(CallId call, WriteId reason) {
     reasons_[call] = reason;
+    if (!budget_.Continue(10 + 4 * std::ssize(model_.effects[call]))) return;
     for (FormulaId condition : model_.preconditions[call]) {
       MerelyAvoidsRepeating(reason, condition) ? Track(condition) : Need(condition);
     }
@@ -137,7 +140,7 @@ class RelevanceFinder {
     for (WriteId write : model_.writes_to[variable]) {
       for (CallId call : model_.writers[write]) {
         if (!IsUsed(call)) continue;
-        for (const Effect& effect : model_.effects[call]) {
+        for (const Effect& effect : model_.EffectsAround(call, variable)) {
           if (effect.write == write) Visit(effect);
         }
       }
@@ -157,6 +160,7 @@ class RelevanceFinder {
   }
 
   const Model& model_;
+  Budget& budget_;
   const Formulas& formulas_;
   Relevance found_;
   std::vector<WriteId> reasons_;  // By call.
@@ -171,14 +175,28 @@ class RelevanceFinder {
 }  // namespace
 
 Relevance FindRelevance(const Model& model, std::span<const int> goals,
-                        std::span<const CallId> banned) {
-  return RelevanceFinder(model, banned).Find(goals);
+                        std::span<const CallId> banned, Budget& budget) {
+  return RelevanceFinder(model, banned, budget).Find(goals);
 }
 
-Relevance RelevanceToEveryCall(const Model& model) {
-  RelevanceFinder finder(model, {});
+Relevance RelevanceToEveryCall(const Model& model, Budget& budget) {
+  RelevanceFinder finder(model, {}, budget);
   finder.UseEveryCall();
   return std::move(finder).Find({});
+}
+
+std::vector<CallId> CallsAffecting(const Model& model, int goal, std::span<const CallId> banned,
+                                   Budget& budget) {
+  std::vector<Tracking> tracking = FindRelevance(model, {&goal, 1}, banned, budget).tracking;
+  for (Var variable : model.goal_reads[goal]) tracking[variable] = Tracking::kValue;
+  const auto matters = [&](Var variable) {
+    return tracking[variable] != Tracking::kNothing || budget.interrupted();
+  };
+  std::vector<CallId> calls;
+  for (CallId call = 0; call < std::ssize(model.calls); ++call) {
+    if (std::ranges::any_of(model.assigns[call], matters)) calls.push_back(call);
+  }
+  return calls;
 }
 
 }  // namespace surefoot::search

@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "planner/search/budget.h"
 #include "planner/search/model/model.h"
 
 namespace surefoot::search {
@@ -28,11 +29,16 @@ struct Relevance {
   std::vector<Tracking> tracking;     // By variable.
 };
 
-// `banned` is ascending.
+// `banned` is ascending. If the budget is interrupted, the result is incomplete.
 Relevance FindRelevance(const Model& model, std::span<const int> goals,
-                        std::span<const CallId> banned);
+                        std::span<const CallId> banned, Budget& budget);
 
 // What it takes to tell when each of the model's calls applies.
-Relevance RelevanceToEveryCall(const Model& model);
+Relevance RelevanceToEveryCall(const Model& model, Budget& budget);
+
+// The calls, in ascending order, that assign something on which the goal depends; or all that
+// assign anything, if the budget is interrupted.
+std::vector<CallId> CallsAffecting(const Model& model, int goal, std::span<const CallId> banned,
+                                   Budget& budget);
 
 }  // namespace surefoot::search

@@ -21,33 +21,37 @@ RuleWriter::RuleWriter(Task& task, const std::vector<Fact>& fact_of)
     : task_(task),
       model_(*task.model),
       fact_of_(fact_of),
-      settled_(model_.writes.size()),
+      stored_updates_(model_.writes.size()),
       tally_of_(task.fact_count(), kNone) {}
 
 void RuleWriter::Require(std::span<const FormulaId> conditions) {
   for (FormulaId condition : conditions) preconditions_.push_back(fact_of_[condition]);
 }
 
-const RuleWriter::SettledFacts& RuleWriter::StoredFactsSettledBy(WriteId write) {
-  std::optional<SettledFacts>& settled = settled_[write];
-  if (settled) return *settled;
-  settled.emplace();
-  if (model_.writes[write].increment) return *settled;
+std::span<const Update> RuleWriter::StoredUpdatesOf(WriteId write) {
+  auto& updates = stored_updates_[write];
+  if (updates) return *updates;
+  updates.emplace();
+  if (model_.writes[write].increment) return *updates;
   for (Fact fact : task_.facts_of[model_.writes[write].variable]) {
-    if (task_.IsStored(fact)) {
-      settled->emplace_back(fact, *model_.Settles(write, task_.conditions[fact]));
-    }
+    if (!task_.IsStored(fact)) break;
+    if (updates->empty() || updates->back().word != WordOf(fact))
+      updates->push_back({WordOf(fact)});
+    updates->back().clear |= BitOf(fact);
+    if (*model_.Settles(write, task_.conditions[fact])) updates->back().set |= BitOf(fact);
+    ++work_;
   }
-  return *settled;
+  return *updates;
 }
 
 void RuleWriter::Perform(WriteId id) {
-  for (const auto& [fact, truth] : StoredFactsSettledBy(id)) {
-    if (truth) Add(fact);
+  for (const Update& update : StoredUpdatesOf(id)) {
+    for (int bit : Members(update.set)) Add(update.word * kWordBits + bit);
   }
   const Write& write = model_.writes[id];
   if (task_.registers[write.variable].word == kNone) return;
   register_writes_.push_back(id);
+  work_ += 4 * std::ssize(task_.facts_of[write.variable]);
   for (Fact fact : task_.facts_of[write.variable]) {
     if (task_.IsStored(fact)) continue;
     if (write.increment && task_.linear[fact] != nullptr) {
@@ -90,6 +94,7 @@ void RuleWriter::ResolveTally(const Tally& tally, OperatorId owner) {
 
 void RuleWriter::Finish(OperatorId owner) {
   for (const Tally& tally : tallies_) ResolveTally(tally, owner);
+  work_ += 20 + 4 * (std::ssize(preconditions_) + std::ssize(adds_));
   SortUnique(preconditions_);
   SortUnique(adds_);
   // A rule is no way to a fact that it needs.

@@ -13,8 +13,6 @@ namespace surefoot::search {
 // Appends rules to a task whose facts are laid out, one at a time.
 class RuleWriter {
  public:
-  using SettledFacts = absl::InlinedVector<std::pair<Fact, bool>, 2>;
-
   RuleWriter(Task& task, const std::vector<Fact>& fact_of);
 
   void Require(std::span<const FormulaId> conditions);
@@ -25,7 +23,10 @@ class RuleWriter {
   // Call once, after the last rule.
   void Index();
 
-  const SettledFacts& StoredFactsSettledBy(WriteId write);
+  // What a write does to the stored facts, in the order of their words.
+  std::span<const Update> StoredUpdatesOf(WriteId write);
+  // The work since the last call, for polling.
+  int64_t TakeWork() { return std::exchange(work_, 0); }
 
  private:
   // What the writes of the current rule do to one linear test.
@@ -41,7 +42,8 @@ class RuleWriter {
   Task& task_;
   const Model& model_;
   const std::vector<Fact>& fact_of_;
-  std::vector<std::optional<SettledFacts>> settled_;  // By write.
+  std::vector<std::optional<absl::InlinedVector<Update, 1>>> stored_updates_;  // By write.
+  int64_t work_ = 0;
 
   std::vector<Fact> preconditions_;
   std::vector<Fact> adds_;
