@@ -10,6 +10,7 @@
 #include "client/cli/remote/advice.h"
 #include "client/cli/remote/connection.h"
 #include "client/cli/remote/fetch.h"
+#include "client/cli/terminal/console.h"
 #include "client/cli/terminal/stop_on_interrupt.h"
 #include "client/cli/terminal/words.h"
 #include "client/cli/think/narrator.h"
