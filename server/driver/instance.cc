@@ -5,11 +5,14 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "google/protobuf/util/message_differencer.h"
 #include "planner/roles/check_role.h"
 #include "planner/roles/messages.h"
+#include "planner/runs/doubts.h"
 #include "planner/runs/error.h"
 #include "server/store/doubt_table.h"
+#include "server/store/run_table.h"
 
 namespace surefoot::server {
 namespace {
@@ -208,6 +211,21 @@ std::vector<NamedValue> Differences(const State& before, const State& now) {
     }
   });
   return differences;
+}
+
+absl::StatusOr<InstanceWrite> EndStoredRun(Database& database, const Instance& instance,
+                                           v1::Failure failure, const std::string& message) {
+  absl::StatusOr<std::optional<v1::Run>> run = ReadRunHeader(database, instance.head.run_id);
+  SUREFOOT_TRY(run.status());
+  const absl::StatusOr<int> plans = CountPlans(database, instance.head.run_id);
+  SUREFOOT_TRY(plans.status());
+  InstanceWrite write = instance.NextWrite();
+  write.run_id = std::exchange(write.head.run_id, "");
+  write.live_run_changed = true;
+  write.head.dispatch = nullptr;
+  write.run = EndAbandonedRun(std::move(*run).value_or(v1::Run()), *plans,
+                              instance.head.dispatch.get(), failure, message, absl::Now());
+  return write;
 }
 
 absl::Status InstanceNotFound(const std::string& name) {

@@ -61,6 +61,10 @@ void AddChanges(const Changes& changes, const World& world, InstanceWrite& write
 // The values in `now` that are new or different since `before`.
 std::vector<NamedValue> Differences(const State& before, const State& now);
 
+// The write that ends the instance's stored run, which is not live on this server.
+absl::StatusOr<InstanceWrite> EndStoredRun(Database& database, const Instance& instance,
+                                           v1::Failure failure, const std::string& message);
+
 absl::Status InstanceNotFound(const std::string& name);
 absl::Status RunInProgress(const std::string& instance, const std::string& run_id);
 

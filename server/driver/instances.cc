@@ -4,11 +4,8 @@
 #include <utility>
 
 #include "absl/container/inlined_vector.h"
-#include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "planner/runs/doubts.h"
 #include "planner/runs/error.h"
-#include "server/store/run_table.h"
 #include "server/telemetry/log.h"
 
 namespace surefoot::server {
@@ -36,21 +33,23 @@ bool IsWatched(const Resident& resident, const std::vector<std::string>& roles) 
 }  // namespace
 
 struct Instances::Entry {
-  enum class Waiting : uint8_t { kNo, kForOperation, kForAbandonedRun };
+  enum class Waiting : uint8_t { kNo, kForRead, kForOwnWrite, kForAbandonedRun };
 
   void FinishFirst(const absl::Status& status) {
     const std::unique_ptr<Operation> operation = std::move(queue.front());
     queue.pop_front();
     races = 0;
+    if (read_for > 0) --read_for;
     operation->Finish(resident, status);
   }
 
   Resident resident;
   std::list<std::unique_ptr<Operation>> queue;
-  Waiting commit = Waiting::kNo;  // Whether it has a write in the batch, and whose.
-  bool busy = false;              // One of its operations or observers is being called.
-  bool stale = true;              // The store may hold something else.
-  uint64_t role_changes = 0;      // RoleCatalog::changes when it was last read.
+  Waiting waiting = Waiting::kNo;  // On behalf of the first operation.
+  size_t read_for = 0;             // How many of the operations came before it was last read.
+  bool busy = false;               // One of its operations or observers is being called.
+  bool stale = true;               // The store may hold something else.
+  uint64_t role_changes = 0;       // RoleCatalog::changes when it was last read.
   int races = 0;
   std::optional<std::list<Entry*>::iterator> parking;
 };
@@ -137,27 +136,32 @@ std::string Instances::FindRunning(const std::string& role) const {
   return "";
 }
 
-// Takes the entry's operations until one has a write. It may delete the entry.
+// Takes the entry's operations until one has to wait for the store. It may delete the entry.
 void Instances::Pump(Entry& entry) {
-  if (entry.busy || entry.commit != Entry::Waiting::kNo) return;
+  if (entry.busy || entry.waiting != Entry::Waiting::kNo) return;
   entry.busy = true;
   std::optional<InstanceWrite> write;
   while (!write && !entry.queue.empty()) {
-    Operation& operation = *entry.queue.front();
-    absl::Status status = Refresh(entry, operation.tolerates_lag());
-    const bool abandoned = status.ok() && IsAbandoned(entry);
+    if (MustRead(entry)) {
+      entry.waiting = Entry::Waiting::kForRead;
+      entry.busy = false;
+      if (unread_.empty()) loop_.Post([this] { Read(); });
+      return unread_.push_back(&entry);
+    }
+    absl::Status status;
+    const bool abandoned = IsAbandoned(entry);
     if (abandoned) {
       absl::StatusOr<InstanceWrite> ending =
           EndStoredRun(database_, *entry.resident.instance, v1::FAILURE_INTERRUPTED,
                        "the server that drove the run stopped, or lost its store");
       status = ending.status();
       if (ending.ok()) write = *std::move(ending);
-    } else if (status.ok()) {
-      status = operation.Decide(entry.resident, write);
+    } else {
+      status = entry.queue.front()->Decide(entry.resident, write);
       if (write) status.Update(CheckSize(*write, entry.resident.instance));
     }
     if (status.ok() && write) {
-      entry.commit = abandoned ? Entry::Waiting::kForAbandonedRun : Entry::Waiting::kForOperation;
+      entry.waiting = abandoned ? Entry::Waiting::kForAbandonedRun : Entry::Waiting::kForOwnWrite;
     } else {
       write.reset();
       entry.FinishFirst(status);
@@ -169,26 +173,53 @@ void Instances::Pump(Entry& entry) {
   batch_.push_back(*std::move(write));
 }
 
-// Makes the copy in memory match the store, and tells the observers what that changed.
-absl::Status Instances::Refresh(Entry& entry, bool tolerate_lag) {
-  const bool may_lag = database_.shared() || entry.role_changes != roles_.changes();
-  if (!entry.stale && (tolerate_lag || !may_lag)) return absl::OkStatus();
+// One read serves all the operations that came before it: none of them could know of a later write.
+bool Instances::MustRead(const Entry& entry) const {
+  if (entry.stale) return true;
+  if (entry.queue.front()->tolerates_lag()) return false;
+  return entry.role_changes != roles_.changes() || (database_.shared() && entry.read_for == 0);
+}
 
-  absl::StatusOr<std::optional<InstanceHead>> read = ReadHead(database_, entry.resident.name);
-  SUREFOOT_TRY(read.status());
-  std::optional<InstanceHead>& head = *read;
+void Instances::Read() {
+  const std::vector<Entry*> entries = std::exchange(unread_, {});
+  std::vector<std::string_view> names;
+  for (Entry* entry : entries) {
+    names.emplace_back(entry->resident.name);
+    entry->read_for = entry->queue.size();
+  }
+  absl::StatusOr<std::vector<InstanceHead>> heads = ReadHeads(database_, names);
+  size_t next = 0;
+  for (Entry* entry : entries) {
+    entry->busy = true;
+    entry->waiting = Entry::Waiting::kNo;
+    absl::Status status = heads.status();
+    if (status.ok()) {
+      const bool exists = next < heads->size() && (*heads)[next].name == entry->resident.name;
+      status = Refresh(*entry, exists ? &(*heads)[next++] : nullptr);
+    }
+    if (!status.ok()) {
+      entry->read_for = 0;
+      // ABORTED says that it was deleted under the read, which is then repeated.
+      if (!absl::IsAborted(status)) entry->FinishFirst(status);
+    }
+    entry->busy = false;
+    Pump(*entry);
+  }
+}
+
+// Makes the copy in memory match the store, and tells the observers what that changed.
+absl::Status Instances::Refresh(Entry& entry, InstanceHead* head) {
   std::optional<Instance>& instance = entry.resident.instance;
-  if (instance && (!head || head->id != instance->head.id)) {
+  if (instance && (head == nullptr || head->id != instance->head.id)) {
     instance.reset();
     Notify(entry.resident, nullptr, {});
   }
-  if (head && instance && head->revision == instance->head.revision &&
+  if (head != nullptr && instance && head->revision == instance->head.revision &&
       head->role_etag == instance->head.role_etag) {
-    instance->head = *std::move(head);
-  } else if (head) {
+    instance->head = std::move(*head);
+  } else if (head != nullptr) {
     absl::StatusOr<Instance> loaded =
-        Instance::Load(database_, roles_, *std::move(head), instance ? &*instance : nullptr);
-    if (absl::IsAborted(loaded.status())) return Refresh(entry, false);
+        Instance::Load(database_, roles_, std::move(*head), instance ? &*instance : nullptr);
     SUREFOOT_TRY(loaded.status());
     std::vector<NamedValue> changed;
     if (instance && !entry.resident.observers.empty()) {
@@ -233,7 +264,7 @@ void Instances::Commit() {
 void Instances::Settle(Entry& entry, const InstanceWrite& write,
                        const absl::StatusOr<bool>& applied) {
   const bool for_operation =
-      std::exchange(entry.commit, Entry::Waiting::kNo) == Entry::Waiting::kForOperation;
+      std::exchange(entry.waiting, Entry::Waiting::kNo) == Entry::Waiting::kForOwnWrite;
   if (!applied.ok() || !*applied) {
     entry.stale = true;
     if (!applied.ok()) return entry.FinishFirst(applied.status());
@@ -277,21 +308,6 @@ void Instances::Park(Entry& entry) {
     parked_bytes_ -= oldest.instance->bytes;
     entries_.erase(entries_.find(oldest.name));
   }
-}
-
-absl::StatusOr<InstanceWrite> EndStoredRun(Database& database, const Instance& instance,
-                                           v1::Failure failure, const std::string& message) {
-  absl::StatusOr<std::optional<v1::Run>> run = ReadRunHeader(database, instance.head.run_id);
-  SUREFOOT_TRY(run.status());
-  const absl::StatusOr<int> plans = CountPlans(database, instance.head.run_id);
-  SUREFOOT_TRY(plans.status());
-  InstanceWrite write = instance.NextWrite();
-  write.run_id = std::exchange(write.head.run_id, "");
-  write.live_run_changed = true;
-  write.head.dispatch = nullptr;
-  write.run = EndAbandonedRun(std::move(*run).value_or(v1::Run()), *plans,
-                              instance.head.dispatch.get(), failure, message, absl::Now());
-  return write;
 }
 
 }  // namespace surefoot::server

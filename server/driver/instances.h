@@ -4,7 +4,7 @@
 // and decides on a write; the writes of all instances wait for the end of the loop's round and are
 // committed together; only then does the copy in memory change and the operation finish. So
 // nothing is seen or acknowledged before it is durable, and the busier the server is, the more
-// each commit carries.
+// each commit carries. Instances that must first be read are read together in the same way.
 
 #pragma once
 
@@ -97,7 +97,9 @@ class Instances {
   class Visitor;
 
   void Pump(Entry& entry);
-  absl::Status Refresh(Entry& entry, bool tolerate_lag);
+  bool MustRead(const Entry& entry) const;
+  void Read();
+  absl::Status Refresh(Entry& entry, InstanceHead* head);
   bool IsAbandoned(const Entry& entry) const;
   void Commit();
   void Settle(Entry& entry, const InstanceWrite& write, const absl::StatusOr<bool>& applied);
@@ -113,13 +115,10 @@ class Instances {
   absl::flat_hash_map<std::string, std::unique_ptr<Entry>> entries_;
   std::list<Entry*> parked_;  // Those not in use, least recently used first.
   size_t parked_bytes_ = 0;
+  std::vector<Entry*> unread_;
   std::vector<InstanceWrite> batch_;
   std::vector<InstanceWrite> committing_;  // Swapped with the batch, so that both keep their room.
   absl::flat_hash_set<std::string> failed_visits_;
 };
-
-// The write that ends the instance's stored run, which is not live on this server.
-absl::StatusOr<InstanceWrite> EndStoredRun(Database& database, const Instance& instance,
-                                           v1::Failure failure, const std::string& message);
 
 }  // namespace surefoot::server

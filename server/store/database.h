@@ -14,6 +14,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -71,6 +72,14 @@ class Database {
   // Inside a transaction, it sees that transaction's writes. `visit` must not use this object.
   virtual absl::Status Query(const char* sql, SqlValues values,
                              absl::FunctionRef<void(const Row&)> visit) = 0;
+
+  // Outside a transaction: a Query for each key, as its one parameter. They may share a round trip.
+  virtual absl::Status QueryEach(const char* sql, std::span<const std::string_view> keys,
+                                 absl::FunctionRef<void(const Row&)> visit) {
+    absl::Status status;
+    for (size_t i = 0; i < keys.size() && status.ok(); ++i) status = Query(sql, {keys[i]}, visit);
+    return status;
+  }
 
   // A transaction is Begin, any number of Execute, Flush and Query, then Commit or Rollback.
   // Statements may be sent without waiting, so the first error is kept: it makes the rest of the

@@ -1,5 +1,6 @@
 #include "server/store/instance_table.h"
 
+#include <array>
 #include <utility>
 
 #include "planner/roles/messages.h"
@@ -61,10 +62,20 @@ absl::StatusOr<std::vector<InstanceHead>> QueryHeads(Database& database, const c
 
 absl::StatusOr<std::optional<InstanceHead>> ReadHead(Database& database, const std::string& name) {
   absl::StatusOr<std::vector<InstanceHead>> heads =
-      QueryHeads(database, SELECT_HEADS "WHERE i.name = $1", {name});
+      ReadHeads(database, std::array{std::string_view(name)});
   SUREFOOT_TRY(heads.status());
   if (heads->empty()) return std::nullopt;
   return std::move(heads->front());
+}
+
+absl::StatusOr<std::vector<InstanceHead>> ReadHeads(Database& database,
+                                                    std::span<const std::string_view> names) {
+  std::vector<InstanceHead> heads;
+  MessageReader reader;
+  SUREFOOT_TRY(database.QueryEach(SELECT_HEADS "WHERE i.name = $1", names,
+                                  [&](const Row& row) { heads.push_back(HeadFrom(row, reader)); }));
+  SUREFOOT_TRY(reader.status());
+  return heads;
 }
 
 absl::StatusOr<std::vector<InstanceHead>> ListHeads(Database& database, const std::string& role,

@@ -71,6 +71,9 @@ absl::StatusOr<std::vector<bool>> CommitWrites(Database& database,
                                                std::span<const InstanceWrite> writes);
 
 absl::StatusOr<std::optional<InstanceHead>> ReadHead(Database& database, const std::string& name);
+// Of those that exist, in the order of `names`.
+absl::StatusOr<std::vector<InstanceHead>> ReadHeads(Database& database,
+                                                    std::span<const std::string_view> names);
 
 // Up to `limit` instances whose names sort after `after`: those of `role`, unless that is empty.
 absl::StatusOr<std::vector<InstanceHead>> ListHeads(Database& database, const std::string& role,

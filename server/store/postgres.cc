@@ -43,9 +43,22 @@ class Postgres final : public Database {
     SUREFOOT_TRY(error_);
     const absl::StatusOr<Pipeline*> pipeline = transaction_ ? transaction_ : link_.Get(true);
     SUREFOOT_TRY(pipeline.status());
-    (*pipeline)->Queue(sql, values);
+    (*pipeline)->QueueQuery(sql, values);
     SUREFOOT_TRY(transaction_ ? Flush() : (*pipeline)->Sync(timeouts_.answer));
     (*pipeline)->TakeRows(visit);
+    return absl::OkStatus();
+  }
+
+  absl::Status QueryEach(const char* sql, std::span<const std::string_view> keys,
+                         absl::FunctionRef<void(const Row&)> visit) override {
+    const absl::StatusOr<Pipeline*> pipeline = link_.Get(true);
+    SUREFOOT_TRY(pipeline.status());
+    for (size_t i = 0; i < keys.size(); ++i) {
+      (*pipeline)->QueueQuery(sql, {keys[i]});
+      if (i + 1 < keys.size() && !(*pipeline)->full()) continue;
+      SUREFOOT_TRY((*pipeline)->Sync(timeouts_.answer));
+      (*pipeline)->TakeRows(visit);
+    }
     return absl::OkStatus();
   }
 

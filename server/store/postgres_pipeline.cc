@@ -128,7 +128,13 @@ void Pipeline::Queue(const char* sql, SqlValues values, int64_t* changed) {
   for (const int length : parameters.lengths) queued_bytes_ += length;
 }
 
+void Pipeline::QueueQuery(const char* sql, SqlValues values) {
+  Queue(sql, values);
+  if (broken_.ok()) awaited_.back().keeps_rows = true;
+}
+
 absl::Status Pipeline::Sync(absl::Duration patience) {
+  rows_.clear();
   lock_timed_out_ = false;
   if (broken_.ok()) BreakUnless(PQpipelineSync(connection_.get()));
   absl::Status status;
@@ -170,7 +176,7 @@ absl::Status Pipeline::Accept(const Awaited& awaited, Pq<PGresult, PQclear> resu
   const ExecStatusType kind = PQresultStatus(result.get());
   if (kind == PGRES_COMMAND_OK || kind == PGRES_TUPLES_OK) {
     if (awaited.changed != nullptr) *awaited.changed = std::atoll(PQcmdTuples(result.get()));
-    rows_ = std::move(result);
+    if (awaited.keeps_rows) rows_.push_back(std::move(result));
     return absl::OkStatus();
   }
   if (awaited.preparing != nullptr) prepared_.erase(awaited.preparing);
@@ -190,8 +196,9 @@ absl::Status Pipeline::Accept(const Awaited& awaited, Pq<PGresult, PQclear> resu
 }
 
 void Pipeline::TakeRows(absl::FunctionRef<void(const Row&)> visit) {
-  const Pq<PGresult, PQclear> rows = std::move(rows_);
-  for (int row = 0; row < PQntuples(rows.get()); ++row) visit(PostgresRow(rows.get(), row));
+  for (const Pq<PGresult, PQclear>& rows : std::exchange(rows_, {})) {
+    for (int row = 0; row < PQntuples(rows.get()); ++row) visit(PostgresRow(rows.get(), row));
+  }
 }
 
 std::vector<std::string> Pipeline::TakeNotifications() {

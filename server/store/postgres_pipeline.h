@@ -29,6 +29,9 @@ class Pipeline {
   // If not null, `changed` is set by Sync.
   void Queue(const char* sql, SqlValues values = {}, int64_t* changed = nullptr);
 
+  // For a statement whose rows are wanted.
+  void QueueQuery(const char* sql, SqlValues values);
+
   // Whether it is time to Sync. libpq takes quadratic time over a long backlog.
   bool full() const { return queued_bytes_ > kFullBytes; }
 
@@ -36,7 +39,7 @@ class Pipeline {
   // takes nothing and says nothing for `patience`.
   absl::Status Sync(absl::Duration patience);
 
-  // After a Sync that succeeded: the rows of its last statement.
+  // After a Sync that succeeded: the rows of its queries, in order.
   void TakeRows(absl::FunctionRef<void(const Row&)> visit);
 
   // The payloads that other sessions have sent to channels that this one listens on. Does not wait.
@@ -54,6 +57,7 @@ class Pipeline {
   struct Awaited {
     const char* preparing = nullptr;
     int64_t* changed = nullptr;
+    bool keeps_rows = false;
   };
 
   bool AwaitResult(absl::Duration patience);
@@ -66,7 +70,7 @@ class Pipeline {
   int names_made_ = 0;
   std::vector<Awaited> awaited_;
   size_t queued_bytes_ = 0;
-  Pq<PGresult, PQclear> rows_;
+  std::vector<Pq<PGresult, PQclear>> rows_;
   absl::Status broken_;
   bool lock_timed_out_ = false;
 };

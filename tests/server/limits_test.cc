@@ -153,7 +153,9 @@ TEST(Limits, HardSearchesWaitOnlyForEachOther) {
   std::thread loop([&] { rig.driver().loop.Run(); });
 
   std::vector<std::shared_ptr<FakeRpc>> hard(8);
-  for (auto& call : hard) call = rig.Open("Plan", absl::StrCat("instance: 'a' ", kEndlessOptions));
+  for (auto& call : hard) {
+    call = rig.Open("Plan", absl::StrCat("role_name: 'Endless' ", kEndlessOptions));
+  }
   EXPECT_NE(rig.Open("Plan", "role_name: 'Shop'")->Take(/*wait=*/true), nullptr);
   // One is running, or about to, and two wait.
   const auto count = [&](const char* reason) {

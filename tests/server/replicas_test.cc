@@ -9,6 +9,7 @@
 namespace surefoot::server {
 namespace {
 
+using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
 class Replicas : public ::testing::Test {
@@ -57,11 +58,9 @@ TEST_F(Replicas, AnInstanceHasOneRunAtATime) {
 TEST_F(Replicas, OfTwoStartsDecidedAtOnceOneLoses) {
   const auto first = one_.Open("Think", kStartA);
   const auto second = two_.Open("Think", kStartA);
-  for (int round = 0; round < 2; ++round) {  // Opening, then deciding; but not yet committing.
-    one_.driver().loop.RunReady();
-    two_.driver().loop.RunReady();
-  }
-  EXPECT_TRUE(one_.Step(*first).back().has_measure());
+  two_.database().before_next_transaction = [&] {
+    EXPECT_TRUE(one_.Step(*first).back().has_measure());
+  };
   EXPECT_THAT(two_.Step(*second), IsEmpty());
   EXPECT_EQ(ReasonOf(second->status()), "RUN_IN_PROGRESS");
 }
@@ -139,11 +138,38 @@ TEST_F(Replicas, AServerPausedPastItsLeaseCanWriteNothingMore) {
 }
 
 TEST_F(Replicas, AnUpdateCheckedAgainstAnOlderRoleIsCheckedAgain) {
-  const auto update = one_.Open("UpdateInstance", "name: 'a'" + Set("visits", 1));
-  one_.driver().loop.RunReady();  // Decided, but not yet committed.
-  ASSERT_EQ(two_.PutRole("{name: Shop, state: {paid: false}}"), "OK");
+  one_.database().before_next_transaction = [&] {
+    EXPECT_EQ(two_.PutRole("{name: Shop, state: {paid: false}}"), "OK");
+  };
+  EXPECT_EQ(one_.Try("UpdateInstance", "name: 'a'" + Set("visits", 1)), "INVALID_REPORT");
+}
+
+TEST_F(Replicas, CallsThatComeTogetherShareOneRead) {
+  ASSERT_EQ(one_.Try("CreateInstance", "name: 'c' role: 'Shop'"), "OK");
+  ASSERT_EQ(one_.Get("a").role(), one_.Get("c").role());
+  const int queries = one_.database().queries;
+  std::vector<std::shared_ptr<FakeRpc>> calls;
+  for (const char* name : {"a", "b", "c", "a"}) {
+    calls.push_back(one_.Open("GetInstance", absl::StrCat("name: '", name, "'")));
+  }
   one_.Settle();
-  EXPECT_EQ(ReasonOf(update->status()), "INVALID_REPORT");
+  EXPECT_EQ(one_.database().queries, queries + 1);
+  std::vector<std::string> reasons(calls.size());
+  std::ranges::transform(calls, reasons.begin(),
+                         [](auto& call) { return ReasonOf(call->status()); });
+  EXPECT_THAT(reasons, ElementsAre("OK", "INSTANCE_NOT_FOUND", "OK", "OK"));
+}
+
+TEST_F(Replicas, ACallThatComesDuringAReadGetsItsOwn) {
+  std::shared_ptr<FakeRpc> later;
+  ASSERT_EQ(one_.Get().run_id(), "");
+  one_.database().after_next_query = [&] {
+    EXPECT_EQ(two_.Try("UpdateInstance", "name: 'a'" + Set("visits", 1)), "OK");
+    later = one_.Open("GetInstance", "name: 'a'");
+  };
+  const std::string etag = one_.Get().etag();
+  const auto response = later->Take();
+  EXPECT_NE(dynamic_cast<const v1::GetInstanceResponse&>(*response).instance().etag(), etag);
 }
 
 }  // namespace

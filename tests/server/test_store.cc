@@ -45,12 +45,27 @@ TestConnection::TestConnection(TestStore& store)
   if (!inner_) inner_ = OpenStore(store.url_, kLongLease).value();
 }
 
-absl::Status TestConnection::Query(const char* sql, SqlValues values,
-                                   absl::FunctionRef<void(const Row&)> visit) {
+absl::Status TestConnection::Ask(absl::FunctionRef<absl::Status()> query) {
+  ++queries;
   if (fault == Fault::kEverythingFails) return StoreError("injected");
-  absl::Status status = inner().Query(sql, values, visit);
+  absl::Status status = query();
   if (after_next_query) std::exchange(after_next_query, nullptr)();
   return status;
+}
+
+absl::Status TestConnection::Query(const char* sql, SqlValues values,
+                                   absl::FunctionRef<void(const Row&)> visit) {
+  return Ask([&] { return inner().Query(sql, values, visit); });
+}
+
+absl::Status TestConnection::QueryEach(const char* sql, std::span<const std::string_view> keys,
+                                       absl::FunctionRef<void(const Row&)> visit) {
+  return Ask([&] { return inner().QueryEach(sql, keys, visit); });
+}
+
+void TestConnection::Begin(Lock lock) {
+  if (before_next_transaction) std::exchange(before_next_transaction, nullptr)();
+  inner().Begin(lock);
 }
 
 absl::Status TestConnection::Commit() {

@@ -49,7 +49,9 @@ class TestConnection final : public Database {
   absl::Status Adopt() override { return inner().Adopt(); }
   absl::Status Query(const char* sql, SqlValues values,
                      absl::FunctionRef<void(const Row&)> visit) override;
-  void Begin(Lock lock) override { inner().Begin(lock); }
+  absl::Status QueryEach(const char* sql, std::span<const std::string_view> keys,
+                         absl::FunctionRef<void(const Row&)> visit) override;
+  void Begin(Lock lock) override;
   void Execute(const char* sql, SqlValues values, int64_t* changed) override {
     inner().Execute(sql, values, changed);
   }
@@ -61,9 +63,12 @@ class TestConnection final : public Database {
 
   Fault fault = Fault::kNone;
   int commits = 0;
+  int queries = 0;
   std::function<void()> after_next_query;
+  std::function<void()> before_next_transaction;
 
  private:
+  absl::Status Ask(absl::FunctionRef<absl::Status()> query);
   Database& inner() { return *inner_; }
 
   TestStore& store_;

@@ -86,6 +86,16 @@ void MeasureLargeStates(const Settings& settings) {
     PrintCost(absl::StrCat("Think step, ", variables, " variables"),
               target.RunSteps("Think", role, kAgents, kSpell));
   }
+  std::string keyed = StagesRole("Keyed") + "  stock[bin]: 0\n";
+  std::string bins;
+  for (int i = 0; i < 10'000; ++i) {
+    absl::StrAppend(&keyed, "  stock[b", i, "]: 1\n");
+    absl::StrAppend(&bins, "b", i, ", ");
+  }
+  target.PutRole(absl::StrCat(keyed, "types: {bin: [", bins, "]}\n"));
+  target.CreateInstances("Keyed", 0, kAgents);
+  PrintCost("Think step, 10000 entries of one variable",
+            target.RunSteps("Think", "Keyed", kAgents, kSpell));
 }
 
 void MeasureContention(const Settings& settings) {
