@@ -6,11 +6,13 @@
 
 #include "absl/synchronization/mutex.h"
 #include "surefoot/v1/planner_service.grpc.pb.h"
+#include "tests/bench/service/bare_store.h"
 
 namespace surefoot::bench {
 namespace {
 
 struct BareService {
+  BareStore store;
   v1::PlannerService::AsyncService service;
   std::unique_ptr<grpc::ServerCompletionQueue> queue;
   v1::PlanResponse step;
@@ -68,6 +70,7 @@ class BareThink final : public BareCall {
     } else if (events_ % 2 == 1) {
       stream_.Read(&request_, this);
     } else if (events_ <= 2 * kBarePingPongs) {
+      if (request_.message().action_result().step() != 0) bare_.store.Commit();
       stream_.Write(bare_.pong, this);
     } else {
       stream_.Finish(grpc::Status::OK, this);
@@ -81,9 +84,9 @@ class BareThink final : public BareCall {
 
 }  // namespace
 
-void ServeBare() {
+void ServeBare(const std::string& store) {
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);  // As surefootd does.
-  BareService bare;
+  BareService bare{BareStore(store)};
   bare.step.mutable_step()->set_action(std::string(128, 'x'));
   bare.pong.mutable_message()->mutable_run_action()->set_action(std::string(128, 'x'));
   grpc::ServerBuilder builder;

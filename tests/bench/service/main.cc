@@ -24,8 +24,8 @@ int main(int argc, char** argv) try {
   std::vector<std::string> chosen;
   for (int i = 1; i < argc; ++i) {
     const std::string argument = argv[i];
-    if (argument == "--bare-server") {
-      ServeBare();
+    if (argument == "--bare-server" && i + 1 < argc) {
+      ServeBare(argv[++i]);
     } else if (argument == "--store" && i + 1 < argc) {
       settings.store = argv[++i];
     } else if (argument == "--replicas" && i + 1 < argc) {

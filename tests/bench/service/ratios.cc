@@ -1,13 +1,12 @@
 // The service beside its floor: bare gRPC and a bare SQLite commit.
 
-#include <sqlite3.h>
-
 #include <algorithm>
 #include <array>
 #include <filesystem>
 
 #include "surefoot/v1/instance_service.pb.h"
 #include "tests/bench/service/bare_server.h"
+#include "tests/bench/service/bare_store.h"
 #include "tests/bench/service/callers.h"
 #include "tests/bench/service/target.h"
 
@@ -21,7 +20,8 @@ constexpr absl::Duration kTurn = absl::Milliseconds(700);
 
 class Pinger final : public Caller {
  public:
-  explicit Pinger(Samples& pings) : pings_(pings) {
+  Pinger(Samples& pings, bool commit) : pings_(pings) {
+    request_.mutable_message()->mutable_action_result()->set_step(commit ? 1 : 0);
     request_.mutable_message()->mutable_action_result()->set_output(std::string(128, 'x'));
   }
 
@@ -55,28 +55,19 @@ class Floor {
   Floor() {
     testing::Eventually([&] { return !server_.Stdout().empty(); });
     channel_ = Connect(server_.Stdout());
-    sqlite3_open((folder_ / "bare.db").c_str(), &database_);
-    sqlite3_exec(database_,
-                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE t (x)",
-                 nullptr, nullptr, nullptr);
-    sqlite3_prepare_v2(database_, "INSERT INTO t VALUES (zeroblob(128))", -1, &insert_, nullptr);
-  }
-  Floor(const Floor&) = delete;
-  Floor& operator=(const Floor&) = delete;
-  ~Floor() {
-    sqlite3_finalize(insert_);
-    sqlite3_close(database_);
   }
 
   Cost Streams() {
     return Time([&] { return Drive({channel_}, SoldierPlans()); });
   }
 
-  Cost PingPongs(int streams) {
+  Cost PingPongs(int streams, bool commit = false) {
     return Time([&] {
       Samples pings;
       Load load{.method = "/surefoot.v1.PlannerService/Think", .two_way = true, .time = kTurn / 2};
-      for (int i = 0; i < streams; ++i) load.callers.push_back(std::make_unique<Pinger>(pings));
+      for (int i = 0; i < streams; ++i) {
+        load.callers.push_back(std::make_unique<Pinger>(pings, commit));
+      }
       Drive({channel_}, load);
       return pings;
     });
@@ -87,8 +78,7 @@ class Floor {
       Samples commits;
       for (const absl::Time end = absl::Now() + kTurn; absl::Now() < end;) {
         const absl::Time start = absl::Now();
-        if (sqlite3_step(insert_) != SQLITE_DONE) Fail(sqlite3_errmsg(database_));
-        sqlite3_reset(insert_);
+        store_.Commit();
         commits.Add(absl::Now() - start);
       }
       return commits;
@@ -103,11 +93,11 @@ class Floor {
     return CostOf(samples, samples.count(), CpuOf(server_) - cpu, absl::Now() - start);
   }
 
-  testing::Process server_{{std::filesystem::read_symlink("/proc/self/exe"), "--bare-server"}};
-  Channel channel_;
   testing::ScratchFolder folder_;
-  sqlite3* database_ = nullptr;
-  sqlite3_stmt* insert_ = nullptr;
+  testing::Process server_{
+      {std::filesystem::read_symlink("/proc/self/exe"), "--bare-server", folder_ / "served.db"}};
+  Channel channel_;
+  BareStore store_{folder_ / "bare.db"};
 };
 
 struct Series {
@@ -142,7 +132,7 @@ void MeasureRatios(const Settings& settings) {
         return true;
       }));
 
-  std::array<Series, 8> all = {{
+  std::array<Series, 9> all = {{
       {"bare stream of 3 messages, 64 at a time", [&] { return floor.Streams(); }},
       {"Plan of the Soldier, 64 at a time", [&] { return target.Measure(SoldierPlans()); }},
       {"bare ping-pong, 64 at a time", [&] { return floor.PingPongs(kCrowd); }},
@@ -151,6 +141,7 @@ void MeasureRatios(const Settings& settings) {
        [&] { return target.RunSteps("ExecuteViaHandle", "Stages", kCrowd, kTurn); }},
       {"bare ping-pong, alone", [&] { return floor.PingPongs(1); }},
       {"bare SQLite commit (in this process)", [&] { return floor.Commits(); }},
+      {"bare ping-pong with a commit, alone", [&] { return floor.PingPongs(1, /*commit=*/true); }},
       {"Think step, 1 agent", [&] { return target.RunSteps("Think", "Stages", 1, kTurn); }},
   }};
   for (int round = 0; round < kRounds; ++round) {
@@ -158,13 +149,15 @@ void MeasureRatios(const Settings& settings) {
   }
   for (const Series& series : all) PrintCost(series.label, series.Median());
 
-  const auto& [stream, plan, ping_pongs, think, handle, ping_pong, commit, lone_think] = all;
+  const auto& [stream, plan, ping_pongs, think, handle, ping_pong, commit, both, lone_think] = all;
   PrintFigure("loaded_mb", target.MemoryMb());
   PrintFigure("plan_cpu", plan.Median().cpu / stream.Median().cpu);
   PrintFigure("think_cpu", think.Median().cpu / ping_pongs.Median().cpu);
   PrintFigure("handle_cpu", handle.Median().cpu / ping_pongs.Median().cpu);
-  PrintFigure("step_latency",
-              lone_think.Median().p50 / (2 * (ping_pong.Median().p50 + commit.Median().p50)));
+  const double half_a_step = ping_pong.Median().p50 + commit.Median().p50;
+  PrintFigure("step_latency", lone_think.Median().p50 / (2 * half_a_step));
+  // What a server with no logic at all scores: a commit is slower between messages than in a loop.
+  PrintFigure("bare_step_latency", both.Median().p50 / half_a_step);
 }
 
 }  // namespace surefoot::bench
