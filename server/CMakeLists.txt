@@ -20,6 +20,11 @@ surefoot_program(surefootd
 # Messages are allocated on one thread and freed on another, where jemalloc saves a sixth of a
 # step's time. Sanitizers bring their own allocator.
 find_library(SUREFOOT_JEMALLOC jemalloc)
-if(SUREFOOT_JEMALLOC AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  target_link_libraries(surefootd PRIVATE ${SUREFOOT_JEMALLOC})
+find_path(SUREFOOT_JEMALLOC_HEADERS jemalloc/jemalloc.h)
+if(SUREFOOT_JEMALLOC AND SUREFOOT_JEMALLOC_HEADERS AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  add_library(surefoot_allocator INTERFACE)
+  target_sources(surefoot_allocator INTERFACE allocator.cc)
+  target_include_directories(surefoot_allocator SYSTEM INTERFACE ${SUREFOOT_JEMALLOC_HEADERS})
+  target_link_libraries(surefoot_allocator INTERFACE ${SUREFOOT_JEMALLOC})
+  target_link_libraries(surefootd PRIVATE surefoot_allocator)
 endif()

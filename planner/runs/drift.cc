@@ -1,5 +1,6 @@
 #include "planner/runs/drift.h"
 
+#include <algorithm>
 #include <map>
 
 #include "planner/roles/messages.h"
@@ -8,6 +9,11 @@ namespace surefoot {
 
 void WriteDrift(const Changes& predicted, const Changes& report, const State& state,
                 v1::StepResult& out) {
+  const auto same = [](const Change& a, const Change& b) {
+    return a.slot == b.slot && a.value == b.value;
+  };
+  if (std::ranges::equal(predicted, report, same)) return;
+
   // A side that does not name the slot leaves it as it was.
   struct Sides {
     const Value* predicted;

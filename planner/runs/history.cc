@@ -17,17 +17,22 @@ v1::StepResult Brief(const v1::StepResult& row) {
 void ResultRows::Add(const v1::StepResult& row) {
   constexpr size_t kDetailBytes = 1 << 20;
   if (mode_ == v1::RUN_MODE_THINK && row.status() != v1::STEP_STATUS_EXECUTED) return;
-  rows_.push_back(bytes_ + row.ByteSizeLong() <= kDetailBytes ? row : Brief(row));
-  bytes_ += rows_.back().ByteSizeLong();
+  v1::StepResult& kept = *rows_.Add();
+  size_t bytes = row.ByteSizeLong();
+  if (bytes_ + bytes <= kDetailBytes) {
+    kept = row;
+  } else {
+    kept = Brief(row);
+    bytes = kept.ByteSizeLong();
+  }
+  bytes_ += bytes;
 }
 
-void ResultRows::Truncate(size_t size) {
-  for (; rows_.size() > size; rows_.pop_back()) bytes_ -= rows_.back().ByteSizeLong();
+void ResultRows::Truncate(int size) {
+  for (; rows_.size() > size; rows_.RemoveLast()) bytes_ -= rows_.rbegin()->ByteSizeLong();
 }
 
-void ResultRows::WriteTo(v1::RunResult& result) const {
-  for (const v1::StepResult& row : rows_) *result.add_steps() = row;
-}
+void ResultRows::WriteTo(v1::RunResult& result) const { *result.mutable_steps() = rows_; }
 
 std::vector<v1::ServiceMessage> Replay(const v1::Run& run) {
   std::vector<v1::ServiceMessage> messages;

@@ -28,13 +28,13 @@ class ResultRows {
 
   // Takes the row if a result of this mode lists it.
   void Add(const v1::StepResult& row);
-  size_t size() const { return rows_.size(); }
-  void Truncate(size_t size);
+  int size() const { return rows_.size(); }
+  void Truncate(int size);
   void WriteTo(v1::RunResult& result) const;
 
  private:
   v1::RunMode mode_;
-  std::vector<v1::StepResult> rows_;
+  google::protobuf::RepeatedPtrField<v1::StepResult> rows_;
   size_t bytes_ = 0;
 };
 

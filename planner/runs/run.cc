@@ -221,7 +221,9 @@ void Run::ApplyReport(const Changes& report) {
 
 // Adds a message, which brings the agent up to date.
 v1::ServiceMessage& Run::Send() {
+  effects_.messages.reserve(2);  // Most events have two, and moving one is not cheap.
   v1::ServiceMessage& message = effects_.messages.emplace_back();
+  if (progress_.unsent.empty()) return message;
   for (const Slot slot : std::exchange(progress_.unsent, {})) {
     (*message.mutable_changes())[world().SlotName(slot)] = ToMessage(state_.Get(slot));
   }

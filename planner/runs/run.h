@@ -148,7 +148,7 @@ class Run {
 
   // For Undo.
   Progress previous_;
-  size_t previous_rows_ = 0;
+  int previous_rows_ = 0;
   Changes overwritten_;
 
   // Only during an event.

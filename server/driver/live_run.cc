@@ -34,7 +34,7 @@ class LiveRun::Stepping final : public Operation {
   void Finish(Resident& resident, const absl::Status& status) override {
     live_->writing_ = false;
     if (!status.ok()) live_->Close(status);
-    if (!live_->closed_) live_->CarryOut(std::move(effects_), *resident.instance);
+    if (!live_->closed_) live_->CarryOut(effects_, *resident.instance);
     if (done_) done_(status);
   }
 
@@ -122,14 +122,14 @@ std::optional<InstanceWrite> LiveRun::WriteFor(Effects& effects, const Instance&
   return write;
 }
 
-void LiveRun::CarryOut(Effects effects, const Instance& instance) {
+void LiveRun::CarryOut(Effects& effects, const Instance& instance) {
   if (effects.close) LogEnding(*effects.close);
   for (v1::ServiceMessage& message : effects.messages) {
     // Under another version of the role, the run has not seen the whole state.
     if (message.has_result() && instance.model == model_) {
       message.set_state_etag(EtagOf(instance.head));
     }
-    Send(std::move(message));
+    Send(message);
   }
   if (effects.close) {
     ended_in_store_ = true;
@@ -177,10 +177,12 @@ void LiveRun::Plan(PlanOrder order) {
                            .done = deliver});
 }
 
-void LiveRun::Send(v1::ServiceMessage message) {
+// The envelope only borrows the message: to make another, even an empty one, is not cheap.
+void LiveRun::Send(v1::ServiceMessage& message) {
   v1::ThinkResponse response;
-  *response.mutable_message() = std::move(message);
+  response.unsafe_arena_set_allocated_message(&message);
   rpc_->Send(response);
+  response.unsafe_arena_release_message();
 }
 
 void LiveRun::LogEnding(const Ending& ending) const {
@@ -250,7 +252,7 @@ void LiveRun::EndedElsewhere() {
   }
   for (v1::ServiceMessage& message : Replay(*stored)) {
     if (message.has_result() || message.step_result().status() == v1::STEP_STATUS_IN_DOUBT) {
-      Send(std::move(message));
+      Send(message);
     }
   }
   Close(absl::OkStatus());

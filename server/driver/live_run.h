@@ -44,10 +44,10 @@ class LiveRun final : public std::enable_shared_from_this<LiveRun>, private Inst
   void OnFirstMessage(v1::AgentMessage message);
   void Submit(Event event, Done done = nullptr);
   std::optional<InstanceWrite> WriteFor(Effects& effects, const Instance& instance);
-  void CarryOut(Effects effects, const Instance& instance);
+  void CarryOut(Effects& effects, const Instance& instance);
   void ProceedOnceWritten();
   void Plan(PlanOrder order);
-  void Send(v1::ServiceMessage message);
+  void Send(v1::ServiceMessage& message);
   void LogEnding(const Ending& ending) const;
   void Close(const absl::Status& status);
   void OnChange(const Instance* now, std::span<const NamedValue> changed) override;

@@ -56,13 +56,13 @@ class LiveRun::Starting final : public Operation {
     live_->writing_ = false;
     if (!status.ok()) return live_->Close(status);
     if (!live_->run_) {
-      for (v1::ServiceMessage& message : Replay(*repeated_)) live_->Send(std::move(message));
+      for (v1::ServiceMessage& message : Replay(*repeated_)) live_->Send(message);
       return live_->Close(absl::OkStatus());
     }
     live_->resident_ = &resident;
     resident.local_run = live_->id_;
     resident.observers.push_back(live_.get());
-    live_->CarryOut(std::move(effects_), *resident.instance);
+    live_->CarryOut(effects_, *resident.instance);
     live_->Listen();
   }
 

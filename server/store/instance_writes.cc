@@ -93,7 +93,10 @@ absl::StatusOr<std::vector<bool>> CommitWrites(Database& database,
   // Servers that take their row locks in one order cannot deadlock.
   std::vector<size_t> order(writes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](size_t i) -> const std::string& { return writes[i].head.name; });
+  if (database.shared()) {
+    std::ranges::sort(order, {},
+                      [&](size_t i) -> const std::string& { return writes[i].head.name; });
+  }
 
   database.Begin(Database::Lock::kShared);
   std::vector<int64_t> claimed(writes.size());

@@ -4,8 +4,8 @@ surefoot_program(service_bench
   SOURCES bare_server.cc capacity.cc load.cc main.cc other_rpcs.cc ratios.cc target.cc
   PRIVATE surefoot_stubs surefoot_test_support SQLite::SQLite3 absl::str_format absl::synchronization absl::time)
 # The floor gets the same allocator as the server.
-if(SUREFOOT_JEMALLOC)
-  target_link_libraries(service_bench PRIVATE ${SUREFOOT_JEMALLOC})
+if(TARGET surefoot_allocator)
+  target_link_libraries(service_bench PRIVATE surefoot_allocator)
 endif()
 set_target_properties(service_bench PROPERTIES EXCLUDE_FROM_ALL ON)
 add_dependencies(service_bench surefootd)
