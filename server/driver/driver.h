@@ -1,7 +1,7 @@
 // The server without its transport.
 //
-// One thread, the loop's, owns the store and everything in memory that mirrors it, so none of
-// that needs a lock. Transport threads post requests to the loop, and workers search.
+// The loop owns the store and everything in memory that mirrors it, so none of that needs a lock.
+// Transport threads post requests to the loop, and workers search.
 
 #pragma once
 

@@ -65,7 +65,7 @@ class Operation {
   virtual bool tolerates_lag() const { return false; }
 };
 
-// For the loop's thread.
+// For the loop's tasks.
 class Instances {
  public:
   // `self` names this server as the owner of runs.

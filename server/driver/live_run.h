@@ -17,7 +17,7 @@ struct Driver;
 
 // Connects one stream of Think or ExecuteViaHandle to a run machine. Every event is an operation
 // on the run's instance: the machine decides, the store commits, and only then are the machine's
-// other effects carried out. For the loop's thread.
+// other effects carried out. For the loop's tasks.
 class LiveRun final : public std::enable_shared_from_this<LiveRun>, private InstanceObserver {
  public:
   using Done = absl::AnyInvocable<void(const absl::Status&)>;

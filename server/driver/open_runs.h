@@ -14,7 +14,7 @@ namespace surefoot::server {
 struct Driver;
 class LiveRun;
 
-// The run streams that are open on this server. For the loop's thread.
+// The run streams that are open on this server. For the loop's tasks.
 class OpenRuns {
  public:
   explicit OpenRuns(Driver& driver) : driver_(driver) {}

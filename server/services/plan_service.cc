@@ -57,7 +57,7 @@ absl::Status StartOnWorker(Searches& searches, size_t input_bytes, const RpcPtr&
   });
 }
 
-// For the loop's thread, which leaves objects and goals for a worker to check.
+// For the loop, which leaves objects and goals for a worker to check.
 absl::Status PlanFromStored(Searches& searches, const Instance& subject,
                             const v1::PlanRequest& request, const RpcPtr& rpc) {
   if (request.objects().empty() && request.options().goals().empty()) {

@@ -1,4 +1,4 @@
-// The handlers of the API's methods. Each is called on the loop's thread with the request, and
+// The handlers of the API's methods. Each is called on the loop with the request, and
 // either returns the answer or sees to it that the RPC gets finished.
 
 #pragma once

@@ -8,23 +8,10 @@
 #include "surefoot/v1/instance_service.pb.h"
 #include "surefoot/v1/role_service.pb.h"
 #include "tests/bench/service/callers.h"
+#include "tests/search/generated_roles.h"
 #include "tests/server/roles.h"
 
 namespace surefoot::bench {
-namespace {
-
-constexpr char kSoldier[] = R"(
-name: Soldier
-state: {health: 30, ammo: 5}
-goals:
-  - {name: survive, condition: health > 0, priority: CRITICAL}
-  - {name: armed, condition: ammo > 10}
-actions:
-  - {name: heal, precondition: health <= 50, postcondition: health = 100, fulfills: [survive]}
-  - {name: reload, precondition: ammo <= 10, postcondition: ammo = 50, fulfills: [armed]}
-)";
-
-}  // namespace
 
 Target::Target(const Settings& settings, testing::Surefootd::Flags flags)
     : replicas_(settings.replicas), flags_(std::move(flags)) {
