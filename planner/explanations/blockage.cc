@@ -85,6 +85,19 @@ class BlockageFinder {
     });
   }
 
+  // The bounds know only the task, which leaves out writes that cannot help. A range that is
+  // shown to people must hold what those assign too.
+  Range WholeRange(Var variable, FormulaId condition) const {
+    Range range = bounds_.ranges[variable];
+    for (WriteId write : model_.writes_to[variable]) {
+      const Formula& value = model_.formulas[model_.writes[write].value];
+      if (value.op == Op::kConstant && !model_.Helps(write, condition)) {
+        range = range.Join(Range::Of(value.constant));
+      }
+    }
+    return range;
+  }
+
   // Looks for a number that changes, and would satisfy the fact if only it went further.
   bool FindBound(Fact fact) {
     const FormulaId condition = task_.conditions[fact];
@@ -92,19 +105,19 @@ class BlockageFinder {
     const auto possible = [&] { return RangeOf(model_.formulas, condition, ranges).Contains(1); };
     if (possible()) return false;
     for (Var variable : model_.formulas.variables(condition)) {
-      const Range range = ranges[variable];
-      if (!IsNumber(model_.variables[variable].type) || model_.writes_to[variable].empty() ||
-          range.empty()) {
+      if (!IsNumber(model_.variables[variable].type) || model_.writes_to[variable].empty()) {
         continue;
       }
+      const Range range = ranges[variable] = WholeRange(variable, condition);
+      const bool to_blame = !range.empty() && !possible();
       for (const bool upward : {true, false}) {
         ranges[variable] = upward ? Range{range.low, kInfinity} : Range{-kInfinity, range.high};
-        if (!possible()) continue;
+        if (!to_blame || !possible()) continue;
         found_.variable = variable;
         found_.range = upward ? Range{-kInfinity, range.high} : Range{range.low, kInfinity};
         return true;
       }
-      ranges[variable] = range;
+      ranges[variable] = bounds_.ranges[variable];
     }
     return false;
   }

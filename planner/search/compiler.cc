@@ -40,8 +40,8 @@ struct Compiler::Entry {
     if (grounding == nullptr || !grounding->Covers(state)) return false;
     bool lost = false;
     const auto check = [&](Slot slot, const Value&) { lost |= grounding->HasLost(state, slot); };
-    grounding->state().ForEach(check);
-    state.ForEach(check);
+    grounding->state().ForEachDifference(state, check);
+    state.ForEachDifference(grounding->state(), check);
     return !lost;
   }
 

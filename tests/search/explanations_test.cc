@@ -149,6 +149,18 @@ actions: [{name: set, postcondition: b = true}]
   EXPECT_THAT(plan.goals(1).explanation(), HasSubstr("divides by zero"));
 }
 
+TEST(ExplanationsTest, ABoundCountsAssignmentsThatDoNotHelp) {
+  const Example role(R"(
+name: Dial
+state: {level: 1, source: 1}
+goals: [{name: high, condition: level > 4}]
+actions:
+  - {name: copy, postcondition: 'level = min(source, 3)'}
+  - {name: preset, postcondition: level = 4}
+)");
+  EXPECT_EQ(role.Explain().goals(0).obstacle().highest(), 4);
+}
+
 TEST(PlanOptionsTest, BadOptionsAreRefusedByName) {
   const Example soldier(kSoldier);
   const auto error = [&](const v1::PlanOptions& options) {

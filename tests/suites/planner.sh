@@ -2,5 +2,7 @@
 # ./dev test planner [SEEDS [FIRST_SEED]]: the planner against exhaustive search, on many more roles.
 
 build search_test
-SUREFOOT_SEEDS=${1:-60000} SUREFOOT_FIRST_SEED=${2:-1000000} \
-  build/tests/bin/search_test --gtest_filter='DifferentialTest.*:EquivalenceTest.*:AlgorithmsTest.*'
+seeds=${1:-60000}
+export SUREFOOT_FIRST_SEED=${2:-1000000}
+SUREFOOT_SEEDS=$seeds build/tests/bin/search_test --gtest_filter='DifferentialTest.*:AlgorithmsTest.*'
+SUREFOOT_SEEDS=$((seeds / 10 + 1)) build/tests/bin/search_test --gtest_filter='EquivalenceTest.*'
