@@ -99,7 +99,10 @@ class FindingsTest(CommandTest):
         self.surefoot("check", "--strict", "role.yaml", status=1)
 
     def test_upkeep_and_its_near_misses(self):
-        self.assertIn("9 NOTE `heal` is upkeep for `survive`", self.findings(SOLDIER))
+        # `reload` fits the pattern too, but can never run while `armed` holds.
+        self.assertEqual(["9 NOTE `heal` is upkeep for `survive`"], self.findings(SOLDIER))
+        overlapping = self.findings(SOLDIER.replace("ammo <= 10", "11 >= ammo"))
+        self.assertIn("10 NOTE `reload` is upkeep for `armed`", overlapping)
         self.assertIn(
             "9 NOTE `heal` is not upkeep for `survive`, because it assigns more than `health`",
             self.findings(SOLDIER.replace("health = 100", "health = 100; ammo -= 1")),

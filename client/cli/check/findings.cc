@@ -80,6 +80,22 @@ bool ResemblesUpkeep(const Goal& goal, const Action& action) {
          ReadsAny(*action.precondition, {read.begin(), read.end()});
 }
 
+// For two bounds on one variable from opposite sides: whether their constants leave no value to
+// both.
+bool ExcludeEachOther(const Expression& one, const Expression& other) {
+  const auto limit = [](const Expression& bound) -> const Value& {
+    return bound.operands[bound.operands[0].op == Op::kVariable ? 1 : 0].constant;
+  };
+  const auto strict = [](const Expression& bound) {
+    return bound.op == Op::kLess || bound.op == Op::kGreater;
+  };
+  if (!limit(one).known() || !limit(other).known() || !IsNumber(limit(one).type())) return false;
+  const bool greater = one.op == Op::kGreater || one.op == Op::kGreaterEqual;
+  const bool from_below = greater == (one.operands[0].op == Op::kVariable);
+  const double room = (limit(other).as_number() - limit(one).as_number()) * (from_below ? 1 : -1);
+  return room < 0 || (room == 0 && (strict(one) || strict(other)));
+}
+
 void AddUpkeep(const Role& role, Diagnostics& findings) {
   for (ActionId id = 0; id < std::ssize(role.actions); ++id) {
     const Action& action = role.actions[id];
@@ -90,6 +106,7 @@ void AddUpkeep(const Role& role, Diagnostics& findings) {
       const std::string path = ItemPath(ItemPath("actions", id) + ".fulfills", i);
       const std::string relation = " upkeep for " + Quoted(goal->name);
       if (upkeep.applies) {
+        if (ExcludeEachOther(goal->condition, *action.precondition)) continue;
         findings.push_back(
             Finding(v1::SEVERITY_NOTE, path, Quoted(action.name) + " is" + relation,
                     "it is planned whenever its precondition holds, even while the goal does"));
