@@ -6,11 +6,6 @@
 namespace surefoot {
 namespace {
 
-constexpr size_t kShards = 64;
-
-// Neighbours stay together, so that a small state needs few shards.
-size_t ShardOf(Slot slot) { return static_cast<size_t>(slot >> 5) % kShards; }
-
 // Letting go of the extra reference puts the caller's writes after the last reads of a copy that
 // another thread has just destroyed. A bare use_count() would not.
 template <typename Part>
@@ -43,7 +38,7 @@ void State::Set(Slot slot, Value value) {
     page[slot % kPageSize] = std::move(value);
     return;
   }
-  shards_.resize(kShards);
+  if (entries_ >= 4 * shards_.size() * shards_.size()) AddShards();
   std::shared_ptr<Entries>& shard = shards_[ShardOf(slot)];
   if (!shard || IsShared(shard)) shard = std::make_shared<Entries>(Shard(ShardOf(slot)));
   if (shard->insert_or_assign(slot, std::move(value)).second) ++entries_;
@@ -100,9 +95,26 @@ const Value& State::GetEntry(Slot slot) const {
   return value != nullptr ? *value : world_->VariableOf(slot).initial;
 }
 
+// Neighbours stay together, since they tend to change together.
+size_t State::ShardOf(Slot slot) const {
+  return (static_cast<uint64_t>(slot >> 3) * 0x9E3779B97F4A7C15 >> 32) & (shards_.size() - 1);
+}
+
 const State::Entries& State::Shard(size_t index) const {
   static const Entries& none = *new Entries;
-  return shards_.empty() || !shards_[index] ? none : *shards_[index];
+  return index < shards_.size() && shards_[index] ? *shards_[index] : none;
+}
+
+void State::AddShards() {
+  const size_t count = std::max<size_t>(4, 4 * shards_.size());
+  for (const auto& old : std::exchange(shards_, std::vector<std::shared_ptr<Entries>>(count))) {
+    if (!old) continue;
+    for (const auto& entry : *old) {
+      std::shared_ptr<Entries>& shard = shards_[ShardOf(entry.first)];
+      if (!shard) shard = std::make_shared<Entries>();
+      shard->insert(entry);
+    }
+  }
 }
 
 Slot State::PageSize(size_t page) const {

@@ -63,14 +63,18 @@ class State {
 
   const Value* FindEntry(Slot slot) const;
   const Value& GetEntry(Slot slot) const;
+  size_t ShardOf(Slot slot) const;
   const Entries& Shard(size_t index) const;
+  void AddShards();
   Slot PageSize(size_t page) const;
 
   std::shared_ptr<const World> world_;
   Slot variables_;
   size_t entries_ = 0;
   absl::InlinedVector<std::shared_ptr<Value[]>, 1> pages_;  // By VariableId.
-  std::vector<std::shared_ptr<Entries>> shards_;  // Empty, and then each null, until first used.
+  // A power of two near the square root of the entries, so that neither a copy of the list nor one
+  // of a shard is large. Null until used.
+  std::vector<std::shared_ptr<Entries>> shards_;
 };
 
 }  // namespace surefoot

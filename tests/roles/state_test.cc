@@ -7,7 +7,7 @@
 namespace surefoot {
 namespace {
 
-// Enough variables for several pages, and enough entries for shards to be used twice.
+// Enough variables for several pages, and enough entries for the shards to multiply.
 State WideState() {
   std::string yaml = "name: Wide\ntypes: {t: []}\nstate:\n  far[t, t]: 0\n";
   ObjectsByType objects;
@@ -33,7 +33,7 @@ TEST(State, CopiesNeverSeeEachOthersWrites) {
     slots.push_back(OrThrow(world.FindSlot(absl::StrCat("far[o", i % 50, ", o", i / 6, "]"))));
   }
 
-  for (int round = 0; round < 1'000; ++round) {
+  for (int round = 0; round < 2'000; ++round) {
     Mirrored& one = copies[random() % copies.size()];
     const Mirrored& other = copies[random() % copies.size()];
     if (random() % 20 == 0) one = other;
