@@ -111,36 +111,25 @@ absl::StatusOr<std::shared_ptr<const World>> NextWorld(
   return instance->model->world;
 }
 
-absl::Status CarryOver(Database& database, std::span<const InstanceHead> page,
+absl::Status CarryOver(Database& database, const InstanceHead& head, ValuesByInstance& read_ahead,
                        const std::shared_ptr<const RoleVersion>& next, bool discard) {
-  struct Carried {
-    const InstanceHead* head;
-    std::shared_ptr<const World> world;
-    std::vector<std::string> placeless;
-  };
-  absl::flat_hash_map<int64_t, Carried> instances;
-  for (const InstanceHead& head : page) {
-    absl::StatusOr<std::shared_ptr<const World>> world = NextWorld(database, head, next);
-    SUREFOOT_TRY(world.status());
-    instances.emplace(head.id, Carried{&head, *std::move(world)});
-  }
-  absl::Status refusal;
-  SUREFOOT_TRY(VisitValues(database, page, [&](int64_t id, NamedValue value) {
-    if (!refusal.ok()) return;
-    Carried& instance = instances.at(id);
-    const absl::Status place = FindPlace(value, *instance.world);
-    if (place.ok()) return;
+  const absl::StatusOr<std::shared_ptr<const World>> world = NextWorld(database, head, next);
+  SUREFOOT_TRY(world.status());
+  const absl::StatusOr<std::vector<NamedValue>> values =
+      read_ahead.empty() ? ReadValues(database, head.id) : std::move(read_ahead[head.id]);
+  SUREFOOT_TRY(values.status());
+  std::vector<std::string> placeless;
+  for (const NamedValue& value : *values) {
+    const absl::Status place = FindPlace(value, **world);
+    if (place.ok()) continue;
     if (!discard) {
-      refusal = WouldLoseState(instance.head->name,
-                               absl::StrCat("it has `", value.name, "` at ", ToString(value.value),
-                                            ", but ", place.message()));
+      return WouldLoseState(
+          head.name, absl::StrCat("it has `", value.name, "` at ", ToString(value.value), ", but ",
+                                  place.message()));
     }
-    instance.placeless.push_back(std::move(value.name));
-  }));
-  SUREFOOT_TRY(refusal);
-  for (const auto& [id, instance] : instances) {
-    if (!instance.placeless.empty()) EraseValues(database, id, instance.placeless);
+    placeless.push_back(value.name);
   }
+  if (!placeless.empty()) EraseValues(database, head.id, placeless);
   return absl::OkStatus();
 }
 
@@ -169,10 +158,12 @@ absl::Status CarryInstancesOver(Driver& driver, const std::shared_ptr<const Role
     PinValue(driver.database, role, value);
   }
   while ((change.narrows || change.adds_objects) && !heads->empty()) {
+    absl::StatusOr<ValuesByInstance> values = ReadValuesOfPage(driver.database, *heads);
+    SUREFOOT_TRY(values.status());
     for (const InstanceHead& head : *heads) {
       if (runs_matter && !head.run_id.empty()) return WouldLoseState(head.name, kRunning);
+      SUREFOOT_TRY(CarryOver(driver.database, head, *values, next, discard));
     }
-    SUREFOOT_TRY(CarryOver(driver.database, *heads, next, discard));
     heads = ListHeads(driver.database, role, heads->back().name, kHeadsAtOnce);
     SUREFOOT_TRY(heads.status());
   }

@@ -115,15 +115,23 @@ absl::StatusOr<std::vector<NamedValue>> ReadValues(Database& database, int64_t i
   return values;
 }
 
-absl::Status VisitValues(Database& database, std::span<const InstanceHead> page,
-                         absl::FunctionRef<void(int64_t instance, NamedValue value)> visit) {
+absl::StatusOr<ValuesByInstance> ReadValuesOfPage(Database& database,
+                                                  std::span<const InstanceHead> page) {
+  constexpr int64_t kTooMany = 4'096;
+  ValuesByInstance values;
+  for (const InstanceHead& head : page) values.try_emplace(head.id);
+  int64_t count = 0;
   MessageReader reader;
   SUREFOOT_TRY(database.Query(
       R"(SELECT v.name, v.record, i.id FROM instances i CROSS JOIN variables v
-         WHERE v.instance = i.id AND i.role = $1 AND i.name BETWEEN $2 AND $3)",
-      {page.front().role, page.front().name, page.back().name},
-      [&](const Row& row) { visit(row.Int(2), ValueFrom(row, reader)); }));
-  return reader.status();
+         WHERE v.instance = i.id AND i.role = $1 AND i.name BETWEEN $2 AND $3 LIMIT $4)",
+      {page.front().role, page.front().name, page.back().name, kTooMany}, [&](const Row& row) {
+        values[row.Int(2)].push_back(ValueFrom(row, reader));
+        ++count;
+      }));
+  SUREFOOT_TRY(reader.status());
+  if (count == kTooMany) values.clear();
+  return values;
 }
 
 }  // namespace surefoot::server

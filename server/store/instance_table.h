@@ -14,6 +14,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "planner/expressions/value.h"
 #include "planner/runs/effects.h"
@@ -84,9 +85,12 @@ absl::StatusOr<v1::Instance> ReadDefinition(Database& database, int64_t instance
 // ABORTED if another server has deleted the instance since its head was read.
 absl::StatusOr<std::vector<NamedValue>> ReadValues(Database& database, int64_t instance);
 
-// The values of `page`, which is a result of ListHeads for a role, in one query.
-absl::Status VisitValues(Database& database, std::span<const InstanceHead> page,
-                         absl::FunctionRef<void(int64_t instance, NamedValue value)> visit);
+using ValuesByInstance = absl::flat_hash_map<int64_t, std::vector<NamedValue>>;
+
+// The values of all of `page`, which ListHeads returned for a role, in one query. If they are too
+// many to hold at once, the result is empty.
+absl::StatusOr<ValuesByInstance> ReadValuesOfPage(Database& database,
+                                                  std::span<const InstanceHead> page);
 
 // In an exclusive transaction: stores `value` for each instance of `role` that has none by its
 // name.

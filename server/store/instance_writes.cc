@@ -33,11 +33,12 @@ void Claim(Database& database, const InstanceWrite& write, int64_t& changed) {
                    &changed);
 }
 
-// Adds its newest runs to `runs`. Deleting more at once would hold up the server, so older ones are
-// left to retention.
+// Adds its newest runs to `runs`, which are those of the whole commit. Deleting more at once would
+// hold up the server, so the rest are left to retention.
 void EraseInstance(Database& database, int64_t id, std::vector<std::string>& runs) {
+  const int64_t limit = std::min<int64_t>(1'000, 4'000 - std::ssize(runs));
   database
-      .Query("SELECT id FROM runs WHERE instance = $1 ORDER BY id DESC LIMIT 1000", {id},
+      .Query("SELECT id FROM runs WHERE instance = $1 ORDER BY id DESC LIMIT $2", {id, limit},
              [&](const Row& row) { runs.push_back(row.String(0)); })
       .IgnoreError();  // Commit returns it.
   for (const char* sql : {

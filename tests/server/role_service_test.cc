@@ -106,6 +106,30 @@ TEST_F(RoleService, ARoleWithInstancesCannotBeDeleted) {
   EXPECT_EQ(rig_.Try("DeleteRole", "name: 'Shop'"), "ROLE_NOT_FOUND");
 }
 
+// With 100 variables, a page of instances has too many values to be read at once.
+TEST_F(RoleService, EveryPageOfInstancesIsCheckedAgainstANewVersion) {
+  for (const int variables : {1, 100}) {
+    const std::string role = absl::StrCat("R", variables);
+    std::string state;
+    std::string report;
+    for (int i = 0; i < variables; ++i) {
+      absl::StrAppend(&state, "v", i, ": 0, ");
+      report += Set(absl::StrCat("v", i), 1);
+    }
+    const std::string head = absl::StrCat("{name: ", role, ", state: {", state);
+    ASSERT_EQ(rig_.PutRole(head + "spare: 0}}"), "OK");
+    for (int i = 100; i < 300; ++i) {
+      rig_.Open("CreateInstance", absl::StrCat("name: '", role, "-", i, "' role: '", role, "'",
+                                               report, i == 299 ? Set("spare", 7) : ""));
+    }
+    rig_.Settle();
+    EXPECT_EQ(rig_.PutRole(head + "}}"), "ROLE_INCOMPATIBLE");
+    ASSERT_EQ(rig_.PutRole(head + "}}", "discard_state: true"), "OK");
+    ASSERT_EQ(rig_.PutRole(head + "spare: 0}}"), "OK");
+    EXPECT_THAT(rig_.StateOf(role + "-299"), HasSubstr("spare=0 v0=1"));
+  }
+}
+
 TEST_F(RoleService, NewInitialValuesAreForNewInstances) {
   rig_.Prepare("{name: R, state: {n: 1, unset: {type: int}}}");
   ASSERT_EQ(rig_.PutRole("{name: R, state: {n: 2, unset: 2, added: 2}}"), "OK");
