@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 #include "surefoot/v1/instance_service.pb.h"
 #include "surefoot/v1/planner_service.grpc.pb.h"
 #include "tests/bench/service/callers.h"
@@ -16,6 +17,7 @@ namespace surefoot::bench {
 namespace {
 
 constexpr int kAgents = 64;
+constexpr int kFewAgents = 16;
 constexpr absl::Duration kSpell = absl::Seconds(4);
 
 // Runs on instances picked at random among the first `count`, no two agents on the same one.
@@ -24,6 +26,23 @@ Cost RunOnRandomInstances(Target& target, int count) {
   return target.RunSteps("Think", "Stages", kAgents, kSpell, [&](int agent) {
     return static_cast<int>(random() % (count / kAgents)) * kAgents + agent;
   });
+}
+
+// Each of its steps also changes another of its many entries.
+std::string KeyedRole(const std::string& name, int entries) {
+  std::string yaml = StagesRole(name) + "  stock[bin]: 0\n";
+  for (int i = 1; i <= Agent::kSteps; ++i) {
+    absl::StrReplaceAll({{absl::StrCat("postcondition: stage = ", i, "}"),
+                          absl::StrCat("postcondition: 'stage = ", i, ", stock[b",
+                                       i * (entries / 11), "] += 1'}")}},
+                        &yaml);
+  }
+  std::string bins;
+  for (int i = 0; i < entries; ++i) {
+    absl::StrAppend(&yaml, "  stock[b", i, "]: 1\n");
+    absl::StrAppend(&bins, "b", i, ", ");
+  }
+  return absl::StrCat(yaml, "types: {bin: [", bins, "]}\n");
 }
 
 }  // namespace
@@ -86,16 +105,13 @@ void MeasureLargeStates(const Settings& settings) {
     PrintCost(absl::StrCat("Think step, ", variables, " variables"),
               target.RunSteps("Think", role, kAgents, kSpell));
   }
-  std::string keyed = StagesRole("Keyed") + "  stock[bin]: 0\n";
-  std::string bins;
-  for (int i = 0; i < 10'000; ++i) {
-    absl::StrAppend(&keyed, "  stock[b", i, "]: 1\n");
-    absl::StrAppend(&bins, "b", i, ", ");
+  for (const int entries : {10'000, 100'000}) {
+    const std::string role = absl::StrCat("Keyed", entries);
+    target.PutRole(KeyedRole(role, entries));
+    target.CreateInstances(role, 0, kFewAgents);
+    PrintCost(absl::StrCat("Think step, ", entries, " entries, 16 agents"),
+              target.RunSteps("Think", role, kFewAgents, kSpell));
   }
-  target.PutRole(absl::StrCat(keyed, "types: {bin: [", bins, "]}\n"));
-  target.CreateInstances("Keyed", 0, kAgents);
-  PrintCost("Think step, 10000 entries of one variable",
-            target.RunSteps("Think", "Keyed", kAgents, kSpell));
 }
 
 void MeasureContention(const Settings& settings) {
@@ -122,7 +138,7 @@ void MeasureContention(const Settings& settings) {
 }
 
 void MeasureSoak(const Settings& settings) {
-  Target target(settings, {{"--retention", "30s"}, {"--log-level", "warning"}});
+  Target target(settings, {{"--retention", "30s"}});
   target.PutRole(StagesRole("Stages"));
   target.CreateInstances("Stages", 0, kAgents);
   for (int minute = 1; minute <= 10; ++minute) {

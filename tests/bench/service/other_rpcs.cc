@@ -51,6 +51,11 @@ class RpcTimer {
     });
     Time<v1::GetInstanceRequest>("InstanceService/GetInstance",
                                  [&](auto& request, int) { request.set_name(instance_); });
+    // No instance is in memory straight after its creation.
+    Time<v1::PlanRequest>(
+        "PlannerService/Plan",
+        [&](auto& request, int i) { request.set_instance(absl::StrCat(role_, "-spare", i)); },
+        spares, " from the store");
     Time<v1::PlanRequest>("PlannerService/Plan",
                           [&](auto& request, int) { request.set_instance(instance_); });
     Time<v1::ListInstancesRequest>("InstanceService/ListInstances",
@@ -84,7 +89,7 @@ class RpcTimer {
   // `fill` gets the request and the call's number. Returns the number of calls made.
   template <typename Request>
   int Time(const std::string& method, const std::function<void(Request&, int)>& fill,
-           int most = INT_MAX) {
+           int most = INT_MAX, const char* remark = "") {
     int calls = 0;
     // Responses are not parsed, so that the times are the server's.
     const Cost cost = target_.Measure(Requests<Request, google::protobuf::Empty>(
@@ -93,7 +98,7 @@ class RpcTimer {
           fill(request, calls++);
           return true;
         }));
-    PrintCost(absl::StrCat(method.substr(method.find('/') + 1), ", size ", size_), cost);
+    PrintCost(absl::StrCat(method.substr(method.find('/') + 1), remark, ", size ", size_), cost);
     return calls;
   }
 
