@@ -39,10 +39,8 @@ class AssembledServer final : public Server {
   absl::Status Serve(Access access) {
     SUREFOOT_TRY(StartJanitor(driver_, [this](bool leased) { health_.SetLeased(leased); }));
     if (!options_.metrics_listen.empty()) SUREFOOT_TRY(ServeMetrics());
-    // A database across the network may keep the loop waiting, while pings must still be answered.
-    EventLoop* const assisted = database_->shared() ? nullptr : &loop_;
-    absl::StatusOr<std::unique_ptr<Listener>> listener = Listener::Start(
-        options_, std::move(access), MakeRoutes(driver_, health_), assisted, *registry_);
+    absl::StatusOr<std::unique_ptr<Listener>> listener =
+        Listener::Start(options_, std::move(access), MakeRoutes(driver_, health_), *registry_);
     SUREFOOT_TRY(listener.status());
     listener_ = *std::move(listener);
     loop_thread_ = std::thread([this] { loop_.Run(); });

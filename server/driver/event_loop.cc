@@ -6,58 +6,24 @@ namespace surefoot::server {
 
 namespace {
 
-thread_local EventLoop::Assistant* this_threads_assistant = nullptr;
+thread_local EventLoop::Batch* open_batch = nullptr;
 
 }  // namespace
 
-EventLoop::Assistant::Assistant(EventLoop& loop) : loop_(loop) { this_threads_assistant = this; }
+EventLoop::Batch::Batch() { open_batch = this; }
 
-EventLoop::Assistant::~Assistant() {
-  this_threads_assistant = nullptr;
-  if (has_posted_) HandOver();
-}
-
-void EventLoop::Assistant::HandOver() {
-  has_posted_ = false;
-  {
-    const std::lock_guard lock(loop_.mutex_);
-    loop_.summoned_ = true;
-  }
-  loop_.wake_.notify_one();
-}
-
-void EventLoop::Assistant::RunPosted() {
-  std::unique_lock lock(loop_.mutex_);
-  if (loop_.in_round_ || loop_.summoned_) {
-    lock.unlock();
-    return HandOver();
-  }
-  has_posted_ = false;
-  loop_.in_round_ = true;
-  loop_.taken_.swap(loop_.posted_);
-  lock.unlock();
-  loop_.RunTaken();
-  lock.lock();
-  loop_.in_round_ = false;
-  if (loop_.summoned_ || loop_.FirstTimer() < loop_.wake_time_) {
-    lock.unlock();
-    HandOver();
-  }
+EventLoop::Batch::~Batch() {
+  open_batch = nullptr;
+  if (owed_ != nullptr) owed_->wake_.notify_one();
 }
 
 void EventLoop::Post(Task task) {
-  Assistant* const assistant = this_threads_assistant;
-  const bool assisted = assistant != nullptr && &assistant->loop_ == this;
   {
     const std::lock_guard lock(mutex_);
     posted_.push_back(std::move(task));
-    summoned_ |= !assisted;
   }
-  if (assisted) {
-    assistant->has_posted_ = true;
-  } else {
-    wake_.notify_one();
-  }
+  if (open_batch != nullptr && open_batch->empty()) open_batch->owed_ = this;
+  if (open_batch == nullptr || open_batch->owed_ != this) wake_.notify_one();
 }
 
 EventLoop::Timer EventLoop::After(absl::Duration delay, Task task) {
@@ -69,17 +35,16 @@ EventLoop::Timer EventLoop::After(absl::Duration delay, Task task) {
 }
 
 void EventLoop::Run() {
-  std::unique_lock lock(mutex_);
-  while (!stopped_ || in_round_ || !posted_.empty()) {
-    if (!stopped_) wake_.wait_until(lock, wake_time_, [&] { return summoned_ || stopped_; });
-    summoned_ = true;  // So that an assistant who is in a round says when it is done.
-    wake_.wait(lock, [&] { return !in_round_; });
-    in_round_ = true;
-    lock.unlock();
+  while (true) {
     RunReady();
-    lock.lock();
-    in_round_ = false;
-    wake_time_ = FirstTimer();
+    std::unique_lock lock(mutex_);
+    if (stopped_ && posted_.empty()) return;
+    const auto has_work = [&] { return stopped_ || !posted_.empty(); };
+    if (timers_.empty()) {
+      wake_.wait(lock, has_work);
+    } else {
+      wake_.wait_until(lock, timers_.begin()->first.first, has_work);
+    }
   }
 }
 
@@ -94,11 +59,11 @@ bool EventLoop::RunReady() {
   const Instant now = clock_();
   {
     const std::lock_guard lock(mutex_);
-    taken_.swap(posted_);
-    summoned_ = false;
+    running_.swap(posted_);
   }
-  bool ran = !taken_.empty();
-  RunTaken();
+  bool ran = !running_.empty();
+  for (Task& task : running_) std::exchange(task, nullptr)();
+  running_.clear();
 
   while (!timers_.empty() && timers_.begin()->first.first <= now) {
     Task task = std::move(timers_.begin()->second);
@@ -107,15 +72,6 @@ bool EventLoop::RunReady() {
     ran = true;
   }
   return ran;
-}
-
-void EventLoop::RunTaken() {
-  for (Task& task : taken_) std::exchange(task, nullptr)();
-  taken_.clear();
-}
-
-EventLoop::Instant EventLoop::FirstTimer() const {
-  return timers_.empty() ? Instant::max() : timers_.begin()->first.first;
 }
 
 }  // namespace surefoot::server

@@ -15,34 +15,29 @@
 namespace surefoot::server {
 
 // Runs tasks one at a time, in the order posted. Post and Stop are for any thread; the rest is for
-// the loop's tasks, or for its owner while none runs.
+// the thread that runs the loop.
 class EventLoop {
  public:
   using Task = absl::AnyInvocable<void()>;
   using Instant = std::chrono::steady_clock::time_point;
   using Timer = std::pair<Instant, uint64_t>;  // The default value is no timer.
 
-  // Waking the loop's thread costs more than most tasks do. While a thread has an assistant, its
-  // posts wake nobody: before it sleeps, it must run them itself or hand them over.
-  class Assistant {
+  // Waking the loop's thread costs more than most tasks do. While a batch exists, the posts of its
+  // thread wake nobody, so that thread must not sleep unless it is empty. They share one wake-up at
+  // its end.
+  class Batch {
    public:
-    explicit Assistant(EventLoop& loop);
-    Assistant(const Assistant&) = delete;
-    Assistant& operator=(const Assistant&) = delete;
-    ~Assistant();
+    Batch();
+    Batch(const Batch&) = delete;
+    Batch& operator=(const Batch&) = delete;
+    ~Batch();
 
-    // Whether this thread has posted since it last called one of the two below.
-    bool has_posted() const { return has_posted_; }
-    void HandOver();
-    // Hands over instead if the loop is busy, or if other threads' tasks are waiting: those, like
-    // timers, may take long.
-    void RunPosted();
+    bool empty() const { return owed_ == nullptr; }
 
    private:
     friend class EventLoop;
 
-    EventLoop& loop_;
-    bool has_posted_ = false;
+    EventLoop* owed_ = nullptr;
   };
 
   explicit EventLoop(std::function<Instant()> clock = std::chrono::steady_clock::now)
@@ -62,20 +57,14 @@ class EventLoop {
   bool RunReady();
 
  private:
-  void RunTaken();
-  Instant FirstTimer() const;
-
   std::function<Instant()> clock_;
   std::map<Timer, Task> timers_;
   uint64_t timers_made_ = 0;
-  std::vector<Task> taken_;
+  std::vector<Task> running_;
 
   std::mutex mutex_;
   std::condition_variable wake_;
   std::vector<Task> posted_;
-  bool in_round_ = false;  // Some thread is running tasks.
-  bool summoned_ = true;   // The next round is for the loop's own thread.
-  Instant wake_time_;      // That thread sleeps no longer than this.
   bool stopped_ = false;
 };
 

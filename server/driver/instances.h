@@ -73,8 +73,8 @@ class Instances {
             std::string self, size_t cache_bytes);
   ~Instances();
 
-  // The operation may finish before this returns. If a stored run of the instance has been
-  // abandoned, that is ended first.
+  // The operation may finish before this returns, or wait for a read. If a stored run of the
+  // instance has been abandoned, that is ended first.
   void Submit(const std::string& name, std::unique_ptr<Operation> operation);
 
   void Forget(const std::string& name, InstanceObserver& observer);

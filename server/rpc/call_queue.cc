@@ -1,14 +1,12 @@
 #include "server/rpc/call_queue.h"
 
-#include <optional>
+#include "server/driver/event_loop.h"
 
 namespace surefoot::server {
 namespace {
 
 // The loop hears of new tasks after this many events at the latest.
 constexpr int kMostEventsInARow = 256;
-// From this many on there is work for two threads, and one wake-up serves it all.
-constexpr int kEventsWorthAWakeUp = 8;
 
 thread_local const CallQueue* polled_queue = nullptr;
 
@@ -17,11 +15,11 @@ thread_local const CallQueue* polled_queue = nullptr;
 CallQueue::~CallQueue() {
   queue_->Shutdown();
   if (thread_.joinable()) thread_.join();
-  Poll(nullptr);  // A queue must be drained even if the server never started.
+  Poll();  // A queue must be drained even if the server never started.
 }
 
-void CallQueue::Start(EventLoop* loop) {
-  thread_ = std::thread([this, loop] { Poll(loop); });
+void CallQueue::Start() {
+  thread_ = std::thread([this] { Poll(); });
 }
 
 bool CallQueue::IsOwnThread() const { return polled_queue == this; }
@@ -33,20 +31,14 @@ void CallQueue::Post(Completion& work) {
   alarm_.Set(queue_.get(), gpr_inf_past(GPR_CLOCK_MONOTONIC), static_cast<Completion*>(this));
 }
 
-void CallQueue::Poll(EventLoop* loop) {
+void CallQueue::Poll() {
   polled_queue = this;
-  std::optional<EventLoop::Assistant> assistant;
-  if (loop != nullptr) assistant.emplace(*loop);
-  while (CompleteNext(gpr_inf_future(GPR_CLOCK_MONOTONIC))) {
-    while (assistant && assistant->has_posted()) {
-      // What has arrived meanwhile joins the round, and so shares its commit.
-      int events = 0;
-      while (events < kMostEventsInARow && CompleteNext(gpr_time_0(GPR_CLOCK_MONOTONIC))) ++events;
-      if (events < kEventsWorthAWakeUp) {
-        assistant->RunPosted();
-      } else {
-        assistant->HandOver();
-      }
+  for (bool open = true; open;) {
+    const EventLoop::Batch batch;
+    open = CompleteNext(gpr_inf_future(GPR_CLOCK_MONOTONIC));
+    // What has arrived meanwhile joins the loop's next round, and so shares its commit.
+    for (int i = 0; i < kMostEventsInARow && !batch.empty(); ++i) {
+      if (!CompleteNext(gpr_time_0(GPR_CLOCK_MONOTONIC))) break;
     }
   }
   polled_queue = nullptr;

@@ -8,8 +8,6 @@
 #include <thread>
 #include <vector>
 
-#include "server/driver/event_loop.h"
-
 namespace surefoot::server {
 
 // What a completion queue's tags point to.
@@ -28,8 +26,7 @@ class CallQueue final : private Completion {
   // Nothing may use the queue any more.
   ~CallQueue() override;
 
-  // When it has nothing else to do, the thread runs what it has posted to `loop`, if that is given.
-  void Start(EventLoop* loop);
+  void Start();
   grpc::ServerCompletionQueue& get() { return *queue_; }
   bool IsOwnThread() const;
 
@@ -37,7 +34,7 @@ class CallQueue final : private Completion {
   void Post(Completion& work);
 
  private:
-  void Poll(EventLoop* loop);
+  void Poll();
   bool CompleteNext(gpr_timespec deadline);
   void Complete(bool ok) override;
 

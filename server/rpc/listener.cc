@@ -123,7 +123,7 @@ class GrpcListener final : public Listener {
     queues_.clear();
   }
 
-  absl::Status Start(const Options& options, std::vector<Route> routes, EventLoop* loop,
+  absl::Status Start(const Options& options, std::vector<Route> routes,
                      prometheus::Registry& registry) {
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
@@ -154,7 +154,7 @@ class GrpcListener final : public Listener {
           acceptors_.emplace_back(*this, method, queue).Await();
         }
       }
-      queue.Start(loop);
+      queue.Start();
     }
     return absl::OkStatus();
   }
@@ -242,10 +242,9 @@ class GrpcListener final : public Listener {
 
 absl::StatusOr<std::unique_ptr<Listener>> Listener::Start(const Options& options, Access access,
                                                           std::vector<Route> routes,
-                                                          EventLoop* loop,
                                                           prometheus::Registry& registry) {
   auto listener = std::make_unique<GrpcListener>(options, std::move(access));
-  SUREFOOT_TRY(listener->Start(options, std::move(routes), loop, registry));
+  SUREFOOT_TRY(listener->Start(options, std::move(routes), registry));
   return listener;
 }
 

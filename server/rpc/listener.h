@@ -15,9 +15,8 @@ namespace surefoot::server {
 // The gRPC server and its threads. It authenticates each call, and hands it to its route.
 class Listener {
  public:
-  // Its threads assist `loop`, unless that is null.
   static absl::StatusOr<std::unique_ptr<Listener>> Start(const Options& options, Access access,
-                                                         std::vector<Route> routes, EventLoop* loop,
+                                                         std::vector<Route> routes,
                                                          prometheus::Registry& registry);
 
   // Gives open calls a moment to end and cancels the rest. It waits until the services have let

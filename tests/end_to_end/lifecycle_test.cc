@@ -2,9 +2,11 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sqlite3.h>
 #include <sys/resource.h>
 
 #include <csignal>
+#include <future>
 #include <thread>
 
 #include "absl/strings/match.h"
@@ -135,6 +137,28 @@ TEST_F(Lifecycle, AFullDiskGivesErrorsUntilThereIsRoomAgain) {
   server.Wait();
   const Surefootd restarted(on_file_);
   EXPECT_EQ(Stubs(restarted.address()).Get().state().at("visits").int_value(), 5000);
+}
+
+// Otherwise an agent's answer could lie unread until its step had timed out.
+TEST_F(Lifecycle, SocketsAreReadWhileTheStoreStalls) {
+  const Surefootd server(on_file_);
+  Stubs stubs(server.address());
+  ASSERT_EQ(stubs.Prepare("Shop", kShop), "OK");
+  sqlite3* locker = nullptr;
+  ASSERT_EQ(sqlite3_open((folder_ / "store.db").c_str(), &locker), SQLITE_OK);
+  EXPECT_EQ(sqlite3_exec(locker, "BEGIN IMMEDIATE", nullptr, nullptr, nullptr), SQLITE_OK);
+  EXPECT_TRUE(Eventually([&] {
+    auto update = std::async(std::launch::async, [&] {
+      return stubs.Call("InstanceService.UpdateInstance", "name: 'a'" + Set("visits", 1)).reason;
+    });
+    int answers = 0;
+    while (update.wait_for(std::chrono::milliseconds(5)) != std::future_status::ready) {
+      answers += stubs.Health() == HealthCheckResponse::SERVING ? 1 : 0;
+    }
+    EXPECT_EQ(update.get(), "STORE_UNAVAILABLE");
+    return answers > 20;
+  }));
+  sqlite3_close(locker);
 }
 
 TEST_F(Lifecycle, ABackupTakenWhileServingRestores) {

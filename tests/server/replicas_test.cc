@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "server/services/services.h"
 #include "tests/server/rig.h"
 #include "tests/server/roles.h"
 
@@ -161,11 +162,15 @@ TEST_F(Replicas, CallsThatComeTogetherShareOneRead) {
 }
 
 TEST_F(Replicas, ACallThatComesDuringAReadGetsItsOwn) {
-  std::shared_ptr<FakeRpc> later;
+  const auto later = std::make_shared<FakeRpc>(
+      *v1::GetInstanceRequest::descriptor()->file()->service(0)->FindMethodByName("GetInstance"),
+      Scope::kRead);
   ASSERT_EQ(one_.Get().run_id(), "");
   one_.database().after_next_query = [&] {
     EXPECT_EQ(two_.Try("UpdateInstance", "name: 'a'" + Set("visits", 1)), "OK");
-    later = one_.Open("GetInstance", "name: 'a'");
+    v1::GetInstanceRequest request;
+    request.set_name("a");
+    GetInstance(one_.driver(), request, later);
   };
   const std::string etag = one_.Get().etag();
   const auto response = later->Take();
