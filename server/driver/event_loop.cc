@@ -2,28 +2,16 @@
 
 #include <algorithm>
 
+#include "server/driver/wake_batch.h"
+
 namespace surefoot::server {
-
-namespace {
-
-thread_local EventLoop::Batch* open_batch = nullptr;
-
-}  // namespace
-
-EventLoop::Batch::Batch() { open_batch = this; }
-
-EventLoop::Batch::~Batch() {
-  open_batch = nullptr;
-  if (owed_ != nullptr) owed_->wake_.notify_one();
-}
 
 void EventLoop::Post(Task task) {
   {
     const std::lock_guard lock(mutex_);
     posted_.push_back(std::move(task));
   }
-  if (open_batch != nullptr && open_batch->empty()) open_batch->owed_ = this;
-  if (open_batch == nullptr || open_batch->owed_ != this) wake_.notify_one();
+  WakeBatch::Wake(wake_);
 }
 
 EventLoop::Timer EventLoop::After(absl::Duration delay, Task task) {
@@ -61,6 +49,7 @@ bool EventLoop::RunReady() {
     const std::lock_guard lock(mutex_);
     running_.swap(posted_);
   }
+  const WakeBatch batch;
   bool ran = !running_.empty();
   for (Task& task : running_) std::exchange(task, nullptr)();
   running_.clear();

@@ -22,24 +22,6 @@ class EventLoop {
   using Instant = std::chrono::steady_clock::time_point;
   using Timer = std::pair<Instant, uint64_t>;  // The default value is no timer.
 
-  // Waking the loop's thread costs more than most tasks do. While a batch exists, the posts of its
-  // thread wake nobody, so that thread must not sleep unless it is empty. They share one wake-up at
-  // its end.
-  class Batch {
-   public:
-    Batch();
-    Batch(const Batch&) = delete;
-    Batch& operator=(const Batch&) = delete;
-    ~Batch();
-
-    bool empty() const { return owed_ == nullptr; }
-
-   private:
-    friend class EventLoop;
-
-    EventLoop* owed_ = nullptr;
-  };
-
   explicit EventLoop(std::function<Instant()> clock = std::chrono::steady_clock::now)
       : clock_(std::move(clock)) {}
 

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "server/driver/wake_batch.h"
+
 namespace surefoot::server {
 
 WorkerPool::WorkerPool(int threads, size_t capacity, int niceness) : capacity_(capacity) {
@@ -26,7 +28,7 @@ bool WorkerPool::TrySubmit(absl::AnyInvocable<void()> task) {
     if (queue_.size() >= capacity_) return false;
     queue_.push_back(std::move(task));
   }
-  wake_.notify_one();
+  WakeBatch::Wake(wake_);
   return true;
 }
 

@@ -1,6 +1,6 @@
 #include "server/rpc/call_queue.h"
 
-#include "server/driver/event_loop.h"
+#include "server/driver/wake_batch.h"
 
 namespace surefoot::server {
 namespace {
@@ -34,7 +34,7 @@ void CallQueue::Post(Completion& work) {
 void CallQueue::Poll() {
   polled_queue = this;
   for (bool open = true; open;) {
-    const EventLoop::Batch batch;
+    const WakeBatch batch;
     open = CompleteNext(gpr_inf_future(GPR_CLOCK_MONOTONIC));
     // What has arrived meanwhile joins the loop's next round, and so shares its commit.
     for (int i = 0; i < kMostEventsInARow && !batch.empty(); ++i) {

@@ -75,7 +75,7 @@ absl::StatusOr<Instance> FreshInstance(absl::StatusOr<std::shared_ptr<const Role
 
 class InstancePlanner final : public Operation {
  public:
-  InstancePlanner(Searches& searches, v1::PlanRequest request, RpcPtr rpc)
+  InstancePlanner(Searches& searches, v1::PlanRequest&& request, RpcPtr rpc)
       : searches_(searches), request_(std::move(request)), rpc_(std::move(rpc)) {}
 
   absl::Status Decide(Resident& resident, std::optional<InstanceWrite>& /*write*/) override {
@@ -93,7 +93,7 @@ class InstancePlanner final : public Operation {
   RpcPtr rpc_;
 };
 
-absl::Status StartPlanning(Driver& driver, v1::PlanRequest request, const RpcPtr& rpc) {
+absl::Status StartPlanning(Driver& driver, v1::PlanRequest&& request, const RpcPtr& rpc) {
   switch (request.subject_case()) {
     case v1::PlanRequest::kInstance: {
       const std::string name = request.instance();

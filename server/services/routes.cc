@@ -61,7 +61,7 @@ class Router {
   template <typename Request, typename Handler>
   Route OnLoop(const char* name, Scope scope, Handler handler) const {
     return WithRequest<Request>(
-        name, scope, [&driver = driver_, handler](Request request, RpcPtr rpc) {
+        name, scope, [&driver = driver_, handler](Request&& request, RpcPtr rpc) {
           driver.loop.Post(
               [&driver, handler, request = std::move(request), rpc = std::move(rpc)]() mutable {
                 handler(driver, std::move(request), rpc);

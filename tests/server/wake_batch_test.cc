@@ -1,16 +1,20 @@
-#include "server/driver/event_loop.h"
+#include "server/driver/wake_batch.h"
 
 #include <gtest/gtest.h>
 
 #include <future>
+#include <latch>
 #include <thread>
 #include <vector>
+
+#include "server/driver/event_loop.h"
+#include "server/driver/worker_pool.h"
 
 namespace surefoot::server {
 namespace {
 
 // A lost wake-up would hang, because the loop has no timer.
-TEST(EventLoop, ABatchWakesEveryLoopThatItPostedTo) {
+TEST(WakeBatch, WakesEveryLoopThatItPostedTo) {
   EventLoop one;
   EventLoop two;
   const std::jthread runs_one([&] { one.Run(); });
@@ -20,7 +24,7 @@ TEST(EventLoop, ABatchWakesEveryLoopThatItPostedTo) {
     std::promise<void> one_done;
     std::promise<void> two_done;
     {
-      const EventLoop::Batch batch;
+      const WakeBatch batch;
       EXPECT_TRUE(batch.empty());
       for (int i = 0; i < 3; ++i) one.Post([&, i] { order.push_back(i); });
       one.Post([&] { one_done.set_value(); });
@@ -33,6 +37,19 @@ TEST(EventLoop, ABatchWakesEveryLoopThatItPostedTo) {
   }
   one.Stop();
   two.Stop();
+}
+
+TEST(WakeBatch, WakesAWorkerForEachTask) {
+  WorkerPool pool(/*threads=*/3, /*capacity=*/3, /*niceness=*/0);
+  for (int round = 0; round < 200; ++round) {
+    const auto together = std::make_shared<std::latch>(4);
+    {
+      const WakeBatch batch;
+      for (int i = 0; i < 3; ++i)
+        ASSERT_TRUE(pool.TrySubmit([together] { together->arrive_and_wait(); }));
+    }
+    together->arrive_and_wait();
+  }
 }
 
 }  // namespace
