@@ -8,6 +8,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
 #include "planner/expressions/value.h"
+#include "planner/roles/copy_on_write.h"
 #include "planner/roles/world.h"
 
 namespace surefoot {
@@ -37,11 +38,18 @@ class State {
 
   // Valid until the next change.
   const Value& Get(Slot slot) const {
-    return slot < variables_ ? pages_[slot >> kPageBits][slot & (kPageSize - 1)] : GetEntry(slot);
+    return slot < variables_ ? (*pages_[slot >> kPageBits])[slot & (kPageSize - 1)]
+                             : GetEntry(slot);
   }
   // Requires a value that fits the slot.
-  void Set(Slot slot, Value value);
-  void Apply(const Changes& changes);
+  void Set(Slot slot, Value value) { Place(slot) = std::move(value); }
+  // Takes a plain variable's value from a state of the same world.
+  void CopyVariable(VariableId variable, const State& from) {
+    Place(variable) = from.Get(variable);
+  }
+  void Apply(const Changes& changes) {
+    for (const auto& [slot, value] : changes) Place(slot) = value;
+  }
 
   // Whether the slot is a plain variable, or an entry that was ever set.
   bool Has(Slot slot) const { return slot < variables_ || FindEntry(slot) != nullptr; }
@@ -61,20 +69,25 @@ class State {
   static constexpr int kPageBits = 7;
   static constexpr Slot kPageSize = Slot{1} << kPageBits;
 
+  // Where to write the slot's value.
+  Value& Place(Slot slot) {
+    return slot < variables_ ? pages_[slot >> kPageBits].Write()[slot & (kPageSize - 1)]
+                             : PlaceEntry(slot);
+  }
+  Value& PlaceEntry(Slot slot);
   const Value* FindEntry(Slot slot) const;
   const Value& GetEntry(Slot slot) const;
   size_t ShardOf(Slot slot) const;
   const Entries& Shard(size_t index) const;
   void AddShards();
-  Slot PageSize(size_t page) const;
 
   std::shared_ptr<const World> world_;
   Slot variables_;
   size_t entries_ = 0;
-  absl::InlinedVector<std::shared_ptr<Value[]>, 1> pages_;  // By VariableId.
+  absl::InlinedVector<CopyOnWrite<std::vector<Value>>, 1> pages_;  // By VariableId.
   // A power of two near the square root of the entries, so that neither a copy of the list nor one
-  // of a shard is large. Null until used.
-  std::vector<std::shared_ptr<Entries>> shards_;
+  // of a shard is large. Empty until used.
+  std::vector<CopyOnWrite<Entries>> shards_;
 };
 
 }  // namespace surefoot

@@ -29,7 +29,7 @@ CompiledRole::Scratch::Scratch(const CompiledRole& compiled, const State& origin
     return;
   }
   for (const ModelVariable& variable : compiled.model_.variables) {
-    state_->Set(variable.slot, original.Get(variable.slot));
+    state_->CopyVariable(variable.slot, original);
   }
 }
 

@@ -18,6 +18,17 @@ Set Enabled(const WordTask& task, Set missing) {
   return task.all_operators & ~blocked;
 }
 
+// The same after a step, from those before it. A step changes few facts.
+Set EnabledAfter(const WordTask& task, Set enabled, Set before, Set after) {
+  Set touched = 0;
+  for (Fact fact : Members(before ^ after)) touched |= task.facts[fact].needed_by;
+  enabled &= ~touched;
+  for (OperatorId op : Members(touched)) {
+    enabled |= (task.operators[op].needs & ~after) == 0 ? BitOf(op) : 0;
+  }
+  return enabled;
+}
+
 class WordLandmarks {
  public:
   WordLandmarks(const WordTask& task, Set start) : task_(task), free_(task.free_operators) {
@@ -137,7 +148,8 @@ class WordLandmarks {
 class WordSearch {
  public:
   WordSearch(const WordTask& task, Set start) : task_(task), landmarks_(task, start) {
-    nodes_[0] = {start, 0, Enabled(task, ~start) & landmarks_.usable(), 0, 0, kNone, kNone};
+    const Set enabled = Enabled(task, ~start);
+    nodes_[0] = {start, 0, enabled, enabled & landmarks_.usable(), 0, 0, kNone, kNone};
   }
 
   void Run(Result& result) {
@@ -165,7 +177,8 @@ class WordSearch {
   struct Node {
     Set state;
     Set spent;    // Landmarks.
-    Set untried;  // Operators that apply.
+    Set enabled;  // Operators that apply,
+    Set untried;  // and those of them that are left.
     double cost;
     double excess;
     int parent;
@@ -210,13 +223,11 @@ class WordSearch {
     for (int other = 0; other < count_; ++other) {
       if (nodes_[other].state == state && nodes_[other].cost <= cost) return false;
     }
-    nodes_[count_++] = {state,
-                        from.spent | landmarks_.landmarks_of(op),
-                        Enabled(task_, ~state) & landmarks_.usable(),
-                        cost,
-                        from.excess + landmarks_.Excess(op, from.spent),
-                        id,
-                        op};
+    const Set enabled = EnabledAfter(task_, from.enabled, from.state, state);
+    nodes_[count_++] = {state,   from.spent | landmarks_.landmarks_of(op),
+                        enabled, enabled & landmarks_.usable(),
+                        cost,    from.excess + landmarks_.Excess(op, from.spent),
+                        id,      op};
     return true;
   }
 

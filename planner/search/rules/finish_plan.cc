@@ -63,9 +63,7 @@ class PlanFinisher {
       if (!cost || !std::ranges::all_of(changes, known) || IsStale(call, *state, changes)) {
         return false;
       }
-      PlannedStep& step = steps.emplace_back();
-      step.call = call;
-      step.cost = *cost;
+      steps.emplace_back(call, *cost);
       state->Apply(changes);
       for (const GoalVerdict& one : plan_.goals) {
         if (one.holds_now && Touches(id, one.goal) && !Holds(goals_[one.goal], *state)) {

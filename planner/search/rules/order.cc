@@ -64,7 +64,8 @@ void RankSteps(const Model& model, std::span<const GoalVerdict> goals,
 void OrderSteps(const Model& model, std::span<const GoalVerdict> goals, CallSequence& calls,
                 Budget& budget) {
   const size_t length = calls.size();
-  if (length < 2) return;
+  // With one goal, steps that are as declared stay so.
+  if (length < 2 || (goals.size() == 1 && std::ranges::is_sorted(calls))) return;
   const SmallArray<RankedStep, 32> steps(length);
   for (size_t step = 0; step < length; ++step) steps[step] = {0, calls[step]};
   // Every step is there for some goal, so with one goal all have its rank.
