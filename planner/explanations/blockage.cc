@@ -24,8 +24,9 @@ class BlockageFinder {
       }
       rule = NearestWay(fact);
     }
-    return Conclude(FindBound(found_.chain.back().fact) ? v1::OBSTACLE_KIND_BOUND
-                                                        : v1::OBSTACLE_KIND_NOT_ESTABLISHED);
+    if (FindBound(found_.chain.back().fact)) return Conclude(v1::OBSTACLE_KIND_BOUND);
+    BlameAnAssignedValue(found_.chain.back().fact);
+    return Conclude(v1::OBSTACLE_KIND_NOT_ESTABLISHED);
   }
 
  private:
@@ -83,6 +84,31 @@ class BlockageFinder {
       }
       return std::tuple(circular, hopeless, blocked);
     });
+  }
+
+  // Adds a link for a way that fires but never assigns what is needed, as with `live = approved`.
+  void BlameAnAssignedValue(Fact fact) {
+    const FormulaId condition = task_.conditions[fact];
+    std::vector<RuleId> ways;
+    CollectWays(fact, ways);
+    Ranges ranges = bounds_.ranges;
+    for (RuleId way : ways) {
+      if (!bounds_.may_fire[way]) continue;
+      const std::span<const WriteId> writes = task_.register_writes[way];
+      bool copies = false;
+      for (WriteId id : writes) {
+        const auto& [variable, value, increment] = model_.writes[id];
+        ranges[variable] = RangeOf(model_.formulas, value, bounds_.ranges);
+        copies |= !increment && !model_.formulas.IsConstant(value) &&
+                  std::ranges::binary_search(model_.formulas.variables(condition), variable);
+      }
+      if (copies && !RangeOf(model_.formulas, condition, ranges).Contains(1)) {
+        return found_.chain.push_back({task_.owners[way], fact, writes});
+      }
+      for (WriteId id : writes) {
+        ranges[model_.writes[id].variable] = bounds_.ranges[model_.writes[id].variable];
+      }
+    }
   }
 
   // The bounds know only the task, which leaves out writes that cannot help. A range that is

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "planner/search/heuristics/bounds.h"
@@ -13,6 +14,8 @@ struct Blockage {
   struct Link {
     OperatorId op = kNone;  // What needs the fact. kNone for the goal.
     Fact fact = kNone;
+    // If there are any, it needs the fact to hold of the values that these assign.
+    std::span<const WriteId> writes;
   };
 
   v1::ObstacleKind kind = v1::OBSTACLE_KIND_EXHAUSTED;

@@ -9,7 +9,9 @@ class FormulaWriter {
  public:
   FormulaWriter(const Model& model, const World& world) : model_(model), world_(world) {}
 
-  std::string Text(FormulaId id) { return world_.Describe(ToExpression(id)); }
+  std::string Text(FormulaId id, std::span<const WriteId> writes) {
+    return world_.Describe(ToExpression(id, writes));
+  }
 
  private:
   static constexpr int kMostNodes = 60;
@@ -19,18 +21,21 @@ class FormulaWriter {
     return {.type = Type::kString, .constant = Value::String(std::move(text)), .object_type = 0};
   }
 
-  Expression ToExpression(FormulaId id) {
+  Expression ToExpression(FormulaId id, std::span<const WriteId> writes) {
     const Formula& node = model_.formulas[id];
     const std::span<const FormulaId> operands = model_.formulas.operands(id);
     if (++nodes_ > kMostNodes || node.op == kFurther) return Verbatim("…");
-    if (node.op == Op::kKnown) return Verbatim(Text(operands[0]) + " is known");
     if (node.op == Op::kVariable) {
+      for (WriteId write : writes) {
+        const auto& [variable, value, increment] = model_.writes[write];
+        if (variable == node.variable) return ToExpression(value, {});
+      }
       return Verbatim(world_.SlotName(model_.variables[node.variable].slot));
     }
     Expression expression = {.op = node.op, .type = node.type};
     if (node.op == Op::kConstant) expression.constant = model_.ToValue(node.type, node.constant);
     for (FormulaId operand : operands) {
-      expression.operands.push_back(ToExpression(operand));
+      expression.operands.push_back(ToExpression(operand, writes));
       if (nodes_ > kMostNodes && expression.operands.size() >= 3) break;
     }
     return expression;
@@ -43,8 +48,9 @@ class FormulaWriter {
 
 }  // namespace
 
-std::string TextOf(FormulaId formula, const Model& model, const World& world) {
-  return FormulaWriter(model, world).Text(formula);
+std::string TextOf(FormulaId formula, std::span<const WriteId> writes, const Model& model,
+                   const World& world) {
+  return FormulaWriter(model, world).Text(formula, writes);
 }
 
 }  // namespace surefoot::search

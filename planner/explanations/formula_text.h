@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "planner/search/model/model.h"
@@ -7,6 +8,8 @@
 namespace surefoot::search {
 
 // A formula in the role's own language, for people. A very long one is cut short.
-std::string TextOf(FormulaId formula, const Model& model, const World& world);
+// A variable that one of the `writes` assigns is shown as what is assigned to it.
+std::string TextOf(FormulaId formula, std::span<const WriteId> writes, const Model& model,
+                   const World& world);
 
 }  // namespace surefoot::search

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <string>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "planner/explanations/blockage.h"
 #include "planner/explanations/formula_text.h"
 #include "planner/explanations/remedies.h"
@@ -49,6 +51,7 @@ class ObstacleFinder {
     if (view->rules_out_goal()) {
       const Blockage blockage = FindBlockage(*view->task, view->bounds);
       Write(*view, blockage, obstacle);
+      if (blockage.invariant == kNone) WriteUnknowns(*view, blockage.chain.back(), out);
       for (const Blockage::Link& link : blockage.chain) suspects.push_back(link.fact);
       std::ranges::reverse(suspects);
     } else if (!view->model().guards.empty()) {
@@ -56,8 +59,13 @@ class ObstacleFinder {
     }
     for (const Change& change :
          FindRemedies(*view->task, view->values, view->bounds, suspects, world_, budget_)) {
+      std::string name = world_.SlotName(change.slot);
+      // A number that is wanted is to be measured, and any value named here would be made up.
+      if (IsNumber(change.value.type()) && absl::c_linear_search(out.unknown_variables(), name)) {
+        continue;
+      }
       v1::Remedy& remedy = *out.add_remedies();
-      remedy.set_variable(world_.SlotName(change.slot));
+      remedy.set_variable(std::move(name));
       *remedy.mutable_value() = ToMessage(change.value);
     }
   }
@@ -82,9 +90,9 @@ class ObstacleFinder {
   void Write(const View& view, const Blockage& blockage, v1::Obstacle& out) const {
     out.Clear();
     out.set_kind(blockage.kind);
-    for (const auto& [op, fact] : blockage.chain) {
+    for (const auto& [op, fact, writes] : blockage.chain) {
       v1::Need& need = *out.add_chain();
-      need.set_condition(TextOf(view.task->conditions[fact], view.model(), world_));
+      need.set_condition(TextOf(view.task->conditions[fact], writes, view.model(), world_));
       if (op != kNone) WriteCall(view.model().calls[view.task->calls[op]], need);
     }
     if (blockage.invariant != kNone) WriteInvariant(view.model(), blockage.invariant, out);
@@ -92,6 +100,15 @@ class ObstacleFinder {
     out.set_variable(world_.SlotName(view.model().variables[blockage.variable].slot));
     if (std::isfinite(blockage.range.low)) out.set_lowest(blockage.range.low);
     if (std::isfinite(blockage.range.high)) out.set_highest(blockage.range.high);
+  }
+
+  // Those that the last link reads, and that only a report can make known.
+  void WriteUnknowns(const View& view, const Blockage::Link& last, v1::GoalVerdict& out) const {
+    const Model& model = view.model();
+    for (Var variable : model.formulas.variables(view.task->conditions[last.fact])) {
+      if (view.values[variable].known() || !view.bounds.ranges[variable].empty()) continue;
+      out.add_unknown_variables(world_.SlotName(model.variables[variable].slot));
+    }
   }
 
   void WriteCall(const Call& call, v1::Need& out) const {

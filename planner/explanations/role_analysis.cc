@@ -32,7 +32,7 @@ void NameBlockedCondition(const search::Task& task, const search::Bounds& bounds
     const auto guard = model.guards.find({task.calls[op], task.conditions[fact]});
     dead.is_invariant = guard != model.guards.end();
     if (!dead.is_invariant) {
-      dead.condition = search::TextOf(task.conditions[fact], model, world);
+      dead.condition = search::TextOf(task.conditions[fact], {}, model, world);
       return;
     }
     const search::GroundInvariant& invariant = model.ground_invariants[guard->second];

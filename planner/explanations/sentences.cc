@@ -76,6 +76,10 @@ std::string CauseText(const v1::Obstacle& obstacle) {
 
 std::string UnreachableSentence(const v1::GoalVerdict& verdict) {
   std::string text = ChainText(verdict.obstacle()) + CauseText(verdict.obstacle());
+  if (const auto& unknown = verdict.unknown_variables(); !unknown.empty()) {
+    absl::StrAppend(&text, " Report ", Listed(unknown, " and ", Quoted), ", which ",
+                    unknown.size() > 1 ? "are" : "is", " unknown.");
+  }
   if (verdict.remedies().empty()) return text;
   const auto remedy_text = [](const v1::Remedy& remedy) {
     const Value value = FromMessage(remedy.value()).value_or(Value());

@@ -59,9 +59,39 @@ actions:
                                    .goals(0);
   EXPECT_EQ(goal.obstacle().kind(), v1::OBSTACLE_KIND_NOT_ESTABLISHED);
   EXPECT_EQ(goal.obstacle().chain(1).action(), "deploy");
-  EXPECT_EQ(goal.explanation(),
+  EXPECT_EQ(
+      goal.explanation(),
+      "It needs `live`; for that, `deploy` needs `approved`, which no action can bring "
+      "about. Report `approved`, which is unknown. It could be reached with `approved = true`.");
+}
+
+TEST(ExplanationsTest, AChainFollowsAnAssignedValue) {
+  const v1::Plan plan = Example(R"(
+name: Deployer
+state: {approved: false, live: false}
+goals: [{name: live, condition: live}]
+actions: [{name: deploy, postcondition: live = approved}]
+)")
+                            .Explain();
+  EXPECT_EQ(plan.goals(0).explanation(),
             "It needs `live`; for that, `deploy` needs `approved`, which no action can bring "
             "about. It could be reached with `approved = true`.");
+}
+
+TEST(ExplanationsTest, AnUnknownNumberIsToBeReportedAndNotMadeUp) {
+  const v1::GoalVerdict guarded = Example(kMarket).Set("price", Value()).Explain().goals(0);
+  const v1::GoalVerdict unguarded = Example(R"(
+name: Spender
+state: {gold: 3, price: {type: int}, sword: false}
+goals: [{name: armed, condition: sword}]
+actions: [{name: buy, postcondition: "sword = true, gold -= price"}]
+)")
+                                        .Explain()
+                                        .goals(0);
+  for (const v1::GoalVerdict& goal : {guarded, unguarded}) {
+    EXPECT_THAT(goal.unknown_variables(), ElementsAre("price"));
+    EXPECT_THAT(goal.explanation(), ::testing::EndsWith("Report `price`, which is unknown."));
+  }
 }
 
 TEST(ExplanationsTest, ACycleComesBackToItsStart) {
