@@ -4,7 +4,7 @@ surefoot_library(surefoot_search
     model/linear.cc model/model.cc model/normal_form.cc model/postcondition.cc model/regain.cc
     model/role_index.cc
     task/compile_task.cc task/layout.cc task/relevance.cc task/rule_writer.cc task/task.cc
-    task/word_task.cc
+    task/value_index.cc task/word_task.cc
     heuristics/bounds.cc heuristics/landmark_count.cc heuristics/landmark_store.cc
     heuristics/lm_cut.cc heuristics/overdraft.cc heuristics/pace.cc heuristics/range.cc
     heuristics/relaxed_plan.cc

@@ -76,8 +76,9 @@ TEST(LimitsTest, TheEndlessCounterStopsAtTheDefaultEffort) {
 TEST(LimitsTest, CompilingAPlaceWithManyValuesHeedsAnInterruption) {
   std::string yaml = "name: Corridor\nstate: {at: r0}\n";
   absl::StrAppend(&yaml, "goals: [{name: there, condition: at == 'r1500'}]\nactions:\n");
+  // Each write settles each test of inequality, so compiling has much to do.
   for (int i = 1; i <= 1500; ++i) {
-    absl::StrAppend(&yaml, "- {name: a", i, ", precondition: at == 'r", i - 1,
+    absl::StrAppend(&yaml, "- {name: a", i, ", precondition: at != 'r", i - 1,
                     "', postcondition: at = 'r", i, "'}\n");
   }
   int polls = 0;
@@ -124,6 +125,32 @@ TEST(ScaleTest, ALongChainTakesLinearEffort) {
   EXPECT_EQ(plan.steps_size(), 2000);
   EXPECT_TRUE(plan.optimal());
   EXPECT_LT(plan.stats().effort(), 3'000'000);
+}
+
+// Each room leads to the next. A chute skips many, but only the first time that it is used.
+TEST(ScaleTest, AVariableOfManyValuesHasOneAtATime) {
+  for (const std::string extra :
+       {"", "  - {name: note, precondition: at == 5, postcondition: noted = at}\n"}) {
+    std::string yaml = R"(
+name: Corridor
+state: {at: 0, chute: true, noted: 0}
+goals:
+  - {name: far, condition: at == 700 && at != 3 && noted != 6}
+  - {name: near, condition: at == 699, priority: LOW}
+actions:
+  - {name: back, precondition: at == 690, postcondition: at = 10}
+  - {name: slide, precondition: at == 10, postcondition: "at = 690 if chute, chute = false"}
+)";
+    for (int room = 0; room < 700; ++room) {
+      absl::StrAppend(&yaml, "  - {name: leave", room, ", precondition: at == ", room,
+                      ", postcondition: at = ", room + 1, "}\n");
+    }
+    Example role(yaml + extra);
+    const v1::Plan plan = role.Explain();
+    EXPECT_EQ(VerdictsOf(plan), "far PLANNED, near CONFLICT");
+    EXPECT_EQ(plan.cost(), 21);
+    EXPECT_EQ(role.Set("chute", Value::Bool(false)).Explain().cost(), 700);
+  }
 }
 
 TEST(ScaleTest, NestedConditionalsDoNotDoubleAtEachLevel) {

@@ -16,7 +16,7 @@ constexpr int64_t kMostWorkPerStep = 4'000;
 constexpr size_t kPartnerHorizon = 256;
 
 // A hash of what the operator adds to each number, such that the hash of two together is the
-// sum of theirs. It is 0 for an operator that does anything else.
+// sum of theirs. It is 0 for most operators that do anything else.
 Word ShiftOf(const Task& task, OperatorId op) {
   if (!task.updates[op].empty()) return 0;
   Word shift = 0;

@@ -107,8 +107,8 @@ class ModelBuilder {
     effects_.clear();
     assigned_.clear();
     for (const GroundAssignment& assignment : postconditions_.Ground(call, list_)) {
-      const auto [entry, added] =
-          write_ids_.try_emplace({assignment.variable, assignment.value}, model_.writes.size());
+      const auto [entry, added] = model_.write_ids.try_emplace(
+          {assignment.variable, assignment.value}, model_.writes.size());
       if (added) model_.writes.push_back({assignment.variable, assignment.value});
       effects_.push_back({entry->second, assignment.condition});
       assigned_.push_back(assignment.variable);
@@ -198,7 +198,6 @@ class ModelBuilder {
   Instantiator instantiator_;
   PostconditionGrounder postconditions_;
   Normalizer normalizer_;
-  absl::flat_hash_map<std::pair<Var, FormulaId>, WriteId> write_ids_;
   Lists<FormulaId> written_preconditions_;
   Lists<Effect> normal_effects_;
   int64_t last_weight_ = 0;

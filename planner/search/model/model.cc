@@ -25,6 +25,10 @@ bool Model::Read(const State& state, Valuation& values) const {
   Scalar* next = values.data();
   for (const ModelVariable& variable : variables) {
     const Value& value = state.Get(variable.slot);
+    if (variable.type == Type::kBool && variable.start == Oddity::kOrdinary && value.known()) {
+      *next++ = Scalar::Bool(value.as_bool());
+      continue;
+    }
     if (OddityOf(value) != variable.start) return false;
     *next++ = ToScalar(value, string_id);
   }
@@ -55,20 +59,28 @@ std::span<const Effect> Model::EffectsAround(CallId call, Var variable) const {
   return {found.begin(), found.end()};
 }
 
+FormulaId Model::OnlyValueFor(FormulaId test) const {
+  if (formulas[test].op != Op::kEqual) return kNone;
+  const std::span<const FormulaId> sides = formulas.operands(test);
+  const int side = formulas.IsConstant(sides[0]) ? 1 : 0;
+  const Formula& subject = formulas[sides[side]];
+  const Formula& value = formulas[sides[1 - side]];
+  // Doubles can be equal and yet differ, as 0 and -0 do.
+  if (subject.op != Op::kVariable || value.op != Op::kConstant || !value.constant.known() ||
+      subject.type != value.type || value.type == Type::kDouble) {
+    return kNone;
+  }
+  const ModelVariable& variable = variables[subject.variable];
+  return variable.rises || variable.falls ? kNone : sides[1 - side];
+}
+
 std::optional<bool> Model::Settles(WriteId write, FormulaId test) const {
   const Write& change = writes[write];
   if (test == variables[change.variable].known) return true;
   if (!formulas.IsConstant(change.value) || formulas.variables(test).size() != 1) {
     return std::nullopt;
   }
-  // A place with a thousand values has a million such pairs of a write and a test.
-  const ModelVariable& variable = variables[change.variable];
-  if (variable.type == Type::kString && formulas[test].op == Op::kEqual) {
-    const std::span<const FormulaId> sides = formulas.operands(test);
-    if (sides[0] == variable.formula && formulas.IsConstant(sides[1])) {
-      return sides[1] == change.value && formulas[change.value].constant.known();
-    }
-  }
+  if (const FormulaId only = OnlyValueFor(test); only != kNone) return only == change.value;
   const Scalar value = formulas[change.value].constant;
   return formulas.Evaluate(test, [value](Var) { return value; }).is_true();
 }

@@ -106,6 +106,15 @@ struct Model {
     return found == linear_tests.end() ? nullptr : &found->second;
   }
 
+  // The constant, if the test is like `at == hall` and nothing counts with the variable. No write
+  // of another constant helps such a test. Otherwise kNone.
+  FormulaId OnlyValueFor(FormulaId test) const;
+  // kNone if no call makes that write.
+  WriteId FindWrite(Var variable, FormulaId value) const {
+    const auto found = write_ids.find({variable, value});
+    return found == write_ids.end() ? kNone : found->second;
+  }
+
   // The test's truth after the write, if that alone settles it.
   std::optional<bool> Settles(WriteId write, FormulaId test) const;
   // Whether the write, which must be to a variable of the test, may bring it nearer to true.
@@ -136,8 +145,9 @@ struct Model {
   absl::flat_hash_map<std::pair<CallId, FormulaId>, int> guards;
 
   std::vector<Write> writes;
-  Lists<WriteId> writes_to;  // By variable.
-  Lists<CallId> writers;     // By write.
+  absl::flat_hash_map<std::pair<Var, FormulaId>, WriteId> write_ids;  // By variable and value.
+  Lists<WriteId> writes_to;                                           // By variable.
+  Lists<CallId> writers;                                              // By write.
 
   Lists<FormulaId> goals;
   Lists<Var> goal_reads;

@@ -4,8 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-
 namespace surefoot::search {
 namespace {
 
@@ -22,12 +20,6 @@ std::pair<Var, FormulaId> AssignmentMeeting(const Formulas& formulas, FormulaId 
 // By write: whether some call is sure to make it. A condition that fails now is taken to be met
 // only by the write that plainly does so.
 std::vector<bool> WritesWithinReach(const Model& model, const Valuation& values) {
-  absl::flat_hash_map<std::pair<Var, FormulaId>, WriteId> constant_writes;
-  for (WriteId id = 0; id < std::ssize(model.writes); ++id) {
-    const Write& write = model.writes[id];
-    if (!model.formulas.IsConstant(write.value)) continue;
-    constant_writes[{write.variable, write.value}] = id;
-  }
   std::vector<int> missing(model.calls.size());
   std::vector<std::pair<WriteId, CallId>> waits;
   std::vector<CallId> ready;
@@ -35,8 +27,9 @@ std::vector<bool> WritesWithinReach(const Model& model, const Valuation& values)
     for (const FormulaId& condition : model.preconditions[call]) {
       if (model.Holds({&condition, 1}, values)) continue;
       ++missing[call];
-      const auto found = constant_writes.find(AssignmentMeeting(model.formulas, condition));
-      if (found != constant_writes.end()) waits.emplace_back(found->second, call);
+      const auto [variable, value] = AssignmentMeeting(model.formulas, condition);
+      const WriteId write = model.FindWrite(variable, value);
+      if (write != kNone && model.formulas.IsConstant(value)) waits.emplace_back(write, call);
     }
     if (missing[call] == 0) ready.push_back(call);
   }

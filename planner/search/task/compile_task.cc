@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "planner/search/task/layout.h"
 #include "planner/search/task/rule_writer.h"
 
@@ -81,13 +82,16 @@ class TaskCompiler {
           tracking == Tracking::kValue && !model_.formulas.IsConstant(write.value);
       const bool conditional = effect.condition != Formulas::kTrue;
       if (!conditional) rules_.Perform(effect.write);
-      if (!conditional && !computed) {
+      const int clearing = ClearingFor(effect.write);
+      if (!conditional && !computed && clearing == kNone) {
         AddUpdates(effect.write, updates_);
         continue;
       }
+      const RuleId condition = conditional ? BranchFor(op, effect) : kNone;
+      if (clearing != kNone) slow_.push_back({condition, clearing});
       slow_.push_back({
-          .condition = conditional ? BranchFor(op, effect) : kNone,
-          .updates = task_.operator_count() + static_cast<int>(slow_updates_.size()),
+          .condition = condition,
+          .updates = NextSlowUpdates(),
           .computed = computed ? effect.write : kNone,
       });
       AddUpdates(effect.write, slow_updates_.emplace_back());
@@ -95,6 +99,20 @@ class TaskCompiler {
     task_.updates.Append(updates_);
     task_.slow_effects.Append(slow_);
     rules_.Finish(op);
+  }
+
+  int NextSlowUpdates() const {
+    return task_.operator_count() + static_cast<int>(slow_updates_.size());
+  }
+
+  // The list of updates that the write shares with the others to its variable, or kNone.
+  int ClearingFor(WriteId id) {
+    const std::span<const Update> clearing = rules_.ClearingOf(id);
+    if (clearing.empty()) return kNone;
+    const auto [entry, is_new] =
+        clearings_.try_emplace(model_.writes[id].variable, NextSlowUpdates());
+    if (is_new) slow_updates_.emplace_back(clearing.begin(), clearing.end());
+    return entry->second;
   }
 
   // What a write does to a state, apart from storing a computed value.
@@ -163,6 +181,7 @@ class TaskCompiler {
   RuleId next_rule_ = 0;
   std::vector<Branch> branches_;
   std::vector<std::vector<Update>> slow_updates_;
+  absl::flat_hash_map<Var, int> clearings_;
   std::vector<Update> updates_;
   std::vector<SlowEffect> slow_;
 };

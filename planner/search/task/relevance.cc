@@ -16,7 +16,8 @@ class RelevanceFinder {
         tracked_(formulas_.size()),
         needed_(formulas_.size()),
         useful_(model.writes.size()),
-        exact_(model.variables.size()) {
+        exact_(model.variables.size()),
+        compared_(model.variables.size()) {
     found_.tracking.resize(model.variables.size());
     for (CallId call : banned) reasons_[call] = kBanned;
   }
@@ -75,7 +76,15 @@ class RelevanceFinder {
       }
       return;
     }
+    const FormulaId only_value = model_.OnlyValueFor(condition);
     for (Var variable : formulas_.variables(condition)) {
+      // The first such test finds the computed writes for all, so N of them need not take N².
+      if (only_value != kNone && compared_[variable]) {
+        const WriteId write = model_.FindWrite(variable, only_value);
+        if (write != kNone) MarkUseful(write);
+        return;
+      }
+      if (only_value != kNone) compared_[variable] = true;
       if (!budget_.Continue(1 + std::ssize(model_.writes_to[variable]))) return;
       for (WriteId write : model_.writes_to[variable]) {
         if (!useful_[write] && model_.Helps(write, condition)) MarkUseful(write);
@@ -168,6 +177,7 @@ class RelevanceFinder {
   std::vector<bool> needed_;      // By formula.
   std::vector<bool> useful_;      // By write.
   std::vector<bool> exact_;       // By variable.
+  std::vector<bool> compared_;    // By variable: whether a test for one value is needed.
   std::vector<WriteId> new_writes_;
   std::vector<Var> new_tracking_;
 };

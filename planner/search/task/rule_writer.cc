@@ -28,12 +28,30 @@ void RuleWriter::Require(std::span<const FormulaId> conditions) {
   for (FormulaId condition : conditions) preconditions_.push_back(fact_of_[condition]);
 }
 
+ValueIndex* RuleWriter::IndexFor(const Write& write) {
+  if (!ValueIndex::IsWorthwhile(task_, write.variable) ||
+      !model_.formulas.IsConstant(write.value)) {
+    return nullptr;
+  }
+  return &indexes_.try_emplace(write.variable, task_, write.variable).first->second;
+}
+
+std::span<const Fact> RuleWriter::FactsFor(const Write& write) {
+  ValueIndex* const index = IndexFor(write);
+  return index != nullptr ? index->FactsFor(write.value) : task_.facts_of[write.variable];
+}
+
+std::span<const Update> RuleWriter::ClearingOf(WriteId write) {
+  const ValueIndex* const index = IndexFor(model_.writes[write]);
+  return index != nullptr ? index->clearing() : std::span<const Update>();
+}
+
 std::span<const Update> RuleWriter::StoredUpdatesOf(WriteId write) {
   auto& updates = stored_updates_[write];
   if (updates) return *updates;
   updates.emplace();
   if (model_.writes[write].increment) return *updates;
-  for (Fact fact : task_.facts_of[model_.writes[write].variable]) {
+  for (Fact fact : FactsFor(model_.writes[write])) {
     if (!task_.IsStored(fact)) break;
     if (updates->empty() || updates->back().word != WordOf(fact))
       updates->push_back({WordOf(fact)});
@@ -51,8 +69,8 @@ void RuleWriter::Perform(WriteId id) {
   const Write& write = model_.writes[id];
   if (task_.registers[write.variable].word == kNone) return;
   register_writes_.push_back(id);
-  work_ += 4 * std::ssize(task_.facts_of[write.variable]);
-  for (Fact fact : task_.facts_of[write.variable]) {
+  for (Fact fact : FactsFor(write)) {
+    work_ += 4;
     if (task_.IsStored(fact)) continue;
     if (write.increment && task_.linear[fact] != nullptr) {
       Count(write, fact);

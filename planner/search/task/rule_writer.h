@@ -5,8 +5,10 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "planner/search/task/task.h"
+#include "planner/search/task/value_index.h"
 
 namespace surefoot::search {
 
@@ -23,7 +25,9 @@ class RuleWriter {
   // Call once, after the last rule.
   void Index();
 
-  // What a write does to the stored facts, in the order of their words.
+  // What a write does to the stored facts, in the order of their words: first its clearing, which
+  // is mostly empty and else the same for each write to its variable, and then its own updates.
+  std::span<const Update> ClearingOf(WriteId write);
   std::span<const Update> StoredUpdatesOf(WriteId write);
   // The work since the last call, for polling.
   int64_t TakeWork() { return std::exchange(work_, 0); }
@@ -36,6 +40,10 @@ class RuleWriter {
     double loss = 0;
   };
 
+  // Null unless the write is of a constant to a variable with many facts.
+  ValueIndex* IndexFor(const Write& write);
+  // Those of its variable, less some that it is sure to make false.
+  std::span<const Fact> FactsFor(const Write& write);
   void Count(const Write& write, Fact test);
   void ResolveTally(const Tally& tally, OperatorId owner);
 
@@ -43,6 +51,7 @@ class RuleWriter {
   const Model& model_;
   const std::vector<Fact>& fact_of_;
   std::vector<std::optional<absl::InlinedVector<Update, 1>>> stored_updates_;  // By write.
+  absl::flat_hash_map<Var, ValueIndex> indexes_;
   int64_t work_ = 0;
 
   std::vector<Fact> preconditions_;

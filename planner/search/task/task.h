@@ -42,7 +42,7 @@ struct Update {
   Word set = 0;
 };
 
-// An effect that is conditional, or computed, or both.
+// An effect that is conditional, or computed, or to a variable with very many facts.
 struct SlowEffect {
   RuleId condition = kNone;
   int updates = kNone;       // A list in Task::updates.
