@@ -13,6 +13,8 @@ namespace {
 constexpr size_t kMostEntries = 16;
 // Older entries are dropped once those before them have this many calls.
 constexpr size_t kMostCalls = 100'000;
+// Showing that an entry has a state's calls takes about a third of the time of grounding afresh.
+constexpr int kMostComparisons = 2;
 
 bool SameGoals(const std::shared_ptr<const std::vector<Goal>>& a,
                const std::shared_ptr<const std::vector<Goal>>& b) {
@@ -30,10 +32,6 @@ struct Compiler::Entry {
                const State& state, Valuation& values) const {
     return detail == wanted_detail && SameGoals(goals, wanted_goals) &&
            compiled->model().Read(state, values);
-  }
-  bool HasCallsOf(const State& state, const Valuation& values) const {
-    return grounding == nullptr || (grounding->Covers(state) &&
-                                    RegainsOrigin(compiled->model(), *grounding, state, values));
   }
   // Whether the grounding is the one that `state` would have, for every action.
   bool IsGroundedOn(const State& state) const {
@@ -54,8 +52,13 @@ struct Compiler::Entry {
 absl::StatusOr<std::shared_ptr<const CompiledRole>> Compiler::Compile(
     const State& state, const std::shared_ptr<const std::vector<Goal>>& goals, Detail detail,
     Budget& budget, Valuation& values) const {
+  int comparisons = 0;
   const auto serves = [&](const Entry& entry) {
-    return entry.Assumes(goals, detail, state, values) && entry.HasCallsOf(state, values);
+    if (!entry.Assumes(goals, detail, state, values)) return false;
+    if (entry.grounding == nullptr) return true;
+    if (!entry.grounding->Covers(state)) return false;
+    ++comparisons;
+    return RegainsOrigin(entry.compiled->model(), *entry.grounding, state, values);
   };
   std::shared_ptr<const Entry> latest = Latest();
   if (latest != nullptr && serves(*latest)) {
@@ -64,6 +67,7 @@ absl::StatusOr<std::shared_ptr<const CompiledRole>> Compiler::Compile(
   }
   const Entries known = All();
   for (const std::shared_ptr<const Entry>& entry : known) {
+    if (comparisons == kMostComparisons) break;
     if (entry == latest || !serves(*entry)) continue;
     Keep(entry);
     return entry->compiled;

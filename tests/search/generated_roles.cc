@@ -108,6 +108,54 @@ std::string Rivals(int goals, uint64_t seed) {
   return role.Yaml();
 }
 
+std::string Warehouse(int rooms, int items) {
+  constexpr int kRoomsInARow = 8;
+  std::string yaml = "name: Warehouse\ntypes:\n  room:\n";
+  std::string facts;
+  for (int room = 0; room < rooms; ++room) {
+    absl::StrAppend(&yaml, "    - r", room, "\n");
+    for (const int other : {room % kRoomsInARow == 0 ? -1 : room - 1, room - kRoomsInARow}) {
+      if (other < 0) continue;
+      absl::StrAppend(&facts, "  door[r", room, ", r", other, "]: true\n");
+      absl::StrAppend(&facts, "  door[r", other, ", r", room, "]: true\n");
+    }
+  }
+  yaml += "  item:\n";
+  for (int item = 0; item < items; ++item) {
+    absl::StrAppend(&yaml, "    - i", item, "\n");
+    absl::StrAppend(&facts, "  lies[i", item, ", r", (7 * item + 3) % rooms, "]: true\n");
+  }
+  return absl::StrCat(yaml, R"(state:
+  at: {type: room, initial: r0}
+  free: true
+  door[room, room]: false
+  lies[item, room]: false
+  held[item]: false
+  shipped[item]: false
+)",
+                      facts, R"(goals:
+  - name: done
+    condition: all(shipped[i] for i in item)
+actions:
+  - name: move
+    parameters: {to: room}
+    precondition: door[at, to]
+    postcondition: at = to
+  - name: lift
+    parameters: {i: item, r: room}
+    precondition: free and at == r and lies[i, r]
+    postcondition: held[i] = true, lies[i, r] = false, free = false
+  - name: drop
+    parameters: {i: item, r: room}
+    precondition: held[i] and at == r
+    postcondition: held[i] = false, lies[i, r] = true, free = true
+  - name: ship
+    parameters: {i: item}
+    precondition: held[i] and at == r0
+    postcondition: held[i] = false, shipped[i] = true, free = true
+)");
+}
+
 std::string Sprawl(int variables) {
   Draft role("Sprawl", 0);
   role.Variable("ammo", "5");

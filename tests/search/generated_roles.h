@@ -38,6 +38,10 @@ std::string Trader(int goods, uint64_t seed);
 // them, and now and then for one tool.
 std::string Rivals(int goals, uint64_t seed);
 
+// A robot ships one item from each of some rooms, which form a grid. What is shipped is gone for
+// good, so calls drop out of reach as the plan is carried out.
+std::string Warehouse(int rooms, int items);
+
 // One goal and its action, among this many other variables, each with an action that serves no
 // goal.
 std::string Sprawl(int variables);

@@ -1,6 +1,7 @@
 // planner_bench [FOLDER [GPGOAP]] prints the planner's tables in docs/performance.md.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <ctime>
 #include <filesystem>
@@ -11,6 +12,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_format.h"
+#include "planner/roles/evaluate.h"
 #include "tests/bench/planner/gpgoap.h"
 #include "tests/search/example.h"
 #include "tests/search/generated_roles.h"
@@ -118,6 +120,28 @@ void TimeGenerated(const std::string& name, const std::string& yaml) {
          Microseconds([&] { PlanAndExplain(role.planner(), role.state()).IgnoreError(); }));
 }
 
+// Plans again after each step of the first plan, as a served role that replans would. Each state
+// is planned twice, and only the first time can include compiling.
+void TimeReplanning(int rooms, int items, Strategy strategy) {
+  const Example role(Warehouse(rooms, items));
+  const PlanQuery query = {.strategy = strategy};
+  const Plan plan = role.planner().MakePlan(role.state(), query).value();
+  State state = role.state();
+  std::array<double, 2> seconds = {};
+  for (const PlannedStep& step : plan.steps) {
+    state.Apply(Predict(step.call, state));
+    for (double& total : seconds) {
+      const double start = CpuSeconds();
+      role.planner().MakePlan(state, query).IgnoreError();
+      total += CpuSeconds() - start;
+    }
+  }
+  const auto steps = static_cast<double>(plan.steps.size());
+  PrintF("| %d rooms, %d items | %s | %d | %.0f | %.0f |\n", rooms, items,
+         strategy == Strategy::kFast ? "`FAST`" : "`AUTO`", plan.steps.size(),
+         seconds[0] / steps * 1e6, seconds[1] / steps * 1e6);
+}
+
 // How long after its deadline a search that has grown for `seconds` returns.
 void TimeStopping(double seconds) {
   const Example role(kEndlessCounter);
@@ -143,6 +167,11 @@ void TimeGeneratedRoles() {
   TimeGenerated("10 competing goals", Rivals(10, 1));
   TimeGenerated("100 competing goals", Rivals(100, 1));
   TimeGenerated("The endless counter", kEndlessCounter);
+  PrintF("\n| Warehouse | Strategy | Steps | After a step, µs | The same state again, µs |\n");
+  PrintF("|---|---|--:|--:|--:|\n");
+  TimeReplanning(16, 4, Strategy::kFast);
+  TimeReplanning(40, 10, Strategy::kFast);
+  TimeReplanning(16, 4, Strategy::kAuto);
   PrintF("\n");
   for (const double seconds : {0.1, 0.5, 1.0}) TimeStopping(seconds);
 }
