@@ -153,6 +153,13 @@ actions:
   }
 }
 
+// Fetching the items one at a time takes 236 steps.
+TEST(ScaleTest, FastDoesNotJuggleWhatItShouldDeliver) {
+  const v1::Plan plan = Example(Warehouse(40, 20)).Explain({.strategy = Strategy::kFast});
+  EXPECT_EQ(VerdictsOf(plan), "done PLANNED");
+  EXPECT_LT(plan.cost(), 350);
+}
+
 TEST(ScaleTest, NestedConditionalsDoNotDoubleAtEachLevel) {
   std::string condition = "a";
   for (int depth = 0; depth < 60; ++depth) condition = absl::StrCat("(", condition, " ? b : c)");

@@ -1,6 +1,8 @@
 #include "planner/search/algorithms/greedy.h"
 
 #include <array>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "planner/search/algorithms/frontier.h"
@@ -13,8 +15,9 @@ namespace {
 
 class GreedySearch {
  public:
-  GreedySearch(const Task& task, const Word* start, Budget& budget)
+  GreedySearch(const Task& task, const Word* start, bool lean, Budget& budget)
       : task_(task),
+        lean_(lean),
         budget_(budget),
         relaxed_(task),
         landmarks_(task, start, budget),
@@ -26,7 +29,8 @@ class GreedySearch {
     std::copy_n(start, task.words, pool_.draft());
   }
 
-  Result Run() {
+  // Nothing if a lean search has stopped making progress.
+  std::optional<Result> Run() {
     for (Arrival arrival; true;) {
       const auto [id, is_new] = pool_.Add();
       if (is_new) nodes_.push_back({arrival});
@@ -34,16 +38,18 @@ class GreedySearch {
       const bool promising = is_new && Evaluate(id);
       if (!budget_.Spend(std::exchange(work_, 0) + 60 + 2 * task_.words) ||
           !budget_.Fits(Bytes()) || !pool_.MakeRoom(1, budget_)) {
-        return {};
+        return Result();
       }
+      if (dropped_any_ && budget_.spent() - advanced_at_ > kPatience) return std::nullopt;
       if (!(promising && Leap(id, arrival)) && !StepFromFrontier(arrival)) {
-        return {.outcome = Outcome::kImpossible};
+        return Result{.outcome = Outcome::kImpossible};
       }
     }
   }
 
  private:
   static constexpr int kValueBuckets = 1 << 13;
+  static constexpr int64_t kPatience = 20'000'000;
 
   // Some of `ops_`.
   struct Stretch {
@@ -81,9 +87,14 @@ class GreedySearch {
       reached[word] = parent == kNone ? 0 : reached_[parent * words + word];
     }
     node.estimate = relaxed_.Evaluate(pool_[id]);
+    if (lean_ && node.estimate != kUnreached) dropped_any_ |= relaxed_.DropNeedlessSteps();
     work_ += relaxed_.TakeWork() + 2 * landmarks_.size() + 100;
     if (node.estimate == kUnreached) return false;
     budget_.CountExpansion();
+    if (node.estimate < least_estimate_) {
+      least_estimate_ = node.estimate;
+      advanced_at_ = budget_.spent();
+    }
     const int remaining = landmarks_.Advance(pool_[id], reached);
     const int staleness = IsNovel(pool_[id], node.estimate) ? 0 : kUnreached;
     node.untried[Frontier::kHelpful] = Store(relaxed_.helpful());
@@ -159,6 +170,7 @@ class GreedySearch {
   }
 
   const Task& task_;
+  const bool lean_;  // It drops needless steps from its relaxed plans.
   Budget& budget_;
   RelaxedPlan relaxed_;
   LandmarkCount landmarks_;
@@ -172,12 +184,18 @@ class GreedySearch {
   std::vector<int> least_with_;
   std::vector<OperatorId> applicable_;
   int64_t work_ = 0;
+  bool dropped_any_ = false;
+  int least_estimate_ = kUnreached;
+  int64_t advanced_at_ = 0;  // The effort spent when that was reached.
 };
 
 }  // namespace
 
 Result Greedy(const Task& task, const Word* start, Budget& budget) {
-  return GreedySearch(task, start, budget).Run();
+  // Lean relaxed plans wander less, but sometimes lack the step that was right after all.
+  std::optional<Result> result = GreedySearch(task, start, true, budget).Run();
+  if (!result) result = GreedySearch(task, start, false, budget).Run();
+  return std::move(result).value_or(Result());
 }
 
 }  // namespace surefoot::search

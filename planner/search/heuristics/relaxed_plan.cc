@@ -18,6 +18,7 @@ constexpr double kMostRepetitions = 1 << 26;
 RelaxedPlan::RelaxedPlan(const Task& task)
     : task_(task),
       pace_(task),
+      visited_(task.fact_count()),
       fact_costs_(task.fact_count()),
       supports_(task.fact_count()),
       is_needed_(task.fact_count()),
@@ -100,6 +101,49 @@ void RelaxedPlan::Explore(const Word* state, Fact until) {
     }
     if (until != kNone && fact_costs_[until] != kUnreached) return;
   }
+}
+
+// Whether a rule of the plan builds on what another does.
+bool RelaxedPlan::Needs(RuleId rule, RuleId earlier) {
+  visited_.Clear();
+  unvisited_.assign(1, rule);
+  while (!unvisited_.empty()) {
+    const RuleId next = unvisited_.back();
+    unvisited_.pop_back();
+    if (next == earlier) return true;
+    work_ += std::ssize(task_.preconditions[next]);
+    for (Fact fact : task_.preconditions[next]) {
+      if (fact_costs_[fact] > 0 && visited_.Add(fact)) unvisited_.push_back(supports_[fact].rule);
+    }
+  }
+  return false;
+}
+
+// Requires that `uses_` counts the steps of each operator's own rule.
+bool RelaxedPlan::IsNeedless(const Step& step) {
+  if (step.depth > 0 || !task_.IsStored(step.purpose) || step.rule >= task_.operator_count() ||
+      uses_[step.rule] != 1) {
+    return false;
+  }
+  work_ += std::ssize(task_.achievers[step.purpose]) / 2;
+  return std::ranges::any_of(task_.achievers[step.purpose], [&](const Achiever& way) {
+    return way.rule < task_.operator_count() && uses_[way.rule] > 0 && !Needs(way.rule, step.rule);
+  });
+}
+
+bool RelaxedPlan::DropNeedlessSteps() {
+  const auto is_own = [&](const Step& step) { return step.rule < task_.operator_count(); };
+  for (const Step& step : plan_) {
+    if (is_own(step)) ++uses_[step.rule];
+  }
+  const int64_t most_work = work_ + task_.relaxation_size;
+  for (const Step& step : plan_) {
+    if (work_ < most_work && IsNeedless(step)) uses_[step.rule] = -1;
+  }
+  std::erase_if(helpful_, [&](OperatorId op) { return uses_[op] < 0; });
+  return std::erase_if(plan_, [&](const Step& step) {
+           return is_own(step) && std::exchange(uses_[step.rule], 0) < 0;
+         }) > 0;
 }
 
 int RelaxedPlan::Extract() {

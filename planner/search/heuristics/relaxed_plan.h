@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "planner/search/heuristics/cost_queue.h"
@@ -28,7 +29,7 @@ class RelaxedPlan {
   // kUnreached if no plan can exist.
   int Evaluate(const Word* state);
   // Of that evaluation.
-  int64_t TakeWork() { return task_.relaxation_size + pace_.TakeWork(); }
+  int64_t TakeWork() { return task_.relaxation_size + pace_.TakeWork() + std::exchange(work_, 0); }
 
   // Of the state last evaluated: its relaxed plan, in no order; the facts that hold in it;
   const std::vector<Step>& plan() const { return plan_; }
@@ -45,6 +46,11 @@ class RelaxedPlan {
     return progress_[rule].missing > 0 ? kUnreached : progress_[rule].cost;
   }
 
+  // Takes out of plan() and helpful() the first steps whose purpose a later step serves anyway,
+  // such as putting a load down to free a hand that delivering it will free. Returns whether there
+  // were any.
+  bool DropNeedlessSteps();
+
  private:
   struct RuleProgress {
     int missing;  // Preconditions not yet reached.
@@ -55,6 +61,8 @@ class RelaxedPlan {
     int repetitions;  // Negated for a rule that is stalled.
   };
 
+  bool Needs(RuleId rule, RuleId earlier);
+  bool IsNeedless(const Step& step);
   void Explore(const Word* state, Fact until);
   void Offer(Fact fact, int cost, Support support);
   void OfferRepeated(Fact fact, RuleId rule, Pace::Guess guess);
@@ -64,6 +72,9 @@ class RelaxedPlan {
   const Task& task_;
   std::vector<RuleProgress> unexplored_;
   Pace pace_;
+  Marks visited_;  // By fact.
+  std::vector<RuleId> unvisited_;
+  int64_t work_ = 0;
   Observation seen_;
   std::vector<RuleProgress> progress_;
   std::vector<int> fact_costs_;
