@@ -1,5 +1,6 @@
 #include <map>
 #include <random>
+#include <thread>
 
 #include "gmock/gmock.h"
 #include "tests/roles/test_role.h"
@@ -22,6 +23,20 @@ struct Mirrored {
   State state;
   std::map<Slot, int64_t> set;
 };
+
+// ThreadSanitizer checks that a write in place comes after another thread's last read.
+TEST(State, ACopyMayBeReadAndDestroyedOnAnotherThread) {
+  State state = WideState();
+  const Slot slot = OrThrow(state.world().FindSlot("v0"));
+  for (int round = 0; round < 200; ++round) {
+    const std::jthread reader([copy = state, slot, round]() mutable {
+      const State own = std::move(copy);
+      EXPECT_EQ(own.Get(slot).as_int(), round);
+    });
+    if (round % 2 == 0) std::this_thread::yield();
+    state.Set(slot, Value::Int(round + 1));
+  }
+}
 
 TEST(State, CopiesNeverSeeEachOthersWrites) {
   std::mt19937_64 random(1);
