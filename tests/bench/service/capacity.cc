@@ -107,7 +107,7 @@ void MeasureLargeStates(const Settings& settings) {
     PrintCost(absl::StrCat("Think step, ", variables, " variables"),
               target.RunSteps("Think", role, kAgents, kSpell));
   }
-  for (const int entries : {10'000, 100'000}) {
+  for (const int entries : {100, 10'000, 100'000}) {
     const std::string role = absl::StrCat("Keyed", entries);
     target.PutRole(KeyedRole(role, entries));
     target.CreateInstances(role, 0, kFewAgents);
