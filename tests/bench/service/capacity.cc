@@ -81,8 +81,8 @@ void MeasureManyInstances(const Settings& settings) {
   PrintCost("Think step, 1,000 instances", few);
 
   const double mb_before = target.StoreFileMb();
- target.CreateInstances("Stages", 1'000, 1'000'000);
- PrintFigure("file_bytes_an_instance", target.StoreFileMb() - mb_before);
+  target.CreateInstances("Stages", 1'000, 1'000'000);
+  PrintFigure("file_bytes_an_instance", target.StoreFileMb() - mb_before);
   PrintFigure("start_seconds", absl::ToDoubleSeconds(target.Restart()));
   const Cost many = RunOnRandomInstances(target, 1'000'000);
   PrintCost("Think step, 1,000,000 instances", many);
@@ -147,10 +147,11 @@ void MeasureSoak(const Settings& settings) {
     // A request id would keep each run for 24 hours.
     const Cost cost = target.RunSteps("Think", "Stages", kAgents, absl::Minutes(1), std::identity(),
                                       /*request_ids=*/false);
-    std::cout << absl::StrFormat(
-                     "minute %2d: %6.0f steps/s, %5.1f µs CPU, %5.1f MB of memory, %6.1f MB of file\n", minute,
-                     cost.rate, cost.cpu, target.MemoryMb(), target.StoreFileMb())
-              << std::flush;
+    std::cout
+        << absl::StrFormat(
+               "minute %2d: %6.0f steps/s, %5.1f µs CPU, %5.1f MB of memory, %6.1f MB of file\n",
+               minute, cost.rate, cost.cpu, target.MemoryMb(), target.StoreFileMb())
+        << std::flush;
   }
 }
 
