@@ -48,12 +48,12 @@ NamedValue ValueFrom(const Row& row, MessageReader& reader) {
   return {row.String(0), FromMessage(message).value_or(Value())};
 }
 
-absl::StatusOr<std::vector<InstanceHead>> QueryHeads(Database& database, const char* sql,
-                                                     SqlValues values) {
+// `query` runs a SELECT_HEADS with the visitor that it is given.
+template <typename Query>
+absl::StatusOr<std::vector<InstanceHead>> CollectHeads(Query query) {
   std::vector<InstanceHead> heads;
   MessageReader reader;
-  SUREFOOT_TRY(
-      database.Query(sql, values, [&](const Row& row) { heads.push_back(HeadFrom(row, reader)); }));
+  SUREFOOT_TRY(query([&](const Row& row) { heads.push_back(HeadFrom(row, reader)); }));
   SUREFOOT_TRY(reader.status());
   return heads;
 }
@@ -70,23 +70,21 @@ absl::StatusOr<std::optional<InstanceHead>> ReadHead(Database& database, const s
 
 absl::StatusOr<std::vector<InstanceHead>> ReadHeads(Database& database,
                                                     std::span<const std::string_view> names) {
-  std::vector<InstanceHead> heads;
-  MessageReader reader;
-  SUREFOOT_TRY(database.QueryEach(SELECT_HEADS "WHERE i.name = $1", names,
-                                  [&](const Row& row) { heads.push_back(HeadFrom(row, reader)); }));
-  SUREFOOT_TRY(reader.status());
-  return heads;
+  return CollectHeads([&](const auto& visit) {
+    return database.QueryEach(SELECT_HEADS "WHERE i.name = $1", names, visit);
+  });
 }
 
 absl::StatusOr<std::vector<InstanceHead>> ListHeads(Database& database, const std::string& role,
                                                     const std::string& after, int64_t limit) {
-  if (role.empty()) {
-    return QueryHeads(database, SELECT_HEADS "WHERE i.name > $1 ORDER BY i.name LIMIT $2",
-                      {after, limit});
-  }
-  return QueryHeads(database,
-                    SELECT_HEADS "WHERE i.role = $1 AND i.name > $2 ORDER BY i.name LIMIT $3",
-                    {role, after, limit});
+  return CollectHeads([&](const auto& visit) {
+    if (role.empty()) {
+      return database.Query(SELECT_HEADS "WHERE i.name > $1 ORDER BY i.name LIMIT $2",
+                            {after, limit}, visit);
+    }
+    return database.Query(SELECT_HEADS "WHERE i.role = $1 AND i.name > $2 ORDER BY i.name LIMIT $3",
+                          {role, after, limit}, visit);
+  });
 }
 
 absl::StatusOr<v1::Instance> ReadDefinition(Database& database, int64_t instance) {
