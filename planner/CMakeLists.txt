@@ -1,8 +1,11 @@
 # One library for each stage. A stage may use only those above it.
+add_subdirectory(base)
 add_subdirectory(expressions)
 add_subdirectory(roles)
+add_subdirectory(semantics)
+add_subdirectory(compile)
 add_subdirectory(formats)
-add_subdirectory(grounding)
 add_subdirectory(search)
-add_subdirectory(explanations)
+add_subdirectory(planning)
+add_subdirectory(analysis)
 add_subdirectory(runs)

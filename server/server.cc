@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 #include "prometheus/exposer.h"
 #include "server/driver/driver.h"
 #include "server/driver/janitor.h"

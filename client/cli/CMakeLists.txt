@@ -29,12 +29,11 @@ surefoot_library(surefoot_cli_offline
     terminal/layout.cc terminal/plan_view.cc terminal/table.cc terminal/words.cc
     input/file_kind.cc input/files.cc input/model.cc input/reading.cc input/role_key.cc
     input/situation.cc
-    check/findings.cc check/reachability.cc
-    graph/dependencies.cc graph/diagrams.cc graph/role_graph.cc
+    graph/diagrams.cc graph/role_graph.cc
     offline/check_command.cc offline/commands.cc offline/graph_command.cc
     offline/plan_command.cc offline/schema_command.cc offline/search.cc
     scenarios/case_reader.cc scenarios/name_reader.cc scenarios/scenario_file.cc think/bindings.cc
-  PUBLIC surefoot_cli_reports surefoot_explanations surefoot_formats absl::str_format absl::time)
+  PUBLIC surefoot_cli_reports surefoot_analysis surefoot_formats absl::str_format absl::time)
 
 surefoot_library(surefoot_cli_command_line
   SOURCES

@@ -11,7 +11,7 @@
 #include "client/cli/remote/commands.h"
 #include "client/cli/scenarios/test_command.h"
 #include "client/cli/think/think_command.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 
 namespace surefoot::cli {
 namespace {

@@ -100,7 +100,7 @@ Checker::Checked Checker::CheckName(const Syntax& syntax, Domain domain) {
   return Report(syntax.span, Quoted(name) + " is an object, and takes no keys");
 }
 
-std::string Checker::HintForUnknown(const Word& name, Domain domain) {
+std::string Checker::HintForUnknown(const Identifier& name, Domain domain) {
   if (mistakes_.size() > kMaxMistakes) return "";
   const Variable* const variable = domain.variable;
   const std::string in_quotes = ToString(Value::String(std::string(name.text)));

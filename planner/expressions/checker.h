@@ -75,7 +75,7 @@ class Checker {
   Checked CheckObject(const Syntax& syntax, ObjectTypeId type);
   Checked CheckQuantifier(const Syntax& syntax);
   Expression ObjectConstant(ObjectId object) const;
-  std::string HintForUnknown(const Word& name, Domain domain);
+  std::string HintForUnknown(const Identifier& name, Domain domain);
   Domain DomainOf(const Expression& expression) const;
   // Pushes the name on `bound_`, even if it returns false.
   bool Bind(const Binder& binder);

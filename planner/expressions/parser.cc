@@ -167,7 +167,7 @@ class Parser {
       inner.span = tokens_.From(span.begin);
       return inner;
     }
-    const Word name = tokens_.ExpectName("a value");
+    const Identifier name = tokens_.ExpectName("a value");
     return tokens_.Accept("(") ? FunctionCall(name) : Reference(name);
   }
 
@@ -189,13 +189,13 @@ class Parser {
     return {.span = span, .constant = is_int ? Value::Int(whole) : Value::Double(real + 0.0)};
   }
 
-  Syntax Reference(const Word& name) {
+  Syntax Reference(const Identifier& name) {
     Syntax node = {.op = Op::kVariable, .span = name.span, .name = name};
     if (tokens_.Accept("[")) List(node, "]");
     return node;
   }
 
-  Syntax FunctionCall(const Word& name) {
+  Syntax FunctionCall(const Identifier& name) {
     const auto* const function = std::ranges::find_if(
         kFunctions, [&](Op op) { return EqualsIgnoringCase(SymbolOf(op), name.text); });
     if (function == kFunctions.end()) {
@@ -217,7 +217,7 @@ class Parser {
     return node;
   }
 
-  Syntax Quantified(Op op, const Word& keyword) {
+  Syntax Quantified(Op op, const Identifier& keyword) {
     Syntax body = Operand(Precedence::kConditional);
     const std::vector<Binder> binders = Binders();
     if (binders.empty()) tokens_.FailExpecting("`for`", "write `all(open[r] for r in room)`");
@@ -242,7 +242,7 @@ class Parser {
   std::vector<Binder> Binders() {
     std::vector<Binder> binders;
     while (tokens_.Accept("for")) {
-      const Word name = tokens_.ExpectName("a name for the object");
+      const Identifier name = tokens_.ExpectName("a name for the object");
       tokens_.Expect("in", "write `for r in room`");
       binders.push_back({name, tokens_.ExpectName("the name of a type")});
       if (binders.size() > kMaxArity) {

@@ -27,23 +27,23 @@ struct Mistake {
 };
 using Mistakes = std::vector<Mistake>;
 
-struct Word {
+struct Identifier {
   std::string_view text;
   Span span;
 };
 
 // `for name in type`.
 struct Binder {
-  Word name;
-  Word type;
+  Identifier name;
+  Identifier type;
 };
 
 struct Syntax {
   Op op = Op::kConstant;  // kVariable stands for any name, and its operands are the keys.
   Span span;
   Value constant;
-  Word name;  // For a name; and what a quantifier binds.
-  Word type;  // What a quantifier ranges over.
+  Identifier name;  // For a name; and what a quantifier binds.
+  Identifier type;  // What a quantifier ranges over.
   std::vector<Syntax> operands;
   int depth = 1;
 };

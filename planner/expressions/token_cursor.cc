@@ -42,7 +42,7 @@ void TokenCursor::Expect(std::string_view text, std::string hint) {
   if (!Accept(text)) FailExpecting(Quoted(text), std::move(hint));
 }
 
-Word TokenCursor::ExpectName(std::string_view what) {
+Identifier TokenCursor::ExpectName(std::string_view what) {
   const bool is_name = next_.kind == Token::Kind::kQuotedName ||
                        (next_.kind == Token::Kind::kWord && !IsReservedWord(next_.text));
   if (!is_name) FailExpecting(what);

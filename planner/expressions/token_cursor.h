@@ -24,7 +24,7 @@ class TokenCursor {
   bool Accept(std::string_view text);
   // The same, but fails otherwise.
   void Expect(std::string_view text, std::string hint = "");
-  Word ExpectName(std::string_view what);
+  Identifier ExpectName(std::string_view what);
 
   // Reports a mistake that parsing can go on from.
   void Report(Span span, std::string message, std::string hint = "");

@@ -8,5 +8,5 @@ surefoot_library(surefoot_formats
     pddl/actions.cc pddl/definition.cc pddl/form.cc pddl/formulas.cc pddl/initial_state.cc
     pddl/metric.cc pddl/negative_costs.cc pddl/pddl.cc pddl/symbols.cc pddl/task.cc
     pddl/typed_list.cc pddl/types.cc pddl/undefined_goal.cc
-  PUBLIC surefoot_roles
-  PRIVATE surefoot_grounding PkgConfig::LibYAML)
+  PUBLIC surefoot_semantics
+  PRIVATE surefoot_compile PkgConfig::LibYAML)

@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "planner/formats/role_file.h"
-#include "planner/roles/state.h"
+#include "planner/semantics/state.h"
 
 namespace surefoot {
 

@@ -1,6 +1,6 @@
 #include "planner/formats/pddl_instance.h"
 
-#include "planner/roles/messages.h"
+#include "planner/semantics/messages.h"
 
 namespace surefoot {
 

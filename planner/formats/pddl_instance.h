@@ -1,6 +1,6 @@
 #pragma once
 
-#include "planner/roles/state.h"
+#include "planner/semantics/state.h"
 #include "surefoot/v1/instance_service.pb.h"
 
 namespace surefoot {

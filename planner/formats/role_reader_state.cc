@@ -6,7 +6,7 @@
 #include "planner/formats/role_reader.h"
 #include "planner/formats/role_yaml.h"
 #include "planner/roles/check_vocabulary.h"
-#include "planner/roles/messages.h"
+#include "planner/semantics/messages.h"
 
 namespace surefoot {
 

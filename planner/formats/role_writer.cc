@@ -10,7 +10,7 @@
 #include "planner/expressions/names.h"
 #include "planner/formats/role_yaml.h"
 #include "planner/formats/yaml_reader.h"
-#include "planner/roles/messages.h"
+#include "planner/semantics/messages.h"
 
 namespace surefoot {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "planner/roles/diagnostics.h"
 #include "planner/roles/role.h"
-#include "planner/roles/world.h"
+#include "planner/semantics/world.h"
 #include "surefoot/v1/role.pb.h"
 
 namespace surefoot {

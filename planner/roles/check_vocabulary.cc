@@ -8,8 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "planner/expressions/limits.h"
 #include "planner/roles/flat_name.h"
-#include "planner/roles/messages.h"
-#include "planner/roles/world.h"
+#include "planner/semantics/messages.h"
+#include "planner/semantics/world.h"
 
 namespace surefoot {
 namespace {

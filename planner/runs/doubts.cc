@@ -6,11 +6,11 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "planner/base/error.h"
+#include "planner/base/times.h"
 #include "planner/runs/drift.h"
-#include "planner/runs/error.h"
 #include "planner/runs/history.h"
 #include "planner/runs/start.h"
-#include "planner/runs/times.h"
 
 namespace surefoot {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "planner/roles/messages.h"
+#include "planner/semantics/messages.h"
 
 namespace surefoot {
 

@@ -9,8 +9,8 @@
 
 #include "absl/status/status.h"
 #include "absl/time/time.h"
-#include "planner/roles/state.h"
 #include "planner/runs/itinerary.h"
+#include "planner/semantics/state.h"
 #include "surefoot/v1/stream.pb.h"
 
 namespace surefoot {

@@ -4,11 +4,11 @@
 #include <numeric>
 #include <utility>
 
-#include "planner/explanations/explained_plan.h"
-#include "planner/roles/evaluate.h"
-#include "planner/roles/messages.h"
-#include "planner/runs/error.h"
-#include "planner/runs/times.h"
+#include "planner/analysis/explained_plan.h"
+#include "planner/base/error.h"
+#include "planner/base/times.h"
+#include "planner/semantics/evaluate.h"
+#include "planner/semantics/messages.h"
 
 namespace surefoot {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "planner/search/planner.h"
+#include "planner/planning/planner.h"
 #include "surefoot/v1/plan.pb.h"
 
 namespace surefoot {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "planner/roles/state.h"
 #include "planner/runs/renumbering.h"
+#include "planner/semantics/state.h"
 
 namespace surefoot {
 

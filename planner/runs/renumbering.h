@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "planner/roles/state.h"
+#include "planner/semantics/state.h"
 
 namespace surefoot {
 

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
+#include "planner/base/times.h"
 #include "planner/runs/renumbering.h"
-#include "planner/runs/times.h"
 
 namespace surefoot {
 namespace {

@@ -4,12 +4,12 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "planner/roles/evaluate.h"
+#include "planner/base/error.h"
+#include "planner/base/times.h"
 #include "planner/runs/doubts.h"
 #include "planner/runs/drift.h"
-#include "planner/runs/error.h"
 #include "planner/runs/run.h"
-#include "planner/runs/times.h"
+#include "planner/semantics/evaluate.h"
 
 namespace surefoot {
 namespace {

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "planner/base/error.h"
 #include "planner/runs/doubts.h"
-#include "planner/runs/error.h"
 
 namespace surefoot {
 namespace {

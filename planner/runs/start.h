@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "planner/roles/messages.h"
 #include "planner/runs/effects.h"
+#include "planner/semantics/messages.h"
 #include "surefoot/v1/stream.pb.h"
 
 namespace surefoot {

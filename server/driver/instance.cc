@@ -7,10 +7,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "google/protobuf/util/message_differencer.h"
+#include "planner/base/error.h"
 #include "planner/roles/check_role.h"
-#include "planner/roles/messages.h"
 #include "planner/runs/doubts.h"
-#include "planner/runs/error.h"
+#include "planner/semantics/messages.h"
 #include "server/store/doubt_table.h"
 #include "server/store/run_table.h"
 

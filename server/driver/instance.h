@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "planner/roles/messages.h"
+#include "planner/semantics/messages.h"
 #include "server/driver/role_catalog.h"
 #include "server/store/instance_table.h"
 

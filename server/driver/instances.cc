@@ -5,7 +5,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/time/clock.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 #include "server/telemetry/log.h"
 
 namespace surefoot::server {

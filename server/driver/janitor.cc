@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/time/clock.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 #include "server/store/doubt_table.h"
 #include "server/store/lease_table.h"
 #include "server/store/run_table.h"

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 #include "server/driver/driver.h"
 #include "server/driver/live_run.h"
 #include "server/driver/requests.h"

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 #include "server/driver/driver.h"
 #include "server/driver/live_run.h"
 

@@ -5,7 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 
 namespace surefoot::server {
 

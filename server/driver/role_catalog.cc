@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "planner/base/error.h"
 #include "planner/roles/check_role.h"
-#include "planner/runs/error.h"
 #include "server/store/role_table.h"
 
 namespace surefoot::server {

@@ -7,7 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "planner/search/planner.h"
+#include "planner/planning/planner.h"
 #include "server/store/database.h"
 #include "surefoot/v1/role_service.pb.h"
 

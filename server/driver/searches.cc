@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "absl/time/clock.h"
-#include "planner/runs/error.h"
-#include "planner/runs/times.h"
+#include "planner/base/error.h"
+#include "planner/base/times.h"
 
 namespace surefoot::server {
 namespace {

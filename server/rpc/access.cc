@@ -11,7 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 #include "server/driver/requests.h"
 
 namespace surefoot::server {

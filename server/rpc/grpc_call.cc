@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 #include "planner/runs/history.h"
 
 namespace surefoot::server {

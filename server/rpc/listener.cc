@@ -20,7 +20,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 #include "server/rpc/open_calls.h"
 
 namespace surefoot::server {

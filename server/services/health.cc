@@ -4,7 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "google/protobuf/descriptor.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 
 namespace surefoot::server {
 namespace {

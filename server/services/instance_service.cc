@@ -2,10 +2,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "planner/roles/messages.h"
+#include "planner/base/error.h"
+#include "planner/base/times.h"
 #include "planner/runs/doubts.h"
-#include "planner/runs/error.h"
-#include "planner/runs/times.h"
+#include "planner/semantics/messages.h"
 #include "server/services/paging.h"
 #include "server/services/reply_from_resident.h"
 #include "server/services/services.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/escaping.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 #include "server/driver/requests.h"
 #include "surefoot/v1/value.pb.h"
 

@@ -1,8 +1,8 @@
 #include <memory>
 #include <utility>
 
-#include "planner/roles/messages.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
+#include "planner/semantics/messages.h"
 #include "server/driver/requests.h"
 #include "server/services/role_source.h"
 #include "server/services/services.h"

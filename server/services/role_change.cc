@@ -7,7 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 
 namespace surefoot::server {
 namespace {

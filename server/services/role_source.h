@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
+#include "planner/base/error.h"
 #include "planner/formats/role_file.h"
-#include "planner/runs/error.h"
 #include "server/driver/role_catalog.h"
 
 namespace surefoot::server {

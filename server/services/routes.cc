@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 #include "server/driver/requests.h"
 #include "server/services/health.h"
 #include "server/services/services.h"

@@ -2,8 +2,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "planner/base/error.h"
 #include "planner/runs/doubts.h"
-#include "planner/runs/error.h"
 #include "planner/runs/history.h"
 #include "server/driver/live_run.h"
 #include "server/services/paging.h"

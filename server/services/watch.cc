@@ -3,7 +3,7 @@
 #include <memory>
 #include <utility>
 
-#include "planner/roles/messages.h"
+#include "planner/semantics/messages.h"
 #include "server/driver/requests.h"
 #include "server/services/services.h"
 

@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "google/protobuf/message_lite.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 #include "server/store/database.h"
 
 namespace surefoot::server {

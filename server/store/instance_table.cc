@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include "planner/roles/messages.h"
+#include "planner/semantics/messages.h"
 #include "server/store/columns.h"
 
 // Reads the columns that HeadFrom expects, of the instances `i`.

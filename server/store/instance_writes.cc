@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "absl/time/clock.h"
-#include "planner/roles/messages.h"
+#include "planner/semantics/messages.h"
 #include "server/store/columns.h"
 #include "server/store/doubt_table.h"
 #include "server/store/instance_table.h"

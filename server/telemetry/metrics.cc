@@ -5,7 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
-#include "planner/runs/times.h"
+#include "planner/base/times.h"
 
 namespace surefoot::server {
 namespace {

@@ -1,5 +1,5 @@
 #include "planner/expressions/reads.h"
-#include "planner/roles/evaluate.h"
+#include "planner/semantics/evaluate.h"
 #include "tests/expressions/expression_test.h"
 
 namespace surefoot {

@@ -1,5 +1,5 @@
 #include "gmock/gmock.h"
-#include "planner/roles/evaluate.h"
+#include "planner/semantics/evaluate.h"
 #include "tests/formats/pddl_example.h"
 
 namespace surefoot {

@@ -4,7 +4,7 @@
 #include "absl/strings/str_replace.h"
 #include "gmock/gmock.h"
 #include "planner/formats/role_yaml.h"
-#include "planner/roles/evaluate.h"
+#include "planner/semantics/evaluate.h"
 #include "tests/formats/pddl_example.h"
 
 namespace surefoot {

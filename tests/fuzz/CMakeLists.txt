@@ -11,6 +11,6 @@ function(surefoot_fuzzer name)
 endfunction()
 
 surefoot_fuzzer(expression PRIVATE surefoot_formats)
-surefoot_fuzzer(pddl PRIVATE surefoot_formats surefoot_grounding)
-surefoot_fuzzer(role PRIVATE surefoot_formats surefoot_grounding)
+surefoot_fuzzer(pddl PRIVATE surefoot_formats surefoot_compile)
+surefoot_fuzzer(role PRIVATE surefoot_formats surefoot_compile)
 surefoot_fuzzer(run SOURCES ../runs/random_run.cc PRIVATE surefoot_runs)

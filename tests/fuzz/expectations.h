@@ -7,10 +7,10 @@
 #include <iostream>
 #include <string>
 
+#include "planner/compile/grounding/grounding.h"
 #include "planner/formats/role_yaml.h"
-#include "planner/grounding/grounding.h"
-#include "planner/roles/evaluate.h"
 #include "planner/roles/work.h"
+#include "planner/semantics/evaluate.h"
 
 namespace surefoot {
 

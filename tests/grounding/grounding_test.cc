@@ -1,4 +1,4 @@
-#include "planner/grounding/grounding.h"
+#include "planner/compile/grounding/grounding.h"
 
 #include "gmock/gmock.h"
 #include "tests/roles/test_role.h"

@@ -5,8 +5,8 @@
 #include <random>
 
 #include "gtest/gtest.h"
-#include "planner/grounding/grounding.h"
-#include "planner/roles/evaluate.h"
+#include "planner/compile/grounding/grounding.h"
+#include "planner/semantics/evaluate.h"
 #include "tests/roles/test_role.h"
 
 namespace surefoot {

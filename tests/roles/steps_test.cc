@@ -1,7 +1,7 @@
 // What a step predicts, what it costs, and when it is stale.
 
 #include "gtest/gtest.h"
-#include "planner/roles/evaluate.h"
+#include "planner/semantics/evaluate.h"
 #include "tests/roles/test_role.h"
 
 namespace surefoot {

@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "planner/formats/role_file.h"
-#include "planner/roles/state.h"
+#include "planner/semantics/state.h"
 
 namespace surefoot {
 

@@ -3,7 +3,7 @@
 
 #include "gmock/gmock.h"
 #include "planner/expressions/limits.h"
-#include "planner/roles/messages.h"
+#include "planner/semantics/messages.h"
 #include "tests/roles/test_role.h"
 
 namespace surefoot {

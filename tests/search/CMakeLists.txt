@@ -1,7 +1,7 @@
 # The reference search is the slow part of these tests, so it is optimised like the product.
 surefoot_library(surefoot_search_test_support
   SOURCES example.cc exhaustive.cc generated_roles.cc random_role.cc
-  PUBLIC surefoot_explanations surefoot_formats)
+  PUBLIC surefoot_analysis surefoot_formats)
 
 surefoot_test(search_test
   SOURCES

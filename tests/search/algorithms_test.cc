@@ -5,11 +5,11 @@
 #include <set>
 
 #include "gtest/gtest.h"
+#include "planner/compile/compiler.h"
 #include "planner/search/algorithms/astar.h"
 #include "planner/search/algorithms/combine_steps.h"
 #include "planner/search/algorithms/greedy.h"
 #include "planner/search/algorithms/stubborn_sets.h"
-#include "planner/search/compiler.h"
 #include "planner/search/heuristics/overdraft.h"
 #include "tests/search/example.h"
 #include "tests/search/exhaustive.h"

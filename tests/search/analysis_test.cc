@@ -1,5 +1,5 @@
 #include "gmock/gmock.h"
-#include "planner/explanations/role_analysis.h"
+#include "planner/analysis/role_analysis.h"
 #include "tests/search/example.h"
 
 namespace surefoot {

@@ -7,8 +7,8 @@
 
 #include "gtest/gtest.h"
 #include "planner/expressions/reads.h"
-#include "planner/roles/evaluate.h"
-#include "planner/roles/messages.h"
+#include "planner/semantics/evaluate.h"
+#include "planner/semantics/messages.h"
 #include "tests/search/example.h"
 #include "tests/search/exhaustive.h"
 #include "tests/search/random_role.h"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "gtest/gtest.h"
-#include "planner/roles/evaluate.h"
+#include "planner/semantics/evaluate.h"
 #include "tests/search/example.h"
 #include "tests/search/exhaustive.h"
 #include "tests/search/random_role.h"

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "planner/explanations/explained_plan.h"
+#include "planner/analysis/explained_plan.h"
 
 namespace surefoot {
 

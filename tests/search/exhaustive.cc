@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "planner/roles/evaluate.h"
+#include "planner/semantics/evaluate.h"
 
 namespace surefoot {
 namespace {

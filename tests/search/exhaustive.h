@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "planner/roles/state.h"
+#include "planner/semantics/state.h"
 
 namespace surefoot {
 

@@ -10,7 +10,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 #include "server/driver/janitor.h"
 #include "server/driver/requests.h"
 

@@ -25,7 +25,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "google/protobuf/text_format.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 #include "tests/server/rig.h"
 #include "tests/support/scratch_folder.h"
 

@@ -7,9 +7,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "client/cli/graph/dependencies.h"
 #include "client/cli/terminal/plan_view.h"
 #include "client/cli/terminal/words.h"
+#include "planner/analysis/dependencies.h"
 
 namespace surefoot::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "client/cli/invocation.h"
 #include "client/cli/reports.pb.h"
-#include "planner/roles/state.h"
+#include "planner/semantics/state.h"
 #include "surefoot/v1/plan.pb.h"
 
 namespace surefoot::cli {

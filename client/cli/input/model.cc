@@ -5,10 +5,10 @@
 #include "absl/strings/str_cat.h"
 #include "client/cli/input/file_kind.h"
 #include "client/cli/input/files.h"
+#include "planner/base/error.h"
 #include "planner/formats/pddl.h"
 #include "planner/formats/pddl_instance.h"
-#include "planner/roles/messages.h"
-#include "planner/runs/error.h"
+#include "planner/semantics/messages.h"
 
 namespace surefoot::cli {
 namespace {

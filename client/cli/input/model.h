@@ -9,7 +9,7 @@
 #include "client/cli/input/reading.h"
 #include "client/cli/input/situation.h"
 #include "planner/formats/role_file.h"
-#include "planner/roles/state.h"
+#include "planner/semantics/state.h"
 
 namespace surefoot::cli {
 

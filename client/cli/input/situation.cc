@@ -9,11 +9,11 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "planner/base/error.h"
+#include "planner/base/times.h"
 #include "planner/expressions/names.h"
 #include "planner/expressions/spelling.h"
 #include "planner/expressions/text.h"
-#include "planner/runs/error.h"
-#include "planner/runs/times.h"
 
 namespace surefoot::cli {
 namespace {

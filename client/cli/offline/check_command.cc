@@ -3,8 +3,6 @@
 #include <utility>
 #include <vector>
 
-#include "client/cli/check/findings.h"
-#include "client/cli/check/reachability.h"
 #include "client/cli/input/file_kind.h"
 #include "client/cli/input/files.h"
 #include "client/cli/offline/commands.h"
@@ -12,6 +10,8 @@
 #include "client/cli/terminal/console.h"
 #include "client/cli/terminal/words.h"
 #include "client/cli/think/bindings.h"
+#include "planner/analysis/lint.h"
+#include "planner/analysis/reachability.h"
 
 namespace surefoot::cli {
 namespace {
@@ -33,7 +33,9 @@ absl::Status CheckFile(const v1::Source& source, std::optional<Domain>& domain, 
   switch (KindOf(source)) {
     case FileKind::kRole:
       if (const Model model = ReadModel(source, reading); model.role) {
-        AddFindings(FindingsOn(model), model.places, source, reading);
+        const absl::StatusOr<State> start = StateOf(model);
+        AddFindings(Lint(*model.role, start.ok() ? &*start : nullptr), model.places, source,
+                    reading);
       }
       break;
     case FileKind::kDomain:  // It has no state or goal to judge it by.

@@ -4,7 +4,7 @@
 #include "client/cli/offline/search.h"
 #include "client/cli/terminal/console.h"
 #include "client/cli/terminal/interrupt.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 
 namespace surefoot::cli {
 

@@ -7,8 +7,8 @@
 #include "client/cli/offline/search.h"
 #include "client/cli/terminal/interrupt.h"
 #include "client/cli/terminal/plan_view.h"
+#include "planner/base/error.h"
 #include "planner/formats/pddl.h"
-#include "planner/runs/error.h"
 
 namespace surefoot::cli {
 namespace {

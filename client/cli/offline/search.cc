@@ -9,8 +9,8 @@
 #include "client/cli/terminal/console.h"
 #include "client/cli/terminal/interrupt.h"
 #include "client/cli/terminal/words.h"
-#include "planner/runs/error.h"
-#include "planner/runs/times.h"
+#include "planner/base/error.h"
+#include "planner/base/times.h"
 
 namespace surefoot::cli {
 namespace {

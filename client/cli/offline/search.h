@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "client/cli/invocation.h"
-#include "planner/explanations/explained_plan.h"
+#include "planner/analysis/explained_plan.h"
 
 namespace surefoot::cli {
 

@@ -7,7 +7,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 
 namespace surefoot::cli {
 namespace {

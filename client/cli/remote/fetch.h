@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 #include "surefoot/client.h"
 
 namespace surefoot::cli {

@@ -13,7 +13,7 @@
 #include "client/cli/terminal/table.h"
 #include "client/cli/terminal/words.h"
 #include "google/protobuf/util/message_differencer.h"
-#include "planner/runs/times.h"
+#include "planner/base/times.h"
 
 namespace surefoot::cli {
 namespace {

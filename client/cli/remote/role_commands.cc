@@ -9,9 +9,9 @@
 #include "client/cli/remote/fetch.h"
 #include "client/cli/remote/results.h"
 #include "client/cli/terminal/words.h"
+#include "planner/base/times.h"
 #include "planner/formats/pddl.h"
 #include "planner/formats/role_yaml.h"
-#include "planner/runs/times.h"
 
 namespace surefoot::cli {
 namespace {

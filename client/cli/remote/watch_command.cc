@@ -5,7 +5,7 @@
 #include "client/cli/terminal/words.h"
 #include "grpcpp/channel.h"
 #include "grpcpp/client_context.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 #include "surefoot/v1/instance_service.grpc.pb.h"
 
 namespace surefoot::cli {

@@ -9,7 +9,7 @@
 #include "client/cli/scenarios/name_reader.h"
 #include "client/cli/terminal/words.h"
 #include "planner/expressions/spelling.h"
-#include "planner/roles/messages.h"
+#include "planner/semantics/messages.h"
 
 namespace surefoot::cli {
 namespace {

@@ -9,9 +9,9 @@
 #include "client/cli/scenarios/judge.h"
 #include "client/cli/scenarios/scripted_agent.h"
 #include "client/cli/terminal/console.h"
+#include "planner/base/error.h"
+#include "planner/base/times.h"
 #include "planner/expressions/text.h"
-#include "planner/runs/error.h"
-#include "planner/runs/times.h"
 
 namespace surefoot::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "client/cli/terminal/words.h"
-#include "planner/roles/messages.h"
+#include "planner/semantics/messages.h"
 
 namespace surefoot::cli {
 namespace {

@@ -7,8 +7,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "client/cli/terminal/table.h"
+#include "planner/base/times.h"
 #include "planner/expressions/text.h"
-#include "planner/runs/times.h"
 
 namespace surefoot::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "client/cli/input/situation.h"
-#include "planner/roles/state.h"
+#include "planner/semantics/state.h"
 #include "surefoot/v1/plan.pb.h"
 #include "surefoot/v1/run.pb.h"
 

@@ -3,9 +3,9 @@
 #include <utility>
 #include <vector>
 
-#include "planner/roles/evaluate.h"
-#include "planner/roles/messages.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
+#include "planner/semantics/evaluate.h"
+#include "planner/semantics/messages.h"
 #include "surefoot/agent.h"
 
 namespace surefoot::cli {

@@ -16,7 +16,7 @@
 #include "client/cli/terminal/console.h"
 #include "client/cli/terminal/interrupt.h"
 #include "client/cli/terminal/stop_on_interrupt.h"
-#include "planner/runs/error.h"
+#include "planner/base/error.h"
 
 namespace surefoot::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include "client/cli/terminal/layout.h"
 #include "client/cli/terminal/table.h"
 #include "client/cli/terminal/words.h"
-#include "planner/runs/times.h"
+#include "planner/base/times.h"
 
 namespace surefoot::cli {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "client/cli/terminal/console.h"
-#include "planner/roles/messages.h"
+#include "planner/semantics/messages.h"
 #include "surefoot/v1/plan.pb.h"
 
 namespace surefoot::cli {

@@ -11,7 +11,7 @@
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
 #include "google/protobuf/generated_enum_reflection.h"
-#include "planner/roles/messages.h"
+#include "planner/semantics/messages.h"
 
 namespace surefoot::cli {
 

@@ -8,7 +8,7 @@
 #include "client/cli/terminal/console.h"
 #include "client/cli/terminal/run_view.h"
 #include "client/cli/terminal/words.h"
-#include "planner/runs/times.h"
+#include "planner/base/times.h"
 #include "surefoot/v1/stream.pb.h"
 
 namespace surefoot::cli {

@@ -9,7 +9,7 @@
 #include "client/cli/remote/scratch_folder.h"
 #include "client/cli/think/bindings.h"
 #include "client/cli/think/shell.h"
-#include "planner/roles/messages.h"
+#include "planner/semantics/messages.h"
 #include "surefoot/binding.h"
 
 namespace surefoot::cli {

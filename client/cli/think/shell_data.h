@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "client/cli/think/shell.h"
-#include "planner/roles/messages.h"
+#include "planner/semantics/messages.h"
 
 namespace surefoot::cli {
 

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "planner/formats/pddl/symbols.h"
-#include "planner/roles/state.h"
+#include "planner/semantics/state.h"
 
 namespace surefoot::pddl {
 

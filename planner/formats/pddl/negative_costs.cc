@@ -4,12 +4,12 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "planner/compile/grounding/grounding.h"
 #include "planner/expressions/limits.h"
 #include "planner/expressions/reads.h"
 #include "planner/formats/pddl/metric.h"
-#include "planner/grounding/grounding.h"
-#include "planner/roles/evaluate.h"
 #include "planner/roles/work.h"
+#include "planner/semantics/evaluate.h"
 
 namespace surefoot::pddl {
 namespace {

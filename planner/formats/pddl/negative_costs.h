@@ -1,7 +1,7 @@
 #pragma once
 
 #include "planner/formats/pddl/definition.h"
-#include "planner/roles/state.h"
+#include "planner/semantics/state.h"
 
 namespace surefoot::pddl {
 

@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "planner/expressions/printer.h"
 #include "planner/roles/check_role.h"
-#include "planner/roles/evaluate.h"
+#include "planner/semantics/evaluate.h"
 
 namespace surefoot::pddl {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "absl/status/status.h"
-#include "planner/roles/state.h"
+#include "planner/semantics/state.h"
 #include "surefoot/v1/role.pb.h"
 
 namespace surefoot::pddl {

@@ -6,8 +6,8 @@
 
 #pragma once
 
+#include "planner/base/budget.h"
 #include "planner/search/algorithms/result.h"
-#include "planner/search/budget.h"
 #include "planner/search/heuristics/lm_cut.h"
 #include "planner/search/heuristics/range.h"
 

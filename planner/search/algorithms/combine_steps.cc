@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "planner/base/marks.h"
 #include "planner/search/algorithms/walk.h"
-#include "planner/search/marks.h"
 
 namespace surefoot::search {
 namespace {

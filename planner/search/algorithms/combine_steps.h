@@ -1,7 +1,7 @@
 #pragma once
 
-#include "planner/search/budget.h"
-#include "planner/search/task/task.h"
+#include "planner/base/budget.h"
+#include "planner/compile/task/task.h"
 
 namespace surefoot::search {
 

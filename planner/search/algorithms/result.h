@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "planner/search/task/task.h"
+#include "planner/compile/task/task.h"
 
 namespace surefoot::search {
 

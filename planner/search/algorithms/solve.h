@@ -7,8 +7,9 @@
 
 #pragma once
 
+#include "planner/base/budget.h"
 #include "planner/search/algorithms/result.h"
-#include "planner/search/budget.h"
+#include "planner/search/strategy.h"
 
 namespace surefoot::search {
 

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <utility>
 
-#include "planner/search/big_vector.h"
-#include "planner/search/budget.h"
-#include "planner/search/task/task.h"
+#include "planner/base/big_vector.h"
+#include "planner/base/budget.h"
+#include "planner/compile/task/task.h"
 
 namespace surefoot::search {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "planner/search/task/task.h"
+#include "planner/compile/task/task.h"
 
 namespace surefoot::search {
 

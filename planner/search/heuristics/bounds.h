@@ -6,9 +6,9 @@
 #include <optional>
 #include <vector>
 
-#include "planner/search/budget.h"
+#include "planner/base/budget.h"
+#include "planner/compile/task/task.h"
 #include "planner/search/heuristics/range.h"
-#include "planner/search/task/task.h"
 
 namespace surefoot::search {
 

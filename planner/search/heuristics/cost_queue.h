@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "planner/search/task/task.h"
+#include "planner/compile/task/task.h"
 
 namespace surefoot::search {
 

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "planner/search/budget.h"
-#include "planner/search/task/task.h"
+#include "planner/base/budget.h"
+#include "planner/compile/task/task.h"
 
 namespace surefoot::search {
 

@@ -11,9 +11,9 @@
 #include <span>
 #include <vector>
 
-#include "planner/search/big_vector.h"
-#include "planner/search/marks.h"
-#include "planner/search/task/task.h"
+#include "planner/base/big_vector.h"
+#include "planner/base/marks.h"
+#include "planner/compile/task/task.h"
 
 namespace surefoot::search {
 

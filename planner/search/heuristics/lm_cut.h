@@ -17,10 +17,10 @@
 #include <span>
 #include <vector>
 
-#include "planner/search/budget.h"
+#include "planner/base/budget.h"
+#include "planner/compile/task/task.h"
 #include "planner/search/heuristics/cost_queue.h"
 #include "planner/search/heuristics/landmark_store.h"
-#include "planner/search/task/task.h"
 
 namespace surefoot::search {
 

@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "planner/search/budget.h"
+#include "planner/base/budget.h"
 #include "planner/search/heuristics/bounds.h"
 
 namespace surefoot::search {

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "planner/search/marks.h"
-#include "planner/search/task/task.h"
+#include "planner/base/marks.h"
+#include "planner/compile/task/task.h"
 
 namespace surefoot::search {
 

@@ -6,7 +6,7 @@
 #include <limits>
 #include <vector>
 
-#include "planner/search/model/formula.h"
+#include "planner/compile/model/formula.h"
 
 namespace surefoot::search {
 

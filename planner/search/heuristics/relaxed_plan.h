@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
+#include "planner/compile/task/task.h"
 #include "planner/search/heuristics/cost_queue.h"
 #include "planner/search/heuristics/pace.h"
-#include "planner/search/task/task.h"
 
 namespace surefoot::search {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "planner/roles/state.h"
+#include "planner/semantics/state.h"
 
 namespace surefoot {
 

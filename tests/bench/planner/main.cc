@@ -12,7 +12,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_format.h"
-#include "planner/roles/evaluate.h"
+#include "planner/semantics/evaluate.h"
 #include "tests/bench/planner/gpgoap.h"
 #include "tests/search/example.h"
 #include "tests/search/generated_roles.h"

@@ -1,0 +1,6 @@
+surefoot_library(surefoot_analysis
+  SOURCES
+    blockage.cc dependencies.cc explained_plan.cc formula_text.cc lint.cc obstacle.cc
+    plan_options.cc reachability.cc remedies.cc role_analysis.cc sentences.cc services.cc
+    unknowns.cc
+  PUBLIC surefoot_planning)

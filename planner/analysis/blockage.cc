@@ -1,0 +1,178 @@
+#include "planner/analysis/blockage.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace surefoot::search {
+namespace {
+
+class BlockageFinder {
+ public:
+  BlockageFinder(const Task& task, const Bounds& bounds)
+      : task_(task), model_(*task.model), bounds_(bounds), in_chain_(task.fact_count()) {}
+
+  Blockage Find() && {
+    for (RuleId rule = task_.goal_rule(); rule != kNone;) {
+      const Fact fact = Blame(rule);
+      const OperatorId op = rule == task_.goal_rule() ? kNone : task_.owners[rule];
+      found_.chain.push_back({op, fact});
+      if (in_chain_[fact]) return Conclude(v1::OBSTACLE_KIND_CYCLE);
+      in_chain_[fact] = true;
+      if (found_.invariant = InvariantBehind(op, fact); found_.invariant != kNone) {
+        return Conclude(v1::OBSTACLE_KIND_INVARIANT);
+      }
+      rule = NearestWay(fact);
+    }
+    if (FindBound(found_.chain.back().fact)) return Conclude(v1::OBSTACLE_KIND_BOUND);
+    BlameAnAssignedValue(found_.chain.back().fact);
+    return Conclude(v1::OBSTACLE_KIND_NOT_ESTABLISHED);
+  }
+
+ private:
+  Blockage Conclude(v1::ObstacleKind kind) {
+    found_.kind = kind;
+    return std::move(found_);
+  }
+
+  int InvariantBehind(OperatorId op, Fact fact) const {
+    if (op == kNone) return kNone;
+    const auto found = model_.guards.find({task_.calls[op], task_.conditions[fact]});
+    return found == model_.guards.end() ? kNone : found->second;
+  }
+
+  // The precondition that best explains why the rule cannot fire: one that nothing could
+  // establish, or else any that does not lead round in a circle.
+  Fact Blame(RuleId rule) const {
+    const OperatorId op = rule == task_.goal_rule() ? kNone : task_.owners[rule];
+    return std::ranges::min(task_.preconditions[rule], {}, [&](Fact fact) {
+      return std::tuple(bounds_.may_hold[fact], InvariantBehind(op, fact) != kNone,
+                        !task_.achievers[fact].empty(), in_chain_[fact]);
+    });
+  }
+
+  // Adds the operators' rules that lead to the fact, or to a part of it if it is a disjunction.
+  void CollectWays(Fact fact, std::vector<RuleId>& ways) const {
+    for (const Achiever& way : task_.achievers[fact]) {
+      if (!task_.IsDisjunction(fact)) {
+        ways.push_back(way.rule);
+        continue;
+      }
+      for (Fact part : task_.preconditions[way.rule]) {
+        if (!bounds_.may_hold[part]) CollectWays(part, ways);
+      }
+    }
+  }
+
+  // The way to the fact that comes nearest to firing; or kNone if the fault lies with the fact.
+  RuleId NearestWay(Fact fact) const {
+    std::vector<RuleId> ways;
+    CollectWays(fact, ways);
+    // A way that fires, and still falls short, has met a bound.
+    const bool some_fire =
+        std::ranges::any_of(ways, [&](RuleId way) { return bounds_.may_fire[way]; });
+    if (ways.empty() || some_fire) return kNone;
+    return std::ranges::min(ways, {}, [&](RuleId way) {
+      bool circular = false;
+      int hopeless = 0;
+      int blocked = 0;
+      for (Fact need : task_.preconditions[way]) {
+        if (bounds_.may_hold[need]) continue;
+        circular |= in_chain_[need];
+        hopeless += task_.achievers[need].empty() ? 1 : 0;
+        ++blocked;
+      }
+      return std::tuple(circular, hopeless, blocked);
+    });
+  }
+
+  // Adds a link for a way that fires but never assigns what is needed, as with `live = approved`.
+  void BlameAnAssignedValue(Fact fact) {
+    const FormulaId condition = task_.conditions[fact];
+    std::vector<RuleId> ways;
+    CollectWays(fact, ways);
+    Ranges ranges = bounds_.ranges;
+    for (RuleId way : ways) {
+      if (!bounds_.may_fire[way]) continue;
+      const std::span<const WriteId> writes = task_.register_writes[way];
+      bool copies = false;
+      for (WriteId id : writes) {
+        const auto& [variable, value, increment] = model_.writes[id];
+        ranges[variable] = RangeOf(model_.formulas, value, bounds_.ranges);
+        copies |= !increment && !model_.formulas.IsConstant(value) &&
+                  std::ranges::binary_search(model_.formulas.variables(condition), variable);
+      }
+      if (copies && !RangeOf(model_.formulas, condition, ranges).Contains(1)) {
+        return found_.chain.push_back({task_.owners[way], fact, writes});
+      }
+      for (WriteId id : writes) {
+        ranges[model_.writes[id].variable] = bounds_.ranges[model_.writes[id].variable];
+      }
+    }
+  }
+
+  // The bounds know only the task, which leaves out writes that cannot help. A range that is
+  // shown to people must hold what those assign too.
+  Range WholeRange(Var variable, FormulaId condition) const {
+    Range range = bounds_.ranges[variable];
+    for (WriteId write : model_.writes_to[variable]) {
+      const Formula& value = model_.formulas[model_.writes[write].value];
+      if (value.op == Op::kConstant && !model_.Helps(write, condition)) {
+        range = range.Join(Range::Of(value.constant));
+      }
+    }
+    return range;
+  }
+
+  // Looks for a number that changes, and would satisfy the fact if only it went further.
+  bool FindBound(Fact fact) {
+    const FormulaId condition = task_.conditions[fact];
+    Ranges ranges = bounds_.ranges;
+    const auto possible = [&] { return RangeOf(model_.formulas, condition, ranges).Contains(1); };
+    if (possible()) return false;
+    for (Var variable : model_.formulas.variables(condition)) {
+      if (!IsNumber(model_.variables[variable].type) || model_.writes_to[variable].empty()) {
+        continue;
+      }
+      const Range range = ranges[variable] = WholeRange(variable, condition);
+      const bool to_blame = !range.empty() && !possible();
+      for (const bool upward : {true, false}) {
+        ranges[variable] = upward ? Range{range.low, kInfinity} : Range{-kInfinity, range.high};
+        if (!to_blame || !possible()) continue;
+        found_.variable = variable;
+        found_.range = upward ? Range{-kInfinity, range.high} : Range{range.low, kInfinity};
+        return true;
+      }
+      ranges[variable] = bounds_.ranges[variable];
+    }
+    return false;
+  }
+
+  const Task& task_;
+  const Model& model_;
+  const Bounds& bounds_;
+  std::vector<bool> in_chain_;
+  Blockage found_;
+};
+
+}  // namespace
+
+Blockage FindBlockage(const Task& task, const Bounds& bounds) {
+  return BlockageFinder(task, bounds).Find();
+}
+
+void CompleteRanges(const Task& task, const Valuation& values, Bounds& bounds) {
+  const Model& model = *task.model;
+  for (Var variable = 0; variable < std::ssize(model.variables); ++variable) {
+    if (task.registers[variable].word != kNone) continue;
+    Range& range = bounds.ranges[variable];
+    range = Range::Of(values[variable]);
+    for (WriteId write : model.writes_to[variable]) {
+      const Formula& value = model.formulas[model.writes[write].value];
+      range = range.Join(value.op == Op::kConstant ? Range::Of(value.constant)
+                                                   : Range{-kInfinity, kInfinity});
+    }
+  }
+}
+
+}  // namespace surefoot::search

@@ -1,0 +1,108 @@
+#include "planner/analysis/reachability.h"
+
+#include <algorithm>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "planner/analysis/explained_plan.h"
+#include "planner/analysis/finding.h"
+#include "planner/analysis/role_analysis.h"
+#include "planner/semantics/evaluate.h"
+
+namespace surefoot {
+namespace {
+
+// A check should be quick. What a longer search would prove is left to `plan`.
+constexpr int64_t kMostStatesToCheck = 100'000;
+
+// The variables that wait for a report, being external or unknown at first, and those that only
+// change after them. That they stand in the way at the start is no mistake.
+std::set<VariableId> AwaitedVariables(const Role& role) {
+  std::vector<std::vector<const Action*>> readers(role.vocabulary.variables.size());
+  for (const Action& action : role.actions) {
+    if (!action.precondition) continue;
+    for (const VariableId id : VariablesRead(*action.precondition)) readers[id].push_back(&action);
+  }
+  std::vector<VariableId> pending;
+  for (VariableId id = 0; id < std::ssize(readers); ++id) {
+    const Variable& variable = role.vocabulary.variables[id];
+    if (variable.external || !variable.initial.known()) pending.push_back(id);
+  }
+  std::set<VariableId> awaited;
+  while (!pending.empty()) {
+    const VariableId id = pending.back();
+    pending.pop_back();
+    if (!awaited.insert(id).second) continue;
+    for (const Action* action : readers[id]) {
+      std::ranges::copy(VariablesAssigned(action->postcondition), std::back_inserter(pending));
+    }
+  }
+  return awaited;
+}
+
+}  // namespace
+
+Diagnostics FindingsOnActions(const State& start) {
+  const Role& role = start.world().role();
+  const std::set<VariableId> awaited = AwaitedVariables(role);
+  // An action that serves a goal which holds at first is there for when the world undoes it.
+  Role settled = role;
+  std::erase_if(settled.goals, [&](const Goal& goal) { return !Holds(goal, start); });
+  const std::vector<ActionId> not_in_reserve = FindAimlessActions(settled);
+
+  Diagnostics findings;
+  for (const DeadAction& dead : FindDeadActions(start).value_or(std::vector<DeadAction>())) {
+    const Action& action = role.actions[dead.action];
+    if (action.precondition && ReadsAny(*action.precondition, awaited)) continue;
+    const bool expected = !std::ranges::binary_search(not_in_reserve, dead.action);
+    std::string why = "no steps lead to a state in which it may be taken";
+    if (dead.is_invariant) {
+      why = "it would always break the invariant " + Quoted(dead.condition);
+    } else if (!dead.condition.empty()) {
+      why = "it needs " + Quoted(dead.condition) + ", which no steps bring about";
+    }
+    findings.push_back(Finding(expected ? v1::SEVERITY_NOTE : v1::SEVERITY_WARNING,
+                               ItemPath("actions", dead.action),
+                               Quoted(action.name) + " can never run from the initial state", why));
+  }
+  return findings;
+}
+
+Diagnostics FindingsOnGoals(const State& start) {
+  const Role& role = start.world().role();
+  const auto interrupt = [](int64_t expanded) {
+    return expanded > kMostStatesToCheck ? Limit::kEffort : Limit::kNone;
+  };
+  const absl::StatusOr<ExplainedPlan> planned =
+      PlanAndExplain(Planner(start.shared_world()), start, {.strategy = Strategy::kFast},
+                     {.interrupt = interrupt});
+  if (!planned.ok()) {
+    return {Finding(v1::SEVERITY_WARNING, "name", "the role cannot be planned for",
+                    std::string(planned.status().message()))};
+  }
+  const std::set<VariableId> awaited = AwaitedVariables(role);
+  Diagnostics findings;
+  for (int rank = 0; rank < planned->message.goals_size(); ++rank) {
+    const v1::GoalVerdict& verdict = planned->message.goals(rank);
+    const int goal = planned->plan.goals[rank].goal;
+    const v1::Severity severity =
+        ReadsAny(role.goals[goal].condition, awaited) ? v1::SEVERITY_NOTE : v1::SEVERITY_WARNING;
+    std::string trouble;
+    if (verdict.verdict() == v1::VERDICT_UNREACHABLE) {
+      trouble = " cannot be reached from the initial state";
+    } else if (verdict.verdict() == v1::VERDICT_CONFLICT) {
+      trouble = absl::StrCat(" and `", absl::StrJoin(verdict.conflicts_with(), "` and `"),
+                             "` exclude each other, from the initial state");
+    } else {
+      continue;
+    }
+    findings.push_back(Finding(severity, ItemPath("goals", goal), Quoted(verdict.name()) + trouble,
+                               verdict.explanation()));
+  }
+  return findings;
+}
+
+}  // namespace surefoot

@@ -1,0 +1,211 @@
+#include "planner/analysis/remedies.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "planner/search/algorithms/solve.h"
+
+namespace surefoot::search {
+namespace {
+
+constexpr size_t kMostRemedies = 5;
+constexpr int kMostTrials = 100;
+constexpr size_t kMostStrings = 8;
+
+class RemedyFinder {
+ public:
+  RemedyFinder(const Task& task, const Valuation& values, const Bounds& bounds, const World& world,
+               Budget& budget)
+      : task_(task),
+        model_(*task.model),
+        world_(world),
+        budget_(budget),
+        values_(values),
+        ever_(bounds.ranges),
+        start_(task.Pack(values)),
+        remedied_(values.size()),
+        topped_up_(values.size()),
+        examined_(task.fact_count()) {
+    for (Scalar value : values) now_.push_back(Range::Of(value));
+  }
+
+  void Examine(Fact fact) {
+    if (examined_[fact] || !MayGoOn()) return;
+    examined_[fact] = true;
+    if (task_.IsDisjunction(fact)) {
+      for (const Achiever& way : task_.achievers[fact]) {
+        for (Fact part : task_.preconditions[way.rule]) Examine(part);
+      }
+      return;
+    }
+    const FormulaId test = task_.conditions[fact];
+    const bool holds = task_.Holds(fact, start_.data());
+    for (Var variable : model_.formulas.variables(test)) {
+      if (remedied_[variable] || !MayGoOn()) continue;
+      std::optional<Scalar> remedy = holds ? std::nullopt : Satisfy(test, variable);
+      if (!remedy) remedy = TopUp(variable);
+      if (!remedy) remedy = Nudge(variable);
+      Record(variable, remedy);
+      // What is assigned to it may be to blame, as in `live = approved`.
+      for (WriteId write : model_.writes_to[variable]) {
+        for (Var input : model_.formulas.variables(model_.writes[write].value)) {
+          Record(input, Nudge(input));
+        }
+      }
+    }
+  }
+
+  Changes Take() && { return std::move(found_); }
+
+ private:
+  bool MayGoOn() {
+    return found_.size() < kMostRemedies && trials_ < kMostTrials && budget_.Spend(50);
+  }
+
+  void Record(Var variable, std::optional<Scalar> remedy) {
+    if (!remedy) return;
+    remedied_[variable] = true;
+    const ModelVariable& place = model_.variables[variable];
+    found_.push_back({place.slot, model_.ToValue(place.type, *remedy)});
+  }
+
+  // For a bool or a number that only reports change: a value near the present one that works.
+  std::optional<Scalar> Nudge(Var variable) {
+    const Type type = model_.variables[variable].type;
+    if (!model_.writes_to[variable].empty() || type == Type::kString || remedied_[variable] ||
+        !nudged_.insert(variable).second) {
+      return std::nullopt;
+    }
+    const double now = values_[variable].known() ? values_[variable].as_number() : 0;
+    for (const int change : {1, -1, 2, 10, 100}) {
+      if (!MayGoOn() || !IsModerate(now) || (type == Type::kBool && change > 1)) break;
+      const Scalar value =
+          type == Type::kBool ? Scalar::Bool(change > 0) : Number(variable, now + change);
+      if (Works(variable, value)) return value;
+    }
+    return std::nullopt;
+  }
+
+  bool Works(Var variable, Scalar value) {
+    const ModelVariable& place = model_.variables[variable];
+    const Value plain = model_.ToValue(place.type, value);
+    if (OddityOf(plain) != Oddity::kOrdinary || !world_.Fit(place.slot, plain).ok()) return false;
+    std::swap(values_[variable], value);
+    const PackedState start = task_.Pack(values_);
+    std::swap(values_[variable], value);
+    ++trials_;
+    // That a goal would hold if it were made to is news only where no action could do it.
+    if (task_.IsGoal(start.data())) return model_.writes_to[variable].empty();
+    const Budget::Share share(budget_, budget_.left() / 8);
+    return budget_.Spend(task_.relaxation_size) &&
+           FindPlan(task_, start.data(), Strategy::kAuto, budget_).solved();
+  }
+
+  // A value that meets the test, at once or with the help of other steps, and works.
+  std::optional<Scalar> Satisfy(FormulaId test, Var variable) {
+    std::vector<Scalar> candidates;
+    const Type type = model_.variables[variable].type;
+    if (IsNumber(type)) {
+      for (Ranges* others : {&ever_, &now_}) AddNearest(test, variable, *others, candidates);
+    } else {
+      const int64_t count = type == Type::kBool ? 2 : std::ssize(model_.strings);
+      for (int64_t bits = 0; bits < count && candidates.size() < kMostStrings; ++bits) {
+        const Scalar value = FromBits(type, bits);
+        if (Possible(test, variable, Range::Of(value), ever_)) candidates.push_back(value);
+      }
+    }
+    for (Scalar value : candidates) {
+      if (Works(variable, value)) return value;
+    }
+    return std::nullopt;
+  }
+
+  bool Possible(FormulaId test, Var variable, Range range, Ranges& ranges) const {
+    std::swap(ranges[variable], range);
+    const bool possible = RangeOf(model_.formulas, test, ranges).Contains(1);
+    std::swap(ranges[variable], range);
+    return possible;
+  }
+
+  Scalar Number(Var variable, double value) const {
+    return model_.variables[variable].type == Type::kInt ? Scalar::Int(std::llround(value))
+                                                         : Scalar::Double(value);
+  }
+
+  // Adds the nearest values, on either side of the present one, at which the test can hold.
+  void AddNearest(FormulaId test, Var variable, Ranges& ranges, std::vector<Scalar>& candidates) {
+    const double now = values_[variable].known() ? values_[variable].as_number() : 0;
+    if (!IsModerate(now)) return;
+    for (const double sign : {1.0, -1.0}) {
+      const auto reaches = [&](double end) {
+        return Possible(test, variable, {std::min(now, end), std::max(now, end)}, ranges);
+      };
+      double near = now;
+      double far = reaches(now) ? now : sign * 1e12;
+      if (!reaches(far)) continue;
+      for (int halving = 0; halving < 100 && near != far; ++halving) {
+        const double middle = (near + far) / 2;
+        if (middle == near || middle == far) break;
+        (reaches(middle) ? far : near) = middle;
+      }
+      const double whole = sign > 0 ? std::ceil(far) : std::floor(far);
+      candidates.push_back(Number(variable, whole));
+      if (whole != far && model_.variables[variable].type == Type::kDouble) {
+        candidates.push_back(Scalar::Double(far));
+      }
+    }
+  }
+
+  // For something that steps use up: the least further amount that works.
+  std::optional<Scalar> TopUp(Var variable) {
+    const ModelVariable& place = model_.variables[variable];
+    if (!place.falls || !values_[variable].known() || topped_up_[variable]) return std::nullopt;
+    topped_up_[variable] = true;
+    const auto more = [&](int amount) {
+      return Number(variable, values_[variable].as_number() + amount);
+    };
+    if (!IsModerate(values_[variable].as_number())) return std::nullopt;
+    int enough = 1 << 10;
+    for (; !Works(variable, more(enough)); enough <<= 10) {
+      if (enough == 1 << 30) return std::nullopt;
+    }
+    for (int too_little = 0; enough - too_little > 1;) {
+      const int middle = (enough + too_little) / 2;
+      (Works(variable, more(middle)) ? enough : too_little) = middle;
+    }
+    return more(enough);
+  }
+
+  const Task& task_;
+  const Model& model_;
+  const World& world_;
+  Budget& budget_;
+  Valuation values_;
+  Ranges ever_;
+  Ranges now_;
+  const PackedState start_;
+  std::vector<bool> remedied_;   // By variable.
+  std::vector<bool> topped_up_;  // By variable.
+  std::vector<bool> examined_;   // By fact.
+  absl::flat_hash_set<Var> nudged_;
+  int trials_ = 0;
+  Changes found_;
+};
+
+}  // namespace
+
+Changes FindRemedies(const Task& task, const Valuation& values, const Bounds& bounds,
+                     std::span<const Fact> suspects, const World& world, Budget& budget) {
+  RemedyFinder finder(task, values, bounds, world, budget);
+  for (Fact fact : suspects) finder.Examine(fact);
+  // Where the bounds rule the goal out, only a fact that they rule out can be to blame.
+  for (Fact fact = 0; fact < task.first_disjunction; ++fact) {
+    if (bounds.may_hold[task.goal()] || !bounds.may_hold[fact]) finder.Examine(fact);
+  }
+  return std::move(finder).Take();
+}
+
+}  // namespace surefoot::search

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "planner/compile/compiled_role.h"
+#include "planner/planning/plan.h"
+
+namespace surefoot::search {
+
+// What one step of a plan is for. Both lists are ascending.
+struct Service {
+  absl::InlinedVector<int, 4> goals;  // Positions in Plan::goals.
+  absl::InlinedVector<int, 4> steps;  // Later ones that need what it assigns.
+};
+
+std::vector<Service> FindServices(const CompiledRole& compiled, const Plan& plan);
+
+}  // namespace surefoot::search

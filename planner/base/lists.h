@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace surefoot {
+
+// The absence of an index.
+inline constexpr int kNone = -1;
+
+template <typename Vector>
+void SortUnique(Vector& items) {
+  std::sort(items.begin(), items.end());
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
+// Many short lists, numbered from 0, in one block of memory.
+template <typename T>
+class Lists {
+ public:
+  // List `key` gets the items that are paired with `key`, in their order.
+  static Lists Grouped(int keys, const std::vector<std::pair<int, T>>& pairs) {
+    Lists lists;
+    lists.starts_.assign(keys + 1, 0);
+    for (const auto& pair : pairs) ++lists.starts_[pair.first];
+    std::partial_sum(lists.starts_.begin(), lists.starts_.end(), lists.starts_.begin());
+    lists.items_.resize(pairs.size());
+    for (size_t i = pairs.size(); i-- > 0;) {
+      lists.items_[--lists.starts_[pairs[i].first]] = pairs[i].second;
+    }
+    return lists;
+  }
+
+  // For lists of indices below `keys`: which lists hold each index.
+  Lists<int> Inverted(int keys) const {
+    std::vector<std::pair<int, int>> pairs;
+    pairs.reserve(items_.size());
+    for (int list = 0; list < size(); ++list) {
+      for (int item : (*this)[list]) pairs.emplace_back(item, list);
+    }
+    return Lists<int>::Grouped(keys, pairs);
+  }
+
+  std::span<const T> operator[](int list) const {
+    return {items_.data() + starts_[list], items_.data() + starts_[list + 1]};
+  }
+  int size() const { return static_cast<int>(starts_.size()) - 1; }
+  // Of all the lists together.
+  int item_count() const { return static_cast<int>(items_.size()); }
+
+  // Adds a list, and returns its number.
+  int Append(std::span<const T> items) {
+    items_.insert(items_.end(), items.begin(), items.end());
+    starts_.push_back(item_count());
+    return size() - 1;
+  }
+
+ private:
+  std::vector<int> starts_ = {0};
+  std::vector<T> items_;
+};
+
+}  // namespace surefoot

@@ -1,0 +1,108 @@
+#include "planner/compile/model/guards.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "planner/compile/model/normal_form.h"
+
+namespace surefoot::search {
+
+bool GuardWriter::GroundInvariants(const World& world, absl::FunctionRef<bool()> keep_going) {
+  std::vector<int> invariants;
+  ActionId last = kNone;
+  for (const Call& call : model_.calls) {
+    if (std::exchange(last, call.action) == call.action) continue;
+    const std::vector<int>& more = world.role().actions[call.action].invariants;
+    invariants.insert(invariants.end(), more.begin(), more.end());
+  }
+  SortUnique(invariants);
+  Arguments bound;
+  for (int invariant : invariants) {
+    const Expression& whole = world.role().invariants[invariant];
+    if (!Ground(world, whole, bound, Formulas::kFalse, keep_going)) return false;
+  }
+  readers_ = model_.invariant_reads.Inverted(std::ssize(model_.variables));
+  return true;
+}
+
+bool GuardWriter::Ground(const World& world, const Expression& node, Arguments& bound,
+                         FormulaId exempt, absl::FunctionRef<bool()> keep_going) {
+  const auto ground = [&](const Expression& operand) {
+    return Ground(world, operand, bound, exempt, keep_going);
+  };
+  if (node.op == Op::kAnd) return std::ranges::all_of(node.operands, ground);
+  if (node.op == Op::kAll) {
+    return world.ForEachTuple(std::span(&node.index, 1), bound,
+                              [&] { return ground(node.operands[0]); });
+  }
+  Part part = {.condition = instantiator_.Instantiate(node, bound), .exempt = exempt};
+  if (IsOrdering(node.op)) {
+    part.smaller = instantiator_.Instantiate(node.operands[IsUpperBound(node.op) ? 0 : 1], bound);
+    part.larger = instantiator_.Instantiate(node.operands[IsUpperBound(node.op) ? 1 : 0], bound);
+  }
+  parts_.push_back(part);
+  model_.ground_invariants.push_back({&node, bound});
+  model_.invariant_reads.Append(instantiator_.TakeReads());
+  // `all(p if c)` is held as `!c || p`. For an object that stays chosen, `p` is an invariant too.
+  if (node.op == Op::kOr && node.operands.size() == 2 && !bound.empty()) {
+    const FormulaId chosen = formulas_.Not(instantiator_.Instantiate(node.operands[0], bound));
+    const FormulaId left_out = formulas_.Not(WhetherTrue(model_, chosen));
+    exempt = formulas_.Or(exempt, left_out);
+    if (!ground(node.operands[1])) return false;
+    instantiator_.TakeReads();
+  }
+  return keep_going();
+}
+
+std::vector<std::pair<int, FormulaId>> GuardWriter::GuardsOf(CallId call) {
+  if (parts_.empty()) return {};
+  std::vector<int> affected;
+  for (Var variable : model_.assigns[call]) {
+    affected.insert(affected.end(), readers_[variable].begin(), readers_[variable].end());
+  }
+  if (affected.empty()) return {};
+  SortUnique(affected);
+  after_.clear();
+  for (const Effect& effect : model_.effects[call]) {
+    const Write& write = model_.writes[effect.write];
+    const FormulaId before = model_.variables[write.variable].formula;
+    FormulaId& after = after_.try_emplace(before, before).first->second;
+    after = formulas_.If(WhetherTrue(model_, effect.condition), write.value, after);
+  }
+  std::vector<std::pair<int, FormulaId>> guards;
+  guards.reserve(affected.size());
+  for (int invariant : affected) guards.emplace_back(invariant, Guard(parts_[invariant]));
+  return guards;
+}
+
+FormulaId GuardWriter::Guard(const Part& part) {
+  const FormulaId holds_after = After(part.condition);
+  const FormulaId unknown_before = formulas_.Not(WhetherKnown(model_, part.condition));
+  const FormulaId false_before = formulas_.Not(part.condition);
+  const FormulaId no_worse = part.smaller == kNone ? Formulas::kTrue : NoFurther(part);
+  const FormulaId exempt = formulas_.Or(part.exempt, After(part.exempt));
+  return formulas_.Make(
+      Op::kOr, Type::kBool,
+      {holds_after, unknown_before, formulas_.And(false_before, no_worse), exempt});
+}
+
+FormulaId GuardWriter::NoFurther(const Part& part) {
+  const FormulaId smaller = After(part.smaller);
+  const FormulaId larger = After(part.larger);
+  if (larger == part.larger) return formulas_.Test(Op::kLessEqual, smaller, part.smaller);
+  if (smaller == part.smaller) return formulas_.Test(Op::kGreaterEqual, larger, part.larger);
+  return formulas_.Not(
+      formulas_.Make(kFurther, Type::kBool, {part.smaller, part.larger, smaller, larger}));
+}
+
+// The formula's value after the call, in terms of the state before it.
+FormulaId GuardWriter::After(FormulaId formula) {
+  if (const auto found = after_.find(formula); found != after_.end()) return found->second;
+  FormulaList operands = formulas_.CopyOperands(formula);
+  if (operands.empty()) return formula;
+  for (FormulaId& operand : operands) operand = After(operand);
+  const Formula node = formulas_[formula];
+  return after_[formula] = formulas_.Make(node.op, node.type, operands);
+}
+
+}  // namespace surefoot::search

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
+#include "planner/compile/model/model.h"
+#include "planner/compile/model/role_index.h"
+
+namespace surefoot::search {
+
+// Turns expressions into formulas, and adds to the model each slot and string that it meets.
+class Instantiator {
+ public:
+  // With no `index`, nothing is pinned.
+  Instantiator(const State& state, const RoleIndex* index, Model& model);
+
+  FormulaId Instantiate(const Expression& node, Arguments& bound);
+
+  // Visits each variable that `target` may mean, with the condition under which it does.
+  void ForEachTarget(const Expression& target, Arguments& bound,
+                     absl::FunctionRef<void(Var, FormulaId)> visit);
+
+  // Whether `subject`, a string, is one of `texts`.
+  FormulaId IsAmong(FormulaId subject, std::span<const std::string> texts);
+
+  void NoteRead(Var variable) { reads_.push_back(variable); }
+  // The variables read since the last call, as written: folding hides none. Ascending.
+  std::span<const Var> TakeReads();
+
+ private:
+  FormulaId Constant(const Value& value, Type type);
+  FormulaId Junction(const Expression& node, Arguments& bound);
+  FormulaId Entry(const Expression& node, Arguments& bound, Arguments& keys);
+  FormulaId Select(FormulaId key, std::span<const ObjectId> objects,
+                   absl::FunctionRef<FormulaId(ObjectId)> entry);
+  FormulaId Place(VariableId variable, std::span<const ObjectId> keys);
+  void ChooseKeys(const Expression& target, Arguments& bound, Arguments& keys, FormulaId condition,
+                  absl::FunctionRef<void(Var, FormulaId)> visit);
+  // The object that a key names, or kNoObject if that depends on the state: then see `formula`.
+  ObjectId FixedKey(const Expression& key, Arguments& bound, FormulaId& formula);
+
+  const State& state_;
+  const World& world_;
+  const RoleIndex* index_;
+  Model& model_;
+  Formulas& formulas_;
+  const bool has_objects_;
+  absl::flat_hash_map<Slot, FormulaId> places_;
+  std::vector<Var> reads_;
+  std::vector<Var> taken_reads_;
+};
+
+}  // namespace surefoot::search

@@ -1,0 +1,148 @@
+#include "planner/planning/finish_plan.h"
+
+#include <algorithm>
+#include <iterator>
+#include <limits>
+#include <optional>
+
+#include "planner/compile/task/relevance.h"
+#include "planner/planning/order.h"
+#include "planner/planning/upkeep.h"
+#include "planner/semantics/evaluate.h"
+
+namespace surefoot::search {
+namespace {
+
+bool IsKept(Verdict verdict) {
+  return verdict == Verdict::kAlreadyHolds || verdict == Verdict::kPlanned;
+}
+
+class PlanFinisher {
+ public:
+  PlanFinisher(const Request& request, Plan& plan)
+      : request_(request), model_(request.model()), goals_(request.compiled.goals()), plan_(plan) {}
+
+  bool Finish(CallSequence& calls, Budget& budget) {
+    // The order favours kPlanned goals, and one that holds now is that if the steps undo it.
+    if (calls.size() > 1 && MayUndoAGoal(calls) && !Replay(calls, plan_.steps)) return false;
+    OrderSteps(model_, plan_.goals, calls, budget);
+    if (!Replay(calls, plan_.steps)) return false;
+    if (request_.compiled.upkeep().item_count() > 0) AddUpkeep(calls, budget);
+    for (const PlannedStep& step : plan_.steps) plan_.cost += step.cost;
+    plan_.cost = std::min(plan_.cost, std::numeric_limits<double>::max());
+    return true;
+  }
+
+ private:
+  bool Touches(CallId call, int goal) const {
+    return std::ranges::any_of(model_.assigns[call], [&](Var variable) {
+      return std::ranges::binary_search(model_.goal_reads[goal], variable);
+    });
+  }
+
+  bool MayUndoAGoal(const CallSequence& calls) const {
+    return std::ranges::any_of(plan_.goals, [&](const GoalVerdict& one) {
+      return one.verdict == Verdict::kAlreadyHolds &&
+             std::ranges::any_of(calls, [&](CallId call) { return Touches(call, one.goal); });
+    });
+  }
+
+  // Whether every step can be taken, and the kept goals hold at the end. If so, `steps` has
+  // them, and the verdicts are brought up to date.
+  bool Replay(const CallSequence& calls, std::vector<PlannedStep>& steps) {
+    if (calls.empty()) return true;
+    const CompiledRole::Scratch state(request_.compiled, request_.state);
+    GoalSet broken;
+    steps.clear();
+    steps.reserve(calls.size());
+    for (CallId id : calls) {
+      const Call& call = model_.calls[id];
+      const Changes changes = Predict(call, *state);
+      const std::optional<double> cost = CostOf(call, *state);
+      const auto known = [](const Change& change) { return change.value.known(); };
+      if (!cost || !std::ranges::all_of(changes, known) || IsStale(call, *state, changes)) {
+        return false;
+      }
+      steps.emplace_back(call, *cost);
+      state->Apply(changes);
+      for (const GoalVerdict& one : plan_.goals) {
+        if (one.holds_now && Touches(id, one.goal) && !Holds(goals_[one.goal], *state)) {
+          broken.push_back(one.goal);
+        }
+      }
+    }
+    return Judge(*state, broken);
+  }
+
+  bool Judge(const State& end, GoalSet& broken) {
+    for (const GoalVerdict& one : plan_.goals) {
+      if (IsKept(one.verdict) && !Holds(goals_[one.goal], end)) return false;
+    }
+    std::ranges::sort(broken);
+    for (GoalVerdict& one : plan_.goals) {
+      // Steps for other goals may happen to reach one that was left undecided.
+      if (IsKept(one.verdict) ||
+          (one.verdict == Verdict::kLimitReached && Holds(goals_[one.goal], end))) {
+        const bool throughout = one.holds_now && !std::ranges::binary_search(broken, one.goal);
+        one.verdict = throughout ? Verdict::kAlreadyHolds : Verdict::kPlanned;
+        one.limit = Limit::kNone;
+      }
+    }
+    return true;
+  }
+
+  void AddUpkeep(CallSequence& calls, Budget& budget) {
+    bool outranks_the_planned = true;
+    size_t in_front = 0;
+    std::vector<CallId> banned = request_.excluded;
+    for (const GoalVerdict& one : plan_.goals) {
+      if (one.verdict == Verdict::kPlanned) outranks_the_planned = false;
+      if (one.verdict == Verdict::kLimitReached) {
+        std::ranges::copy(CallsAffecting(model_, one.goal, request_.excluded, budget),
+                          std::back_inserter(banned));
+      }
+      if (one.verdict != Verdict::kAlreadyHolds) continue;
+      const std::span<const CallId> fitting = request_.compiled.upkeep()[one.goal];
+      const auto first = std::ranges::find_if(fitting, [&](CallId call) {
+        return std::ranges::find(banned, call) == banned.end() &&
+               TopsUp(goals_[one.goal], model_.calls[call], request_.state);
+      });
+      if (first == fitting.end() || std::ranges::find(calls, *first) != calls.end()) continue;
+      if (Insert(*first, one.goal, outranks_the_planned ? in_front : calls.size(), calls) &&
+          outranks_the_planned) {
+        ++in_front;
+      }
+    }
+  }
+
+  // Adds a step of upkeep, if the plan still replays with it.
+  bool Insert(CallId call, int goal, size_t place, CallSequence& calls) {
+    calls.insert(calls.begin() + place, call);
+    std::vector<PlannedStep> steps;
+    if (!Replay(calls, steps)) {
+      calls.erase(calls.begin() + place);
+      return false;
+    }
+    for (size_t step = 0; step < steps.size(); ++step) {
+      steps[step].upkeep_for =
+          step == place ? goal : plan_.steps[step < place ? step : step - 1].upkeep_for;
+    }
+    plan_.steps = std::move(steps);
+    return true;
+  }
+
+  const Request& request_;
+  const Model& model_;
+  const std::vector<Goal>& goals_;
+  Plan& plan_;
+};
+
+}  // namespace
+
+absl::Status FinishPlan(const Request& request, CallSequence calls, Budget& budget, Plan& plan) {
+  if (PlanFinisher(request, plan).Finish(calls, budget)) return absl::OkStatus();
+  return absl::InternalError(
+      "the plan that was found fails its replay against the role; please report this as a bug");
+}
+
+}  // namespace surefoot::search

@@ -1,0 +1,48 @@
+// A plan in numbers. planner/explanations turns it into names and reasons.
+
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "planner/base/limits.h"
+#include "planner/semantics/world.h"
+
+namespace surefoot {
+
+enum class Verdict : uint8_t {
+  kAlreadyHolds,
+  kPlanned,
+  kConflict,
+  kUnreachable,
+  kUnknown,
+  kLimitReached,
+};
+
+struct PlannedStep {
+  Call call;
+  double cost = 0;
+  int upkeep_for = -1;  // The goal that this step tops up, if it is upkeep.
+};
+
+struct GoalVerdict {
+  int goal = 0;  // A position among the goals that were planned for.
+  Verdict verdict = Verdict::kAlreadyHolds;
+  bool holds_now = false;
+  // For kLimitReached: what ended the search. If `yields_to_undecided`, it was the search for a
+  // higher goal, and this one needs what that one depends on.
+  Limit limit = Limit::kNone;
+  bool yields_to_undecided = false;
+  std::vector<int> conflicts_with;  // For kConflict: higher goals, best ranked first.
+};
+
+struct Plan {
+  std::vector<PlannedStep> steps;
+  std::vector<GoalVerdict> goals;  // Best ranked first.
+  double cost = 0;
+  bool optimal = false;
+  int64_t expanded = 0;
+  int64_t effort = 0;
+};
+
+}  // namespace surefoot

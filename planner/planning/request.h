@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "planner/base/budget.h"
+#include "planner/compile/compiled_role.h"
+#include "planner/planning/query.h"
+
+namespace surefoot::search {
+
+// Calls of a model, in the order in which they are to be made.
+using CallSequence = absl::InlinedVector<CallId, 16>;
+
+// One request, in the terms of the role as compiled for it.
+struct Request {
+  Request(const CompiledRole& compiled, const State& state, const Valuation& values,
+          const PlanQuery& query)
+      : compiled(compiled), state(state), values(values), strategy(query.strategy) {
+    for (const Call& call : query.excluded) {
+      if (const CallId id = compiled.Find(call); id != kNone) excluded.push_back(id);
+    }
+    SortUnique(excluded);
+  }
+
+  const Model& model() const { return compiled.model(); }
+
+  const CompiledRole& compiled;
+  const State& state;
+  const Valuation& values;
+  Strategy strategy = Strategy::kAuto;
+  std::vector<CallId> excluded;  // Ascending.
+};
+
+}  // namespace surefoot::search

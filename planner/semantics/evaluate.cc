@@ -1,0 +1,147 @@
+// Values, costs and predictions. The guard is in guard.cc.
+
+#include "planner/semantics/evaluate.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "planner/semantics/evaluator.h"
+
+namespace surefoot {
+namespace {
+
+// One assignment, made in one place.
+struct SlotWrite {
+  Slot slot = 0;
+  int order = 0;          // Doubles must add up in the same order every time.
+  Op op = Op::kConstant;  // kAdd or kSubtract if `value` is an amount.
+  Scalar value;
+};
+using SlotWrites = absl::InlinedVector<SlotWrite, 8>;
+
+void AddWrite(SlotWrites& writes, Slot slot, Op op, Scalar value) {
+  writes.push_back({slot, static_cast<int>(writes.size()), op, value});
+}
+
+// Makes unknown every entry that `target` could mean, given the `keys` chosen so far.
+void WriteUnknowns(const Expression& target, const Evaluator& evaluator, const World& world,
+                   Arguments& keys, SlotWrites& writes) {
+  if (keys.size() == target.operands.size()) {
+    AddWrite(writes, world.SlotOf(target.index, keys), Op::kConstant, {});
+    return;
+  }
+  const Expression& key = target.operands[keys.size()];
+  const ObjectId known = evaluator.ObjectOf(key);
+  for (const ObjectId object :
+       known == kNoObject ? world.ObjectsOf(key.object_type) : std::span(&known, 1)) {
+    keys.push_back(object);
+    WriteUnknowns(target, evaluator, world, keys, writes);
+    keys.pop_back();
+  }
+}
+
+void MakeAssignment(const Assignment& assignment, const State& state,
+                    std::span<const ObjectId> bound, SlotWrites& writes) {
+  const Evaluator evaluator(state, bound);
+  const Scalar made =
+      assignment.condition ? evaluator.Evaluate(*assignment.condition) : Scalar::Bool(true);
+  if (made.is_false()) return;
+  const std::optional<Slot> slot = evaluator.SlotOf(assignment.target);
+  if (!slot) {
+    Arguments keys;
+    WriteUnknowns(assignment.target, evaluator, state.world(), keys, writes);
+  } else if (!made.known()) {
+    // It may or may not be made, which leaves the place unknown unless it would change nothing.
+    const Scalar value = evaluator.Evaluate(assignment.value).WidenedTo(assignment.target.type);
+    if (!Compare(Op::kEqual, value, Scalar::Of(state.Get(*slot))).is_true()) {
+      AddWrite(writes, *slot, Op::kConstant, {});
+    }
+  } else if (assignment.additive) {
+    AddWrite(writes, *slot, assignment.value.op, evaluator.Evaluate(assignment.value.operands[1]));
+  } else {
+    Scalar value = evaluator.Evaluate(assignment.value).WidenedTo(assignment.target.type);
+    if (value.is(Type::kString)) {
+      const Variable& variable = state.world().role().vocabulary.variables[assignment.target.index];
+      if (!variable.values.empty() && !variable.value_set.contains(value.as_string())) value = {};
+    }
+    AddWrite(writes, *slot, Op::kConstant, value);
+  }
+}
+
+// What two assignments to one place leave there.
+Scalar Reconcile(Scalar a, Scalar b) {
+  if (a.is(Type::kBool) && b.is(Type::kBool)) return a.is_true() ? a : b;
+  return Compare(Op::kEqual, a, b).is_true() ? a : Scalar();
+}
+
+// The outcome of all the `writes` to one slot.
+Scalar Settle(std::span<const SlotWrite> writes, const State& state) {
+  std::optional<Scalar> assigned;
+  std::optional<Scalar> sum;
+  for (const SlotWrite& write : writes) {
+    if (write.op == Op::kConstant) {
+      assigned = assigned ? Reconcile(*assigned, write.value) : write.value;
+    } else {
+      sum = Calculate(write.op, sum ? *sum : Scalar::Of(state.Get(write.slot)), write.value);
+    }
+  }
+  if (assigned && sum) return Reconcile(*assigned, *sum);
+  return assigned ? *assigned : sum.value_or(Scalar());
+}
+
+// The commonest postcondition: constants, for plain variables in the order of their slots.
+bool PredictConstants(const std::vector<Assignment>& postcondition, Changes& changes) {
+  Slot last = -1;
+  for (const Assignment& one : postcondition) {
+    if (one.value.op != Op::kConstant || one.value.type != one.target.type ||
+        one.target.type == Type::kString || one.condition || !one.for_each.empty() ||
+        !one.target.operands.empty() || one.target.index <= std::exchange(last, one.target.index)) {
+      changes.clear();
+      return false;
+    }
+    Change& change = changes.emplace_back();
+    change.slot = last;
+    change.value = one.value.constant;
+  }
+  return true;
+}
+
+}  // namespace
+
+Value Evaluate(const Expression& expression, const State& state,
+               std::span<const ObjectId> arguments) {
+  return Evaluator(state, arguments).Evaluate(expression).ToValue();
+}
+
+Changes Predict(const Call& call, const State& state) {
+  const World& world = state.world();
+  const std::vector<Assignment>& postcondition = world.role().actions[call.action].postcondition;
+  Changes changes;
+  if (PredictConstants(postcondition, changes)) return changes;
+  SlotWrites writes;
+  for (const Assignment& assignment : postcondition) {
+    if (assignment.for_each.empty()) {
+      MakeAssignment(assignment, state, call.arguments, writes);
+      continue;
+    }
+    Arguments bound = call.arguments;
+    world.ForEachTuple(assignment.for_each, bound, [&] {
+      MakeAssignment(assignment, state, bound, writes);
+      return true;
+    });
+  }
+  if (writes.size() > 1) {
+    std::ranges::sort(writes, [](const SlotWrite& a, const SlotWrite& b) {
+      return std::tie(a.slot, a.order) < std::tie(b.slot, b.order);
+    });
+  }
+  for (size_t begin = 0, end = 0; begin < writes.size(); begin = end) {
+    const Slot slot = writes[begin].slot;
+    while (end < writes.size() && writes[end].slot == slot) ++end;
+    changes.push_back({slot, Settle({&writes[begin], end - begin}, state).ToValue()});
+  }
+  return changes;
+}
+
+}  // namespace surefoot

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "planner/expressions/scalar.h"
+#include "planner/semantics/state.h"
+
+namespace surefoot {
+
+// Evaluates expressions in one state, with some objects bound. It borrows all that it is given,
+// and so do the strings that it returns.
+class Evaluator {
+ public:
+  // `changes`, in the order of their slots, are read in place of the state's values.
+  Evaluator(const State& state, std::span<const ObjectId> bound,
+            std::span<const Change> changes = {})
+      : state_(state), bound_(bound), changes_(changes) {}
+
+  Scalar Evaluate(const Expression& node) const {
+    if (node.op == Op::kConstant) return Scalar::Of(node.constant);
+    if (node.op == Op::kVariable && node.operands.empty()) return Read(node.index);
+    return EvaluateOperator(node);
+  }
+
+  // For a node with an object type. kNoObject if it is unknown.
+  ObjectId ObjectOf(const Expression& node) const;
+  // For a kVariable node. Nothing if a key is unknown.
+  std::optional<Slot> SlotOf(const Expression& node) const;
+
+ private:
+  Scalar Read(Slot slot) const {
+    return Scalar::Of(changes_.empty() ? state_.Get(slot) : ReadChanged(slot));
+  }
+  const Value& ReadChanged(Slot slot) const;
+
+  Scalar EvaluateOperator(const Expression& node) const;
+  Scalar EvaluateJunction(const Expression& node) const;
+  Scalar EvaluateQuantifier(const Expression& node) const;
+  Scalar EvaluateMembership(const Expression& node) const;
+
+  const State& state_;
+  std::span<const ObjectId> bound_;
+  std::span<const Change> changes_;
+};
+
+}  // namespace surefoot

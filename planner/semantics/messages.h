@@ -1,0 +1,30 @@
+// Values, reports and objects, to and from their API messages.
+
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "planner/semantics/state.h"
+#include "surefoot/v1/role.pb.h"
+#include "surefoot/v1/value.pb.h"
+
+namespace surefoot {
+
+using StateMap = google::protobuf::Map<std::string, v1::Value>;
+using ObjectsMap = google::protobuf::Map<std::string, v1::Objects>;
+
+v1::Value ToMessage(const Value& value);
+// Refuses NaN, infinities and overlong strings.
+absl::StatusOr<Value> FromMessage(const v1::Value& message);
+
+ObjectsByType FromMessage(const ObjectsMap& objects);
+
+// Checks a whole report, and returns its values in the order of their slots.
+// The error is INVALID_ARGUMENT, and names the variable and the cause.
+absl::StatusOr<Changes> ReadReport(const StateMap& report, const World& world);
+
+void WriteChanges(const Changes& changes, const World& world, StateMap& out);
+void WriteState(const State& state, StateMap& out);
+
+}  // namespace surefoot
