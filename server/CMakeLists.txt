@@ -1,9 +1,12 @@
-# Each folder may use only those above it. Only rpc/ knows gRPC.
-add_subdirectory(store)
+# Each folder may use only those above it. Only transport/ knows gRPC.
+add_subdirectory(base)
 add_subdirectory(telemetry)
-add_subdirectory(driver)
+add_subdirectory(store)
+add_subdirectory(catalog)
+add_subdirectory(instances)
+add_subdirectory(runs)
 add_subdirectory(services)
-add_subdirectory(rpc)
+add_subdirectory(transport)
 
 find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
@@ -11,7 +14,7 @@ find_package(CLI11 CONFIG REQUIRED)
 surefoot_library(surefoot_server
   SOURCES server.cc
   PUBLIC absl::statusor absl::time
-  PRIVATE surefoot_rpc prometheus-cpp::pull)
+  PRIVATE surefoot_transport prometheus-cpp::pull)
 
 surefoot_program(surefootd
   SOURCES flags.cc main.cc

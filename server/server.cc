@@ -8,11 +8,11 @@
 #include "absl/strings/str_cat.h"
 #include "planner/base/error.h"
 #include "prometheus/exposer.h"
-#include "server/driver/driver.h"
-#include "server/driver/janitor.h"
-#include "server/rpc/listener.h"
+#include "server/services/backend.h"
 #include "server/services/health.h"
+#include "server/services/janitor.h"
 #include "server/store/open.h"
+#include "server/transport/listener.h"
 
 namespace surefoot::server {
 namespace {
@@ -22,25 +22,25 @@ class AssembledServer final : public Server {
   AssembledServer(Options options, std::unique_ptr<Database> database)
       : options_(std::move(options)),
         database_(std::move(database)),
-        driver_(options_, *database_, loop_, metrics_) {}
+        backend_(options_, *database_, loop_, metrics_) {}
 
   ~AssembledServer() override {
     if (!loop_thread_.joinable()) return;
     health_.StopServing();
     std::promise<void> drained;
-    loop_.Post([&] { driver_.runs.Drain([&] { drained.set_value(); }); });
+    loop_.Post([&] { backend_.runs.Drain([&] { drained.set_value(); }); });
     drained.get_future().wait();
-    loop_.Post([&] { driver_.instances.AnnounceShutdown(); });
+    loop_.Post([&] { backend_.instances.AnnounceShutdown(); });
     listener_.reset();
     loop_.Stop();
     loop_thread_.join();
   }
 
   absl::Status Serve(Access access) {
-    SUREFOOT_TRY(StartJanitor(driver_, [this](bool leased) { health_.SetLeased(leased); }));
+    SUREFOOT_TRY(StartJanitor(backend_, [this](bool leased) { health_.SetLeased(leased); }));
     if (!options_.metrics_listen.empty()) SUREFOOT_TRY(ServeMetrics());
     absl::StatusOr<std::unique_ptr<Listener>> listener =
-        Listener::Start(options_, std::move(access), MakeRoutes(driver_, health_), *registry_);
+        Listener::Start(options_, std::move(access), MakeRoutes(backend_, health_), *registry_);
     SUREFOOT_TRY(listener.status());
     listener_ = *std::move(listener);
     loop_thread_ = std::thread([this] { loop_.Run(); });
@@ -72,7 +72,7 @@ class AssembledServer final : public Server {
   const std::unique_ptr<Database> database_;
   EventLoop loop_;
   Health health_;
-  Driver driver_;
+  Backend backend_;
   std::unique_ptr<prometheus::Exposer> exposer_;
   std::string metrics_address_;
   std::unique_ptr<Listener> listener_;

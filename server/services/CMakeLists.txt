@@ -1,5 +1,6 @@
 surefoot_library(surefoot_services
-  SOURCES health.cc instance_service.cc paging.cc plan_service.cc role_change.cc role_service.cc
+  SOURCES health.cc instance_service.cc janitor.cc paging.cc plan_service.cc requests.cc
+          role_change.cc role_service.cc
           role_source.cc routes.cc run_service.cc watch.cc
-  PUBLIC surefoot_driver surefoot_health_proto
+  PUBLIC surefoot_live_runs surefoot_health_proto
   PRIVATE surefoot_formats)

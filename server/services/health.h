@@ -5,7 +5,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "grpc/health/v1/health.pb.h"
-#include "server/driver/rpc.h"
+#include "server/services/rpc.h"
 
 namespace surefoot::server {
 

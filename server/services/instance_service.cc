@@ -52,7 +52,7 @@ absl::StatusOr<Changes> ReadOutsideReport(const StateMap& report, const State& s
   return changes;
 }
 
-absl::StatusOr<v1::CreateInstanceResponse> Create(Driver& driver,
+absl::StatusOr<v1::CreateInstanceResponse> Create(Backend& backend,
                                                   const v1::CreateInstanceRequest& request,
                                                   const Caller& caller, const Resident& resident,
                                                   std::optional<InstanceWrite>& write) {
@@ -64,13 +64,13 @@ absl::StatusOr<v1::CreateInstanceResponse> Create(Driver& driver,
                  absl::StrCat("there is already an instance `", resident.name, "`, of the role `",
                               existing->head.role, "`"));
   }
-  absl::StatusOr<std::shared_ptr<const RoleVersion>> role = driver.roles.Current(request.role());
+  absl::StatusOr<std::shared_ptr<const RoleVersion>> role = backend.roles.Current(request.role());
   SUREFOOT_TRY(role.status());
   v1::Instance definition;
   *definition.mutable_objects() = request.objects();
   *definition.mutable_goals() = request.goals();
   absl::StatusOr<Instance> instance =
-      Instance::Create({.id = driver.ids.NewNumber(),
+      Instance::Create({.id = backend.ids.NewNumber(),
                         .name = resident.name,
                         .role = request.role(),
                         .request_id = request.request_id(),
@@ -115,39 +115,40 @@ absl::StatusOr<v1::UpdateInstanceResponse> Update(const v1::UpdateInstanceReques
 
 }  // namespace
 
-void CreateInstance(Driver& driver, v1::CreateInstanceRequest request, const RpcPtr& rpc) {
+void CreateInstance(Backend& backend, v1::CreateInstanceRequest request, const RpcPtr& rpc) {
   absl::Status named = CheckName(request.role(), "role");
   named.Update(CheckNameIfGiven(request.request_id(), "request_id"));
   if (!named.ok()) return rpc->Finish(named);
   std::string name = request.name();
   if (name.empty()) {  // A retry must come to the same name.
-    name = absl::StrCat(request.role(), "-",
-                        request.request_id().empty() ? driver.ids.NewText() : request.request_id());
+    name =
+        absl::StrCat(request.role(), "-",
+                     request.request_id().empty() ? backend.ids.NewText() : request.request_id());
     named = CheckName(name, "role-request_id");
     if (!named.ok()) return rpc->Finish(named);
   }
   const Caller& caller = rpc->caller();
   ReplyFromResident<v1::CreateInstanceResponse>(
-      driver, name, rpc,
-      [&driver, &caller, request = std::move(request)](Resident& resident, auto& write) {
-        return Create(driver, request, caller, resident, write);
+      backend, name, rpc,
+      [&backend, &caller, request = std::move(request)](Resident& resident, auto& write) {
+        return Create(backend, request, caller, resident, write);
       });
 }
 
-void GetInstance(Driver& driver, const v1::GetInstanceRequest& request, const RpcPtr& rpc) {
+void GetInstance(Backend& backend, const v1::GetInstanceRequest& request, const RpcPtr& rpc) {
   using Response = v1::GetInstanceResponse;
-  ReplyFromResident<Response>(driver, request.name(), rpc,
+  ReplyFromResident<Response>(backend, request.name(), rpc,
                               [](Resident& resident, auto& /*write*/) -> absl::StatusOr<Response> {
                                 if (!resident.instance) return InstanceNotFound(resident.name);
                                 return Describe<Response>(*resident.instance, resident.run_id());
                               });
 }
 
-void UpdateInstance(Driver& driver, v1::UpdateInstanceRequest request, const RpcPtr& rpc) {
+void UpdateInstance(Backend& backend, v1::UpdateInstanceRequest request, const RpcPtr& rpc) {
   using Response = v1::UpdateInstanceResponse;
   const std::string name = request.name();
   const Caller& caller = rpc->caller();
-  ReplyFromResident<Response>(driver, name, rpc,
+  ReplyFromResident<Response>(backend, name, rpc,
                               [&caller, request = std::move(request)](
                                   Resident& resident, auto& write) -> absl::StatusOr<Response> {
                                 if (!resident.instance) return InstanceNotFound(resident.name);
@@ -155,10 +156,10 @@ void UpdateInstance(Driver& driver, v1::UpdateInstanceRequest request, const Rpc
                               });
 }
 
-void DeleteInstance(Driver& driver, const v1::DeleteInstanceRequest& request, const RpcPtr& rpc) {
+void DeleteInstance(Backend& backend, const v1::DeleteInstanceRequest& request, const RpcPtr& rpc) {
   using Response = v1::DeleteInstanceResponse;
   ReplyFromResident<Response>(
-      driver, request.name(), rpc,
+      backend, request.name(), rpc,
       [etag = request.etag()](Resident& resident, auto& write) -> absl::StatusOr<Response> {
         if (!resident.instance) return InstanceNotFound(resident.name);
         SUREFOOT_TRY(CheckEtag(etag, EtagOf(resident.instance->head)));
@@ -170,21 +171,21 @@ void DeleteInstance(Driver& driver, const v1::DeleteInstanceRequest& request, co
       });
 }
 
-absl::StatusOr<v1::ListInstancesResponse> ListInstances(Driver& driver,
+absl::StatusOr<v1::ListInstancesResponse> ListInstances(Backend& backend,
                                                         const v1::ListInstancesRequest& request) {
   SUREFOOT_TRY(CheckNameIfGiven(request.role(), "role"));
   absl::StatusOr<Page> page = Page::Read(request.page_size(), request.page_token());
   SUREFOOT_TRY(page.status());
   const absl::StatusOr<std::vector<InstanceHead>> heads =
-      ListHeads(driver.database, request.role(), page->after(), page->limit());
+      ListHeads(backend.database, request.role(), page->after(), page->limit());
   SUREFOOT_TRY(heads.status());
   if (heads->empty() && !request.role().empty()) {
-    SUREFOOT_TRY(driver.roles.Current(request.role()).status());
+    SUREFOOT_TRY(backend.roles.Current(request.role()).status());
   }
   v1::ListInstancesResponse response;
   for (const InstanceHead& head : *heads) {
     absl::StatusOr<std::vector<KeptDoubt>> doubts = std::vector<KeptDoubt>();
-    if (head.has_doubts) doubts = ReadDoubts(driver.database, head.id);
+    if (head.has_doubts) doubts = ReadDoubts(backend.database, head.id);
     SUREFOOT_TRY(doubts.status());
     v1::Instance summary;
     WriteSummary(head, *doubts, summary);

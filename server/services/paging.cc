@@ -4,7 +4,7 @@
 
 #include "absl/strings/escaping.h"
 #include "planner/base/error.h"
-#include "server/driver/requests.h"
+#include "server/services/requests.h"
 #include "surefoot/v1/value.pb.h"
 
 namespace surefoot::server {

@@ -3,7 +3,7 @@
 
 #include "planner/base/error.h"
 #include "planner/semantics/messages.h"
-#include "server/driver/requests.h"
+#include "server/services/requests.h"
 #include "server/services/role_source.h"
 #include "server/services/services.h"
 
@@ -93,28 +93,28 @@ class InstancePlanner final : public Operation {
   RpcPtr rpc_;
 };
 
-absl::Status StartPlanning(Driver& driver, v1::PlanRequest&& request, const RpcPtr& rpc) {
+absl::Status StartPlanning(Backend& backend, v1::PlanRequest&& request, const RpcPtr& rpc) {
   switch (request.subject_case()) {
     case v1::PlanRequest::kInstance: {
       const std::string name = request.instance();
       SUREFOOT_TRY(CheckName(name, "instance"));
-      driver.instances.Submit(
-          name, std::make_unique<InstancePlanner>(driver.searches, std::move(request), rpc));
+      backend.instances.Submit(
+          name, std::make_unique<InstancePlanner>(backend.searches, std::move(request), rpc));
       return absl::OkStatus();
     }
     case v1::PlanRequest::kRoleName: {
       SUREFOOT_TRY(CheckName(request.role_name(), "role_name"));
       const absl::StatusOr<Instance> fresh =
-          FreshInstance(driver.roles.Current(request.role_name()));
-      return fresh.ok() ? PlanFromStored(driver.searches, *fresh, request, rpc) : fresh.status();
+          FreshInstance(backend.roles.Current(request.role_name()));
+      return fresh.ok() ? PlanFromStored(backend.searches, *fresh, request, rpc) : fresh.status();
     }
     case v1::PlanRequest::kRole: {
       const size_t bytes = request.ByteSizeLong();
       return StartOnWorker(
-          driver.searches, bytes, rpc, [&driver, request = std::move(request), rpc] {
+          backend.searches, bytes, rpc, [&backend, request = std::move(request), rpc] {
             const absl::StatusOr<Instance> fresh =
                 FreshInstance(Compile(CheckDefinition(request.role())));
-            return fresh.ok() ? PlanFrom(driver.searches, *fresh, request, rpc) : fresh.status();
+            return fresh.ok() ? PlanFrom(backend.searches, *fresh, request, rpc) : fresh.status();
           });
     }
     default:
@@ -125,8 +125,8 @@ absl::Status StartPlanning(Driver& driver, v1::PlanRequest&& request, const RpcP
 
 }  // namespace
 
-void PlanFor(Driver& driver, v1::PlanRequest request, const RpcPtr& rpc) {
-  const absl::Status status = StartPlanning(driver, std::move(request), rpc);
+void PlanFor(Backend& backend, v1::PlanRequest request, const RpcPtr& rpc) {
+  const absl::Status status = StartPlanning(backend, std::move(request), rpc);
   if (!status.ok()) rpc->Finish(status);
 }
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "server/driver/driver.h"
-#include "server/driver/requests.h"
+#include "server/services/backend.h"
+#include "server/services/requests.h"
 
 namespace surefoot::server {
 
@@ -16,7 +16,7 @@ namespace surefoot::server {
 //
 // and may be called again if its write loses a race. The response leaves once the write is stored.
 template <typename Response, typename Decider>
-void ReplyFromResident(Driver& driver, const std::string& name, RpcPtr rpc, Decider decide) {
+void ReplyFromResident(Backend& backend, const std::string& name, RpcPtr rpc, Decider decide) {
   class Replier final : public Operation {
    public:
     Replier(RpcPtr rpc, Decider decide) : rpc_(std::move(rpc)), decide_(std::move(decide)) {}
@@ -38,7 +38,7 @@ void ReplyFromResident(Driver& driver, const std::string& name, RpcPtr rpc, Deci
   };
 
   if (const absl::Status named = CheckName(name, "name"); !named.ok()) return rpc->Finish(named);
-  driver.instances.Submit(name, std::make_unique<Replier>(std::move(rpc), std::move(decide)));
+  backend.instances.Submit(name, std::make_unique<Replier>(std::move(rpc), std::move(decide)));
 }
 
 }  // namespace surefoot::server

@@ -135,12 +135,12 @@ absl::Status CarryOver(Database& database, const InstanceHead& head, ValuesByIns
 
 }  // namespace
 
-absl::Status CarryInstancesOver(Driver& driver, const std::shared_ptr<const RoleVersion>& current,
+absl::Status CarryInstancesOver(Backend& backend, const std::shared_ptr<const RoleVersion>& current,
                                 const std::shared_ptr<const RoleVersion>& next, bool discard) {
   constexpr int64_t kHeadsAtOnce = 128;
   constexpr char kRunning[] = "its live run may yet report what the new version has no place for";
   const std::string& role = current->role->name;
-  absl::StatusOr<std::vector<InstanceHead>> heads = ListHeads(driver.database, role, "", 1);
+  absl::StatusOr<std::vector<InstanceHead>> heads = ListHeads(backend.database, role, "", 1);
   if (!heads.ok() || heads->empty()) return heads.status();
 
   const Reshaping change = Compare(*current, *next);
@@ -150,21 +150,21 @@ absl::Status CarryInstancesOver(Driver& driver, const std::shared_ptr<const Role
                                        "` would change the entries that have the old one"));
   }
   const bool runs_matter = change.narrows && !discard;
-  if (const std::string running = runs_matter ? driver.instances.FindRunning(role) : "";
+  if (const std::string running = runs_matter ? backend.instances.FindRunning(role) : "";
       !running.empty()) {
     return WouldLoseState(running, kRunning);
   }
   for (const NamedValue& value : ChangedInitialValues(*current, *next)) {
-    PinValue(driver.database, role, value);
+    PinValue(backend.database, role, value);
   }
   while ((change.narrows || change.adds_objects) && !heads->empty()) {
-    absl::StatusOr<ValuesByInstance> values = ReadValuesOfPage(driver.database, *heads);
+    absl::StatusOr<ValuesByInstance> values = ReadValuesOfPage(backend.database, *heads);
     SUREFOOT_TRY(values.status());
     for (const InstanceHead& head : *heads) {
       if (runs_matter && !head.run_id.empty()) return WouldLoseState(head.name, kRunning);
-      SUREFOOT_TRY(CarryOver(driver.database, head, *values, next, discard));
+      SUREFOOT_TRY(CarryOver(backend.database, head, *values, next, discard));
     }
-    heads = ListHeads(driver.database, role, heads->back().name, kHeadsAtOnce);
+    heads = ListHeads(backend.database, role, heads->back().name, kHeadsAtOnce);
     SUREFOOT_TRY(heads.status());
   }
   return absl::OkStatus();

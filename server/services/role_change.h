@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "absl/status/status.h"
-#include "server/driver/driver.h"
+#include "server/services/backend.h"
 
 namespace surefoot::server {
 
@@ -13,7 +13,7 @@ namespace surefoot::server {
 //
 // An instance stores only the values that have changed, so a version that merely adds to the
 // role costs nothing here. One that takes something away, or changes a type, reads every instance.
-absl::Status CarryInstancesOver(Driver& driver, const std::shared_ptr<const RoleVersion>& current,
+absl::Status CarryInstancesOver(Backend& backend, const std::shared_ptr<const RoleVersion>& current,
                                 const std::shared_ptr<const RoleVersion>& next, bool discard);
 
 }  // namespace surefoot::server

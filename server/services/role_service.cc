@@ -7,8 +7,8 @@
 #include "google/protobuf/util/message_differencer.h"
 #include "planner/base/error.h"
 #include "planner/base/times.h"
-#include "server/driver/requests.h"
 #include "server/services/paging.h"
+#include "server/services/requests.h"
 #include "server/services/role_change.h"
 #include "server/services/role_source.h"
 #include "server/services/services.h"
@@ -21,31 +21,31 @@ namespace {
 using RolePtr = std::shared_ptr<const RoleVersion>;
 
 // Null if there is none.
-absl::StatusOr<RolePtr> FindCurrent(Driver& driver, const std::string& name) {
-  absl::StatusOr<RolePtr> current = driver.roles.Current(name);
+absl::StatusOr<RolePtr> FindCurrent(Backend& backend, const std::string& name) {
+  absl::StatusOr<RolePtr> current = backend.roles.Current(name);
   return absl::IsNotFound(current.status()) ? RolePtr() : current;
 }
 
 // Runs `change` in a transaction that no instance's write overlaps. `version` is what it stores.
-absl::Status ChangeRole(Driver& driver, const std::string& name, const RolePtr& version,
+absl::Status ChangeRole(Backend& backend, const std::string& name, const RolePtr& version,
                         absl::FunctionRef<absl::Status()> change) {
-  driver.database.Begin(Database::Lock::kExclusive);
+  backend.database.Begin(Database::Lock::kExclusive);
   if (absl::Status refusal = change(); !refusal.ok()) {
-    driver.database.Rollback();
+    backend.database.Rollback();
     return refusal;
   }
-  absl::Status status = driver.database.Commit();
-  driver.roles.Changed(name, status.ok() ? version : nullptr);
-  driver.instances.Heed({.roles = {name}});
+  absl::Status status = backend.database.Commit();
+  backend.roles.Changed(name, status.ok() ? version : nullptr);
+  backend.instances.Heed({.roles = {name}});
   return status;
 }
 
 // Returns the version that is current afterwards.
-absl::StatusOr<RolePtr> StoreRole(Driver& driver, const std::shared_ptr<RoleVersion>& next,
+absl::StatusOr<RolePtr> StoreRole(Backend& backend, const std::shared_ptr<RoleVersion>& next,
                                   const v1::PutRoleRequest& request, const Caller& caller) {
   const std::string& name = next->role->name;
   SUREFOOT_TRY(CheckName(name, "name"));
-  absl::StatusOr<RolePtr> found = FindCurrent(driver, name);
+  absl::StatusOr<RolePtr> found = FindCurrent(backend, name);
   SUREFOOT_TRY(found.status());
   const RolePtr& current = *found;
   const std::string etag = current ? current->stored.etag() : "";
@@ -59,21 +59,21 @@ absl::StatusOr<RolePtr> StoreRole(Driver& driver, const std::shared_ptr<RoleVers
                  absl::StrCat(current ? "changing" : "creating", " the role `", name, "`")));
 
   next->stored.set_version(current ? current->stored.version() + 1 : 1);
-  next->stored.set_etag(driver.ids.NewText());
+  next->stored.set_etag(backend.ids.NewText());
   WriteTime(absl::Now(), *next->stored.mutable_update_time());
   bool overtaken = false;  // By another server, since `current` was read.
-  const absl::Status status = ChangeRole(driver, name, next, [&] {
-    const absl::StatusOr<std::string> stored_etag = ReadRoleEtag(driver.database, name);
+  const absl::Status status = ChangeRole(backend, name, next, [&] {
+    const absl::StatusOr<std::string> stored_etag = ReadRoleEtag(backend.database, name);
     SUREFOOT_TRY(stored_etag.status());
     overtaken = *stored_etag != etag;
     if (overtaken) return absl::AbortedError("");
-    if (current) SUREFOOT_TRY(CarryInstancesOver(driver, current, next, request.discard_state()));
-    WriteRole(driver.database, next->stored);
+    if (current) SUREFOOT_TRY(CarryInstancesOver(backend, current, next, request.discard_state()));
+    WriteRole(backend.database, next->stored);
     return absl::OkStatus();
   });
   if (overtaken) {
-    driver.roles.Changed(name);
-    return StoreRole(driver, next, request, caller);
+    backend.roles.Changed(name);
+    return StoreRole(backend, next, request, caller);
   }
   SUREFOOT_TRY(status);
   Log(LogLevel::kInfo, "role stored",
@@ -83,36 +83,36 @@ absl::StatusOr<RolePtr> StoreRole(Driver& driver, const std::shared_ptr<RoleVers
 
 }  // namespace
 
-void PutRole(Driver& driver, v1::PutRoleRequest request, const RpcPtr& rpc) {
+void PutRole(Backend& backend, v1::PutRoleRequest request, const RpcPtr& rpc) {
   const size_t bytes = request.ByteSizeLong();
-  auto check = [&driver, request = std::move(request), rpc]() mutable {
+  auto check = [&backend, request = std::move(request), rpc]() mutable {
     if (rpc->cancelled()) return;
     absl::StatusOr<std::shared_ptr<RoleVersion>> next = Compile(CheckRequestedRole(request));
     if (!next.ok()) return rpc->Finish(next.status());
-    driver.loop.Post([&driver, request = std::move(request), rpc, next = *std::move(next)] {
-      const absl::StatusOr<RolePtr> current = StoreRole(driver, next, request, rpc->caller());
+    backend.loop.Post([&backend, request = std::move(request), rpc, next = *std::move(next)] {
+      const absl::StatusOr<RolePtr> current = StoreRole(backend, next, request, rpc->caller());
       if (!current.ok()) return rpc->Finish(current.status());
       v1::PutRoleResponse response;
       *response.mutable_stored() = (*current)->stored;
       Reply<v1::PutRoleResponse>(*rpc, std::move(response));
     });
   };
-  const absl::Status queued = driver.searches.Offload(bytes, std::move(check));
+  const absl::Status queued = backend.searches.Offload(bytes, std::move(check));
   if (!queued.ok()) rpc->Finish(queued);
 }
 
-void ValidateRole(Driver& driver, v1::ValidateRoleRequest request, const RpcPtr& rpc) {
+void ValidateRole(Backend& backend, v1::ValidateRoleRequest request, const RpcPtr& rpc) {
   const size_t bytes = request.ByteSizeLong();
-  const absl::Status queued = driver.searches.Offload(bytes, [request = std::move(request), rpc] {
+  const absl::Status queued = backend.searches.Offload(bytes, [request = std::move(request), rpc] {
     if (!rpc->cancelled()) Reply(*rpc, Validate(request));
   });
   if (!queued.ok()) rpc->Finish(queued);
 }
 
-absl::StatusOr<v1::GetRoleResponse> GetRole(Driver& driver, const v1::GetRoleRequest& request) {
+absl::StatusOr<v1::GetRoleResponse> GetRole(Backend& backend, const v1::GetRoleRequest& request) {
   SUREFOOT_TRY(CheckName(request.name(), "name"));
   absl::StatusOr<std::optional<v1::StoredRole>> stored =
-      ReadRole(driver.database, request.name(), request.version());
+      ReadRole(backend.database, request.name(), request.version());
   SUREFOOT_TRY(stored.status());
   if (!stored->has_value() && request.version() == 0) return RoleNotFound(request.name());
   if (!stored->has_value()) {
@@ -125,16 +125,16 @@ absl::StatusOr<v1::GetRoleResponse> GetRole(Driver& driver, const v1::GetRoleReq
   return response;
 }
 
-absl::StatusOr<v1::ListRolesResponse> ListRoles(Driver& driver,
+absl::StatusOr<v1::ListRolesResponse> ListRoles(Backend& backend,
                                                 const v1::ListRolesRequest& request) {
   absl::StatusOr<Page> page = Page::Read(request.page_size(), request.page_token());
   SUREFOOT_TRY(page.status());
   const absl::StatusOr<std::vector<std::string>> names =
-      ListRoleNames(driver.database, page->after(), page->limit());
+      ListRoleNames(backend.database, page->after(), page->limit());
   SUREFOOT_TRY(names.status());
   v1::ListRolesResponse response;
   for (const std::string& name : *names) {
-    absl::StatusOr<std::optional<v1::StoredRole>> stored = ReadRole(driver.database, name);
+    absl::StatusOr<std::optional<v1::StoredRole>> stored = ReadRole(backend.database, name);
     SUREFOOT_TRY(stored.status());
     if (!stored->has_value()) continue;  // Another server has just deleted it.
     if (!page->Admit(name, **stored)) break;
@@ -144,23 +144,24 @@ absl::StatusOr<v1::ListRolesResponse> ListRoles(Driver& driver,
   return response;
 }
 
-absl::StatusOr<v1::DeleteRoleResponse> DeleteRole(Driver& driver,
+absl::StatusOr<v1::DeleteRoleResponse> DeleteRole(Backend& backend,
                                                   const v1::DeleteRoleRequest& request) {
   const std::string& name = request.name();
   SUREFOOT_TRY(CheckName(name, "name"));
-  SUREFOOT_TRY(ChangeRole(driver, name, nullptr, [&] {
-    const absl::StatusOr<std::string> etag = ReadRoleEtag(driver.database, name);
+  SUREFOOT_TRY(ChangeRole(backend, name, nullptr, [&] {
+    const absl::StatusOr<std::string> etag = ReadRoleEtag(backend.database, name);
     SUREFOOT_TRY(etag.status());
     if (etag->empty()) return RoleNotFound(name);
     SUREFOOT_TRY(CheckEtag(request.etag(), *etag));
-    const absl::StatusOr<std::vector<InstanceHead>> users = ListHeads(driver.database, name, "", 1);
+    const absl::StatusOr<std::vector<InstanceHead>> users =
+        ListHeads(backend.database, name, "", 1);
     SUREFOOT_TRY(users.status());
     if (!users->empty()) {
       return Error(v1::ERROR_REASON_ROLE_IN_USE,
                    absl::StrCat("`", name, "` still has instances, such as `", users->front().name,
                                 "`; delete them first"));
     }
-    EraseRole(driver.database, name);
+    EraseRole(backend.database, name);
     return absl::OkStatus();
   }));
   Log(LogLevel::kInfo, "role deleted", {{"role", name}});

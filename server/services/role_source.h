@@ -7,7 +7,7 @@
 #include "absl/status/statusor.h"
 #include "planner/base/error.h"
 #include "planner/formats/role_file.h"
-#include "server/driver/role_catalog.h"
+#include "server/catalog/role_catalog.h"
 
 namespace surefoot::server {
 

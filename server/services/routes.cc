@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "planner/base/error.h"
-#include "server/driver/requests.h"
 #include "server/services/health.h"
+#include "server/services/requests.h"
 #include "server/services/services.h"
 
 namespace surefoot::server {
@@ -32,44 +32,45 @@ Route WithRequest(const char* name, Scope scope, Handler handle) {
 // Makes routes that go to the loop.
 class Router {
  public:
-  explicit Router(Driver& driver) : driver_(driver) {}
+  explicit Router(Backend& backend) : backend_(backend) {}
 
   // To a handler that finishes the RPC itself.
   template <typename Request>
-  Route To(const char* name, Scope scope, void (*handler)(Driver&, Request, const RpcPtr&)) const {
+  Route To(const char* name, Scope scope, void (*handler)(Backend&, Request, const RpcPtr&)) const {
     return OnLoop<std::remove_cvref_t<Request>>(name, scope, handler);
   }
 
   // To a handler that returns the answer.
   template <typename Request, typename Response>
   Route To(const char* name, Scope scope,
-           absl::StatusOr<Response> (*handler)(Driver&, const Request&)) const {
+           absl::StatusOr<Response> (*handler)(Backend&, const Request&)) const {
     return OnLoop<Request>(name, scope,
-                           [handler](Driver& driver, const Request& request, const RpcPtr& rpc) {
-                             Reply(*rpc, handler(driver, request));
+                           [handler](Backend& backend, const Request& request, const RpcPtr& rpc) {
+                             Reply(*rpc, handler(backend, request));
                            });
   }
 
   Route ToRun(const char* name, v1::RunMode mode) const {
-    return {
-        MethodOf<v1::ThinkRequest>(name), Scope::kAgent, [&driver = driver_, mode](RpcPtr rpc) {
-          driver.loop.Post([&driver, mode, rpc = std::move(rpc)] { driver.runs.Open(rpc, mode); });
-        }};
+    return {MethodOf<v1::ThinkRequest>(name), Scope::kAgent,
+            [&backend = backend_, mode](RpcPtr rpc) {
+              backend.loop.Post(
+                  [&backend, mode, rpc = std::move(rpc)] { backend.runs.Open(rpc, mode); });
+            }};
   }
 
  private:
   template <typename Request, typename Handler>
   Route OnLoop(const char* name, Scope scope, Handler handler) const {
     return WithRequest<Request>(
-        name, scope, [&driver = driver_, handler](Request&& request, RpcPtr rpc) {
-          driver.loop.Post(
-              [&driver, handler, request = std::move(request), rpc = std::move(rpc)]() mutable {
-                handler(driver, std::move(request), rpc);
+        name, scope, [&backend = backend_, handler](Request&& request, RpcPtr rpc) {
+          backend.loop.Post(
+              [&backend, handler, request = std::move(request), rpc = std::move(rpc)]() mutable {
+                handler(backend, std::move(request), rpc);
               });
         });
   }
 
-  Driver& driver_;
+  Backend& backend_;
 };
 
 }  // namespace
@@ -80,9 +81,9 @@ void Route::Serve(const RpcPtr& rpc) const {
   handle(rpc);
 }
 
-std::vector<Route> MakeRoutes(Driver& driver, Health& health) {
+std::vector<Route> MakeRoutes(Backend& backend, Health& health) {
   using HealthRequest = grpc::health::v1::HealthCheckRequest;
-  const Router route(driver);
+  const Router route(backend);
   // Handlers ask more of a caller who changes a role or sets an external variable.
   return {
       route.To("Plan", Scope::kRead, PlanFor),

@@ -4,11 +4,11 @@
 #include <vector>
 
 #include "google/protobuf/descriptor.h"
-#include "server/driver/rpc.h"
+#include "server/services/rpc.h"
 
 namespace surefoot::server {
 
-struct Driver;
+struct Backend;
 class Health;
 
 struct Route {
@@ -21,6 +21,6 @@ struct Route {
 };
 
 // Every method that the server has, apart from reflection.
-std::vector<Route> MakeRoutes(Driver& driver, Health& health);
+std::vector<Route> MakeRoutes(Backend& backend, Health& health);
 
 }  // namespace surefoot::server

@@ -5,7 +5,7 @@
 #include "planner/base/error.h"
 #include "planner/runs/doubts.h"
 #include "planner/runs/history.h"
-#include "server/driver/live_run.h"
+#include "server/runs/live_run.h"
 #include "server/services/paging.h"
 #include "server/services/reply_from_resident.h"
 #include "server/services/services.h"
@@ -15,11 +15,11 @@ namespace surefoot::server {
 namespace {
 
 // With no `detail`, only the header.
-absl::StatusOr<v1::Run> FindRun(Driver& driver, const std::string& id,
+absl::StatusOr<v1::Run> FindRun(Backend& backend, const std::string& id,
                                 std::optional<RunDetail> detail = {}) {
   SUREFOOT_TRY(CheckName(id, "run_id"));
   absl::StatusOr<std::optional<v1::Run>> run =
-      detail ? ReadRun(driver.database, id, *detail) : ReadRunHeader(driver.database, id);
+      detail ? ReadRun(backend.database, id, *detail) : ReadRunHeader(backend.database, id);
   SUREFOOT_TRY(run.status());
   if (run->has_value()) return **std::move(run);
   return Error(v1::ERROR_REASON_RUN_NOT_FOUND, absl::StrCat("there is no record of a run ", id));
@@ -62,12 +62,12 @@ absl::StatusOr<v1::ResolveStepResponse> Resolve(Database& database,
 
 }  // namespace
 
-absl::StatusOr<v1::GetRunResponse> GetRun(Driver& driver, const v1::GetRunRequest& request) {
-  absl::StatusOr<v1::Run> run = FindRun(driver, request.run_id(), RunDetail{.bytes = 2 << 20});
+absl::StatusOr<v1::GetRunResponse> GetRun(Backend& backend, const v1::GetRunRequest& request) {
+  absl::StatusOr<v1::Run> run = FindRun(backend, request.run_id(), RunDetail{.bytes = 2 << 20});
   SUREFOOT_TRY(run.status());
   if (!run->has_result()) {
     const absl::StatusOr<std::optional<InstanceHead>> head =
-        ReadHead(driver.database, run->instance());
+        ReadHead(backend.database, run->instance());
     SUREFOOT_TRY(head.status());
     const v1::Doubt* out = head->has_value() ? (*head)->dispatch.get() : nullptr;
     if (out != nullptr && out->run_id() == run->id() && out->step() > run->steps_size()) {
@@ -79,20 +79,21 @@ absl::StatusOr<v1::GetRunResponse> GetRun(Driver& driver, const v1::GetRunReques
   return response;
 }
 
-absl::StatusOr<v1::ListRunsResponse> ListRuns(Driver& driver, const v1::ListRunsRequest& request) {
+absl::StatusOr<v1::ListRunsResponse> ListRuns(Backend& backend,
+                                              const v1::ListRunsRequest& request) {
   SUREFOOT_TRY(CheckNameIfGiven(request.instance(), "instance"));
   absl::StatusOr<Page> page = Page::Read(request.page_size(), request.page_token());
   SUREFOOT_TRY(page.status());
   int64_t instance = 0;
   if (!request.instance().empty()) {
     const absl::StatusOr<std::optional<InstanceHead>> head =
-        ReadHead(driver.database, request.instance());
+        ReadHead(backend.database, request.instance());
     SUREFOOT_TRY(head.status());
     if (!head->has_value()) return InstanceNotFound(request.instance());
     instance = (*head)->id;
   }
   absl::StatusOr<std::vector<v1::Run>> runs =
-      ListRunHeaders(driver.database, instance, page->after(), page->limit());
+      ListRunHeaders(backend.database, instance, page->after(), page->limit());
   SUREFOOT_TRY(runs.status());
   v1::ListRunsResponse response;
   for (v1::Run& run : *runs) {
@@ -103,35 +104,35 @@ absl::StatusOr<v1::ListRunsResponse> ListRuns(Driver& driver, const v1::ListRuns
   return response;
 }
 
-void CancelRun(Driver& driver, const v1::CancelRunRequest& request, const RpcPtr& rpc) {
+void CancelRun(Backend& backend, const v1::CancelRunRequest& request, const RpcPtr& rpc) {
   using Response = v1::CancelRunResponse;
-  if (const std::shared_ptr<LiveRun> live = driver.runs.Find(request.run_id())) {
+  if (const std::shared_ptr<LiveRun> live = backend.runs.Find(request.run_id())) {
     return live->Cancel([rpc](const absl::Status& status) {
       Reply(*rpc, status.ok() ? absl::StatusOr<Response>(Response()) : status);
     });
   }
-  const absl::StatusOr<v1::Run> run = FindRun(driver, request.run_id());
+  const absl::StatusOr<v1::Run> run = FindRun(backend, request.run_id());
   if (!run.ok()) return rpc->Finish(run.status());
   ReplyFromResident<Response>(
-      driver, run->instance(), rpc,
-      [&driver, id = run->id()](Resident& resident, auto& write) -> absl::StatusOr<Response> {
+      backend, run->instance(), rpc,
+      [&backend, id = run->id()](Resident& resident, auto& write) -> absl::StatusOr<Response> {
         if (resident.run_id() != id) return Response();
         // It is live on another server, which will hear of this or lose its next write.
         absl::StatusOr<InstanceWrite> ending = EndStoredRun(
-            driver.database, *resident.instance, v1::FAILURE_CANCELLED, kCancelledMessage);
+            backend.database, *resident.instance, v1::FAILURE_CANCELLED, kCancelledMessage);
         SUREFOOT_TRY(ending.status());
         write = *std::move(ending);
         return Response();
       });
 }
 
-void ResolveStep(Driver& driver, v1::ResolveStepRequest request, const RpcPtr& rpc) {
-  const absl::StatusOr<v1::Run> run = FindRun(driver, request.run_id());
+void ResolveStep(Backend& backend, v1::ResolveStepRequest request, const RpcPtr& rpc) {
+  const absl::StatusOr<v1::Run> run = FindRun(backend, request.run_id());
   if (!run.ok()) return rpc->Finish(run.status());
   ReplyFromResident<v1::ResolveStepResponse>(
-      driver, run->instance(), rpc,
-      [&driver, request = std::move(request)](Resident& resident, auto& write) {
-        return Resolve(driver.database, request, resident, write);
+      backend, run->instance(), rpc,
+      [&backend, request = std::move(request)](Resident& resident, auto& write) {
+        return Resolve(backend.database, request, resident, write);
       });
 }
 

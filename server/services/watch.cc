@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "planner/semantics/messages.h"
-#include "server/driver/requests.h"
+#include "server/services/requests.h"
 #include "server/services/services.h"
 
 namespace surefoot::server {
@@ -14,14 +14,14 @@ namespace {
 // a reader that falls behind costs no more memory than the state itself.
 class Watch final : public std::enable_shared_from_this<Watch>, public InstanceObserver {
  public:
-  Watch(Driver& driver, RpcPtr rpc) : driver_(driver), rpc_(std::move(rpc)) {}
+  Watch(Backend& backend, RpcPtr rpc) : backend_(backend), rpc_(std::move(rpc)) {}
 
   void Begin(Resident& resident) {
     alive_ = shared_from_this();
     name_ = resident.name;
     resident.observers.push_back(this);
     rpc_->OnCancel([self = alive_] {
-      self->driver_.loop.Post([self] { self->End(absl::CancelledError()); });
+      self->backend_.loop.Post([self] { self->End(absl::CancelledError()); });
     });
     WriteState(resident.instance->state, *next_.mutable_state());
     OnChange(&*resident.instance, {});
@@ -40,7 +40,7 @@ class Watch final : public std::enable_shared_from_this<Watch>, public InstanceO
     const std::shared_ptr<Watch> last = std::exchange(alive_, nullptr);
     if (!last) return;
     rpc_->Finish(status);
-    driver_.instances.Forget(name_, *this);
+    backend_.instances.Forget(name_, *this);
   }
 
  private:
@@ -51,14 +51,14 @@ class Watch final : public std::enable_shared_from_this<Watch>, public InstanceO
     rpc_->Send(next_);
     next_.clear_state();
     rpc_->Flush([self = shared_from_this()] {
-      self->driver_.loop.Post([self] {
+      self->backend_.loop.Post([self] {
         self->writing_ = false;
         self->SendIfDue();
       });
     });
   }
 
-  Driver& driver_;
+  Backend& backend_;
   const RpcPtr rpc_;
   std::string name_;
   std::shared_ptr<Watch> alive_;  // Itself, for as long as it observes.
@@ -69,7 +69,7 @@ class Watch final : public std::enable_shared_from_this<Watch>, public InstanceO
 
 class WatchOpener final : public Operation {
  public:
-  WatchOpener(Driver& driver, RpcPtr rpc) : driver_(driver), rpc_(std::move(rpc)) {}
+  WatchOpener(Backend& backend, RpcPtr rpc) : backend_(backend), rpc_(std::move(rpc)) {}
 
   absl::Status Decide(Resident& resident, std::optional<InstanceWrite>& /*write*/) override {
     return resident.instance ? absl::OkStatus() : InstanceNotFound(resident.name);
@@ -77,20 +77,20 @@ class WatchOpener final : public Operation {
 
   void Finish(Resident& resident, const absl::Status& status) override {
     if (!status.ok()) return rpc_->Finish(status);
-    std::make_shared<Watch>(driver_, rpc_)->Begin(resident);
+    std::make_shared<Watch>(backend_, rpc_)->Begin(resident);
   }
 
  private:
-  Driver& driver_;
+  Backend& backend_;
   RpcPtr rpc_;
 };
 
 }  // namespace
 
-void WatchInstance(Driver& driver, const v1::WatchInstanceRequest& request, const RpcPtr& rpc) {
+void WatchInstance(Backend& backend, const v1::WatchInstanceRequest& request, const RpcPtr& rpc) {
   const absl::Status named = CheckName(request.name(), "name");
   if (!named.ok()) return rpc->Finish(named);
-  driver.instances.Submit(request.name(), std::make_unique<WatchOpener>(driver, rpc));
+  backend.instances.Submit(request.name(), std::make_unique<WatchOpener>(backend, rpc));
 }
 
 }  // namespace surefoot::server

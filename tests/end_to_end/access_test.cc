@@ -1,4 +1,4 @@
-#include "server/rpc/access.h"
+#include "server/transport/access.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -6,8 +6,8 @@
 #include <string>
 #include <thread>
 
-#include "server/driver/event_loop.h"
-#include "server/driver/instance.h"
+#include "server/base/event_loop.h"
+#include "server/instances/instance.h"
 
 namespace surefoot::server {
 namespace {

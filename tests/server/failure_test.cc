@@ -39,7 +39,7 @@ TEST_F(StoreFailure, AGaugeShowsItEvenOnAnIdleServer) {
   for (const Fault fault : {Fault::kEverythingFails, Fault::kNone}) {
     rig_.database().fault = fault;
     rig_.Advance(absl::Seconds(2));
-    EXPECT_EQ(rig_.driver().metrics.store_up.Value(), fault == Fault::kNone ? 1 : 0);
+    EXPECT_EQ(rig_.backend().metrics.store_up.Value(), fault == Fault::kNone ? 1 : 0);
   }
 }
 

@@ -9,7 +9,7 @@
 
 #include "google/protobuf/descriptor.h"
 #include "google/protobuf/message.h"
-#include "server/driver/rpc.h"
+#include "server/services/rpc.h"
 
 namespace surefoot::server {
 

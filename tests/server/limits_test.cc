@@ -43,7 +43,7 @@ TEST(Limits, ARunOfStaleStepsLetsOthersIn) {
   std::string steps;
   for (int i = 0; i < 500; ++i) steps += "steps { action: 'charge' }";
   const auto run = rig.Open("ExecuteViaHandle", "start { instance: 'a' steps { " + steps + " } }");
-  for (int messages = 0; messages < 3; rig.driver().loop.RunReady()) {
+  for (int messages = 0; messages < 3; rig.backend().loop.RunReady()) {
     messages += run->Take() ? 1 : 0;
   }
   EXPECT_EQ(ReasonOf(run->status()), "(open)");
@@ -58,7 +58,7 @@ TEST(Limits, AnAgentThatStopsReadingBetweenStepsLosesItsInstance) {
   const auto run = rig.Open(
       "ExecuteViaHandle",
       "start { instance: 'a' steps { steps { action: 'charge' } steps { action: 'visit' } } }");
-  while (!run->Take()) rig.driver().loop.RunReady();
+  while (!run->Take()) rig.backend().loop.RunReady();
   run->Pause(true);
   rig.Settle();
   ASSERT_NE(rig.Get().run_id(), "");
@@ -91,8 +91,8 @@ TEST(Limits, ARunThatIsToldToRetryDoesNotUseUpItsRequestId) {
   rig.Prepare(kEndless);
   const auto run = rig.Open(
       "Think", absl::StrCat("start { instance: 'a' request_id: 'r' ", kEndlessOptions, " }"));
-  while (!run->Take()) rig.driver().loop.RunReady();
-  rig.driver().runs.Drain([] {});
+  while (!run->Take()) rig.backend().loop.RunReady();
+  rig.backend().runs.Drain([] {});
   rig.Settle();
   ASSERT_EQ(ReasonOf(run->status()), "SHUTTING_DOWN");
 
@@ -150,7 +150,7 @@ TEST(Limits, HardSearchesWaitOnlyForEachOther) {
   Rig rig(store, {.max_queued_searches = 2, .search_threads = 1});
   rig.Prepare(kEndless);
   ASSERT_EQ(rig.PutRole(kShop), "OK");
-  std::thread loop([&] { rig.driver().loop.Run(); });
+  std::thread loop([&] { rig.backend().loop.Run(); });
 
   std::vector<std::shared_ptr<FakeRpc>> hard(8);
   for (auto& call : hard) {
@@ -166,7 +166,7 @@ TEST(Limits, HardSearchesWaitOnlyForEachOther) {
   EXPECT_GE(count("(open)"), 2);
 
   for (const auto& call : hard) call->Cancel();
-  rig.driver().loop.Stop();
+  rig.backend().loop.Stop();
   loop.join();
 }
 

@@ -34,7 +34,7 @@ TEST_P(Race, NoStepIsDispatchedAfterAnAcknowledgedUpdateMadeItStale) {
   TestStore store(/*shared=*/GetParam());
   Rig rig(store);
   rig.Prepare(kGate);
-  std::thread loop([&] { rig.driver().loop.Run(); });
+  std::thread loop([&] { rig.backend().loop.Run(); });
 
   std::mt19937_64 random(7);
   int dispatched = 0;
@@ -78,7 +78,7 @@ TEST_P(Race, NoStepIsDispatchedAfterAnAcknowledgedUpdateMadeItStale) {
     }
     while (run->Take(/*wait=*/true) != nullptr) continue;
   }
-  rig.driver().loop.Stop();
+  rig.backend().loop.Stop();
   loop.join();
   EXPECT_GT(refused, kRounds / 4);
   EXPECT_GT(dispatched, kRounds / 4);

@@ -170,7 +170,7 @@ TEST_F(Replicas, ACallThatComesDuringAReadGetsItsOwn) {
     EXPECT_EQ(two_.Try("UpdateInstance", "name: 'a'" + Set("visits", 1)), "OK");
     v1::GetInstanceRequest request;
     request.set_name("a");
-    GetInstance(one_.driver(), request, later);
+    GetInstance(one_.backend(), request, later);
   };
   const std::string etag = one_.Get().etag();
   const auto response = later->Take();

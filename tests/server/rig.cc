@@ -11,17 +11,17 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "planner/base/error.h"
-#include "server/driver/janitor.h"
-#include "server/driver/requests.h"
+#include "server/services/janitor.h"
+#include "server/services/requests.h"
 
 namespace surefoot::server {
 
 Rig::Rig(TestStore& store, Options options)
     : options_(std::move(options)),
       database_(store.Connect()),
-      driver_(std::make_unique<Driver>(options_, *database_, loop_, metrics_)),
-      routes_(MakeRoutes(*driver_, health_)) {
-  EXPECT_EQ(StartJanitor(*driver_, [this](bool leased) { health_.SetLeased(leased); }),
+      backend_(std::make_unique<Backend>(options_, *database_, loop_, metrics_)),
+      routes_(MakeRoutes(*backend_, health_)) {
+  EXPECT_EQ(StartJanitor(*backend_, [this](bool leased) { health_.SetLeased(leased); }),
             absl::OkStatus());
   Settle();
 }
@@ -52,7 +52,7 @@ std::shared_ptr<FakeRpc> Rig::Open(const std::string& method, const std::string&
 void Rig::Settle() {
   for (bool workers_idle = false; loop_.RunReady() || !workers_idle;) {
     std::this_thread::yield();
-    workers_idle = driver_->searches.idle();
+    workers_idle = backend_->searches.idle();
   }
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "server/driver/driver.h"
+#include "server/services/backend.h"
 #include "server/services/health.h"
 #include "server/services/routes.h"
 #include "surefoot/v1/planner_service.pb.h"
@@ -54,7 +54,7 @@ class Rig {
   // Sends a run's next message, if any, settles, and returns what has arrived.
   std::vector<v1::ServiceMessage> Step(FakeRpc& run, const std::string& message = "");
 
-  Driver& driver() { return *driver_; }
+  Backend& backend() { return *backend_; }
   TestConnection& database() { return *database_; }
   prometheus::Registry& registry() { return registry_; }
 
@@ -69,7 +69,7 @@ class Rig {
   EventLoop::Instant now_ = std::chrono::steady_clock::now();
   EventLoop loop_{[this] { return now_; }};
   Health health_;
-  std::unique_ptr<Driver> driver_;
+  std::unique_ptr<Backend> backend_;
   std::vector<Route> routes_;
   std::mutex mutex_;
   std::vector<std::weak_ptr<FakeRpc>> opened_;

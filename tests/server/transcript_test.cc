@@ -124,7 +124,7 @@ class TranscriptPlayer {
     } else if (command == "close") {
       run_->CloseWrites();
     } else if (command == "drain") {
-      rig_->driver().runs.Drain([] {});
+      rig_->backend().runs.Drain([] {});
     } else if (absl::Duration time; command == "wait" && absl::ParseDuration(argument, &time)) {
       rig_->Advance(time);
     } else {

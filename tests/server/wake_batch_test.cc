@@ -1,4 +1,4 @@
-#include "server/driver/wake_batch.h"
+#include "server/base/wake_batch.h"
 
 #include <gtest/gtest.h>
 
@@ -7,8 +7,8 @@
 #include <thread>
 #include <vector>
 
-#include "server/driver/event_loop.h"
-#include "server/driver/worker_pool.h"
+#include "server/base/event_loop.h"
+#include "server/base/worker_pool.h"
 
 namespace surefoot::server {
 namespace {

@@ -1,0 +1,3 @@
+surefoot_library(surefoot_instances
+  SOURCES instance.cc instances.cc
+  PUBLIC surefoot_catalog)

@@ -1,0 +1,59 @@
+#include "server/runs/open_runs.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "planner/base/error.h"
+#include "server/runs/live_run.h"
+#include "server/services/backend.h"
+
+namespace surefoot::server {
+
+void OpenRuns::Open(RpcPtr rpc, v1::RunMode mode) {
+  if (draining_) return rpc->Finish(ShuttingDown());
+  if (std::ssize(runs_) >= backend_.options.max_runs) {
+    return rpc->Finish(Error(v1::ERROR_REASON_OVERLOADED,
+                             absl::StrCat("this server has its limit of ",
+                                          backend_.options.max_runs, " runs open; retry later")));
+  }
+  const auto run =
+      std::make_shared<LiveRun>(backend_, std::move(rpc), mode, backend_.ids.NewText());
+  runs_[run->id()] = run;
+  backend_.metrics.open_runs.Increment();
+  run->Open();
+}
+
+std::shared_ptr<LiveRun> OpenRuns::Find(const std::string& id) const {
+  const auto found = runs_.find(id);
+  return found == runs_.end() ? nullptr : found->second;
+}
+
+void OpenRuns::Remove(const std::string& id) {
+  runs_.erase(id);
+  backend_.metrics.open_runs.Decrement();
+  if (runs_.empty() && drained_) std::exchange(drained_, nullptr)();
+}
+
+void OpenRuns::Drain(absl::AnyInvocable<void()> done) {
+  draining_ = true;
+  if (runs_.empty()) return done();
+  drained_ = std::move(done);
+  backend_.loop.After(backend_.options.shutdown_grace, [this] {
+    for (const std::shared_ptr<LiveRun>& run : All()) run->Interrupt(ShuttingDown());
+  });
+  for (const std::shared_ptr<LiveRun>& run : All()) run->WindDown(ShuttingDown());
+}
+
+// A copy, because a run that ends removes itself.
+std::vector<std::shared_ptr<LiveRun>> OpenRuns::All() const {
+  std::vector<std::shared_ptr<LiveRun>> all;
+  all.reserve(runs_.size());
+  for (const auto& [id, run] : runs_) all.push_back(run);
+  return all;
+}
+
+absl::Status ShuttingDown() {
+  return Error(v1::ERROR_REASON_SHUTTING_DOWN, "the server is shutting down");
+}
+
+}  // namespace surefoot::server

@@ -1,0 +1,48 @@
+#include "server/transport/open_calls.h"
+
+#include <chrono>
+
+namespace surefoot::server {
+
+OpenCalls::OpenCalls() : patrol_([this] { Patrol(); }) {}
+
+OpenCalls::~OpenCalls() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  changed_.notify_all();
+  patrol_.join();
+}
+
+std::shared_ptr<GrpcCall> OpenCalls::Make(CallKind& kind, CallQueue& queue) {
+  std::shared_ptr<GrpcCall> call(new GrpcCall(kind, queue, unsent_),
+                                 [this](GrpcCall* over) { Destroy(over); });
+  const std::lock_guard lock(mutex_);
+  calls_.insert(call.get());
+  ++undestroyed_;
+  return call;
+}
+
+void OpenCalls::WaitForNone() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return undestroyed_ == 0; });
+}
+
+void OpenCalls::Destroy(GrpcCall* call) {
+  std::unique_lock lock(mutex_);
+  calls_.erase(call);
+  lock.unlock();
+  delete call;
+  lock.lock();
+  if (--undestroyed_ == 0) changed_.notify_all();
+}
+
+void OpenCalls::Patrol() {
+  std::unique_lock lock(mutex_);
+  while (!changed_.wait_for(lock, std::chrono::seconds(1), [&] { return stopping_; })) {
+    for (GrpcCall* call : calls_) call->PassASecond();
+  }
+}
+
+}  // namespace surefoot::server
