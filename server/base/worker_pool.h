@@ -8,22 +8,21 @@
 #include <vector>
 
 #include "absl/functional/any_invocable.h"
+#include "server/base/executor.h"
 
 namespace surefoot::server {
 
 // Threads that take tasks from a bounded queue. Thread-safe.
-class WorkerPool {
+class WorkerPool final : public Executor {
  public:
   // The threads run at `niceness` less priority than the rest of the process.
   WorkerPool(int threads, size_t capacity, int niceness);
   // Waits for the tasks that are queued or running.
-  ~WorkerPool();
+  ~WorkerPool() override;
 
-  // Drops the task, and returns false, if the queue is full.
-  bool TrySubmit(absl::AnyInvocable<void()> task);
-  size_t queued() const;
-  // No task is queued or running.
-  bool idle() const;
+  bool TrySubmit(absl::AnyInvocable<void()> task) override;
+  size_t queued() const override;
+  bool idle() const override;
 
  private:
   void Work(int niceness);
