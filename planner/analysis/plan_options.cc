@@ -21,7 +21,7 @@ absl::StatusOr<PlanQuery> ReadPlanOptions(const v1::PlanOptions& options, const 
     query.strategy = static_cast<Strategy>(options.strategy() - 1);
   }
   if (options.goals().empty()) return query;
-  CheckedGoals checked = CheckGoals(options.goals(), world);
+  CheckedGoals checked = CheckGoals(options.goals(), world.role().vocabulary, world.objects());
   if (!checked.diagnostics.empty()) {
     const size_t more = checked.diagnostics.size() - 1;
     return absl::InvalidArgumentError(absl::StrCat(

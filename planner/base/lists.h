@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "planner/base/heap_bytes.h"
+
 namespace surefoot {
 
 // The absence of an index.
@@ -57,6 +59,8 @@ class Lists {
     starts_.push_back(item_count());
     return size() - 1;
   }
+
+  friend size_t HeapBytesOf(const Lists& lists) { return HeapBytes(lists.starts_, lists.items_); }
 
  private:
   std::vector<int> starts_ = {0};

@@ -1,6 +1,6 @@
 surefoot_library(surefoot_compile
   SOURCES
-    compiled_role.cc compiler.cc
+    compiled_role.cc compiler.cc sizes.cc
     grounding/fixpoint.cc grounding/grounding.cc grounding/join_order.cc grounding/relation.cc
     grounding/rules.cc
     model/build_model.cc model/calls.cc model/formula.cc model/guards.cc model/instantiator.cc

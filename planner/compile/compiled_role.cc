@@ -9,8 +9,13 @@
 namespace surefoot::search {
 namespace {
 
-// Tasks are dropped once they come to this much, in units of some 30 bytes.
-constexpr int64_t kMostTasksSize = 500'000;
+// Tasks are dropped once they come to this much.
+constexpr size_t kMostTasksBytes = size_t{16} << 20;
+
+// In the end it shares nothing with the state that it was copied from.
+size_t SpareStateBytes(const State& state) {
+  return sizeof(State) + state.size() * sizeof(Value) + state.text_bytes();
+}
 
 }  // namespace
 
@@ -22,6 +27,7 @@ CompiledRole::Scratch::Scratch(const CompiledRole& compiled, const State& origin
     if (!compiled.spare_states_.empty()) {
       state_ = std::move(compiled.spare_states_.back());
       compiled.spare_states_.pop_back();
+      compiled.bytes_ -= SpareStateBytes(*state_);
     }
   }
   if (state_ == nullptr) {
@@ -29,13 +35,14 @@ CompiledRole::Scratch::Scratch(const CompiledRole& compiled, const State& origin
     return;
   }
   for (const ModelVariable& variable : compiled.model_.variables) {
-    state_->CopyVariable(variable.slot, original);
+    state_->Set(variable.slot, original.Get(variable.slot));
   }
 }
 
 CompiledRole::Scratch::~Scratch() {
   if (!state_->world().role().vocabulary.types.empty()) return;
   const std::lock_guard lock(compiled_.mutex_);
+  compiled_.bytes_ += SpareStateBytes(*state_);
   compiled_.spare_states_.push_back(std::move(state_));
 }
 
@@ -43,7 +50,8 @@ CompiledRole::CompiledRole(const Role& role, std::shared_ptr<const std::vector<G
                            Model model)
     : goals_(std::move(goals)),
       model_(std::move(model)),
-      upkeep_(FindUpkeepCalls(role, *goals_, model_.calls)) {}
+      upkeep_(FindUpkeepCalls(role, *goals_, model_.calls)),
+      bytes_(sizeof(CompiledRole) + HeapBytes(model_, upkeep_)) {}
 
 CallId CompiledRole::Find(const Call& call) const {
   const auto key = [](const Call& one) { return std::tie(one.action, one.arguments); };
@@ -68,19 +76,22 @@ std::shared_ptr<const Task> CompiledRole::TaskFor(const GoalSet& goals,
   std::shared_ptr<const Task> task =
       CompileTask(model_, goals, FindRelevance(model_, goals, banned, budget), budget);
   if (task == nullptr) return nullptr;
+  const size_t bytes = sizeof(Task) + HeapBytes(*task, key);
   const std::lock_guard lock(mutex_);
   if (is_whole && whole_owner_ == nullptr) {
+    bytes_ += bytes;
     whole_owner_ = task;
     whole_.store(task.get(), std::memory_order_release);
   }
   if (is_whole) return task;
-  const int64_t size = 100 + task->relaxation_size + std::ssize(model_.variables);
-  tasks_size_ += size;
-  if (tasks_size_ > kMostTasksSize) {
+  if (tasks_bytes_ + bytes > kMostTasksBytes) {
     tasks_.clear();
-    tasks_size_ = size;
+    bytes_ -= std::exchange(tasks_bytes_, 0);
   }
-  tasks_.emplace(std::move(key), task);
+  if (tasks_.emplace(std::move(key), task).second) {
+    tasks_bytes_ += bytes;
+    bytes_ += bytes;
+  }
   return task;
 }
 

@@ -45,6 +45,9 @@ class CompiledRole {
   // By goal: the calls that fit the pattern of upkeep, in the order of declaration.
   const Lists<CallId>& upkeep() const { return upkeep_; }
 
+  // Its memory, with the tasks compiled so far. The goals are not counted.
+  size_t bytes() const { return bytes_.load(std::memory_order_relaxed); }
+
   // kNone for a call that cannot matter to the goals.
   CallId Find(const Call& call) const;
 
@@ -56,6 +59,7 @@ class CompiledRole {
   const std::shared_ptr<const std::vector<Goal>> goals_;
   const Model model_;
   const Lists<CallId> upkeep_;
+  mutable std::atomic<size_t> bytes_;
 
   mutable std::mutex mutex_;
   // Most requests want only the task of all the goals, so it is kept for good and needs no lock.
@@ -63,7 +67,7 @@ class CompiledRole {
   mutable std::shared_ptr<const Task> whole_owner_;
   // By the goals, then kNone, then the banned calls.
   mutable absl::flat_hash_map<GoalSet, std::shared_ptr<const Task>> tasks_;
-  mutable int64_t tasks_size_ = 0;
+  mutable size_t tasks_bytes_ = 0;
   mutable std::vector<std::unique_ptr<State>> spare_states_;
 };
 

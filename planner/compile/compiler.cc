@@ -47,6 +47,7 @@ struct Compiler::Entry {
   Detail detail = Detail::kFolded;
   std::shared_ptr<const Grounding> grounding;  // Null if no call has arguments.
   std::shared_ptr<const CompiledRole> compiled;
+  size_t goals_bytes = 0;
 };
 
 absl::StatusOr<std::shared_ptr<const CompiledRole>> Compiler::Compile(
@@ -82,7 +83,12 @@ absl::StatusOr<std::shared_ptr<const CompiledRole>> Compiler::Compile(
 absl::Status Compiler::Build(const State& state, const Entries& known, Budget& budget,
                              Entry& entry) const {
   const Role& role = world_->role();
-  std::call_once(indexed_, [&] { index_.emplace(role); });
+  std::call_once(indexed_, [&] {
+    index_.emplace(role);
+    const std::lock_guard lock(mutex_);
+    index_bytes_ = HeapBytes(index_);
+  });
+  if (entry.goals != nullptr) entry.goals_bytes = HeapBytes(*entry.goals);
   auto goals = entry.goals != nullptr
                    ? entry.goals
                    : std::shared_ptr<const std::vector<Goal>>(world_, &role.goals);
@@ -112,6 +118,20 @@ absl::Status Compiler::Build(const State& state, const Entries& known, Budget& b
   if (!model.ok()) return model.status();
   entry.compiled = std::make_shared<CompiledRole>(role, std::move(goals), *std::move(model));
   return absl::OkStatus();
+}
+
+size_t Compiler::bytes() const {
+  const std::lock_guard lock(mutex_);
+  size_t total = sizeof(Compiler) + index_bytes_;
+  for (auto place = entries_.begin(); place != entries_.end(); ++place) {
+    const Entry& entry = **place;
+    total += sizeof(Entry) + entry.goals_bytes + entry.compiled->bytes();
+    const auto shares = [&](const auto& other) { return other->grounding == entry.grounding; };
+    if (entry.grounding != nullptr && std::none_of(entries_.begin(), place, shares)) {
+      total += entry.grounding->bytes();
+    }
+  }
+  return total;
 }
 
 std::shared_ptr<const Compiler::Entry> Compiler::Latest() const {

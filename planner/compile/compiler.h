@@ -29,6 +29,9 @@ class Compiler {
       const State& state, const std::shared_ptr<const std::vector<Goal>>& goals, Detail detail,
       Budget& budget, Valuation& values) const;
 
+  // The memory of all that it keeps, without its world.
+  size_t bytes() const;
+
  private:
   struct Entry;
   using Entries = std::vector<std::shared_ptr<const Entry>>;
@@ -46,6 +49,7 @@ class Compiler {
   mutable std::once_flag indexed_;
   mutable std::optional<RoleIndex> index_;
   mutable std::mutex mutex_;
+  mutable size_t index_bytes_ = 0;
   mutable Entries entries_;  // The most recently used first.
 };
 

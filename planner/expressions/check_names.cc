@@ -48,7 +48,7 @@ Checker::Domain Checker::DomainOf(const Expression& expression) const {
 
 Expression Checker::ObjectConstant(ObjectId object) const {
   return {.type = Type::kString,
-          .constant = Value::String(objects_.names()[object]),
+          .constant = Value::String(objects_.Name(object)),
           .object_type = objects_.TypeOf(object)};
 }
 
@@ -57,9 +57,9 @@ Checker::Checked Checker::CheckConstant(const Syntax& syntax, Domain domain) {
   if (value.type() == Type::kString && domain.object_type != kNoObjectType) {
     const ObjectId object = objects_.Find(value.as_string());
     if (object != kNoObject) return ObjectConstant(object);
-    const auto candidates = objects_.NamesOf(domain.object_type);
+    const auto candidates = objects_.Of(domain.object_type);
     return Report(syntax.span, "unknown object " + Quoted(value.as_string()),
-                  DidYouMean(speller_.Closest(value.as_string(), candidates)));
+                  DidYouMean(speller_.Closest(value.as_string(), candidates, objects_.NameOf())));
   }
   const Variable* const variable = domain.variable;
   if (value.type() == Type::kString && variable != nullptr && !variable->values.empty() &&
@@ -117,7 +117,7 @@ std::string Checker::HintForUnknown(const Identifier& name, Domain domain) {
   std::string_view closest = speller_.Closest(name.text, bound_, &Parameter::name);
   if (closest.empty())
     closest = speller_.Closest(name.text, vocabulary_.variables, &Variable::name);
-  if (closest.empty()) closest = speller_.Closest(name.text, objects_.names());
+  if (closest.empty()) closest = speller_.Closest(name.text, objects_.All(), objects_.NameOf());
   if (!closest.empty()) return DidYouMean(closest);
   if (domain.object_type != kNoObjectType) return "declare it under `types`, or as a parameter";
   if (variable != nullptr && variable->type == Type::kString) {

@@ -71,4 +71,11 @@ struct Assignment {
   bool operator==(const Assignment&) const = default;
 };
 
+inline size_t HeapBytesOf(const Expression& node) {
+  return HeapBytes(node.constant, node.operands);
+}
+inline size_t HeapBytesOf(const Assignment& one) {
+  return HeapBytes(one.for_each, one.condition, one.target, one.value, one.for_each_names);
+}
+
 }  // namespace surefoot

@@ -1,5 +1,10 @@
 #include "planner/expressions/object_table.h"
 
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <utility>
+
 #include "absl/strings/str_cat.h"
 #include "planner/expressions/limits.h"
 #include "planner/expressions/names.h"
@@ -7,69 +12,183 @@
 
 namespace surefoot {
 
-absl::StatusOr<ObjectTable> ObjectTable::Create(const Vocabulary& vocabulary,
-                                                const ObjectsByType& added) {
-  for (const auto& [name, objects] : added) {
-    if (vocabulary.type_ids.contains(name)) continue;
-    const auto hint = DidYouMean(Speller().Closest(name, vocabulary.types, &ObjectType::name));
-    return absl::InvalidArgumentError(
-        absl::StrCat("the role has no type ", Quoted(name), hint.empty() ? "" : "; ", hint));
-  }
+absl::StatusOr<ObjectTable> ObjectTable::Create(const Vocabulary& vocabulary) {
+  const size_t types = vocabulary.types.size();
+  const auto declared = std::make_shared<Declared>();
+  RankTypes(vocabulary, *declared);
+  declared->layer.names.resize(types);
 
-  // A depth-first walk with its own stack, on which ~type stands for leaving the type.
+  ObjectTable table;
+  table.declared_ = declared;
+  table.added_.names.resize(types);
+  table.position_bits_ = static_cast<int>(std::min<size_t>(
+      std::bit_width(kMaxObjects), std::numeric_limits<ObjectId>::digits - std::bit_width(types)));
+  for (const ObjectTypeId type : declared->types_by_rank) {
+    const absl::Status status =
+        table.Add(vocabulary.types[type].objects, type, vocabulary, declared->layer);
+    if (!status.ok()) return status;
+  }
+  table.ListRuns();
+  return table;
+}
+
+absl::StatusOr<ObjectTable> ObjectTable::With(const ObjectsByType& objects,
+                                              const Vocabulary& vocabulary) const {
+  ObjectTable table = *this;
+  for (const auto& [name, names] : objects) {
+    const auto type = vocabulary.type_ids.find(name);
+    if (type == vocabulary.type_ids.end()) {
+      const auto hint = DidYouMean(Speller().Closest(name, vocabulary.types, &ObjectType::name));
+      return absl::InvalidArgumentError(
+          absl::StrCat("the role has no type ", Quoted(name), hint.empty() ? "" : "; ", hint));
+    }
+    const absl::Status status = table.Add(names, type->second, vocabulary, table.added_);
+    if (!status.ok()) return status;
+  }
+  table.ListRuns();
+  return table;
+}
+
+// A depth-first walk with its own stack, on which ~type stands for leaving the type.
+void ObjectTable::RankTypes(const Vocabulary& vocabulary, Declared& declared) {
   std::vector<ObjectTypeId> pending;
   std::vector<std::vector<ObjectTypeId>> children(vocabulary.types.size());
   for (auto type = static_cast<ObjectTypeId>(children.size()) - 1; type >= 0; --type) {
     const ObjectTypeId parent = vocabulary.types[type].parent;
     (parent == kNoObjectType ? pending : children[parent]).push_back(type);
   }
-  ObjectTable table;
-  table.types_.resize(children.size());
-  for (int seen = 0; !pending.empty();) {
+  declared.types.resize(children.size());
+  while (!pending.empty()) {
     const ObjectTypeId type = pending.back();
     pending.pop_back();
-    const auto next = static_cast<ObjectId>(table.names_.size());
+    const int next_rank = static_cast<int>(declared.types_by_rank.size());
     if (type < 0) {
-      table.types_[~type].count = next - table.First(~type);
-      table.types_[~type].left = seen;
+      declared.types[~type].end_rank = next_rank;
       continue;
     }
-    const ObjectType& declared = vocabulary.types[type];
-    const auto root = declared.parent == kNoObjectType ? type : table.RootOf(declared.parent);
-    table.types_[type] = {.first = next, .entered = seen++, .root = root};
-    absl::Status status = table.Add(declared.objects, type, vocabulary);
-    if (const auto more = added.find(declared.name); more != added.end()) {
-      status.Update(table.Add(more->second, type, vocabulary));
-    }
-    if (!status.ok()) return status;
+    const ObjectTypeId parent = vocabulary.types[type].parent;
+    declared.types[type] = {.first_rank = next_rank,
+                            .root = parent == kNoObjectType ? type : declared.types[parent].root};
+    declared.types_by_rank.push_back(type);
     pending.push_back(~type);
     pending.insert(pending.end(), children[type].begin(), children[type].end());
   }
-  return table;
 }
 
+// `layer` is one of this table's two.
 absl::Status ObjectTable::Add(const std::vector<std::string>& names, ObjectTypeId type,
-                              const Vocabulary& vocabulary) {
-  if (names_.size() + names.size() > kMaxObjects) {
-    return absl::InvalidArgumentError(absl::StrCat("there are over ", kMaxObjects, " objects"));
-  }
+                              const Vocabulary& vocabulary, Layer& layer) const {
+  const int rank = FirstRank(type);
   for (const std::string& name : names) {
+    if (const ObjectId known = Find(name); known != kNoObject) {
+      if (TypeOf(known) == type) continue;
+      return absl::InvalidArgumentError(absl::StrCat("the object ", Quoted(name),
+                                                     " is given two types, ",
+                                                     Quoted(vocabulary.types[TypeOf(known)].name),
+                                                     " and ", Quoted(vocabulary.types[type].name)));
+    }
     if (const std::string fault = NameFault(name, NameKind::kObject); !fault.empty()) {
       return absl::InvalidArgumentError(absl::StrCat("the object name ", Quoted(name), " ", fault));
     }
-    const auto [entry, is_new] = ids_.try_emplace(name, static_cast<ObjectId>(names_.size()));
-    if (is_new) {
-      names_.push_back(name);
-      type_of_.push_back(type);
-      all_.push_back(entry->second);
-    } else if (TypeOf(entry->second) != type) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("the object ", Quoted(name), " is given two types, ",
-                       Quoted(vocabulary.types[TypeOf(entry->second)].name), " and ",
-                       Quoted(vocabulary.types[type].name)));
+    if (declared_->layer.index.size() + added_count() == kMaxObjects) {
+      return absl::InvalidArgumentError(absl::StrCat("there are over ", kMaxObjects, " objects"));
     }
+    const int position = CountAtRank(rank);
+    if (position == 1 << position_bits_) {
+      return absl::InvalidArgumentError(absl::StrCat("in a role with this many types, ",
+                                                     Quoted(vocabulary.types[type].name),
+                                                     " cannot have over ", position, " objects"));
+    }
+    const size_t hash = NameHash()(name);
+    const ObjectId object = IdOf(rank, position);
+    layer.names[rank].Append(name);
+    layer.index.Insert({static_cast<uint32_t>(hash), object});
+    layer.text_bytes += HeapBytes(Name(object));
+    layer.fingerprint += absl::Hash<std::pair<size_t, ObjectId>>()({hash, object});
   }
   return absl::OkStatus();
+}
+
+void ObjectTable::ListRuns() {
+  runs_.clear();
+  first_runs_.clear();
+  int earlier = 0;
+  for (int rank = 0; rank < std::ssize(declared_->types); ++rank) {
+    first_runs_.push_back(static_cast<int>(runs_.size()));
+    const int count = CountAtRank(rank);
+    if (count > 0) runs_.push_back({IdOf(rank, 0), IdOf(rank, 0) + count, earlier});
+    earlier += count;
+  }
+  first_runs_.push_back(static_cast<int>(runs_.size()));
+  runs_.push_back({kNoObject, kNoObject, earlier});
+}
+
+ObjectId ObjectTable::Find(std::string_view name) const {
+  const Sought sought = {static_cast<uint32_t>(NameHash()(name)), name, this};
+  const Indexed* found = declared_->layer.index.Find(sought);
+  if (found == nullptr) found = added_.index.Find(sought);
+  return found == nullptr ? kNoObject : found->object;
+}
+
+std::vector<int> ObjectTable::MostPositions() const {
+  std::vector<int> most(declared_->types.size());
+  for (ObjectTypeId type = 0; type < std::ssize(most); ++type) {
+    for (int rank = FirstRank(type); rank < EndRank(type); ++rank) {
+      most[type] = std::max(most[type], CountAtRank(rank));
+    }
+  }
+  return most;
+}
+
+ObjectsByType ObjectTable::Added(const Vocabulary& vocabulary) const {
+  ObjectsByType objects;
+  for (int rank = 0; rank < std::ssize(added_.names); ++rank) {
+    const Names& names = added_.names[rank];
+    if (names.size() == 0) continue;
+    std::vector<std::string>& list = objects[vocabulary.types[declared_->types_by_rank[rank]].name];
+    list.reserve(names.size());
+    for (int i = 0; i < names.size(); ++i) list.push_back(names[i]);
+  }
+  return objects;
+}
+
+bool ObjectTable::HasSameObjects(const ObjectTable& other) const {
+  return fingerprint() == other.fingerprint() && added_.names == other.added_.names;
+}
+
+size_t ObjectTable::declared_bytes() const {
+  return Allocated(sizeof(Declared)) + HeapBytes(declared_->types, declared_->types_by_rank) +
+         declared_->layer.bytes();
+}
+
+size_t ObjectTable::added_bytes() const { return added_.bytes() + HeapBytes(runs_, first_runs_); }
+
+size_t ObjectTable::Layer::bytes() const {
+  size_t total = BlockBytes(names) + index.BytesApartFrom({}) + text_bytes;
+  for (const Names& list : names) total += list.page_bytes();
+  return total;
+}
+
+void ObjectTable::Names::Append(const std::string& name) {
+  if (size_ % kPageSize == 0) pages_.emplace_back();
+  std::vector<std::string>& page = pages_.back().Write();
+  // A copied page has no room to spare, and doubling it could overshoot the size of a page.
+  if (page.size() == page.capacity()) page.reserve(std::bit_ceil(page.size() + 1));
+  page.push_back(name);
+  ++size_;
+}
+
+bool ObjectTable::Names::operator==(const Names& other) const {
+  return std::ranges::equal(pages_, other.pages_, [](const auto& a, const auto& b) {
+    return a.SharesWith(b) || *a == *b;
+  });
+}
+
+size_t ObjectTable::Names::page_bytes() const {
+  size_t bytes = BlockBytes(pages_);
+  for (const auto& page : pages_)
+    bytes += Allocated(sizeof(*page) + sizeof(int)) + BlockBytes(*page);
+  return bytes;
 }
 
 }  // namespace surefoot

@@ -1,76 +1,173 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <map>
-#include <span>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "planner/base/shared_shards.h"
+#include "planner/expressions/object_range.h"
 #include "planner/expressions/text.h"
 #include "planner/expressions/vocabulary.h"
 
 namespace surefoot {
 
-using ObjectId = int;
-inline constexpr ObjectId kNoObject = -1;
-
 // Object names by the name of their type.
 using ObjectsByType = std::map<std::string, std::vector<std::string>>;
 
-// Numbers the objects so that those of each type, with its subtypes', are one run of ids.
+// A role's objects, and those that an instance adds.
+//
+// An id is two numbers side by side: the rank of the object's own type in a depth-first walk of
+// the types, and its position among the objects of exactly that type. So a new object changes no
+// id, the ids do not depend on which type got its objects first, and a type with its subtypes has
+// one span of ids.
+//
+// Copies share the role's objects for good, and added ones a page at a time.
 class ObjectTable {
  public:
-  ObjectTable() = default;
-  // Requires that no type is its own ancestor. Adding an object again to its type does nothing.
-  static absl::StatusOr<ObjectTable> Create(const Vocabulary& vocabulary,
-                                            const ObjectsByType& added = {});
+  // With the objects that the role declares. Requires that no type is its own ancestor.
+  static absl::StatusOr<ObjectTable> Create(const Vocabulary& vocabulary);
 
-  const std::vector<std::string>& names() const { return names_; }
+  // A copy with more objects. Adding an object again to its type does nothing.
+  absl::StatusOr<ObjectTable> With(const ObjectsByType& objects,
+                                   const Vocabulary& vocabulary) const;
+
   // kNoObject if there is none.
-  ObjectId Find(std::string_view name) const {
-    const auto found = ids_.find(name);
-    return found == ids_.end() ? kNoObject : found->second;
+  ObjectId Find(std::string_view name) const;
+  const std::string& Name(ObjectId object) const {
+    const int position = PositionOf(object);
+    const Names& declared = declared_->layer.names[RankOf(object)];
+    return position < declared.size() ? declared[position]
+                                      : added_.names[RankOf(object)][position - declared.size()];
   }
-  ObjectTypeId TypeOf(ObjectId object) const { return type_of_[object]; }
+  // Name, as a function.
+  auto NameOf() const {
+    return [this](ObjectId object) -> const std::string& { return Name(object); };
+  }
+  ObjectTypeId TypeOf(ObjectId object) const { return declared_->types_by_rank[RankOf(object)]; }
 
-  ObjectId First(ObjectTypeId type) const { return types_[type].first; }
-  int Count(ObjectTypeId type) const { return types_[type].count; }
-  std::span<const ObjectId> Of(ObjectTypeId type) const {
-    return std::span(all_).subspan(First(type), Count(type));
+  // These four include the objects of subtypes.
+  ObjectRange Of(ObjectTypeId type) const {
+    return {&runs_[first_runs_[FirstRank(type)]], &runs_[first_runs_[EndRank(type)]]};
   }
-  std::span<const std::string> NamesOf(ObjectTypeId type) const {
-    return std::span(names_).subspan(First(type), Count(type));
-  }
+  int Count(ObjectTypeId type) const { return static_cast<int>(Of(type).size()); }
   // False for kNoObject.
   bool Has(ObjectTypeId type, ObjectId object) const {
-    return object >= First(type) && object < First(type) + Count(type);
+    return RankOf(object) >= FirstRank(type) && RankOf(object) < EndRank(type);
   }
+  // By type: the most objects that it, or any one of its subtypes, has as its own.
+  std::vector<int> MostPositions() const;
+  ObjectRange All() const { return {&runs_.front(), &runs_.back()}; }
 
   // Every type is a subtype of itself.
   bool IsSubtype(ObjectTypeId type, ObjectTypeId ancestor) const {
-    return types_[type].entered >= types_[ancestor].entered &&
-           types_[type].entered < types_[ancestor].left;
+    return FirstRank(type) >= FirstRank(ancestor) && FirstRank(type) < EndRank(ancestor);
   }
-  ObjectTypeId RootOf(ObjectTypeId type) const { return types_[type].root; }
+  ObjectTypeId RootOf(ObjectTypeId type) const { return declared_->types[type].root; }
+
+  // The parts of an id, and the ranks of a type and its subtypes.
+  int RankOf(ObjectId object) const { return object >> position_bits_; }
+  int PositionOf(ObjectId object) const { return object & ((1 << position_bits_) - 1); }
+  ObjectId IdOf(int rank, int position) const { return rank << position_bits_ | position; }
+  int FirstRank(ObjectTypeId type) const { return declared_->types[type].first_rank; }
+  int EndRank(ObjectTypeId type) const { return declared_->types[type].end_rank; }
+  int position_bits() const { return position_bits_; }
+
+  // The objects that the role does not declare, each type's in the order in which they came.
+  ObjectsByType Added(const Vocabulary& vocabulary) const;
+  size_t added_count() const { return added_.index.size(); }
+  // For tables of one role: whether they have the same objects under the same ids. If so, they
+  // have the same fingerprint, which holds for the life of the process.
+  bool HasSameObjects(const ObjectTable& other) const;
+  uint64_t fingerprint() const { return added_.fingerprint; }
+
+  // The memory of the role's part, and of the rest.
+  size_t declared_bytes() const;
+  size_t added_bytes() const;
 
  private:
+  // A list of names, in pages.
+  class Names {
+   public:
+    int size() const { return size_; }
+    const std::string& operator[](int index) const {
+      return (*pages_[index / kPageSize])[index % kPageSize];
+    }
+    void Append(const std::string& name);
+    bool operator==(const Names& other) const;
+    size_t page_bytes() const;
+
+   private:
+    static constexpr unsigned kPageSize = 512;
+
+    int size_ = 0;
+    std::vector<CopyOnWrite<std::vector<std::string>>> pages_;
+  };
+
+  // The index holds no second copy of a name, so a search for one brings the table along.
+  struct Indexed {
+    uint32_t hash = 0;
+    ObjectId object = kNoObject;
+  };
+  struct Sought {
+    uint32_t hash = 0;
+    std::string_view name;
+    const ObjectTable* table = nullptr;
+  };
+  struct IndexHash {
+    using is_transparent = void;
+    size_t operator()(const auto& key) const { return key.hash; }
+  };
+  struct ShardHash {
+    size_t operator()(const auto& key) const { return key.hash >> 20; }
+  };
+  struct IndexEqual {
+    using is_transparent = void;
+    bool operator()(const Indexed& a, const Indexed& b) const { return a.object == b.object; }
+    bool operator()(const Indexed& a, const Sought& b) const {
+      return a.hash == b.hash && b.table->Name(a.object) == b.name;
+    }
+  };
+
+  // The role's objects, or the added ones.
+  struct Layer {
+    size_t bytes() const;
+
+    std::vector<Names> names;  // By rank.
+    SharedShards<absl::flat_hash_set<Indexed, IndexHash, IndexEqual>, ShardHash> index;
+    size_t text_bytes = 0;  // Of names too long to fit in their strings.
+    uint64_t fingerprint = 0;
+  };
+
   struct Extent {
-    ObjectId first = 0;
-    int count = 0;
-    int entered = 0;  // How many types a depth-first walk had seen on entering and leaving this.
-    int left = 0;
+    int first_rank = 0;  // Its own.
+    int end_rank = 0;
     ObjectTypeId root = kNoObjectType;
   };
 
-  absl::Status Add(const std::vector<std::string>& names, ObjectTypeId type,
-                   const Vocabulary& vocabulary);
+  struct Declared {
+    std::vector<Extent> types;
+    std::vector<ObjectTypeId> types_by_rank;
+    Layer layer;
+  };
 
-  std::vector<Extent> types_;
-  std::vector<std::string> names_;
-  std::vector<ObjectTypeId> type_of_;
-  std::vector<ObjectId> all_;  // 0, 1, 2…
-  NameMap<ObjectId> ids_;
+  static void RankTypes(const Vocabulary& vocabulary, Declared& declared);
+  int CountAtRank(int rank) const {
+    return declared_->layer.names[rank].size() + added_.names[rank].size();
+  }
+  absl::Status Add(const std::vector<std::string>& names, ObjectTypeId type,
+                   const Vocabulary& vocabulary, Layer& layer) const;
+  void ListRuns();
+
+  std::shared_ptr<const Declared> declared_;
+  int position_bits_ = 0;
+  Layer added_;
+  std::vector<ObjectRun> runs_;  // Ascending. The last only marks the end.
+  std::vector<int> first_runs_;  // By rank: the first run at or after it.
 };
 
 }  // namespace surefoot

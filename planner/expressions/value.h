@@ -6,6 +6,8 @@
 #include <string>
 #include <utility>
 
+#include "planner/base/heap_bytes.h"
+
 namespace surefoot {
 
 enum class Type : uint8_t { kBool, kInt, kDouble, kString };
@@ -15,6 +17,9 @@ inline bool IsNumber(Type type) { return type == Type::kInt || type == Type::kDo
 // A bool, an int, a finite double, a string, or unknown. An object is a string: its name.
 class Value {
  public:
+  // The memory that a string takes beside its text.
+  static constexpr size_t kStringOverhead = 56;
+
   Value() = default;  // Unknown.
   static Value Bool(bool value) { return {Type::kBool, value ? 1 : 0}; }
   static Value Int(int64_t value) { return {Type::kInt, value}; }
@@ -28,6 +33,7 @@ class Value {
   bool known() const { return tag_ != 0; }
   // Requires known().
   Type type() const { return static_cast<Type>(tag_ - 1); }
+  bool is_string() const { return text_ != nullptr; }
   // A condition holds only when it is true: unknown is not.
   bool is_true() const { return known() && type() == Type::kBool && as_bool(); }
 
@@ -46,6 +52,10 @@ class Value {
     if (tag_ != other.tag_ || !known()) return tag_ == other.tag_;
     if (type() == Type::kString) return as_string() == other.as_string();
     return type() == Type::kDouble ? as_double() == other.as_double() : bits_ == other.bits_;
+  }
+
+  friend size_t HeapBytesOf(const Value& value) {
+    return value.is_string() ? kStringOverhead + value.as_string().size() : 0;
   }
 
  private:

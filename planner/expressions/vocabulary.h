@@ -44,4 +44,10 @@ struct Vocabulary {
   NameMap<VariableId> variable_ids;
 };
 
+inline size_t HeapBytesOf(const ObjectType& type) { return HeapBytes(type.name, type.objects); }
+inline size_t HeapBytesOf(const Parameter& parameter) { return HeapBytes(parameter.name); }
+inline size_t HeapBytesOf(const Variable& variable) {
+  return HeapBytes(variable.name, variable.values, variable.keys, variable.value_set);
+}
+
 }  // namespace surefoot

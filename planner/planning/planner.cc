@@ -38,6 +38,8 @@ Planner::Planner(std::shared_ptr<const World> world)
 
 Planner::~Planner() = default;
 
+size_t Planner::bytes() const { return compiler_->bytes(); }
+
 absl::StatusOr<Plan> Planner::MakePlan(const State& state, const PlanQuery& query,
                                        const SearchLimits& limits,
                                        std::shared_ptr<const search::CompiledRole>& used) const {

@@ -39,6 +39,9 @@ class Planner {
     return MakePlan(state, query, limits, used);
   }
 
+  // The memory of what it has compiled and keeps. Planning changes it.
+  size_t bytes() const;
+
   // These two are for planner/explanations. `used` stays null if compiling was interrupted.
   absl::StatusOr<Plan> MakePlan(const State& state, const PlanQuery& query,
                                 const SearchLimits& limits,

@@ -257,11 +257,9 @@ CheckedRole CheckRole(const v1::Role& definition) {
   role->name = definition.name();
   diagnostics.CheckName("name", "a role", role->name, NameKind::kLabel);
   Speller speller;
-  const std::vector<std::string> refused = CheckVocabulary(definition, *role, speller, diagnostics);
-  // If there are too many objects, CheckVocabulary has said so.
-  if (const auto objects = ObjectTable::Create(role->vocabulary); objects.ok()) {
-    RoleChecker checker(role->vocabulary, *objects, speller, diagnostics);
-    for (const std::string& name : refused) checker.Forgive(name);
+  if (const auto refused = CheckVocabulary(definition, *role, speller, diagnostics)) {
+    RoleChecker checker(role->vocabulary, role->objects, speller, diagnostics);
+    for (const std::string& name : *refused) checker.Forgive(name);
     role->goals = checker.Goals(definition.goals());
     checker.Actions(definition, *role);
     role->invariants = checker.Invariants(definition);
@@ -271,11 +269,11 @@ CheckedRole CheckRole(const v1::Role& definition) {
   return {std::move(role), {}};
 }
 
-CheckedGoals CheckGoals(const GoalMessages& goals, const World& world) {
+CheckedGoals CheckGoals(const GoalMessages& goals, const Vocabulary& vocabulary,
+                        const ObjectTable& objects) {
   DiagnosticList diagnostics;
   Speller speller;
-  std::vector<Goal> checked =
-      RoleChecker(world.role().vocabulary, world.objects(), speller, diagnostics).Goals(goals);
+  std::vector<Goal> checked = RoleChecker(vocabulary, objects, speller, diagnostics).Goals(goals);
   return {std::move(checked), std::move(diagnostics).Take()};
 }
 

@@ -7,7 +7,6 @@
 
 #include "planner/roles/diagnostics.h"
 #include "planner/roles/role.h"
-#include "planner/semantics/world.h"
 #include "surefoot/v1/role.pb.h"
 
 namespace surefoot {
@@ -26,6 +25,6 @@ struct CheckedGoals {
 
 // Checks goals that a request or an instance gives in place of the role's.
 CheckedGoals CheckGoals(const google::protobuf::RepeatedPtrField<v1::Goal>& goals,
-                        const World& world);
+                        const Vocabulary& vocabulary, const ObjectTable& objects);
 
 }  // namespace surefoot

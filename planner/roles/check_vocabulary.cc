@@ -1,15 +1,14 @@
 #include "planner/roles/check_vocabulary.h"
 
 #include <algorithm>
-#include <memory>
 #include <optional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "planner/expressions/limits.h"
 #include "planner/roles/flat_name.h"
-#include "planner/semantics/messages.h"
-#include "planner/semantics/world.h"
+#include "planner/roles/lookup.h"
+#include "planner/roles/value_messages.h"
 
 namespace surefoot {
 namespace {
@@ -19,21 +18,20 @@ class VocabularyChecker {
   VocabularyChecker(Role& role, Speller& speller, DiagnosticList& diagnostics)
       : role_(role), vocabulary_(role.vocabulary), speller_(speller), diagnostics_(diagnostics) {}
 
-  std::vector<std::string> Check(const v1::Role& definition) && {
+  std::optional<NameSet> Check(const v1::Role& definition) && {
     CheckTypes(definition);
     for (int i = 0; i < definition.state_size(); ++i) {
       CheckVariable(definition.state(i), ItemPath("state", i));
     }
-    // A world is what knows whether a value fits. It only borrows the role, which is unfinished.
-    const auto world = World::Create(std::shared_ptr<const Role>(std::shared_ptr<Role>(), &role_));
-    if (world.ok()) {
-      FitInitialValues(**world);
-      RefuseNamesakes((*world)->objects());
-      CheckInitialEntries(definition.initial_entries(), **world);
-    } else {
-      diagnostics_.Add("types", std::string(world.status().message()));
+    if (const absl::Status status = NumberObjectsAndSlots(); !status.ok()) {
+      diagnostics_.Add("types", std::string(status.message()));
+      return std::nullopt;
     }
-    return {refused_.begin(), refused_.end()};
+    FitInitialValues();
+    RefuseNamesakes(role_.objects);
+    role_.initial_values = SlotValues(vocabulary_.variables);
+    CheckInitialEntries(definition.initial_entries());
+    return std::move(refused_);
   }
 
  private:
@@ -190,10 +188,20 @@ class VocabularyChecker {
     return false;
   }
 
-  void FitInitialValues(const World& world) {
+  absl::Status NumberObjectsAndSlots() {
+    absl::StatusOr<ObjectTable> objects = ObjectTable::Create(vocabulary_);
+    if (!objects.ok()) return objects.status();
+    absl::StatusOr<SlotLayout> slots = SlotLayout::Create(vocabulary_, *objects);
+    if (!slots.ok()) return slots.status();
+    role_.objects = *std::move(objects);
+    role_.slots = *std::move(slots);
+    return absl::OkStatus();
+  }
+
+  void FitInitialValues() {
     for (VariableId id = 0; id < std::ssize(paths_) && !diagnostics_.full(); ++id) {
       Value& initial = vocabulary_.variables[id].initial;
-      absl::StatusOr<Value> fitted = world.Fit(id, std::move(initial));
+      absl::StatusOr<Value> fitted = Fit(role_, role_.objects, id, std::move(initial));
       if (!fitted.ok()) {
         diagnostics_.Add(paths_[id] + ".initial", std::string(fitted.status().message()));
       }
@@ -215,26 +223,25 @@ class VocabularyChecker {
     }
   }
 
-  void CheckInitialEntries(const StateMap& entries, const World& world) {
+  void CheckInitialEntries(const StateMap& entries) {
     std::vector<const StateMap::value_type*> sorted;  // A map has no order of its own.
     for (const auto& entry : entries) sorted.push_back(&entry);
     std::ranges::sort(sorted, [](const auto* a, const auto* b) { return a->first < b->first; });
-    absl::flat_hash_set<Slot> seen;
     for (const auto* entry : sorted) {
       const std::optional<FlatName> name = SplitFlatName(entry->first);
       if (diagnostics_.full() || (name && refused_.contains(name->variable))) continue;
-      const absl::StatusOr<Slot> slot = world.FindSlot(entry->first);
+      const absl::StatusOr<Slot> slot = FindSlot(role_, role_.objects, entry->first);
       absl::StatusOr<Value> value = slot.ok() ? FromMessage(entry->second) : slot.status();
-      if (value.ok()) value = world.Fit(*slot, *std::move(value));
+      if (value.ok()) value = Fit(role_, role_.objects, *slot, *std::move(value));
       if (!value.ok()) {
         diagnostics_.Add(EntryPath(entry->first), std::string(value.status().message()));
       } else if (name->keys.empty()) {
         diagnostics_.Add(EntryPath(entry->first), Quoted(entry->first) + " has no keys",
                          "give it an `initial` value instead");
-      } else if (!seen.insert(*slot).second) {
+      } else if (role_.initial_values.Has(*slot)) {
         diagnostics_.Add(EntryPath(entry->first), Quoted(entry->first) + " is given twice");
       } else {
-        role_.initial_entries.emplace_back(ToString(*name), *std::move(value));
+        role_.initial_values.Set(*slot, *std::move(value));
       }
     }
   }
@@ -249,8 +256,8 @@ class VocabularyChecker {
 
 }  // namespace
 
-std::vector<std::string> CheckVocabulary(const v1::Role& definition, Role& role, Speller& speller,
-                                         DiagnosticList& diagnostics) {
+std::optional<NameSet> CheckVocabulary(const v1::Role& definition, Role& role, Speller& speller,
+                                       DiagnosticList& diagnostics) {
   return VocabularyChecker(role, speller, diagnostics).Check(definition);
 }
 

@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include <optional>
 #include <string>
-#include <vector>
 
 #include "planner/expressions/spelling.h"
 #include "planner/roles/diagnostics.h"
@@ -12,10 +12,11 @@
 
 namespace surefoot {
 
-// Fills in the role's vocabulary and initial entries with all that is sound, and reports the rest.
-// Returns the names of the variables that it left out.
-std::vector<std::string> CheckVocabulary(const v1::Role& definition, Role& role, Speller& speller,
-                                         DiagnosticList& diagnostics);
+// Fills in the role's vocabulary, objects, slots and initial values with all that is sound, and
+// reports the rest. Returns the names of the variables that it left out; or nothing, if there are
+// too many objects to go on.
+std::optional<NameSet> CheckVocabulary(const v1::Role& definition, Role& role, Speller& speller,
+                                       DiagnosticList& diagnostics);
 
 // The type named `name`; or kNoObjectType, after reporting it at `field_path`.
 ObjectTypeId FindObjectType(const std::string& name, const Vocabulary& vocabulary,

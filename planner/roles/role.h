@@ -5,12 +5,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/time/time.h"
 #include "planner/expressions/expression.h"
 #include "planner/expressions/vocabulary.h"
+#include "planner/roles/slot_values.h"
 
 namespace surefoot {
 
@@ -44,11 +44,17 @@ struct Action {
 struct Role {
   std::string name;
   Vocabulary vocabulary;
-  std::vector<std::pair<std::string, Value>> initial_entries;  // Of keyed variables, by flat name.
+  ObjectTable objects;  // Those that it declares.
+  SlotLayout slots;
+  SlotValues initial_values;
   std::vector<Goal> goals;
   std::vector<Action> actions;
   std::vector<Expression> invariants;  // Split at `&&`.
   NameMap<ActionId> action_ids;
 };
+
+size_t HeapBytesOf(const Goal& goal);
+size_t HeapBytesOf(const Action& action);
+size_t HeapBytesOf(const Role& role);
 
 }  // namespace surefoot

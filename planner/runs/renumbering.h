@@ -15,7 +15,7 @@ class Renumbering {
   Slot operator()(Slot slot) const {
     Arguments keys = from_.KeysOf(slot);
     Apply(keys);
-    return to_.SlotOf(from_.VariableIdOf(slot), keys);
+    return to_.SlotOf(slot.variable(), keys);
   }
 
   void Apply(Call& call) const { Apply(call.arguments); }

@@ -13,7 +13,7 @@ namespace {
 
 // One assignment, made in one place.
 struct SlotWrite {
-  Slot slot = 0;
+  Slot slot;
   int order = 0;          // Doubles must add up in the same order every time.
   Op op = Op::kConstant;  // kAdd or kSubtract if `value` is an amount.
   Scalar value;
@@ -32,13 +32,13 @@ void WriteUnknowns(const Expression& target, const Evaluator& evaluator, const W
     return;
   }
   const Expression& key = target.operands[keys.size()];
-  const ObjectId known = evaluator.ObjectOf(key);
-  for (const ObjectId object :
-       known == kNoObject ? world.ObjectsOf(key.object_type) : std::span(&known, 1)) {
+  const auto choose = [&](ObjectId object) {
     keys.push_back(object);
     WriteUnknowns(target, evaluator, world, keys, writes);
     keys.pop_back();
-  }
+  };
+  if (const ObjectId known = evaluator.ObjectOf(key); known != kNoObject) return choose(known);
+  std::ranges::for_each(world.ObjectsOf(key.object_type), choose);
 }
 
 void MakeAssignment(const Assignment& assignment, const State& state,
@@ -92,7 +92,7 @@ Scalar Settle(std::span<const SlotWrite> writes, const State& state) {
 
 // The commonest postcondition: constants, for plain variables in the order of their slots.
 bool PredictConstants(const std::vector<Assignment>& postcondition, Changes& changes) {
-  Slot last = -1;
+  VariableId last = -1;
   for (const Assignment& one : postcondition) {
     if (one.value.op != Op::kConstant || one.value.type != one.target.type ||
         one.target.type == Type::kString || one.condition || !one.for_each.empty() ||

@@ -1,22 +1,17 @@
-// Values, reports and objects, to and from their API messages.
+// Reports, states and objects, to and from their API messages.
 
 #pragma once
 
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "planner/roles/value_messages.h"
 #include "planner/semantics/state.h"
 #include "surefoot/v1/role.pb.h"
-#include "surefoot/v1/value.pb.h"
 
 namespace surefoot {
 
-using StateMap = google::protobuf::Map<std::string, v1::Value>;
 using ObjectsMap = google::protobuf::Map<std::string, v1::Objects>;
-
-v1::Value ToMessage(const Value& value);
-// Refuses NaN, infinities and overlong strings.
-absl::StatusOr<Value> FromMessage(const v1::Value& message);
 
 ObjectsByType FromMessage(const ObjectsMap& objects);
 

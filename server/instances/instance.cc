@@ -28,7 +28,7 @@ size_t TextBytes(const Value& value) {
 size_t GuessBytes(const Role& role, const v1::Instance& definition) {
   const size_t model = definition.objects().empty() ? 0 : 64 << 10;
   return (1 << 10) + model + 16 * definition.ByteSizeLong() +
-         kBytesPerValue * (role.vocabulary.variables.size() + role.initial_entries.size());
+         kBytesPerValue * role.initial_values.size();
 }
 
 bool SameStep(const v1::Doubt& a, const v1::Doubt& b) {
@@ -51,7 +51,8 @@ absl::StatusOr<Instance> Instance::Create(InstanceHead head,
     SUREFOOT_TRY(model.status());
   }
   if (!goals && !definition.goals().empty()) {
-    CheckedGoals checked = CheckGoals(definition.goals(), *(*model)->world);
+    CheckedGoals checked =
+        CheckGoals(definition.goals(), role->role->vocabulary, (*model)->world->objects());
     if (!checked.diagnostics.empty()) {
       return Error(v1::ERROR_REASON_INVALID_ROLE, ToString(checked.diagnostics.front()));
     }

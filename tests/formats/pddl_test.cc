@@ -37,7 +37,9 @@ TEST(PddlTest, AProblemIsAnInstanceOfThatRoleWithAGoal) {
   PddlProblem problem = PddlEdits().Read();
   const RoleFile domain = ReadPddlDomain(PddlEdits().domain(), "d");
   const auto world = OrThrow(World::Create(domain.role, problem.objects));
-  EXPECT_EQ(Shown(CheckGoals(problem.definition.goals(), *world).diagnostics), "");
+  EXPECT_EQ(Shown(CheckGoals(problem.definition.goals(), world->role().vocabulary, world->objects())
+                      .diagnostics),
+            "");
   problem.definition.clear_goals();
   EXPECT_EQ(WriteRoleYaml(problem.definition), WriteRoleYaml(domain.definition));
 }

@@ -74,8 +74,9 @@ TEST(RoleFileTest, ReadsEveryField) {
   EXPECT_EQ(variables[2].initial, Value::String("007"));
   EXPECT_TRUE(variables[3].external && !variables[3].initial.known());
   EXPECT_EQ(variables[4].object_type, 0);
-  EXPECT_EQ(file.role->initial_entries.at(0),
-            std::pair(std::string("bill[b 2]"), Value::Double(4)));
+  EXPECT_EQ(
+      file.role->initial_values.Get(OrThrow(FindSlot(*file.role, file.role->objects, "bill[b 2]"))),
+      Value::Double(4));
   EXPECT_EQ(file.role->goals[0].priority, Priority::kCritical);
   const Action& action = file.role->actions[0];
   EXPECT_EQ(action.parameters[0].type, 1);

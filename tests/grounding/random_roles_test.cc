@@ -95,7 +95,7 @@ actions:
   void Disturb(State& state) {
     const World& world = state.world();
     const auto pick = [&](ObjectTypeId type) {
-      return world.ObjectsOf(type)[Below(world.ObjectsOf(type).size())];
+      return *std::next(world.ObjectsOf(type).begin(), Below(world.ObjectsOf(type).size()));
     };
     const VariableId id = Below(world.role().vocabulary.variables.size());
     const Variable& variable = world.role().vocabulary.variables[id];

@@ -136,7 +136,7 @@ TEST(CheckGoalsTest, KnowsTheInstancesObjects) {
                                   {{"room", {"lab"}}});
   const auto check = [&](const std::string& condition) {
     return CheckGoals(RoleMessage("goals {name: 'g' condition: '" + condition + "'}").goals(),
-                      state.world());
+                      state.world().role().vocabulary, state.world().objects());
   };
   EXPECT_EQ(Shown(check("open[lab]").diagnostics), "");
   EXPECT_THAT(Shown(check("open[lob]").diagnostics), HasSubstr("did you mean `lab`?"));

@@ -58,7 +58,7 @@ TEST_F(WorldTest, EveryEntryHasASlotOfItsOwnAndOneName) {
     world.ForEachTuple(variables[id].keys, keys, [&] {
       const Slot slot = world.SlotOf(id, keys);
       slots.insert(slot);
-      EXPECT_EQ(world.VariableIdOf(slot), id);
+      EXPECT_EQ(slot.variable(), id);
       EXPECT_EQ(world.KeysOf(slot), keys);
       EXPECT_EQ(OrThrow(world.FindSlot(world.SlotName(slot))), slot);
       return true;
@@ -131,8 +131,8 @@ TEST(WorldLimitsTest, RefusesObjectsThatMakeEvaluationOrStateTooLarge) {
   const std::string goals = "goals:\n- name: g\n  " + goal + "\n- name: h\n  " + goal;
   EXPECT_THAT(ErrorOf(create(goals, 1500)), HasSubstr("the goals would take over"));
   const std::string wide = "state:\n  v[t, t, t, t, t, t, t]: false";
-  EXPECT_TRUE(create(wide, 100).ok());
-  EXPECT_THAT(ErrorOf(create(wide, 1000)), HasSubstr("past 2^63 entries"));
+  EXPECT_TRUE(create(wide, 8'192).ok());
+  EXPECT_THAT(ErrorOf(create(wide, 8'193)), HasSubstr("`v` has too many keys"));
 }
 
 }  // namespace

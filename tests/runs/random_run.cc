@@ -222,7 +222,7 @@ class Player {
 
   void CarryOut(const Effects& effects) {
     Require(effects.state.empty() || effects.records, "a change of state is recorded");
-    for (const auto& [slot, value] : effects.state) stored_[slot] = NumberOf(value);
+    for (const auto& [slot, value] : effects.state) stored_[slot.variable()] = NumberOf(value);
     Require(stored_ == truth_, "the store has what was reported, and nothing else");
     for (const v1::ServiceMessage& message : effects.messages) {
       for (const auto& [name, value] : message.changes()) {

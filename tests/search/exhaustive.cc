@@ -28,7 +28,7 @@ std::string Fingerprint(const State& state) {
   std::string text;
   state.ForEach([&](Slot slot, const Value& value) {
     if (value == state.world().VariableOf(slot).initial) return;
-    text += std::to_string(slot) + '=' + ToString(value) + ' ';
+    text += state.world().SlotName(slot) + '=' + ToString(value) + ' ';
   });
   return text;
 }

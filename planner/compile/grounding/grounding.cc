@@ -39,7 +39,7 @@ std::vector<Relation> InitialRelations(const State& state, const std::vector<Tra
   std::vector<Relation> relations;
   relations.reserve(variables.size() + world.role().actions.size());
   const auto add = [&](Slot slot, const Value& value) {
-    const VariableId id = world.VariableIdOf(slot);
+    const VariableId id = slot.variable();
     if (const auto row = RowFor(world, tracking[id], slot, value)) relations[id].Insert(*row);
   };
   for (VariableId id = 0; id < std::ssize(variables); ++id) {
@@ -121,6 +121,9 @@ absl::StatusOr<Grounding> Grounding::Create(const State& state, const GroundingL
   const auto first_action = relations.begin() + std::ssize(set.tracking);
   grounding.calls_ = ListCalls({first_action, relations.end()});
   relations.erase(first_action, relations.end());
+  grounding.bytes_ = state.bytes() + BlockBytes(relations) +
+                     HeapBytes(grounding.calls_, set.tracking, set.filtered);
+  for (const Relation& relation : relations) grounding.bytes_ += relation.bytes();
   grounding.reached_ = std::make_shared<Reached>(
       Reached{std::move(set.tracking), std::move(set.filtered), std::move(relations)});
   return grounding;
@@ -129,7 +132,7 @@ absl::StatusOr<Grounding> Grounding::Create(const State& state, const GroundingL
 bool Grounding::HasLost(const State& state, Slot slot) const {
   if (state.Get(slot) == state_.Get(slot)) return false;
   const World& world = state_.world();
-  const Tracking tracking = reached_->tracking[world.VariableIdOf(slot)];
+  const Tracking tracking = reached_->tracking[slot.variable()];
   const std::optional<Arguments> row = RowFor(world, tracking, slot, state_.Get(slot));
   return row && row != RowFor(world, tracking, slot, state.Get(slot));
 }
@@ -138,7 +141,7 @@ bool Grounding::Covers(const State& state) const {
   const World& world = state_.world();
   if (&state.world() != &world) return false;
   const auto allows = [&](Slot slot, const Value& value) {
-    const VariableId id = world.VariableIdOf(slot);
+    const VariableId id = slot.variable();
     if (reached_->filtered[id]) return false;
     const std::optional<Arguments> row = RowFor(world, reached_->tracking[id], slot, value);
     return !row || reached_->relations[id].Find(*row) != kNoRow;

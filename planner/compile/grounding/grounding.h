@@ -43,6 +43,9 @@ class Grounding {
   // The state that this was made from.
   const State& state() const { return state_; }
 
+  // Its memory, with that of its state.
+  size_t bytes() const { return bytes_; }
+
   // Whether calls() is right for `state` too: it has the same World, its facts
   // are among those reached, and the unchanging values that grounding evaluated are the same.
   // Takes time in proportion to the size of the two states.
@@ -58,6 +61,7 @@ class Grounding {
   State state_;
   std::vector<Call> calls_;
   std::shared_ptr<const Reached> reached_;
+  size_t bytes_ = 0;
 };
 
 }  // namespace surefoot

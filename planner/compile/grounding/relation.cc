@@ -21,7 +21,7 @@ void RowIndex::Chain(int row) {
 }
 
 size_t Relation::bytes() const {
-  size_t total = cells_.size() * sizeof(ObjectId) + all_.bytes();
+  size_t total = BlockBytes(cells_) + all_.bytes();
   for (const auto& index : indexes_) total += index->rows.bytes();
   return total;
 }

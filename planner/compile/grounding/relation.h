@@ -28,7 +28,7 @@ class RowIndex {
   }
   int Next(int row) const { return From(links_[row].next, links_[row].hash); }
 
-  size_t bytes() const { return heads_.size() * sizeof(int) + links_.size() * sizeof(Link); }
+  size_t bytes() const { return HeapBytes(heads_, links_); }
 
  private:
   struct Link {

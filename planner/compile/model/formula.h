@@ -111,6 +111,8 @@ class Formulas {
     return node.op == Op::kVariable ? read(node.variable) : EvaluateOperator(id, read);
   }
 
+  friend size_t HeapBytesOf(const Formulas& pool);
+
  private:
   Scalar EvaluateOperator(FormulaId id, absl::FunctionRef<Scalar(Var)> read) const;
   FormulaId MakeConnective(Op op, std::span<const FormulaId> operands);

@@ -98,7 +98,8 @@ FormulaId Instantiator::Entry(const Expression& node, Arguments& bound, Argument
   if (const ObjectId object = FixedKey(key, bound, chosen); object != kNoObject) {
     return entry(object);
   }
-  const std::span<const ObjectId> objects = world_.ObjectsOf(key.object_type);
+  const ObjectRange range = world_.ObjectsOf(key.object_type);
+  const std::vector<ObjectId> objects(range.begin(), range.end());
   const FormulaId unknown = formulas_.Constant(node.type, {});
   if (objects.empty()) return unknown;
   if (objects.size() > 1) return Select(chosen, objects, entry);
@@ -111,7 +112,9 @@ FormulaId Instantiator::Select(FormulaId key, std::span<const ObjectId> objects,
                                absl::FunctionRef<FormulaId(ObjectId)> entry) {
   if (objects.size() == 1) return entry(objects[0]);
   const size_t half = objects.size() / 2;
-  const FormulaId in_first = IsAmong(key, std::span(&world_.ObjectName(objects[0]), half));
+  std::vector<std::string> names;
+  for (ObjectId object : objects.first(half)) names.push_back(world_.ObjectName(object));
+  const FormulaId in_first = IsAmong(key, names);
   const FormulaId first = Select(key, objects.first(half), entry);
   return formulas_.If(in_first, first, Select(key, objects.subspan(half), entry));
 }
@@ -159,8 +162,7 @@ void Instantiator::ChooseKeys(const Expression& target, Arguments& bound, Argume
   const Expression& key = target.operands[keys.size()];
   FormulaId chosen = kNone;
   const ObjectId fixed = FixedKey(key, bound, chosen);
-  for (ObjectId object :
-       fixed == kNoObject ? world_.ObjectsOf(key.object_type) : std::span(&fixed, 1)) {
+  const auto choose = [&](ObjectId object) {
     const FormulaId narrower =
         fixed == kNoObject
             ? formulas_.And(condition, IsAmong(chosen, std::span(&world_.ObjectName(object), 1)))
@@ -168,7 +170,9 @@ void Instantiator::ChooseKeys(const Expression& target, Arguments& bound, Argume
     keys.push_back(object);
     ChooseKeys(target, bound, keys, narrower, visit);
     keys.pop_back();
-  }
+  };
+  if (fixed != kNoObject) return choose(fixed);
+  std::ranges::for_each(world_.ObjectsOf(key.object_type), choose);
 }
 
 std::span<const Var> Instantiator::TakeReads() {

@@ -155,4 +155,6 @@ struct Model {
   Lists<Var> invariant_reads;
 };
 
+size_t HeapBytesOf(const Model& model);
+
 }  // namespace surefoot::search

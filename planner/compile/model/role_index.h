@@ -22,6 +22,10 @@ class RoleIndex {
   // order. The time taken follows the size of the answer, not of the role.
   std::vector<ActionId> ActionsBehind(std::span<const Goal> goals) const;
 
+  friend size_t HeapBytesOf(const RoleIndex& index) {
+    return HeapBytes(index.assigners_, index.reads_, index.is_amount_);
+  }
+
  private:
   const Role& role_;
   Lists<ActionId> assigners_;  // By variable.

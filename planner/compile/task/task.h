@@ -174,4 +174,6 @@ struct Task {
   std::unique_ptr<const WordTask> as_words;  // Null unless the task is small and plain enough.
 };
 
+size_t HeapBytesOf(const Task& task);
+
 }  // namespace surefoot::search

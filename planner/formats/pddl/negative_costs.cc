@@ -26,9 +26,9 @@ std::vector<bool> SuspectCosts(const State& state) {
   const Role& role = state.world().role();
   std::vector<bool> has_negative(role.vocabulary.variables.size());
   const auto note = [&](Slot slot, const Value& value) {
-    if (IsNegativeNumber(value)) has_negative[state.world().VariableIdOf(slot)] = true;
+    if (IsNegativeNumber(value)) has_negative[slot.variable()] = true;
   };
-  for (Slot slot = 0; slot < std::ssize(has_negative); ++slot) note(slot, state.Get(slot));
+  for (VariableId id = 0; id < std::ssize(has_negative); ++id) note(id, state.Get(id));
   state.ForEachEntry(note);
   std::vector<bool> suspect(role.actions.size());
   for (size_t action = 0; action < suspect.size(); ++action) {

@@ -25,7 +25,7 @@ absl::Status RequireDefinedGoal(v1::Role& definition, State& state) {
   }
   absl::StrAppend(&text, "(", definition.goals(0).condition(), ")");
   definition.mutable_goals(0)->set_condition(std::move(text));
-  CheckedGoals checked = CheckGoals(definition.goals(), state.world());
+  CheckedGoals checked = CheckGoals(definition.goals(), role.vocabulary, state.world().objects());
   if (!checked.diagnostics.empty()) {
     return absl::InvalidArgumentError(checked.diagnostics[0].message());
   }
@@ -35,9 +35,7 @@ absl::Status RequireDefinedGoal(v1::Role& definition, State& state) {
   auto world = World::Create(std::move(changed));
   if (!world.ok()) return world.status();
   // The vocabulary is the same, and so are the slots.
-  State moved(*std::move(world));
-  state.ForEach([&](Slot slot, const Value& value) { moved.Set(slot, value); });
-  state = std::move(moved);
+  state.MoveTo(*std::move(world));
   return absl::OkStatus();
 }
 

@@ -56,7 +56,7 @@ bool Gpgoap::SetUp(void* library, const State& state) {
   bool fits = role.goals.size() == 1 && role.invariants.empty();
   state.ForEach([&](Slot slot, const Value& value) {
     fits = fits && value.known() && value.type() == Type::kBool &&
-           set_fact(planner, &start_, name(slot), value.is_true());
+           set_fact(planner, &start_, name(slot.variable()), value.is_true());
   });
   fits = fits && ForEachLiteral(role.goals[0].condition, [&](VariableId id, bool value) {
            return set_fact(planner, &goal_, name(id), value);

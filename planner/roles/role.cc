@@ -1,0 +1,22 @@
+#include "planner/roles/role.h"
+
+namespace surefoot {
+
+size_t HeapBytesOf(const Goal& goal) { return HeapBytes(goal.name, goal.condition); }
+
+size_t HeapBytesOf(const Action& action) {
+  return HeapBytes(action.name, action.parameters, action.precondition, action.postcondition,
+                   action.cost, action.fulfills, action.invariants);
+}
+
+size_t HeapBytesOf(const Role& role) {
+  const Vocabulary& vocabulary = role.vocabulary;
+  return HeapBytes(vocabulary.types, vocabulary.variables, vocabulary.type_ids,
+                   vocabulary.variable_ids) +
+         HeapBytes(role.name, role.slots, role.goals, role.actions, role.invariants,
+                   role.action_ids) +
+         role.objects.declared_bytes() + role.objects.added_bytes() +
+         role.initial_values.BytesApartFrom({});
+}
+
+}  // namespace surefoot
