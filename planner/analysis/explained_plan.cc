@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
+#include "planner/analysis/detail_allowance.h"
 #include "planner/analysis/obstacle.h"
 #include "planner/analysis/sentences.h"
 #include "planner/analysis/services.h"
 #include "planner/analysis/unknowns.h"
+#include "planner/base/error.h"
 #include "planner/semantics/evaluate.h"
-#include "planner/semantics/messages.h"
 
 namespace surefoot {
 namespace {
@@ -32,36 +34,39 @@ class Explainer {
         out_(explained.message),
         last_serving_(goals_.size()) {}
 
-  void WriteSteps(const search::CompiledRole& compiled) {
-    const std::vector<search::Service> services = search::FindServices(compiled, plan_);
+  absl::Status WriteSteps(const search::CompiledRole& compiled, const SearchLimits& limits) {
+    Budget budget(limits);
+    const std::vector<search::Service> services = search::FindServices(compiled, plan_, budget);
     const search::CompiledRole::Scratch state(compiled, state_);
+    DetailAllowance predictions = DetailAllowance::ForPredictions();
+    DetailAllowance reasons = DetailAllowance::ForReasons();
+    size_t bytes = 0;
     for (int position = 0; position < std::ssize(services); ++position) {
       const PlannedStep& step = plan_.steps[position];
       v1::Step& out = *out_.add_steps();
-      out.set_action(world_.role().actions[step.call.action].name);
-      for (ObjectId object : step.call.arguments) out.add_arguments(world_.ObjectName(object));
-      out.set_cost(step.cost);
-      out.set_upkeep(step.upkeep_for >= 0);
-      const Changes changes = Predict(step.call, *state);
-      WriteChanges(changes, world_, *out.mutable_predicted());
-      state->Apply(changes);
-      for (int rank : services[position].goals) {
-        out.add_serves_goals(goals_[plan_.goals[rank].goal].name);
-        last_serving_[rank] = position + 1;
+      bytes += WriteStep(step, out);
+      if (bytes > budget.compiling_bytes()) return TooLong(budget.compiling_bytes());
+      if (!predictions.spent()) {
+        const Changes changes = Predict(step.call, *state);
+        predictions.WritePrediction(changes, world_, out);
+        state->Apply(changes);
       }
-      for (int later : services[position].steps) out.add_serves_steps(later + 1);
+      WriteService(services[position], reasons, out);
+      for (int rank : services[position].goals) last_serving_[rank] = position + 1;
     }
+    return absl::OkStatus();
   }
 
   void WriteGoals(const search::Compiler& compiler, const SearchLimits& limits) {
     Budget budget(limits);
     const Budget::Share all(budget, kExplainingEffort);
+    DetailAllowance reasons = DetailAllowance::ForReasons();
     int64_t unreachable =
         std::ranges::count(plan_.goals, Verdict::kUnreachable, &GoalVerdict::verdict);
     for (int rank = 0; rank < std::ssize(plan_.goals); ++rank) {
       const GoalVerdict& verdict = plan_.goals[rank];
       v1::GoalVerdict& out = *out_.add_goals();
-      WriteVerdict(verdict, out);
+      const size_t left_out = WriteVerdict(verdict, reasons, out);
       if (verdict.verdict == Verdict::kUnreachable) {
         const Budget::Share share(budget, budget.left() / unreachable--);
         search::ExplainUnreachable(compiler, state_, query_, verdict.goal, budget, out);
@@ -69,7 +74,7 @@ class Explainer {
       const bool kept = verdict.verdict <= Verdict::kPlanned;
       out.set_explanation(
           kept ? KeptSentence(out_, out.verdict(), verdict.holds_now, last_serving_[rank])
-               : UnkeptSentence(out, verdict.yields_to_undecided));
+               : UnkeptSentence(out, verdict.yields_to_undecided, left_out));
       if (verdict.verdict == Verdict::kUnreachable && !query_.excluded.empty()) {
         out.mutable_explanation()->append(" Some actions were left out of this plan.");
       }
@@ -77,17 +82,57 @@ class Explainer {
   }
 
  private:
-  void WriteVerdict(const GoalVerdict& verdict, v1::GoalVerdict& out) const {
+  // Returns the memory that the message takes.
+  size_t WriteStep(const PlannedStep& step, v1::Step& out) const {
+    out.set_action(world_.role().actions[step.call.action].name);
+    size_t bytes = sizeof(out) + sizeof(std::string) + out.action().size();
+    for (ObjectId object : step.call.arguments) {
+      out.add_arguments(world_.ObjectName(object));
+      bytes += sizeof(std::string) + world_.ObjectName(object).size();
+    }
+    out.set_cost(step.cost);
+    out.set_upkeep(step.upkeep_for >= 0);
+    return bytes;
+  }
+
+  absl::Status TooLong(size_t most_bytes) const {
+    return absl::ResourceExhaustedError(absl::StrCat("the plan's ", plan_.steps.size(),
+                                                     " steps would take more than ",
+                                                     most_bytes >> 20, " MiB to write out"));
+  }
+
+  void WriteService(const search::Service& service, DetailAllowance& reasons, v1::Step& out) const {
+    const auto name = [&](int rank) -> auto& { return goals_[plan_.goals[rank].goal].name; };
+    size_t bytes = sizeof(int) * service.steps.size();
+    for (int rank : service.goals) bytes += name(rank).size() + 2;
+    if (!reasons.Take(bytes)) return;
+    for (int rank : service.goals) out.add_serves_goals(name(rank));
+    for (int later : service.steps) out.add_serves_steps(later + 1);
+  }
+
+  // Returns how many names it left out of the verdict's list. It always writes the first.
+  size_t WriteVerdict(const GoalVerdict& verdict, DetailAllowance& reasons,
+                      v1::GoalVerdict& out) const {
     const Goal& goal = goals_[verdict.goal];
     out.set_name(goal.name);
     out.set_priority(static_cast<v1::Priority>(static_cast<int>(goal.priority) + 1));
     out.set_verdict(static_cast<v1::Verdict>(static_cast<int>(verdict.verdict) + 1));
     out.set_limit(static_cast<v1::Limit>(verdict.limit));
-    for (int rival : verdict.conflicts_with) out.add_conflicts_with(goals_[rival].name);
-    if (verdict.verdict != Verdict::kUnknown) return;
-    for (Slot slot : UnknownsBehind(goal.condition, state_)) {
-      out.add_unknown_variables(world_.SlotName(slot));
+    const auto list = [&](const auto& items, const auto& name_of, auto& names) {
+      for (const auto& item : items) {
+        std::string name = name_of(item);
+        if (!reasons.Take(name.size()) && !names.empty()) break;
+        names.Add(std::move(name));
+      }
+      return items.size() - names.size();
+    };
+    if (verdict.verdict == Verdict::kUnknown) {
+      const auto slot_name = [&](Slot slot) { return world_.SlotName(slot); };
+      return list(UnknownsBehind(goal.condition, state_), slot_name,
+                  *out.mutable_unknown_variables());
     }
+    const auto goal_name = [&](int rival) { return goals_[rival].name; };
+    return list(verdict.conflicts_with, goal_name, *out.mutable_conflicts_with());
   }
 
   const State& state_;
@@ -108,7 +153,7 @@ absl::StatusOr<ExplainedPlan> PlanAndExplain(const Planner& planner, const State
   if (!plan.ok()) return plan.status();
   ExplainedPlan explained = {*std::move(plan)};
   Explainer explainer(state, query, explained);
-  if (!explained.plan.steps.empty()) explainer.WriteSteps(*compiled);
+  if (!explained.plan.steps.empty()) SUREFOOT_TRY(explainer.WriteSteps(*compiled, limits));
   explainer.WriteGoals(planner.compiler(), limits);
   explained.message.set_cost(explained.plan.cost);
   explained.message.set_optimal(explained.plan.optimal);

@@ -13,7 +13,8 @@ struct ExplainedPlan {
   v1::Plan message;
 };
 
-// Plans, and says what each step serves and why each goal got its verdict.
+// Plans, and says what each step serves and why each goal got its verdict. A very large plan
+// lacks some of that: see DetailAllowance. The errors are those of Planner::MakePlan.
 absl::StatusOr<ExplainedPlan> PlanAndExplain(const Planner& planner, const State& state,
                                              const PlanQuery& query = {},
                                              const SearchLimits& limits = {});

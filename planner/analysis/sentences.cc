@@ -17,11 +17,12 @@ constexpr int kMostLinks = 8;
 
 // "a", "a and b", "a, b and c".
 template <typename Items, typename Format>
-std::string Listed(const Items& items, const char* conjunction, Format format) {
+std::string Listed(const Items& items, const char* conjunction, Format format,
+                   size_t left_out = 0) {
   std::vector<std::string> parts;
   for (int i = 0; i < std::min(items.size(), kMostListed); ++i) parts.push_back(format(items[i]));
-  if (items.size() > kMostListed)
-    parts.push_back(absl::StrCat(items.size() - kMostListed, " more"));
+  left_out += items.size() - parts.size();
+  if (left_out > 0) parts.push_back(absl::StrCat(left_out, " more"));
   const std::string last = std::move(parts.back());
   parts.pop_back();
   return parts.empty() ? last : absl::StrCat(absl::StrJoin(parts, ", "), conjunction, last);
@@ -121,20 +122,22 @@ std::string KeptSentence(const v1::Plan& plan, v1::Verdict verdict, bool holds_n
                    : absl::StrCat("It holds after ", where, ".");
 }
 
-std::string UnkeptSentence(const v1::GoalVerdict& verdict, bool yields_to_undecided) {
+std::string UnkeptSentence(const v1::GoalVerdict& verdict, bool yields_to_undecided,
+                           size_t left_out) {
   switch (verdict.verdict()) {
     case v1::VERDICT_CONFLICT:
       return absl::StrCat("No plan makes it true together with the higher goal",
-                          verdict.conflicts_with_size() > 1 ? "s " : " ",
-                          Listed(verdict.conflicts_with(), " and ", Quoted), ".");
+                          verdict.conflicts_with_size() + left_out > 1 ? "s " : " ",
+                          Listed(verdict.conflicts_with(), " and ", Quoted, left_out), ".");
     case v1::VERDICT_UNREACHABLE:
       return UnreachableSentence(verdict);
     case v1::VERDICT_UNKNOWN:
-      return absl::StrCat("Its condition is unknown, so nothing is done about it: ",
-                          verdict.unknown_variables().empty()
-                              ? "it overflows or divides by zero"
-                              : "report " + Listed(verdict.unknown_variables(), " and ", Quoted),
-                          ".");
+      return absl::StrCat(
+          "Its condition is unknown, so nothing is done about it: ",
+          verdict.unknown_variables().empty()
+              ? "it overflows or divides by zero"
+              : "report " + Listed(verdict.unknown_variables(), " and ", Quoted, left_out),
+          ".");
     default:
       return yields_to_undecided
                  ? "It needs an action that could spoil a higher goal, which is still undecided."

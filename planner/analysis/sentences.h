@@ -12,7 +12,9 @@ namespace surefoot {
 // For a goal that holds at the end. `step` is the last that serves it, from 1, or 0 if none does.
 std::string KeptSentence(const v1::Plan& plan, v1::Verdict verdict, bool holds_now, int step);
 
-// For any other goal, from the verdict's own fields.
-std::string UnkeptSentence(const v1::GoalVerdict& verdict, bool yields_to_undecided);
+// For any other goal, from the verdict's own fields. `left_out` counts the rival goals or unknown
+// variables that the verdict had no room to list.
+std::string UnkeptSentence(const v1::GoalVerdict& verdict, bool yields_to_undecided,
+                           size_t left_out);
 
 }  // namespace surefoot

@@ -14,6 +14,8 @@ struct Service {
   absl::InlinedVector<int, 4> steps;  // Later ones that need what it assigns.
 };
 
-std::vector<Service> FindServices(const CompiledRole& compiled, const Plan& plan);
+// By step. It works back from the last, and if that takes too long, or the search is cancelled,
+// the steps that it has not come to serve nothing.
+std::vector<Service> FindServices(const CompiledRole& compiled, const Plan& plan, Budget& budget);
 
 }  // namespace surefoot::search

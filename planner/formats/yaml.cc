@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "planner/expressions/limits.h"
 #include "planner/formats/yaml_events.h"
@@ -253,6 +254,15 @@ const YamlNode* YamlNode::Find(std::string_view key) const {
     if (entry.key.text == key) return &entry.value;
   }
   return nullptr;
+}
+
+bool MayHaveYamlAliases(std::string_view text) {
+  for (size_t at = text.find('&'); at < text.size() - 1; at = text.find('&', at + 1)) {
+    const char next = text[at + 1];
+    const bool begins_name = absl::ascii_isalnum(next) || next == '_' || next == '-';
+    if (begins_name && (at == 0 || text[at - 1] != '&')) return true;
+  }
+  return false;
 }
 
 YamlFile LoadYaml(std::string_view text, std::string_view filename) {

@@ -62,6 +62,9 @@ struct YamlFile {
 // `filename` only labels the diagnostics.
 YamlFile LoadYaml(std::string_view text, std::string_view filename);
 
+// A quick look for an anchor, such as `&name`. It may err toward true, but not for `&&`.
+bool MayHaveYamlAliases(std::string_view text);
+
 // Where `length` characters of a scalar's text, from character `offset`, are in the file.
 // Follows quotes, escapes, folded lines and blocks. The place ends with its first line.
 Place PlaceWithin(const YamlNode& scalar, int offset, int length);

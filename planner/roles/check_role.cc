@@ -47,6 +47,8 @@ class RoleChecker {
 
   void Forgive(std::string_view name) { checker_.Forgive(name); }
 
+  double most_work() const { return most_work_; }
+
   std::vector<Goal> Goals(const GoalMessages& messages) {
     std::vector<Goal> goals;
     for (int i = 0; i < messages.size() && !diagnostics_.full(); ++i) {
@@ -92,6 +94,7 @@ class RoleChecker {
 
  private:
   void LimitWork(double work, const std::string& path, const char* what) {
+    most_work_ = std::max(most_work_, work);
     if (const std::string fault = WorkFault(work); !fault.empty()) {
       diagnostics_.Add(path, absl::StrCat(what, " ", fault),
                        "nest fewer quantifiers, or use narrower types");
@@ -242,6 +245,7 @@ class RoleChecker {
   Speller& speller_;
   DiagnosticList& diagnostics_;
   Checker checker_;
+  double most_work_ = 0;
   NameMap<std::optional<std::vector<VariableId>>> goal_reads_;  // Absent after a mistake.
 };
 
@@ -263,6 +267,7 @@ CheckedRole CheckRole(const v1::Role& definition) {
     role->goals = checker.Goals(definition.goals());
     checker.Actions(definition, *role);
     role->invariants = checker.Invariants(definition);
+    role->evaluation_work = checker.most_work();
     LinkInvariants(*role, diagnostics);
   }
   if (!diagnostics.empty()) return {nullptr, std::move(diagnostics).Take()};

@@ -51,6 +51,7 @@ struct Role {
   std::vector<Action> actions;
   std::vector<Expression> invariants;  // Split at `&&`.
   NameMap<ActionId> action_ids;
+  double evaluation_work = 0;  // What CheckWork gives for its own objects.
 };
 
 size_t HeapBytesOf(const Goal& goal);

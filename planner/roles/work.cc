@@ -70,21 +70,23 @@ std::string WorkFault(double work) {
                       " operations to evaluate with this many objects");
 }
 
-absl::Status CheckWork(const Role& role, const ObjectTable& objects) {
-  const auto refuse = [](const std::string& what, const std::string& fault) {
-    return absl::InvalidArgumentError(absl::StrCat(what, " ", fault));
+absl::StatusOr<double> CheckWork(const Role& role, const ObjectTable& objects) {
+  double most = 0;
+  const auto is_too_much = [&](double work) {
+    most = std::max(most, work);
+    return most > kMaxEvaluationWork;
+  };
+  const auto refuse = [&](const std::string& what) {
+    return absl::InvalidArgumentError(absl::StrCat(what, " ", WorkFault(most)));
   };
   for (const Action& action : role.actions) {
-    const std::string fault = WorkFault(WorkOf(action, objects));
-    if (!fault.empty()) return refuse("the action " + Quoted(action.name), fault);
+    if (is_too_much(WorkOf(action, objects))) return refuse("the action " + Quoted(action.name));
   }
-  if (const std::string fault = WorkFault(WorkOf(role.goals, objects)); !fault.empty()) {
-    return refuse("the goals", fault);
-  }
+  if (is_too_much(WorkOf(role.goals, objects))) return refuse("the goals");
   double work = 0;
   for (const Expression& invariant : role.invariants) work += WorkOf(invariant, objects);
-  const std::string fault = WorkFault(work);
-  return fault.empty() ? absl::OkStatus() : refuse("the invariants", fault);
+  if (is_too_much(work)) return refuse("the invariants");
+  return most;
 }
 
 }  // namespace surefoot

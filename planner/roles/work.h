@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "planner/expressions/object_table.h"
 #include "planner/roles/role.h"
 
@@ -20,7 +20,8 @@ double WorkOf(const std::vector<Goal>& goals, const ObjectTable& objects);
 // Why `work` is too much, as a phrase that follows a name; or empty if it is not.
 std::string WorkFault(double work);
 
-// Refuses an action, the goals together or the invariants together past kMaxEvaluationWork.
-absl::Status CheckWork(const Role& role, const ObjectTable& objects);
+// The most work of one action, of the goals together or of the invariants together. The error is
+// INVALID_ARGUMENT, past kMaxEvaluationWork.
+absl::StatusOr<double> CheckWork(const Role& role, const ObjectTable& objects);
 
 }  // namespace surefoot

@@ -4,11 +4,11 @@
 #include <numeric>
 #include <utility>
 
+#include "planner/analysis/detail_allowance.h"
 #include "planner/analysis/explained_plan.h"
 #include "planner/base/error.h"
 #include "planner/base/times.h"
 #include "planner/semantics/evaluate.h"
-#include "planner/semantics/messages.h"
 
 namespace surefoot {
 namespace {
@@ -43,6 +43,7 @@ absl::StatusOr<Itinerary> Simulate(const std::vector<Call>& steps, const std::ve
   std::ranges::stable_sort(itinerary.ranked_goals, {},
                            [&](int i) { return std::pair(goals[i].priority, !throughout[i]); });
 
+  DetailAllowance predictions = DetailAllowance::ForPredictions();
   for (const Call& call : steps) {
     if (limits.interrupt && limits.interrupt(0) != Limit::kNone) {
       return Error(v1::ERROR_REASON_LIMIT_EXCEEDED, "the given steps took too long to simulate");
@@ -50,7 +51,7 @@ absl::StatusOr<Itinerary> Simulate(const std::vector<Call>& steps, const std::ve
     const Changes predicted = Predict(call, state);
     v1::Step& step = *itinerary.plan.add_steps();
     WriteCall(call, state.world(), step);
-    WriteChanges(predicted, state.world(), *step.mutable_predicted());
+    predictions.WritePrediction(predicted, state.world(), step);
     step.set_cost(CostOf(call, state).value_or(0));
     itinerary.plan.set_cost(itinerary.plan.cost() + step.cost());
     state.Apply(predicted);

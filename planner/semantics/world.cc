@@ -1,6 +1,7 @@
 #include "planner/semantics/world.h"
 
 #include "absl/strings/str_cat.h"
+#include "planner/base/error.h"
 #include "planner/expressions/printer.h"
 #include "planner/expressions/spelling.h"
 #include "planner/roles/work.h"
@@ -9,19 +10,17 @@ namespace surefoot {
 
 absl::StatusOr<std::shared_ptr<const World>> World::Create(std::shared_ptr<const Role> role,
                                                            const ObjectsByType& added) {
-  ObjectTable objects = role->objects;
-  return std::make_shared<const World>(std::move(role), std::move(objects))->WithObjects(added);
+  return std::make_shared<const World>(std::move(role))->WithObjects(added);
 }
 
 absl::StatusOr<std::shared_ptr<const World>> World::WithObjects(const ObjectsByType& added) const {
   if (added.empty()) return shared_from_this();
-  absl::StatusOr<ObjectTable> objects = objects_.With(added, role_->vocabulary);
-  if (!objects.ok()) return objects.status();
-  if (objects->added_count() == objects_.added_count()) return shared_from_this();
-  absl::Status status = role_->slots.CheckRoom(role_->vocabulary, *objects);
-  status.Update(CheckWork(*role_, *objects));
-  if (!status.ok()) return status;
-  return std::make_shared<const World>(role_, *std::move(objects));
+  auto world = std::make_shared<World>(role_);
+  SUREFOOT_ASSIGN_OR_RETURN(world->objects_, objects_.With(added, role_->vocabulary));
+  if (world->objects_.added_count() == objects_.added_count()) return shared_from_this();
+  SUREFOOT_TRY(role_->slots.CheckRoom(role_->vocabulary, world->objects_));
+  SUREFOOT_ASSIGN_OR_RETURN(world->evaluation_work_, CheckWork(*role_, world->objects_));
+  return world;
 }
 
 absl::StatusOr<Call> World::FindCall(std::string_view action,

@@ -32,9 +32,11 @@ class World : public std::enable_shared_from_this<World> {
  public:
   static absl::StatusOr<std::shared_ptr<const World>> Create(std::shared_ptr<const Role> role,
                                                              const ObjectsByType& added = {});
-  // For Create and WithObjects, which check the objects.
-  World(std::shared_ptr<const Role> role, ObjectTable objects)
-      : role_(std::move(role)), objects_(std::move(objects)) {}
+  // With no objects but the role's.
+  explicit World(std::shared_ptr<const Role> role)
+      : role_(std::move(role)),
+        objects_(role_->objects),
+        evaluation_work_(role_->evaluation_work) {}
 
   // This same world, if it has them all already. The two share the objects that this one has.
   absl::StatusOr<std::shared_ptr<const World>> WithObjects(const ObjectsByType& added) const;
@@ -44,6 +46,8 @@ class World : public std::enable_shared_from_this<World> {
   const ObjectTable& objects() const { return objects_; }
   // The objects that the role does not declare. Create makes an equal world from them.
   ObjectsByType AddedObjects() const { return objects_.Added(role_->vocabulary); }
+  // The most operations that one action, the goals or the invariants take to evaluate.
+  double evaluation_work() const { return evaluation_work_; }
   // Its memory, without the role's.
   size_t bytes() const { return Allocated(sizeof(World)) + objects_.added_bytes(); }
 
@@ -95,6 +99,7 @@ class World : public std::enable_shared_from_this<World> {
  private:
   std::shared_ptr<const Role> role_;
   ObjectTable objects_;
+  double evaluation_work_;
 };
 
 }  // namespace surefoot

@@ -7,33 +7,16 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "planner/planning/planner.h"
+#include "server/catalog/catalog.h"
 #include "server/store/database.h"
 #include "surefoot/v1/role_service.pb.h"
 
 namespace surefoot::server {
 
-// A world with the planner that keeps its compiled form. Shared among threads.
-struct Model {
-  static absl::StatusOr<std::shared_ptr<const Model>> Create(std::shared_ptr<const Role> role,
-                                                             const ObjectsByType& objects = {});
-
-  explicit Model(const std::shared_ptr<const World>& world) : world(world), planner(world) {}
-
-  std::shared_ptr<const World> world;
-  Planner planner;
-};
-
-struct RoleVersion {
-  v1::StoredRole stored;
-  std::shared_ptr<const Role> role;
-  std::shared_ptr<const Model> model;  // Of every instance that adds no objects.
-};
-
 // The current versions of the stored roles, checked once and kept in memory.
 class RoleCatalog {
  public:
-  explicit RoleCatalog(Database& database) : database_(database) {}
+  RoleCatalog(Database& database, Catalog& catalog) : database_(database), catalog_(catalog) {}
 
   // ROLE_NOT_FOUND if there is none.
   absl::StatusOr<std::shared_ptr<const RoleVersion>> Current(const std::string& name);
@@ -47,14 +30,9 @@ class RoleCatalog {
   uint64_t changes() const { return changes_; }
 
  private:
-  void Keep(std::shared_ptr<const RoleVersion> version);
-
   Database& database_;
-  absl::flat_hash_map<std::string, std::shared_ptr<const RoleVersion>> roles_;
-  size_t bytes_ = 0;
+  Catalog& catalog_;
   uint64_t changes_ = 0;
 };
-
-absl::Status RoleNotFound(const std::string& name);
 
 }  // namespace surefoot::server

@@ -40,19 +40,19 @@ bool SameStep(const v1::Doubt& a, const v1::Doubt& b) {
 absl::StatusOr<Instance> Instance::Create(InstanceHead head,
                                           std::shared_ptr<const RoleVersion> role,
                                           v1::Instance definition, const Instance* earlier) {
-  absl::StatusOr<std::shared_ptr<const Model>> model = role->model;
+  absl::StatusOr<std::shared_ptr<const World>> world = role->world;
   std::shared_ptr<const std::vector<Goal>> goals;
   if (earlier != nullptr && earlier->role->stored.etag() == role->stored.etag() &&
       google::protobuf::util::MessageDifferencer::Equals(earlier->definition, definition)) {
-    model = earlier->model;
+    world = earlier->state.shared_world();
     goals = earlier->goals;
   } else if (!definition.objects().empty()) {
-    model = Model::Create(role->role, FromMessage(definition.objects()));
-    SUREFOOT_TRY(model.status());
+    world = World::Create(role->role, FromMessage(definition.objects()));
+    SUREFOOT_TRY(WithReason(v1::ERROR_REASON_INVALID_REQUEST, world.status()));
   }
   if (!goals && !definition.goals().empty()) {
     CheckedGoals checked =
-        CheckGoals(definition.goals(), role->role->vocabulary, (*model)->world->objects());
+        CheckGoals(definition.goals(), role->role->vocabulary, (*world)->objects());
     if (!checked.diagnostics.empty()) {
       return Error(v1::ERROR_REASON_INVALID_ROLE, ToString(checked.diagnostics.front()));
     }
@@ -64,9 +64,8 @@ absl::StatusOr<Instance> Instance::Create(InstanceHead head,
   return Instance{.head = std::move(head),
                   .role = std::move(role),
                   .definition = std::move(definition),
-                  .model = *model,
                   .goals = std::move(goals),
-                  .state = State((*model)->world),
+                  .state = State(*world),
                   .bytes = bytes};
 }
 

@@ -38,8 +38,7 @@ struct Instance {
 
   InstanceHead head;
   std::shared_ptr<const RoleVersion> role;
-  v1::Instance definition;  // The objects and the goals.
-  std::shared_ptr<const Model> model;
+  v1::Instance definition;                         // The objects and the goals.
   std::shared_ptr<const std::vector<Goal>> goals;  // Null for the role's.
   State state;
   std::vector<KeptDoubt> doubts;

@@ -116,7 +116,7 @@ std::optional<InstanceWrite> LiveRun::WriteFor(Effects& effects, const Instance&
   write.head.run_owner = backend_.instances.self();
   write.head.dispatch = effects.records->dispatch;
   write.live_run_changed = write.head.run_id != instance.head.run_id;
-  AddChanges(effects.state, *model_->world, write);
+  AddChanges(effects.state, *world_, write);
   write.run_id = id_;
   write.run = std::move(effects.records);
   return write;
@@ -126,7 +126,7 @@ void LiveRun::CarryOut(Effects& effects, const Instance& instance) {
   if (effects.close) LogEnding(*effects.close);
   for (v1::ServiceMessage& message : effects.messages) {
     // Under another version of the role, the run has not seen the whole state.
-    if (message.has_result() && instance.model == model_) {
+    if (message.has_result() && instance.state.shared_world() == world_) {
       message.set_state_etag(EtagOf(instance.head));
     }
     Send(message);
@@ -170,7 +170,7 @@ void LiveRun::Plan(PlanOrder order) {
       self->Submit([plan](Run& run, const Moment& at) { return run.OnItinerary(plan, at); });
     });
   };
-  backend_.searches.Submit({.model = model_,
+  backend_.searches.Submit({.role = role_,
                             .state = run_->state(),
                             .order = std::move(order),
                             .unwanted = [this] { return closed_.load(); },
@@ -217,7 +217,7 @@ void LiveRun::OnChange(const Instance* now, std::span<const NamedValue> changed)
   if (now == nullptr || (run_->recorded() && now->head.run_id != id_)) return EndedElsewhere();
   if (const absl::Status status = TakeInObjects(*now); !status.ok()) return Close(status);
   for (const NamedValue& value : changed) {
-    if (std::optional<Change> change = Locate(value, *model_->world)) {
+    if (std::optional<Change> change = Locate(value, *world_)) {
       run_->OnOutsideChange(*std::move(change));
     }
   }
@@ -227,17 +227,17 @@ void LiveRun::OnChange(const Instance* now, std::span<const NamedValue> changed)
 absl::Status LiveRun::TakeInObjects(const Instance& instance) {
   const size_t count = instance.CountOwnObjects();
   if (std::exchange(own_objects_, count) == count) return absl::OkStatus();
-  absl::StatusOr<std::shared_ptr<const Model>> model = instance.model;
-  if (instance.head.role_version != run_->header().role_version()) {
-    model = Model::Create(model_->world->shared_role(), FromMessage(instance.definition.objects()));
+  absl::StatusOr<std::shared_ptr<const World>> model = instance.state.shared_world();
+  if (instance.role != role_) {
+    model = World::Create(role_->role, FromMessage(instance.definition.objects()));
   }
   if (!model.ok()) {
     return Error(v1::ERROR_REASON_RUN_INTERRUPTED,
                  absl::StrCat("the run's version of the role has no place for the new objects: ",
                               model.status().message()));
   }
-  model_ = *std::move(model);
-  run_->OnMoreObjects(model_->world);
+  world_ = *std::move(model);
+  run_->OnMoreObjects(world_);
   return absl::OkStatus();
 }
 

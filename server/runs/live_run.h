@@ -61,10 +61,11 @@ class LiveRun final : public std::enable_shared_from_this<LiveRun>, private Inst
 
   std::string instance_;  // Set when Start arrives.
   std::optional<Run> run_;
-  std::shared_ptr<const Model> model_;  // Of the run's version of the role.
-  size_t own_objects_ = 0;              // How many the instance adds to it.
-  Resident* resident_ = nullptr;        // Set while the run holds the instance.
-  bool writing_ = false;                // The instance's next change is this run's own.
+  std::shared_ptr<const RoleVersion> role_;
+  std::shared_ptr<const World> world_;
+  size_t own_objects_ = 0;        // How many the instance adds to it.
+  Resident* resident_ = nullptr;  // Set while the run holds the instance.
+  bool writing_ = false;          // The instance's next change is this run's own.
   bool ended_in_store_ = false;
   EventLoop::Timer timer_;
   uint64_t waits_ = 0;                // Tells a time-out which wait it was for.

@@ -41,7 +41,8 @@ class LiveRun::Starting final : public Operation {
     spec->record_idle_run |= live_->backend_.database.shared();
     spec->measure_timeout = live_->backend_.options.measure_timeout;
 
-    live_->model_ = instance.model;
+    live_->role_ = instance.role;
+    live_->world_ = instance.state.shared_world();
     live_->own_objects_ = instance.CountOwnObjects();
     live_->run_.emplace(*std::move(spec), instance.state);
     effects_ = live_->run_->Begin({absl::Now(), instance.doubts});

@@ -24,10 +24,11 @@ struct Backend {
         database(database),
         loop(loop),
         metrics(metrics),
-        roles(database),
+        catalog(options.cache_size),
+        roles(database, catalog),
         instances(database, loop, roles, metrics, ids.NewText(), options.cache_size),
         runs(*this),
-        searches(options, metrics) {}
+        searches(options, runtime, catalog, metrics) {}
 
   const Options& options;
   Database& database;
@@ -35,6 +36,8 @@ struct Backend {
   Metrics& metrics;
 
   Ids ids;
+  SystemRuntime runtime;
+  Catalog catalog;
   RoleCatalog roles;
   Instances instances;
   OpenRuns runs;

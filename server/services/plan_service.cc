@@ -37,10 +37,10 @@ absl::Status PlanFrom(Searches& searches, const Instance& subject, const v1::Pla
   SUREFOOT_TRY(order.status());
 
   Search search{
-      .model = instance.model,
+      .role = request.has_role() ? nullptr : instance.role,
       .state = instance.state,
       .order = *std::move(order),
-      .state_bytes = instance.bytes,
+      .held_bytes = instance.state.bytes(),
       .unwanted = [&call = *rpc] { return call.cancelled(); },
       .done = [rpc](absl::StatusOr<Itinerary> found) { SendPlan(*rpc, std::move(found)); }};
   search.state.Apply(*what_if);
@@ -112,8 +112,7 @@ absl::Status StartPlanning(Backend& backend, v1::PlanRequest&& request, const Rp
       const size_t bytes = request.ByteSizeLong();
       return StartOnWorker(
           backend.searches, bytes, rpc, [&backend, request = std::move(request), rpc] {
-            const absl::StatusOr<Instance> fresh =
-                FreshInstance(Compile(CheckDefinition(request.role())));
+            const absl::StatusOr<Instance> fresh = FreshInstance(CheckDefinition(request.role()));
             return fresh.ok() ? PlanFrom(backend.searches, *fresh, request, rpc) : fresh.status();
           });
     }

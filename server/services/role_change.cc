@@ -91,8 +91,8 @@ Reshaping Compare(const RoleVersion& current, const RoleVersion& next) {
 
 // The initial values that the new version changes, as they were.
 std::vector<NamedValue> ChangedInitialValues(const RoleVersion& current, const RoleVersion& next) {
-  const State before(current.model->world);
-  const State after(next.model->world);
+  const State before(current.world);
+  const State after(next.world);
   std::vector<NamedValue> changed;
   for (const NamedValue& difference : Differences(before, after)) {
     const absl::StatusOr<Slot> slot = before.world().FindSlot(difference.name);
@@ -103,12 +103,12 @@ std::vector<NamedValue> ChangedInitialValues(const RoleVersion& current, const R
 
 absl::StatusOr<std::shared_ptr<const World>> NextWorld(
     Database& database, const InstanceHead& head, const std::shared_ptr<const RoleVersion>& next) {
-  if (!head.has_definition) return next->model->world;
+  if (!head.has_definition) return next->world;
   absl::StatusOr<v1::Instance> definition = ReadDefinition(database, head.id);
   SUREFOOT_TRY(definition.status());
   const absl::StatusOr<Instance> instance = Instance::Create(head, next, *std::move(definition));
   if (!instance.ok()) return Incompatible(head.name, instance.status().message());
-  return instance->model->world;
+  return instance->state.shared_world();
 }
 
 absl::Status CarryOver(Database& database, const InstanceHead& head, ValuesByInstance& read_ahead,

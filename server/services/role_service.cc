@@ -4,7 +4,6 @@
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "google/protobuf/util/message_differencer.h"
 #include "planner/base/error.h"
 #include "planner/base/times.h"
 #include "server/services/paging.h"
@@ -41,23 +40,21 @@ absl::Status ChangeRole(Backend& backend, const std::string& name, const RolePtr
 }
 
 // Returns the version that is current afterwards.
-absl::StatusOr<RolePtr> StoreRole(Backend& backend, const std::shared_ptr<RoleVersion>& next,
+absl::StatusOr<RolePtr> StoreRole(Backend& backend, const RolePtr& checked,
                                   const v1::PutRoleRequest& request, const Caller& caller) {
-  const std::string& name = next->role->name;
+  const std::string& name = checked->role->name;
   SUREFOOT_TRY(CheckName(name, "name"));
   absl::StatusOr<RolePtr> found = FindCurrent(backend, name);
   SUREFOOT_TRY(found.status());
   const RolePtr& current = *found;
   const std::string etag = current ? current->stored.etag() : "";
   SUREFOOT_TRY(CheckEtag(request.etag(), etag));
-  if (current && google::protobuf::util::MessageDifferencer::Equals(current->stored.role(),
-                                                                    next->stored.role())) {
-    return found;
-  }
+  if (current && current->definition == checked->definition) return found;
   SUREFOOT_TRY(
       CheckScope(caller, Scope::kAdmin,
                  absl::StrCat(current ? "changing" : "creating", " the role `", name, "`")));
 
+  const auto next = std::make_shared<RoleVersion>(*checked);
   next->stored.set_version(current ? current->stored.version() + 1 : 1);
   next->stored.set_etag(backend.ids.NewText());
   WriteTime(absl::Now(), *next->stored.mutable_update_time());
@@ -73,7 +70,7 @@ absl::StatusOr<RolePtr> StoreRole(Backend& backend, const std::shared_ptr<RoleVe
   });
   if (overtaken) {
     backend.roles.Changed(name);
-    return StoreRole(backend, next, request, caller);
+    return StoreRole(backend, checked, request, caller);
   }
   SUREFOOT_TRY(status);
   Log(LogLevel::kInfo, "role stored",
@@ -84,10 +81,10 @@ absl::StatusOr<RolePtr> StoreRole(Backend& backend, const std::shared_ptr<RoleVe
 }  // namespace
 
 void PutRole(Backend& backend, v1::PutRoleRequest request, const RpcPtr& rpc) {
-  const size_t bytes = request.ByteSizeLong();
+  const size_t bytes = InputBytes(request);
   auto check = [&backend, request = std::move(request), rpc]() mutable {
     if (rpc->cancelled()) return;
-    absl::StatusOr<std::shared_ptr<RoleVersion>> next = Compile(CheckRequestedRole(request));
+    absl::StatusOr<RolePtr> next = CheckPut(request, backend.catalog);
     if (!next.ok()) return rpc->Finish(next.status());
     backend.loop.Post([&backend, request = std::move(request), rpc, next = *std::move(next)] {
       const absl::StatusOr<RolePtr> current = StoreRole(backend, next, request, rpc->caller());
@@ -102,7 +99,7 @@ void PutRole(Backend& backend, v1::PutRoleRequest request, const RpcPtr& rpc) {
 }
 
 void ValidateRole(Backend& backend, v1::ValidateRoleRequest request, const RpcPtr& rpc) {
-  const size_t bytes = request.ByteSizeLong();
+  const size_t bytes = InputBytes(request);
   const absl::Status queued = backend.searches.Offload(bytes, [request = std::move(request), rpc] {
     if (!rpc->cancelled()) Reply(*rpc, Validate(request));
   });

@@ -3,8 +3,12 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "planner/base/error.h"
+#include "planner/expressions/limits.h"
 #include "planner/formats/pddl.h"
 #include "planner/formats/pddl_instance.h"
+#include "planner/formats/role_file.h"
+#include "planner/formats/yaml.h"
 
 namespace surefoot::server {
 namespace {
@@ -45,15 +49,66 @@ v1::ValidateRoleResponse ValidateProblem(const v1::Source& problem, const v1::So
   return response;
 }
 
-}  // namespace
-
-RoleFile CheckDefinition(const v1::Role& definition) {
+RoleFile CheckMessage(const v1::Role& definition) {
   CheckedRole checked = CheckRole(definition);
   RoleFile file;
-  file.definition = definition;
+  if (checked.role) file.definition = definition;
   file.role = std::move(checked.role);
   file.diagnostics = std::move(checked.diagnostics);
   return file;
+}
+
+// For a request with the fields `role` and `source`.
+template <typename Request>
+absl::StatusOr<RoleFile> CheckRequestedRole(const Request& request) {
+  if (request.has_role()) return CheckMessage(request.role());
+  if (request.has_source()) {
+    return ReadRoleFile(request.source().text(), request.source().filename());
+  }
+  return Error(v1::ERROR_REASON_INVALID_REQUEST, "give the role as `role` or as `source`");
+}
+
+absl::StatusOr<std::shared_ptr<const RoleVersion>> VersionOf(RoleFile checked) {
+  if (!checked.role) return Refusal(checked.diagnostics);
+  v1::StoredRole stored;
+  *stored.mutable_role() = std::move(checked.definition);
+  return std::make_shared<const RoleVersion>(std::move(stored), std::move(checked.role));
+}
+
+// What the cache remembers of a source text that was read before.
+struct KnownSource {
+  std::string name;
+  std::string definition;
+};
+
+// Null unless the catalog's version of the role has the put's definition.
+std::shared_ptr<const RoleVersion> FindUnchanged(const v1::PutRoleRequest& request,
+                                                 Catalog& catalog) {
+  if (request.has_role()) {
+    auto kept = catalog.FindRole(request.role().name());
+    return kept && kept->definition == CanonicalBytes(request.role()) ? kept : nullptr;
+  }
+  const auto known = std::static_pointer_cast<const KnownSource>(
+      catalog.cache().Find(Cache::Kind::kRoleSource, request.source().text()));
+  auto kept = known ? catalog.FindRole(known->name) : nullptr;
+  return kept && kept->definition == known->definition ? kept : nullptr;
+}
+
+// Aliases can make a short text as long as any.
+size_t ExpandedBytes(const v1::Source& source) {
+  return MayHaveYamlAliases(source.text()) ? kMaxRoleBytes : source.text().size();
+}
+
+}  // namespace
+
+size_t InputBytes(const v1::PutRoleRequest& request) {
+  return request.has_source() ? ExpandedBytes(request.source()) : request.ByteSizeLong();
+}
+
+// To check a problem's costs, it may have to be grounded.
+size_t InputBytes(const v1::ValidateRoleRequest& request) {
+  if (request.has_problem()) return kMaxRoleBytes;
+  return request.has_source() ? ExpandedBytes(request.source()) : request.ByteSizeLong();
 }
 
 absl::StatusOr<v1::ValidateRoleResponse> Validate(const v1::ValidateRoleRequest& request) {
@@ -66,15 +121,22 @@ absl::StatusOr<v1::ValidateRoleResponse> Validate(const v1::ValidateRoleRequest&
   return Verdict(checked->diagnostics, checked->role != nullptr, std::move(checked->definition));
 }
 
-absl::StatusOr<std::shared_ptr<RoleVersion>> Compile(absl::StatusOr<RoleFile> checked) {
-  SUREFOOT_TRY(checked.status());
-  if (!checked->role) return Refusal(checked->diagnostics);
-  absl::StatusOr<std::shared_ptr<const Model>> model = Model::Create(checked->role);
-  SUREFOOT_TRY(model.status());
-  auto version = std::make_shared<RoleVersion>();
-  *version->stored.mutable_role() = std::move(checked->definition);
-  version->role = checked->role;
-  version->model = *std::move(model);
+absl::StatusOr<std::shared_ptr<const RoleVersion>> CheckDefinition(const v1::Role& definition) {
+  return VersionOf(CheckMessage(definition));
+}
+
+absl::StatusOr<std::shared_ptr<const RoleVersion>> CheckPut(const v1::PutRoleRequest& request,
+                                                            Catalog& catalog) {
+  if (auto unchanged = FindUnchanged(request, catalog)) return unchanged;
+  SUREFOOT_ASSIGN_OR_RETURN(RoleFile checked, CheckRequestedRole(request));
+  SUREFOOT_ASSIGN_OR_RETURN(auto version, VersionOf(std::move(checked)));
+  if (request.has_source()) {
+    auto known =
+        std::make_shared<KnownSource>(KnownSource{version->role->name, version->definition});
+    const size_t bytes = sizeof(KnownSource) + HeapBytes(known->name, known->definition);
+    catalog.cache().Keep(Cache::Kind::kRoleSource, request.source().text(), std::move(known),
+                         {.bytes = bytes});
+  }
   return version;
 }
 

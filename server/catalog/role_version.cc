@@ -1,0 +1,45 @@
+#include "server/catalog/role_version.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "google/protobuf/io/coded_stream.h"
+#include "google/protobuf/io/zero_copy_stream_impl_lite.h"
+#include "planner/base/error.h"
+#include "planner/roles/check_role.h"
+
+namespace surefoot::server {
+
+absl::StatusOr<std::shared_ptr<const RoleVersion>> RoleVersion::Load(v1::StoredRole stored) {
+  CheckedRole checked = CheckRole(stored.role());
+  if (!checked.role) {
+    return Error(v1::ERROR_REASON_INTERNAL,
+                 absl::StrCat("the stored role `", stored.role().name(),
+                              "` fails its checks: ", ToString(checked.diagnostics.front())));
+  }
+  return std::make_shared<const RoleVersion>(std::move(stored), std::move(checked.role));
+}
+
+RoleVersion::RoleVersion(v1::StoredRole stored, std::shared_ptr<const Role> role)
+    : stored(std::move(stored)),
+      definition(CanonicalBytes(this->stored.role())),
+      role(std::move(role)),
+      world(std::make_shared<const World>(this->role)),
+      bytes(sizeof(RoleVersion) + sizeof(Role) + this->stored.SpaceUsedLong() +
+            HeapBytes(definition, *this->role) + world->bytes()) {}
+
+std::string CanonicalBytes(const v1::Role& definition) {
+  std::string bytes(definition.ByteSizeLong(), '\0');
+  google::protobuf::io::ArrayOutputStream array(bytes.data(), static_cast<int>(bytes.size()));
+  google::protobuf::io::CodedOutputStream stream(&array);
+  stream.SetSerializationDeterministic(true);
+  definition.SerializeWithCachedSizes(&stream);
+  stream.Trim();
+  return bytes;
+}
+
+absl::Status RoleNotFound(const std::string& name) {
+  return Error(v1::ERROR_REASON_ROLE_NOT_FOUND, absl::StrCat("there is no role `", name, "`"));
+}
+
+}  // namespace surefoot::server
