@@ -49,4 +49,6 @@ if(SUREFOOT_BUILD_SERVICE)
   surefoot_generated_library(surefoot_health_proto FILES grpc/health/v1/health PUBLIC protobuf::libprotobuf)
   surefoot_generated_library(surefoot_health_stubs STUBS FILES grpc/health/v1/health
     PUBLIC surefoot_health_proto gRPC::grpc++)
+  surefoot_generated_library(surefoot_reflection_proto FILES grpc/reflection/v1/reflection
+    PUBLIC protobuf::libprotobuf)
 endif()

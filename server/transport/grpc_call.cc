@@ -2,28 +2,13 @@
 
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "planner/base/error.h"
 #include "planner/runs/history.h"
+#include "server/transport/wire.h"
 
 namespace surefoot::server {
 namespace {
-
-// These two skip the streams of gRPC's own codec, which cost more than a small message does.
-grpc::ByteBuffer Encode(const google::protobuf::MessageLite& message) {
-  grpc_slice bytes = grpc_slice_malloc(message.ByteSizeLong());
-  message.SerializeWithCachedSizesToArray(GRPC_SLICE_START_PTR(bytes));
-  const grpc::Slice slice(bytes, grpc::Slice::STEAL_REF);
-  return {&slice, 1};
-}
-
-bool Decode(grpc::ByteBuffer& bytes, google::protobuf::MessageLite& into) {
-  grpc::Slice slice;
-  const bool whole = bytes.TrySingleSlice(&slice).ok() || bytes.DumpToSingleSlice(&slice).ok();
-  bytes.Clear();
-  return whole && into.ParseFromArray(slice.begin(), static_cast<int>(slice.size()));
-}
 
 // Clients drop trailers past 8 KB, and the real status with them. A message travels twice: with
 // each byte escaped to as many as three, and in the details in base 64.
@@ -32,6 +17,7 @@ constexpr size_t kMaxStatusBytes = 1200;
 // Past the budget, only small messages are taken, and peers that do not read lose their calls.
 constexpr size_t kUnsentBudget = 128 << 20;
 constexpr size_t kAlwaysRoom = 16 << 10;  // For each call.
+constexpr size_t kBytesPerMessage = 384;  // Its buffer, and its place in the outbox.
 constexpr int kSecondsToReadWhenShort = 5;
 constexpr int kSecondsToReadTheEnd = 60;
 constexpr int kSecondsForFirstRequest = 60;
@@ -52,8 +38,8 @@ grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContext& context) {
 
 }  // namespace
 
-GrpcCall::GrpcCall(CallKind& kind, CallQueue& queue, UnsentBytes& all_unsent)
-    : kind_(kind), queue_(queue), all_unsent_(all_unsent) {
+GrpcCall::GrpcCall(CallKind& kind, CallQueue& queue, UnsentBytes& all_unsent, RequestReader& reader)
+    : kind_(kind), queue_(queue), all_unsent_(all_unsent), reader_(reader) {
   context_.AsyncNotifyWhenDone(static_cast<Completion*>(&done_tag_));
 }
 
@@ -85,27 +71,29 @@ void GrpcCall::Read(google::protobuf::MessageLite& into, ReadCallback done) {
   Aftermath after;
   const std::lock_guard lock(mutex_);
   if (done_ || status_) return;
+  ReleaseRequest();
   read_into_ = &into;
   on_read_ = std::move(done);
   Proceed(after);
 }
 
 void GrpcCall::Send(const google::protobuf::MessageLite& message) {
-  grpc::ByteBuffer bytes = Encode(message);
-  const size_t size = bytes.Length();
-  {
-    const std::lock_guard lock(mutex_);
-    if (done_ || status_) return;
-    if (all_unsent_ <= kUnsentBudget || unsent_ + size <= kAlwaysRoom) {
-      unsent_ += size;
-      all_unsent_ += size;
-      outbox_.emplace_back().Swap(&bytes);
-      return kind_.metrics.CountSent();
-    }
-    refused_ = true;
+  const size_t size = message.ByteSizeLong();
+  std::unique_lock lock(mutex_);
+  if (done_ || status_) return;
+  if (all_unsent_ > kUnsentBudget && unsent_ + size > kAlwaysRoom) {
+    lock.unlock();
+    return Refuse(Error(v1::ERROR_REASON_OVERLOADED,
+                        "too much is waiting for clients to read it; retry later"));
   }
-  Finish(Error(v1::ERROR_REASON_OVERLOADED,
-               "too much is waiting for clients to read it; retry later"));
+  lock.unlock();
+  grpc::ByteBuffer bytes = Encode(message, size);
+  lock.lock();
+  if (done_ || status_) return;
+  unsent_ += size + kBytesPerMessage;
+  all_unsent_ += size + kBytesPerMessage;
+  outbox_.emplace_back().Swap(&bytes);
+  kind_.metrics.CountSent();
 }
 
 void GrpcCall::Flush(Callback written) {
@@ -123,7 +111,14 @@ void GrpcCall::Finish(const absl::Status& status) {
   if (done_ || status_) return;
   flushed_ = outbox_.size();
   status_ = status;
+  ReleaseRequest();
   Proceed(after);
+}
+
+// Ends the call for want of room, which to its service is a cancellation.
+void GrpcCall::Refuse(const absl::Status& status) {
+  refused_ = true;
+  Finish(status);
 }
 
 void GrpcCall::OnCancel(Callback cancelled) {
@@ -167,7 +162,7 @@ void GrpcCall::Write() {
     return stream_.Finish(ToGrpc(*status_, context_), tag);
   }
   --flushed_;
-  in_write_ = outbox_.front().Length();
+  in_write_ = outbox_.front().Length() + kBytesPerMessage;
   if (flushed_ == 0 && status_ && status_->ok()) {
     finished_ = true;
     stream_.WriteAndFinish(outbox_.front(), {}, grpc::Status::OK, tag);
@@ -180,25 +175,44 @@ void GrpcCall::Write() {
   outbox_.pop_front();
 }
 
+// The service is done with a request once it finishes the call, asks for the next, or lets go.
+void GrpcCall::ReleaseRequest() {
+  if (request_bytes_ > 0) reader_.Release(request_bytes_.exchange(0));
+}
+
 void GrpcCall::Release(size_t bytes) {
   unsent_ -= bytes;
   all_unsent_ -= bytes;
 }
 
+// The read counts as under way until it is delivered, and so keeps the call alive.
 void GrpcCall::OnRead(bool ok) {
+  if (!ok) return Deliver(absl::OutOfRangeError("the call ended without its request"));
+  if (RequestReader::IsSmall(inbox_)) return ParseRequest();
+  absl::Status deferred = reader_.Defer(inbox_.Length(), /*may_refuse=*/!heard_, [this] {
+    if (cancelled_) return Deliver(absl::CancelledError());
+    ParseRequest();
+  });
+  if (deferred.ok()) return;
+  inbox_.Clear();
+  Deliver(std::move(deferred));
+}
+
+void GrpcCall::ParseRequest() {
+  absl::Status status = reader_.Read({.bytes = inbox_,
+                                      .into = *read_into_,
+                                      .type = kind_.request_type,
+                                      .most_bytes = kind_.most_request_bytes,
+                                      .may_refuse = !heard_,
+                                      .charged = request_bytes_});
+  if (status.ok()) kind_.metrics.CountReceived();
+  Deliver(std::move(status));
+}
+
+void GrpcCall::Deliver(absl::Status status) {
+  if (IsTransient(status)) Refuse(status);
   Aftermath after;
   ReadCallback done;
-  absl::Status status;
-  if (!ok) {
-    status = absl::OutOfRangeError("the call ended without its request");
-  } else if (Decode(inbox_, *read_into_)) {
-    kind_.metrics.CountReceived();
-  } else {
-    status =
-        Error(v1::ERROR_REASON_INVALID_REQUEST,
-              absl::StrCat("the message is not a valid ", std::string(read_into_->GetTypeName()),
-                           "; is all its text UTF-8?"));
-  }
   {
     const std::lock_guard lock(mutex_);
     reading_ = false;

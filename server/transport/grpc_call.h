@@ -20,12 +20,15 @@
 #include "server/services/rpc.h"
 #include "server/telemetry/rpc_metrics.h"
 #include "server/transport/call_queue.h"
+#include "server/transport/request_reader.h"
 
 namespace surefoot::server {
 
 // What the calls of one method share.
 struct CallKind {
   RpcMetrics metrics;
+  const google::protobuf::Descriptor& request_type;
+  size_t most_request_bytes;
   std::atomic<int> open = 0;
 };
 
@@ -36,7 +39,8 @@ class GrpcCall final : public Rpc {
  public:
   using Stream = grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 
-  GrpcCall(CallKind& kind, CallQueue& queue, UnsentBytes& all_unsent);
+  GrpcCall(CallKind& kind, CallQueue& queue, UnsentBytes& all_unsent, RequestReader& reader);
+  ~GrpcCall() override { ReleaseRequest(); }
 
   // For requesting a call from gRPC.
   grpc::ServerContext& context() { return context_; }
@@ -77,22 +81,29 @@ class GrpcCall final : public Rpc {
     Callback written;
   };
 
+  void Refuse(const absl::Status& status);
   void OnRead(bool ok);
+  void ParseRequest();
+  void Deliver(absl::Status status);
   void OnWritten(bool ok);
   void OnDone(bool ok);
   void OnPosted(bool ok);
   void Proceed(Aftermath& after);
   void Write();
   void Release(size_t bytes);
+  void ReleaseRequest();
 
   CallKind& kind_;
   CallQueue& queue_;
   UnsentBytes& all_unsent_;
+  RequestReader& reader_;
+  std::atomic<size_t> request_bytes_ = 0;  // What its latest request was charged.
   grpc::ServerContext context_;
   Stream stream_{&context_};
   Caller caller_;
   absl::Time start_;
   std::atomic<bool> cancelled_ = false;
+  std::atomic<bool> refused_ = false;
   Tag read_tag_{*this, &GrpcCall::OnRead};
   Tag write_tag_{*this, &GrpcCall::OnWritten};
   Tag posted_tag_{*this, &GrpcCall::OnPosted};
@@ -104,7 +115,6 @@ class GrpcCall final : public Rpc {
   bool reading_ = false;
   bool writing_ = false;
   bool headers_sent_ = false;
-  bool refused_ = false;   // It ended for want of room, which to a service is a cancellation.
   bool finished_ = false;  // The status is with gRPC, or can no longer be sent.
   bool done_ = false;      // gRPC has said that the call is over.
 

@@ -1,6 +1,5 @@
 #include "server/transport/listener.h"
 
-#include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/impl/service_type.h>
 #include <grpcpp/resource_quota.h>
 #include <grpcpp/security/server_credentials.h>
@@ -22,18 +21,18 @@
 #include "absl/strings/strip.h"
 #include "planner/base/error.h"
 #include "server/transport/open_calls.h"
+#include "server/transport/reflection.h"
 
 namespace surefoot::server {
 namespace {
 
-constexpr int kMaxRequestBytes = 8 << 20;
+constexpr size_t kMaxRequestBytes = 8 << 20;
+constexpr size_t kMaxBytesWithoutToken = 2 << 10;
 // Each method has its own limit on open calls, so that a flood of one locks out no other.
 constexpr int kMaxCallsOfAMethod = 20'000;
 constexpr int kMaxCallsWithoutToken = 1'000;
 // Calls of one method that each queue is ready to take at once.
 constexpr int kAcceptorsPerMethod = 4;
-// Only reflection uses threads of gRPC's own, one for each open stream.
-constexpr int kMaxReflectionThreads = 8;
 constexpr auto kLastCallsGrace = std::chrono::milliseconds(200);
 
 // Declares methods to gRPC the way generated code does, but all as streams of bytes.
@@ -81,11 +80,11 @@ void Configure(grpc::ServerBuilder& builder, const Options& options) {
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 4'000);
   builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
+  builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);  // See IsCompressed.
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
   // Near this much in its buffers, gRPC shrinks its windows and then drops streams.
   const size_t buffer_bytes = (size_t{1} << 30) + (size_t{32} << 10) * options.max_runs;
-  builder.SetResourceQuota(
-      grpc::ResourceQuota().SetMaxThreads(kMaxReflectionThreads).Resize(buffer_bytes));
+  builder.SetResourceQuota(grpc::ResourceQuota().Resize(buffer_bytes));
 }
 
 // gRPC would delete the socket of a live server, and take its place.
@@ -125,7 +124,7 @@ class GrpcListener final : public Listener {
 
   absl::Status Start(const Options& options, std::vector<Route> routes,
                      prometheus::Registry& registry) {
-    grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+    AddReflection(routes);
     grpc::ServerBuilder builder;
     Configure(builder, options);
     int port = 0;
@@ -167,7 +166,10 @@ class GrpcListener final : public Listener {
         : route(std::move(served)),
           service(service),
           index(index),
-          kind{.metrics{registry, *route.method}} {}
+          kind{.metrics{registry, *route.method},
+               .request_type = *route.method->input_type(),
+               .most_request_bytes =
+                   route.scope == Scope::kNone ? kMaxBytesWithoutToken : kMaxRequestBytes} {}
 
     Route route;
     ByteService& service;

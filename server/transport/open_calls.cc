@@ -16,7 +16,7 @@ OpenCalls::~OpenCalls() {
 }
 
 std::shared_ptr<GrpcCall> OpenCalls::Make(CallKind& kind, CallQueue& queue) {
-  std::shared_ptr<GrpcCall> call(new GrpcCall(kind, queue, unsent_),
+  std::shared_ptr<GrpcCall> call(new GrpcCall(kind, queue, unsent_, reader_),
                                  [this](GrpcCall* over) { Destroy(over); });
   const std::lock_guard lock(mutex_);
   calls_.insert(call.get());

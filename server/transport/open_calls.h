@@ -33,6 +33,7 @@ class OpenCalls {
   absl::flat_hash_set<GrpcCall*> calls_;
   size_t undestroyed_ = 0;
   bool stopping_ = false;
+  RequestReader reader_;
   std::thread patrol_;
 };
 

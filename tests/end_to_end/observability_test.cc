@@ -5,8 +5,11 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
+#include "google/protobuf/descriptor.pb.h"
+#include "google/protobuf/descriptor_database.h"
 #include "google/protobuf/struct.pb.h"
 #include "google/protobuf/util/json_util.h"
+#include "grpc/reflection/v1/reflection.pb.h"
 #include "tests/end_to_end/stubs.h"
 #include "tests/server/roles.h"
 
@@ -69,19 +72,33 @@ TEST_F(Observability, LogLinesAreJsonWhateverUsersSend) {
 }
 
 TEST_F(Observability, ReflectionListsAndDescribesEveryService) {
-  // A ServerReflectionRequest with one string field: 7 lists services, and 4 finds a symbol.
-  const auto ask = [&](int field, const std::string& text) {
-    const std::string request =
-        std::string{static_cast<char>(field << 3 | 2), static_cast<char>(text.size())} + text;
-    return stubs_
-        .CallWithBytes("grpc.reflection.v1alpha.ServerReflection.ServerReflectionInfo", request)
-        .bytes;
-  };
-  for (const char* service :
-       {"surefoot.v1.PlannerService", "surefoot.v1.RoleService", "surefoot.v1.InstanceService",
-        "surefoot.v1.RunService", "grpc.health.v1.Health"}) {
-    EXPECT_THAT(ask(7, "*"), HasSubstr(service));
-    EXPECT_THAT(ask(4, service), HasSubstr(".proto"));
+  namespace reflection = grpc::reflection::v1;
+  for (const std::string version : {"v1", "v1alpha"}) {
+    const auto ask = [&](const std::string& request) {
+      reflection::ServerReflectionResponse response;
+      const Answer answer = stubs_.CallWithBytes(
+          "grpc.reflection." + version + ".ServerReflection.ServerReflectionInfo",
+          FromText<reflection::ServerReflectionRequest>(request).SerializeAsString());
+      EXPECT_EQ(answer.reason, "OK");
+      response.ParseFromString(answer.bytes);
+      return response;
+    };
+    const auto listed = ask("list_services: ''").list_services_response();
+    EXPECT_EQ(listed.service_size(), 7);
+    for (const reflection::ServiceResponse& service : listed.service()) {
+      // One answer has all that a tool needs to call the service.
+      const auto found = ask("file_containing_symbol: '" + service.name() + "'");
+      google::protobuf::SimpleDescriptorDatabase files;
+      for (const std::string& bytes : found.file_descriptor_response().file_descriptor_proto()) {
+        google::protobuf::FileDescriptorProto file;
+        ASSERT_TRUE(file.ParseFromString(bytes) && files.Add(file));
+      }
+      EXPECT_NE(google::protobuf::DescriptorPool(&files).FindServiceByName(service.name()), nullptr)
+          << service.name();
+    }
+    EXPECT_TRUE(ask("file_by_filename: 'surefoot/v1/run.proto'").has_file_descriptor_response());
+    EXPECT_EQ(ask("file_containing_symbol: 'no.Such'").error_response().error_code(),
+              grpc::StatusCode::NOT_FOUND);
   }
 }
 

@@ -7,10 +7,10 @@
 namespace surefoot::testing {
 namespace {
 
-std::vector<std::string> CommandFor(Surefootd::Flags flags) {
+std::vector<std::string> CommandFor(const std::string& program, Surefootd::Flags flags) {
   flags.insert(
       {{"--listen", "127.0.0.1:0"}, {"--metrics-listen", "127.0.0.1:0"}, {"--store", ":memory:"}});
-  std::vector<std::string> command = {SUREFOOT_BIN_DIR "/surefootd"};
+  std::vector<std::string> command = {program};
   for (const auto& [flag, value] : flags) command.insert(command.end(), {flag, value});
   return command;
 }
@@ -25,8 +25,11 @@ std::string LoggedField(const std::string& log, const std::string& name) {
 
 }  // namespace
 
-Surefootd::Surefootd(Flags flags, const std::vector<std::string>& environment)
-    : Process(CommandFor(std::move(flags)), environment) {
+std::string Surefootd::Built() { return SUREFOOT_BIN_DIR "/surefootd"; }
+
+Surefootd::Surefootd(Flags flags, const std::vector<std::string>& environment,
+                     const std::string& program)
+    : Process(CommandFor(program, std::move(flags)), environment) {
   Eventually([&] { return absl::StrContains(Stderr(), R"("msg":"listening")") || !Running(); });
   address_ = LoggedField(Stderr(), "address");
   metrics_address_ = LoggedField(Stderr(), "metrics_address");

@@ -15,7 +15,9 @@ class Surefootd : public Process {
   using Flags = std::map<std::string, std::string>;
 
   // Returns once it is listening, or has exited.
-  explicit Surefootd(Flags flags = {}, const std::vector<std::string>& environment = {});
+  explicit Surefootd(Flags flags = {}, const std::vector<std::string>& environment = {},
+                     const std::string& program = Built());
+  static std::string Built();
 
   // Empty if it did not start.
   const std::string& address() const { return address_; }

@@ -1,0 +1,94 @@
+#include "server/transport/request_reader.h"
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "planner/base/error.h"
+#include "server/transport/wire.h"
+
+namespace surefoot::server {
+namespace {
+
+// On the wire. A tiny request is not counted, as the limit on open calls bounds those.
+constexpr size_t kTinyRequestBytes = 2 << 10;
+constexpr size_t kSmallRequestBytes = 64 << 10;
+constexpr size_t kMostWaitingBytes = size_t{64} << 20;
+// In memory. Large requests leave part of the budget to small ones.
+constexpr size_t kMostParsedMiB = 128;
+constexpr size_t kBudgetForLargeRequests = size_t{128} << 20;
+constexpr size_t kBudgetForAllRequests = size_t{192} << 20;
+constexpr int kReaderNiceness = 5;
+
+std::string_view ViewOf(const grpc::Slice& slice) {
+  return {reinterpret_cast<const char*>(slice.begin()), slice.size()};
+}
+
+absl::Status TooManyLargeRequests() {
+  return Error(v1::ERROR_REASON_OVERLOADED,
+               "too many large requests are being served; retry later");
+}
+
+}  // namespace
+
+// Each call has one read at a time, so the limit on open calls bounds the queue.
+RequestReader::RequestReader() : thread_(1, SIZE_MAX, kReaderNiceness) {}
+
+bool RequestReader::IsSmall(const grpc::ByteBuffer& bytes) {
+  if (bytes.Length() > kSmallRequestBytes) return false;
+  const grpc::Slice slice = Flatten(bytes);
+  if (!IsCompressed(ViewOf(slice))) return true;
+  const absl::StatusOr<std::string> inflated = Inflate(ViewOf(slice), kSmallRequestBytes);
+  return !inflated.ok() || inflated->size() <= kSmallRequestBytes;
+}
+
+absl::Status RequestReader::Defer(size_t bytes, bool may_refuse, absl::AnyInvocable<void()> task) {
+  if (may_refuse && waiting_bytes_ + bytes > kMostWaitingBytes) return TooManyLargeRequests();
+  waiting_bytes_ += bytes;
+  thread_.TrySubmit([this, bytes, task = std::move(task)]() mutable {
+    waiting_bytes_ -= bytes;
+    task();
+  });
+  return absl::OkStatus();
+}
+
+absl::Status RequestReader::Read(const Request& request) {
+  const grpc::Slice slice = Flatten(request.bytes);
+  request.bytes.Clear();
+  std::string_view bytes = ViewOf(slice);
+  std::string inflated;
+  if (IsCompressed(bytes)) {
+    SUREFOOT_ASSIGN_OR_RETURN(inflated, Inflate(bytes, request.most_bytes));
+    bytes = inflated;
+  }
+  if (bytes.size() > request.most_bytes) {
+    return Error(v1::ERROR_REASON_LIMIT_EXCEEDED,
+                 absl::StrCat("the request is larger than ", request.most_bytes, " bytes"));
+  }
+  if (bytes.size() > kTinyRequestBytes) SUREFOOT_TRY(Charge(bytes, request));
+  if (request.into.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+    return absl::OkStatus();
+  }
+  return Error(v1::ERROR_REASON_INVALID_REQUEST,
+               absl::StrCat("the message is not a valid ", std::string(request.type.full_name()),
+                            "; is all its text UTF-8?"));
+}
+
+absl::Status RequestReader::Charge(std::string_view bytes, const Request& request) {
+  const size_t parsed = ParsedBytes(bytes, request.type);
+  if (parsed > kMostParsedMiB << 20) {
+    return Error(v1::ERROR_REASON_LIMIT_EXCEEDED,
+                 absl::StrCat("the request has so many parts that it would take over ",
+                              kMostParsedMiB, " MiB of memory"));
+  }
+  const size_t budget =
+      bytes.size() > kSmallRequestBytes ? kBudgetForLargeRequests : kBudgetForAllRequests;
+  if (request.may_refuse && held_bytes_ + parsed > budget) return TooManyLargeRequests();
+  held_bytes_ += parsed;
+  request.charged += parsed;
+  return absl::OkStatus();
+}
+
+}  // namespace surefoot::server
