@@ -1,6 +1,7 @@
 # shellcheck shell=bash
-# ./dev bench service [--postgres REPLICAS] [PART…]
-# The parts are ratios (the default), waiting, instances, variables, contention, rpcs and soak.
+# ./dev bench service [--postgres REPLICAS] [--server PROGRAM] [--scene NAME] [PART…]
+# The parts are ratios (the default), waiting, instances, variables, contention, heavy, rpcs and
+# soak. --server measures another build's surefootd, and --scene picks one of heavy's scenes.
 
 build service_bench
 if [[ ${1:-} == --postgres ]]; then

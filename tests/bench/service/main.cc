@@ -12,13 +12,10 @@
 int main(int argc, char** argv) try {
   using namespace surefoot::bench;  // NOLINT(google-build-using-namespace)
   const std::map<std::string, void (*)(const Settings&)> parts = {
-      {"ratios", MeasureRatios},
-      {"waiting", MeasureWaitingRuns},
-      {"instances", MeasureManyInstances},
-      {"variables", MeasureLargeStates},
-      {"contention", MeasureContention},
-      {"rpcs", MeasureOtherRpcs},
-      {"soak", MeasureSoak}};
+      {"ratios", MeasureRatios},           {"waiting", MeasureWaitingRuns},
+      {"instances", MeasureManyInstances}, {"variables", MeasureLargeStates},
+      {"contention", MeasureContention},   {"heavy", MeasureHeavyUse},
+      {"rpcs", MeasureOtherRpcs},          {"soak", MeasureSoak}};
 
   Settings settings;
   std::vector<std::string> chosen;
@@ -30,6 +27,10 @@ int main(int argc, char** argv) try {
       settings.store = argv[++i];
     } else if (argument == "--replicas" && i + 1 < argc) {
       settings.replicas = std::stoi(argv[++i]);
+    } else if (argument == "--server" && i + 1 < argc) {
+      settings.server = argv[++i];
+    } else if (argument == "--scene" && i + 1 < argc) {
+      settings.scene = argv[++i];
     } else if (parts.contains(argument)) {
       chosen.push_back(argument);
     } else {

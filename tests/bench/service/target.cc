@@ -14,7 +14,7 @@
 namespace surefoot::bench {
 
 Target::Target(const Settings& settings, testing::Surefootd::Flags flags)
-    : replicas_(settings.replicas), flags_(std::move(flags)) {
+    : program_(settings.server), replicas_(settings.replicas), flags_(std::move(flags)) {
   flags_["--store"] = settings.store.empty() ? folder_ / "store.db" : settings.store;
   Restart();
   PutRole(kSoldier);
@@ -26,7 +26,8 @@ absl::Duration Target::Restart() {
   channels_.clear();
   const absl::Time start = absl::Now();
   for (int i = 0; i < replicas_; ++i) {
-    const testing::Surefootd& server = servers_.emplace_back(flags_);
+    const testing::Surefootd& server =
+        servers_.emplace_back(flags_, std::vector<std::string>(), program_);
     if (server.address().empty()) Fail(server.Stderr());
     channels_.push_back(Connect(server.address()));
   }
@@ -77,10 +78,7 @@ Cost Target::Measure(const Load& load) {
 
 int64_t Target::Status(const std::string& field) const {
   int64_t sum = 0;
-  for (const testing::Surefootd& server : servers_) {
-    const std::string status = testing::ReadFile(absl::StrCat("/proc/", server.pid(), "/status"));
-    sum += std::stoll(status.substr(status.find(field + ":") + field.size() + 1));
-  }
+  for (const testing::Surefootd& server : servers_) sum += StatusOf(server.pid(), field);
   return sum;
 }
 
@@ -108,6 +106,12 @@ std::string StagesRole(const std::string& name, int variables) {
   absl::StrAppend(&yaml, "state:\n  stage: 0\n");
   for (int i = 1; i < variables; ++i) absl::StrAppend(&yaml, "  other", i, ": ", i, "\n");
   return yaml;
+}
+
+int64_t StatusOf(pid_t process, const std::string& field) {
+  const std::string status = testing::ReadFile(absl::StrCat("/proc/", process, "/status"));
+  const size_t found = status.find(field + ":");
+  return found == std::string::npos ? 0 : std::stoll(status.substr(found + field.size() + 1));
 }
 
 absl::Duration CpuOf(const testing::Process& process) {

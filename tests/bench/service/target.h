@@ -13,6 +13,8 @@ namespace surefoot::bench {
 struct Settings {
   std::string store;  // Empty for a new SQLite file.
   int replicas = 1;
+  std::string server = testing::Surefootd::Built();  // The program to measure.
+  std::string scene;                                 // The only one for `heavy` to play, if set.
 };
 
 // What some load cost. Times are in microseconds.
@@ -43,6 +45,7 @@ class Target {
   Cost Measure(const Load& load);
 
   const std::vector<Channel>& channels() const { return channels_; }
+  const std::deque<testing::Surefootd>& servers() const { return servers_; }
   // Sums over the servers of a field of /proc/PID/status, such as VmRSS (in KiB) or Threads.
   int64_t Status(const std::string& field) const;
   double MemoryMb() const { return static_cast<double>(Status("VmRSS")) * 1024 / 1e6; }
@@ -52,6 +55,7 @@ class Target {
   absl::Duration Cpu() const;
 
   testing::ScratchFolder folder_;
+  std::string program_;
   int replicas_;
   testing::Surefootd::Flags flags_;
   std::deque<testing::Surefootd> servers_;
@@ -61,6 +65,8 @@ class Target {
 // A role whose plan is ten guarded steps, with `variables` variables in all.
 std::string StagesRole(const std::string& name, int variables = 1);
 
+// A field of /proc/PID/status, or 0 if the process has ended.
+int64_t StatusOf(pid_t process, const std::string& field);
 absl::Duration CpuOf(const testing::Process& process);
 Cost CostOf(Samples samples, int64_t count, absl::Duration cpu, absl::Duration time);
 void PrintCost(const std::string& label, const Cost& cost);
@@ -72,6 +78,7 @@ void MeasureWaitingRuns(const Settings& settings);
 void MeasureManyInstances(const Settings& settings);
 void MeasureLargeStates(const Settings& settings);
 void MeasureContention(const Settings& settings);
+void MeasureHeavyUse(const Settings& settings);
 void MeasureSoak(const Settings& settings);
 void MeasureOtherRpcs(const Settings& settings);
 

@@ -1,0 +1,123 @@
+// Many objects, in a role or in its instances.
+
+#include <span>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "tests/bench/service/heavy/scenes.h"
+
+namespace surefoot::bench {
+
+std::string StockRole(const std::string& name, const std::vector<std::string>& objects) {
+  return absl::StrCat("name: ", name, "\ntypes: {thing: [", absl::StrJoin(objects, ", "), R"(]}
+state: {'stock[thing]': 0, done: false}
+actions: [{name: finish, postcondition: done = true}]
+goals:
+  - {name: done, condition: done}
+)");
+}
+
+void PlanWithOwnObjects(Trial& trial) {
+  Client& client = trial.client();
+  client.PutRole(R"(
+name: Mover
+types: {thing: [home, away]}
+state: {'at[thing]': false, 'at[home]': true}
+goals: [{name: there, condition: 'at[away]'}]
+actions:
+  - name: move
+    parameters: {a: thing, b: thing}
+    precondition: at[a]
+    postcondition: at[a] = false, at[b] = true
+)");
+  for (const std::string& name : Numbered("mover", 300)) {
+    client.Create("Mover", name, Numbered(name + "_", 150));
+    Require(client.PlanFor(name).steps_size() == 1, "a plan is wrong");
+  }
+}
+
+void AddToSharedObjects(Trial& trial) {
+  Client& client = trial.client();
+  client.PutRole(StockRole("Shared", Numbered("o", 50'000)));
+  for (const std::string& name : Numbered("sharer", 1'000)) {
+    client.Create("Shared", name, {name});
+    Client::Check(client.TrySet(name, "stock[" + name + "]", 1));
+    Require(client.PlanFor(name).steps_size() == 1, "a plan is wrong");
+  }
+}
+
+void UseAMillionObjects(Trial& trial) {
+  constexpr int kPortion = 200'000;
+  Client& client = trial.client();
+  client.PutRole(StockRole("Million"));
+  client.Create("Million", "million", Numbered("o", kPortion));
+  for (int count = kPortion; count <= 1'000'000; count += kPortion) {
+    const std::string entry = absl::StrCat("stock[o", count - 1, "]");
+    Client::Check(client.TrySet("million", entry, 1));
+    RequireWithin(absl::Milliseconds(500), TimeOf([&] {
+                    for (int i = 0; i < 10; ++i) {
+                      Client::Check(client.TrySet("million", entry, i));
+                      client.PlanFor("million");
+                    }
+                  }),
+                  absl::StrCat("twenty small calls on ", count, " objects"));
+    v1::UpdateInstanceRequest more;
+    more.set_name("million");
+    for (const std::string& name : Numbered("o", kPortion, count)) {
+      (*more.mutable_objects())["thing"].add_names(name);
+    }
+    const grpc::Status added =
+        Client::Try(client.instances, &v1::InstanceService::Stub::UpdateInstance, more);
+    if (count < 1'000'000) Client::Check(added);
+    Require(count < 1'000'000 || !added.ok(), "it took over a million objects");
+  }
+}
+
+// Entries whose names take ten times the room of their values, until the state is full.
+void FillWithLongNames(Trial& trial) {
+  constexpr int kRowsEach = 12;
+  Client& client = trial.client();
+  const std::vector<std::string> things = Numbered(std::string(250, 'o'), 1'000);
+  client.PutRole("{name: Wordy, types: {thing: []}, state: {'met[thing, thing]': false}}");
+  client.Create("Wordy", "wordy", things);
+  grpc::Status status;
+  for (size_t first = 0; status.ok() && first + kRowsEach < things.size(); first += kRowsEach) {
+    v1::UpdateInstanceRequest update;
+    update.set_name("wordy");
+    for (const std::string& a : std::span(things).subspan(first, kRowsEach)) {
+      for (const std::string& b : things) {
+        (*update.mutable_state())[absl::StrCat("met[", a, ", ", b, "]")].set_bool_value(true);
+      }
+    }
+    status = Client::Try(client.instances, &v1::InstanceService::Stub::UpdateInstance, update);
+  }
+  v1::GetInstanceRequest get;
+  get.set_name("wordy");
+  Client::Call(client.instances, &v1::InstanceService::Stub::GetInstance, get);
+  Require(status.error_code() == grpc::StatusCode::RESOURCE_EXHAUSTED, "the state never filled up");
+}
+
+void AddAnObjectToARole(Trial& trial) {
+  Client& client = trial.client();
+  client.PutRole(StockRole("Growing", Numbered("o", 20'000)));
+  for (const std::string& name : Numbered("grower", 4'000)) client.Create("Growing", name, {name});
+  client.PutRole(StockRole("Growing", Numbered("o", 20'001)));
+  Client::Check(client.TrySet("grower3999", "stock[o20000]", 1));
+}
+
+void AddATooHeavyGoal(Trial& trial) {
+  Client& client = trial.client();
+  client.PutRole(StockRole("Nested"));
+  client.Create("Nested", "nested", Numbered("o", 300));
+  const std::string goal =
+      "  - name: cubic\n"
+      "    condition: all(stock[a] + stock[b] >= stock[c] for a in thing for b in thing for c in "
+      "thing)\n";
+  Require(!client.TryPutRole(StockRole("Nested") + goal).ok(), "the put was not refused");
+  client.PlanFor("nested");
+  v1::DeleteInstanceRequest request;
+  request.set_name("nested");
+  Client::Call(client.instances, &v1::InstanceService::Stub::DeleteInstance, request);
+}
+
+}  // namespace surefoot::bench

@@ -1,0 +1,114 @@
+#include "tests/bench/service/heavy/trial.h"
+
+#include <algorithm>
+#include <csignal>
+#include <exception>
+#include <future>
+#include <thread>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+
+namespace surefoot::bench {
+
+Trial::Trial(const Settings& settings, testing::Surefootd::Flags flags)
+    : target_(settings, std::move(flags)), client_(target_.channels()[0]) {}
+
+Trial::Outcome Trial::Play(void (*scene)(Trial&)) {
+  // Trials may share a store.
+  const std::string name = absl::StrCat("bystander-", absl::ToUnixMicros(absl::Now()));
+  client_.PutRole(StagesRole("Bystander", 2));
+  client_.Create("Bystander", name);
+  client_.Create("Bystander", name + "-running");
+  Client agent(Connect(target_.servers().back().address()));
+  OpenRun run(agent, StartOf(name + "-running"));
+  run.AwaitBody();
+
+  Outcome outcome;
+  std::string failure;
+  {
+    const std::jthread cap([&](const std::stop_token& stop) { EnforceCap(stop, outcome); });
+    const std::jthread bystander(
+        [&](const std::stop_token& stop) { StandBy(stop, name, outcome); });
+    try {
+      scene(*this);
+      run.FinishBody();
+      const v1::RunResult& result = run.AwaitResult();
+      Require(result.success(), "the bystander's run ended: " + result.message());
+    } catch (const std::exception& error) {
+      failure = error.what();
+    }
+  }
+  if (!failure.empty()) outcome.failure = failure;
+  if (outcome.peak_mb > kCapMb) outcome.failure = "it was killed at the cap on memory";
+  return outcome;
+}
+
+void Trial::StandBy(const std::stop_token& stop, const std::string& instance,
+                    Outcome& outcome) try {
+  Client bystander(Connect(target_.servers().front().address()));
+  v1::GetInstanceRequest get;
+  get.set_name(instance);
+  const auto read = [&](const auto& call) {
+    outcome.worst_read = std::max(outcome.worst_read, TimeOf(call));
+  };
+  for (int64_t round = 0; !stop.stop_requested(); ++round) {
+    read([&] { bystander.Serving(); });
+    read([&] { bystander.PlanFor(instance); });
+    read([&] { Client::Call(bystander.instances, &v1::InstanceService::Stub::GetInstance, get); });
+    grpc::Status status;
+    const absl::Duration wait =
+        TimeOf([&] { status = bystander.TrySet(instance, "other1", round); });
+    if (dismissed_) return;
+    Client::Check(status);
+    outcome.worst_write = std::max(outcome.worst_write, wait);
+    absl::SleepFor(absl::Milliseconds(3));
+  }
+} catch (const std::exception& error) {
+  if (!dismissed_) outcome.failure = absl::StrCat("the bystander got: ", error.what());
+}
+
+void Trial::EnforceCap(const std::stop_token& stop, Outcome& outcome) {
+  constexpr absl::Duration kPause = absl::Milliseconds(5);
+  const pid_t server = target_.servers().front().pid();
+  for (bool last = false; !last;) {
+    last = stop.stop_requested();
+    const double peak_mb = static_cast<double>(StatusOf(server, "VmHWM")) * 1024 / 1e6;
+    outcome.peak_mb = std::max(outcome.peak_mb, peak_mb);
+    if (peak_mb > kCapMb) kill(server, SIGKILL);
+    const absl::Duration slept = TimeOf([&] { absl::SleepFor(kPause); });
+    outcome.worst_wake = std::max(outcome.worst_wake, slept - kPause);
+  }
+}
+
+void CallAtOnce(int count, const std::function<grpc::Status(int)>& call) {
+  std::vector<std::future<grpc::Status>> calls;
+  calls.reserve(count);
+  for (int i = 0; i < count; ++i) calls.push_back(std::async(std::launch::async, call, i));
+  int served = 0;
+  for (std::future<grpc::Status>& each : calls) {
+    const grpc::Status status = each.get();
+    if (status.ok()) ++served;
+    Require(status.ok() || absl::StrContains(status.error_details(), "OVERLOADED"),
+            status.error_message());
+  }
+  Require(served > 0, "every call was refused");
+}
+
+void Require(bool condition, const std::string& what) {
+  if (!condition) Fail(what);
+}
+
+void RequireWithin(absl::Duration limit, absl::Duration taken, const std::string& what) {
+  Require(taken <= limit, absl::StrCat(what, " took ", absl::ToInt64Milliseconds(taken), " ms"));
+}
+
+std::vector<std::string> Numbered(const std::string& prefix, int count, int first) {
+  std::vector<std::string> names;
+  names.reserve(count);
+  for (int i = first; i < first + count; ++i) names.push_back(absl::StrCat(prefix, i));
+  return names;
+}
+
+}  // namespace surefoot::bench
