@@ -1,0 +1,102 @@
+"""Today's server on the stores that released ones wrote. record.py says what is in them."""
+
+import json
+
+import grpc
+import pytest
+
+from api import Api, Run
+from stores import FIXTURES, STORES
+
+DUMPS = sorted(FIXTURES.glob("*/*.sql"))
+
+
+@pytest.fixture(params=DUMPS, ids=lambda file: f"{file.parent.name}-{file.stem}")
+def dump(request):
+    return request.param
+
+
+@pytest.fixture
+def store(dump, tmp_path):
+    store = STORES[dump.stem](tmp_path)
+    store.load(dump)
+    return store
+
+
+@pytest.fixture
+def recorded(dump):
+    return json.loads(dump.with_suffix(".json").read_text())
+
+
+@pytest.fixture
+def api(store, tmp_path):
+    with Api(tmp_path, store) as api:
+        api.read_everything()
+        yield api
+
+
+def without_time_of_recovery(answers):
+    """The run that was cut off ends whenever a server next starts."""
+    for run in answers["run list"] + [each["run"] for each in answers["runs"]]:
+        if run["instance"] == "cut":
+            del run["end_time"]
+    return answers
+
+
+def last_key(recorded, instance):
+    (run,) = [each["run"] for each in recorded["runs"] if each["run"]["instance"] == instance]
+    return run["steps"][-1]["idempotency_key"]
+
+
+def test_it_answers_as_the_release_did_and_again_after_a_restart(store, recorded, tmp_path):
+    expected = without_time_of_recovery(recorded)
+    for _ in range(2):
+        with Api(tmp_path, store) as api:
+            answers = without_time_of_recovery(api.read_everything())
+        for part in expected:
+            assert answers[part] == expected[part], part
+
+
+@pytest.mark.parametrize("instance", ["blocked", "cut"])
+def test_a_doubt_blocks_runs_until_it_is_resolved(api, instance):
+    with pytest.raises(grpc.RpcError) as refusal:
+        Run(api, instance).finish()
+    assert dict(refusal.value.trailing_metadata())["surefoot-reason"] == "STEP_IN_DOUBT"
+
+    (doubt,) = api.instance(instance)["doubts"]
+    resolution = {"resolution": "RESOLUTION_EXECUTED", "accept_prediction": True}
+    api.call("ResolveStep", run_id=doubt["run_id"], step=doubt["step"], **resolution)
+    result = Run(api, instance).finish()
+    assert result["all_goals_hold"]
+    assert "steps" not in result
+
+
+@pytest.mark.parametrize("instance", ["idempotent", "resolved"])
+def test_a_doubted_step_passes_on_its_key(api, recorded, instance):
+    run = Run(api, instance)
+    assert run.next_body()["idempotency_key"] == last_key(recorded, instance)
+    run.answer()
+    assert run.finish()["all_goals_hold"]
+
+
+def test_a_repeated_creation_returns_the_instance(api):
+    again = api.call("CreateInstance", name="done", role="Courier", request_id="create-done")
+    assert again["instance"] == api.instance("done")
+
+
+def test_instances_and_roles_can_still_change(api):
+    done = api.instance("done")
+    api.call(
+        "UpdateInstance", name="done", etag=done["etag"], objects={"parcel": {"names": ["p3"]}}
+    )
+    assert [step["arguments"] for step in Run(api, "done").finish()["steps"]] == [["p3"]]
+
+    stored = api.call("GetRole", name="Courier")["stored"]
+    assert api.call("PutRole", role=stored["role"])["stored"] == stored
+    stored["role"]["state"] = [each for each in stored["role"]["state"] if each["name"] != "note"]
+    api.call("PutRole", role=stored["role"], etag=stored["etag"], discard_state=True)
+    del done["state"]["note"]
+    assert api.instance("done")["state"] == done["state"] | {"delivered[p3]": {"bool_value": True}}
+
+    api.call("DeleteInstance", name="done")
+    assert "done" not in [run["instance"] for run in api.call("ListRuns")["runs"]]
