@@ -2,7 +2,7 @@
 
 #include <exception>
 #include <future>
-#include <thread>
+#include <optional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -19,31 +19,30 @@ namespace {
 
 class AssembledServer final : public Server {
  public:
-  AssembledServer(Options options, std::unique_ptr<Database> database)
-      : options_(std::move(options)),
-        database_(std::move(database)),
-        backend_(options_, *database_, loop_, metrics_) {}
+  explicit AssembledServer(Options options) : options_(std::move(options)) {}
 
   ~AssembledServer() override {
-    if (!loop_thread_.joinable()) return;
+    if (!listener_) return;
     health_.StopServing();
     std::promise<void> drained;
-    loop_.Post([&] { backend_.runs.Drain([&] { drained.set_value(); }); });
+    loop_.Post([&] { backend_->runs.Drain([&] { drained.set_value(); }); });
     drained.get_future().wait();
-    loop_.Post([&] { backend_.instances.AnnounceShutdown(); });
+    loop_.Post([&] { backend_->instances.AnnounceShutdown(); });
     listener_.reset();
-    loop_.Stop();
-    loop_thread_.join();
+    loops_.Stop();
   }
 
   absl::Status Serve(Access access) {
-    SUREFOOT_TRY(StartJanitor(backend_, [this](bool leased) { health_.SetLeased(leased); }));
+    SUREFOOT_ASSIGN_OR_RETURN(std::unique_ptr<Database> database,
+                              OpenStore(options_.store, options_.lease));
+    SUREFOOT_ASSIGN_OR_RETURN(store_, Store::Create(std::move(database), loops_, loop_));
+    backend_.emplace(options_, runtime_, loop_, *store_, metrics_);
+    SUREFOOT_TRY(StartJanitor(*backend_, health_));
     if (!options_.metrics_listen.empty()) SUREFOOT_TRY(ServeMetrics());
-    absl::StatusOr<std::unique_ptr<Listener>> listener =
-        Listener::Start(options_, std::move(access), MakeRoutes(backend_, health_), *registry_);
-    SUREFOOT_TRY(listener.status());
-    listener_ = *std::move(listener);
-    loop_thread_ = std::thread([this] { loop_.Run(); });
+    SUREFOOT_ASSIGN_OR_RETURN(
+        listener_,
+        Listener::Start(options_, std::move(access), MakeRoutes(*backend_, health_), *registry_));
+    loops_.Start();
     return absl::OkStatus();
   }
 
@@ -69,25 +68,23 @@ class AssembledServer final : public Server {
   const Options options_;
   const std::shared_ptr<prometheus::Registry> registry_ = std::make_shared<prometheus::Registry>();
   Metrics metrics_{*registry_};
-  const std::unique_ptr<Database> database_;
-  EventLoop loop_;
+  SystemRuntime runtime_;
+  EventLoops loops_{runtime_};
+  EventLoop& loop_ = loops_.Add(EventLoop::Round::kAllPosted);
   Health health_;
-  Backend backend_;
+  std::unique_ptr<Store> store_;
+  std::optional<Backend> backend_;
   std::unique_ptr<prometheus::Exposer> exposer_;
   std::string metrics_address_;
   std::unique_ptr<Listener> listener_;
-  std::thread loop_thread_;
 };
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options) {
-  absl::StatusOr<Access> access = Access::Create(options);
-  SUREFOOT_TRY(access.status());
-  absl::StatusOr<std::unique_ptr<Database>> database = OpenStore(options.store, options.lease);
-  SUREFOOT_TRY(database.status());
-  auto server = std::make_unique<AssembledServer>(options, *std::move(database));
-  SUREFOOT_TRY(server->Serve(*std::move(access)));
+  SUREFOOT_ASSIGN_OR_RETURN(Access access, Access::Create(options));
+  auto server = std::make_unique<AssembledServer>(options);
+  SUREFOOT_TRY(server->Serve(std::move(access)));
   return server;
 }
 

@@ -7,7 +7,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "planner/base/error.h"
-#include "planner/base/times.h"
 #include "planner/runs/drift.h"
 #include "planner/runs/history.h"
 #include "planner/runs/start.h"
@@ -80,8 +79,8 @@ v1::StepResult DispatchedRow(const v1::Doubt& dispatch, int plan, v1::StepStatus
 }
 
 absl::Status CheckNoBlockingDoubt(std::span<const KeptDoubt> doubts) {
-  for (const auto& [doubt, settled] : doubts) {
-    if (settled || doubt.idempotent()) continue;
+  for (const auto& [doubt, resolved] : doubts) {
+    if (resolved || doubt.idempotent()) continue;
     return Error(v1::ERROR_REASON_STEP_IN_DOUBT,
                  absl::StrCat("nobody knows whether `", CallText(doubt), "` ran as step ",
                               doubt.step(), " of run ", doubt.run_id(),
@@ -99,32 +98,14 @@ const v1::Doubt* FindPredecessor(const v1::Doubt& dispatch, std::span<const Kept
   return found == doubts.end() ? nullptr : &found->doubt;
 }
 
-RunRecords EndAbandonedRun(v1::Run run, int plans, const v1::Doubt* dispatch, v1::Failure failure,
-                           const std::string& message, absl::Time now) {
-  RunRecords records;
-  const int last_plan = std::max(0, plans - 1);
-  if (dispatch != nullptr) {
-    records.steps.push_back(DispatchedRow(*dispatch, last_plan, v1::STEP_STATUS_IN_DOUBT));
-    records.steps.back().set_message(message);
-    records.keep_doubt = {.doubt = *dispatch};
-  }
-  WriteTime(now, *run.mutable_end_time());
-  run.mutable_result()->set_failure(failure);
-  run.mutable_result()->set_message(message);
-  run.mutable_result()->set_replans(last_plan);
-  records.header = std::move(run);
-  return records;
-}
-
 absl::StatusOr<Resolved> ResolveDoubt(const v1::ResolveStepRequest& request, v1::StepResult row,
                                       std::span<const KeptDoubt> doubts, const State& state) {
-  const absl::StatusOr<v1::StepStatus> status = StatusFor(request.resolution());
-  SUREFOOT_TRY(status.status());
+  SUREFOOT_ASSIGN_OR_RETURN(const v1::StepStatus status, StatusFor(request.resolution()));
   if (request.accept_prediction() && request.keep_unreported()) {
     return Error(v1::ERROR_REASON_INVALID_REQUEST,
                  "choose one of accept_prediction and keep_unreported");
   }
-  if (row.status() == *status) return Resolved{.row = std::move(row)};
+  if (row.status() == status) return Resolved{.row = std::move(row)};
   if (row.status() != v1::STEP_STATUS_IN_DOUBT) {
     return Contradiction(row, absl::StrCat("is already recorded as ", StatusText(row.status())));
   }
@@ -136,26 +117,25 @@ absl::StatusOr<Resolved> ResolveDoubt(const v1::ResolveStepRequest& request, v1:
   }
 
   SUREFOOT_TRY(CheckOutput(request.output()));
-  absl::StatusOr<Changes> report = ReadAgentReport(request.state(), state.world());
-  SUREFOOT_TRY(report.status());
+  SUREFOOT_ASSIGN_OR_RETURN(Changes report, ReadAgentReport(request.state(), state.world()));
   RunRecords records;
-  if (*status == v1::STEP_STATUS_EXECUTED) {
+  if (status == v1::STEP_STATUS_EXECUTED) {
     const Changes predicted = PredictionOf(kept->doubt, state.world());
     if (!request.keep_unreported()) {
-      SUREFOOT_TRY(Complete(*report, predicted, request.accept_prediction(), state.world()));
+      SUREFOOT_TRY(Complete(report, predicted, request.accept_prediction(), state.world()));
     }
     row.clear_drift();
-    WriteDrift(predicted, *report, state, row);
-    records.forget_doubt = kept->doubt;
+    WriteDrift(predicted, report, state, row);
+    records.forget_doubts.push_back(kept->doubt);
   } else {
-    records.keep_doubt = {.doubt = kept->doubt, .settled = true};
+    records.keep_doubts.push_back({.doubt = kept->doubt, .resolved = true});
   }
-  row.set_status(*status);
+  row.set_status(status);
   row.set_resolved(true);
   row.set_message(Clipped(request.message(), kMaxMessageBytes));
   row.set_output(request.output());
   records.steps.push_back(row);
-  return Resolved{std::move(row), *std::move(report), std::move(records)};
+  return Resolved{std::move(row), std::move(report), std::move(records)};
 }
 
 }  // namespace surefoot

@@ -2,11 +2,12 @@
 
 #pragma once
 
+#include <optional>
 #include <span>
-#include <string>
 
 #include "absl/status/statusor.h"
-#include "planner/runs/effects.h"
+#include "planner/runs/records.h"
+#include "planner/semantics/state.h"
 #include "surefoot/v1/run_service.pb.h"
 
 namespace surefoot {
@@ -19,11 +20,6 @@ absl::Status CheckNoBlockingDoubt(std::span<const KeptDoubt> doubts);
 
 // The doubt, if any, whose idempotency key a dispatch of the same action and arguments takes over.
 const v1::Doubt* FindPredecessor(const v1::Doubt& dispatch, std::span<const KeptDoubt> doubts);
-
-// Ends a stored run whose machine is out of reach, as after a crash. `run` is its header,
-// `plans` how many it made, and `dispatch` the body that was out, or null.
-RunRecords EndAbandonedRun(v1::Run run, int plans, const v1::Doubt* dispatch, v1::Failure failure,
-                           const std::string& message, absl::Time now);
 
 struct Resolved {
   v1::StepResult row;

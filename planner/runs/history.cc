@@ -16,23 +16,21 @@ v1::StepResult Brief(const v1::StepResult& row) {
 
 void ResultRows::Add(const v1::StepResult& row) {
   constexpr size_t kDetailBytes = 1 << 20;
+  constexpr size_t kPageRows = 64;
   if (mode_ == v1::RUN_MODE_THINK && row.status() != v1::STEP_STATUS_EXECUTED) return;
-  v1::StepResult& kept = *rows_.Add();
-  size_t bytes = row.ByteSizeLong();
-  if (bytes_ + bytes <= kDetailBytes) {
-    kept = row;
-  } else {
-    kept = Brief(row);
-    bytes = kept.ByteSizeLong();
+  const size_t bytes = row.ByteSizeLong();
+  const bool whole = bytes_ + bytes <= kDetailBytes;
+  auto kept = std::make_shared<const v1::StepResult>(whole ? row : Brief(row));
+  bytes_ += whole ? bytes : kept->ByteSizeLong();
+  if (pages_.empty() || (*pages_.back()).size() == kPageRows) pages_.emplace_back();
+  pages_.back().Write().push_back(std::move(kept));
+}
+
+void ResultRows::WriteTo(v1::RunResult& result) const {
+  for (const CopyOnWrite<Page>& page : pages_) {
+    for (const auto& row : *page) *result.add_steps() = *row;
   }
-  bytes_ += bytes;
 }
-
-void ResultRows::Truncate(int size) {
-  for (; rows_.size() > size; rows_.RemoveLast()) bytes_ -= rows_.rbegin()->ByteSizeLong();
-}
-
-void ResultRows::WriteTo(v1::RunResult& result) const { *result.mutable_steps() = rows_; }
 
 std::vector<v1::ServiceMessage> Replay(const v1::Run& run) {
   std::vector<v1::ServiceMessage> messages;

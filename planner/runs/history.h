@@ -3,11 +3,14 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "planner/base/copy_on_write.h"
 #include "surefoot/v1/stream.pb.h"
 
 namespace surefoot {
@@ -15,26 +18,24 @@ namespace surefoot {
 // Longer error messages from bodies are cut.
 inline constexpr size_t kMaxMessageBytes = 4 << 10;
 
-inline constexpr char kCancelledMessage[] = "the run was cancelled";
-
 // The row without its output, drift, message and times.
 v1::StepResult Brief(const v1::StepResult& row);
 
 // The rows of a RunResult. The result must fit one message however long the run was, so past
-// the first MiB rows are brief.
+// the first MiB rows are brief. Copies share their rows.
 class ResultRows {
  public:
   explicit ResultRows(v1::RunMode mode) : mode_(mode) {}
 
   // Takes the row if a result of this mode lists it.
   void Add(const v1::StepResult& row);
-  int size() const { return rows_.size(); }
-  void Truncate(int size);
   void WriteTo(v1::RunResult& result) const;
 
  private:
+  using Page = std::vector<std::shared_ptr<const v1::StepResult>>;
+
   v1::RunMode mode_;
-  google::protobuf::RepeatedPtrField<v1::StepResult> rows_;
+  absl::InlinedVector<CopyOnWrite<Page>, 1> pages_;
   size_t bytes_ = 0;
 };
 

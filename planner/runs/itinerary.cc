@@ -34,9 +34,7 @@ void WriteSimulatedVerdict(const Goal& goal, bool throughout, bool at_end, v1::G
 // set out for.
 absl::StatusOr<Itinerary> Simulate(const std::vector<Call>& steps, const std::vector<Goal>& goals,
                                    State state, const SearchLimits& limits) {
-  Itinerary itinerary{.world = state.shared_world(),
-                      .steps = steps,
-                      .ranked_goals = std::vector<int>(goals.size())};
+  Itinerary itinerary{.steps = steps, .ranked_goals = std::vector<int>(goals.size())};
   std::vector<bool> throughout(goals.size());
   for (size_t i = 0; i < goals.size(); ++i) throughout[i] = Holds(goals[i], state);
   std::iota(itinerary.ranked_goals.begin(), itinerary.ranked_goals.end(), 0);
@@ -73,11 +71,10 @@ absl::StatusOr<PlanOrder> ReadPlanOrder(const v1::PlanOptions& options, const Wo
   if (options.ByteSizeLong() > kMaxOptionsBytes) {
     return Error(v1::ERROR_REASON_LIMIT_EXCEEDED, "a request's goals may have 1 MiB");
   }
-  absl::StatusOr<PlanQuery> query = ReadPlanOptions(options, world);
-  SUREFOOT_TRY(WithReason(
-      options.goals().empty() ? v1::ERROR_REASON_INVALID_REQUEST : v1::ERROR_REASON_INVALID_ROLE,
-      query.status()));
-  PlanOrder order{.query = *std::move(query)};
+  const v1::ErrorReason reason =
+      options.goals().empty() ? v1::ERROR_REASON_INVALID_REQUEST : v1::ERROR_REASON_INVALID_ROLE;
+  PlanOrder order;
+  SUREFOOT_ASSIGN_OR_RETURN(order.query, WithReason(reason, ReadPlanOptions(options, world)));
   if (!order.query.goals) order.query.goals = std::move(goals);
   if (options.has_time_limit()) {
     order.time_limit = ReadDuration(options.time_limit());
@@ -94,14 +91,15 @@ absl::StatusOr<Itinerary> MakeItinerary(const Planner& planner, const State& sta
     return Simulate(*order.steps, GoalsOf(order.query, state.world()), state, limits);
   }
 
-  absl::StatusOr<ExplainedPlan> explained = PlanAndExplain(planner, state, order.query, limits);
-  SUREFOOT_TRY(WithReason(v1::ERROR_REASON_INTERNAL, explained.status()));
-  Itinerary itinerary{.world = state.shared_world(), .plan = std::move(explained->message)};
-  for (PlannedStep& step : explained->plan.steps) {
+  SUREFOOT_ASSIGN_OR_RETURN(
+      ExplainedPlan explained,
+      WithReason(v1::ERROR_REASON_INTERNAL, PlanAndExplain(planner, state, order.query, limits)));
+  Itinerary itinerary{.plan = std::move(explained.message)};
+  for (PlannedStep& step : explained.plan.steps) {
     itinerary.steps.push_back(std::move(step.call));
     if (step.upkeep_for >= 0) itinerary.upkeep_goals.push_back(step.upkeep_for);
   }
-  for (const GoalVerdict& verdict : explained->plan.goals) {
+  for (const GoalVerdict& verdict : explained.plan.goals) {
     itinerary.ranked_goals.push_back(verdict.goal);
   }
   return itinerary;

@@ -21,7 +21,6 @@ struct PlanOrder {
 };
 
 struct Itinerary {
-  std::shared_ptr<const World> world;  // In which the steps are numbered.
   std::vector<Call> steps;
   std::vector<int> ranked_goals;  // For each of `plan.goals`, its position among the run's goals.
   std::vector<int> upkeep_goals;  // The goals that upkeep steps serve.

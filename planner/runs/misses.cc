@@ -18,21 +18,12 @@ void Misses::Suspect(const Call& call, Changes unmoved) {
   if (!unmoved.empty()) suspects_.push_back({call, std::move(unmoved)});
 }
 
-void Misses::Settle(const State& state) {
+void Misses::JudgeSuspects(const State& state) {
   const auto still_there = [&](const Change& old) { return state.Get(old.slot) == old.value; };
   for (const Suspicion& suspect : std::exchange(suspects_, {})) {
     if (std::ranges::any_of(suspect.unmoved, still_there)) {
       Count(suspect.call, state.world().role());
     }
-  }
-}
-
-void Misses::Renumber(const Renumbering& renumbering) {
-  renumbering.Apply(missed_);
-  renumbering.Apply(given_up_);
-  for (Suspicion& suspect : suspects_) {
-    renumbering.Apply(suspect.call);
-    renumbering.Apply(suspect.unmoved);
   }
 }
 

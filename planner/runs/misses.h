@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "planner/runs/renumbering.h"
 #include "planner/semantics/state.h"
 
 namespace surefoot {
@@ -14,12 +13,10 @@ class Misses {
   void Count(const Call& call, const Role& role);
 
   // Notes a body that succeeded while the variables in `unmoved` kept their values. Its effect
-  // may only show in the next measurement, so the verdict waits for Settle.
+  // may only show in the next measurement, so the verdict waits for that.
   void Suspect(const Call& call, Changes unmoved);
   // Counts the suspects that `state` does not clear.
-  void Settle(const State& state);
-
-  void Renumber(const Renumbering& renumbering);
+  void JudgeSuspects(const State& state);
 
   const std::vector<Call>& given_up() const { return given_up_; }
 

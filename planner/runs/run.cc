@@ -5,8 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "planner/base/error.h"
-#include "planner/base/times.h"
-#include "planner/runs/renumbering.h"
+#include "planner/runs/transition_builder.h"
 
 namespace surefoot {
 namespace {
@@ -16,234 +15,206 @@ absl::Status AgentGone() {
                "the agent's side of the stream ended before the run did");
 }
 
-// The same itinerary, numbered for `world`.
-std::shared_ptr<const Itinerary> MovedTo(std::shared_ptr<const Itinerary> itinerary,
-                                         const std::shared_ptr<const World>& world) {
-  if (itinerary->world == world) return itinerary;
-  auto moved = std::make_shared<Itinerary>(*itinerary);
-  Renumbering(*itinerary->world, *world).Apply(moved->steps);
-  moved->world = world;
-  return moved;
-}
-
 absl::Status Unexpected(absl::string_view message) {
   return Error(v1::ERROR_REASON_UNEXPECTED_MESSAGE, message);
 }
 
-absl::Status CheckActionResult(const v1::ActionResult& result, const v1::Doubt& dispatch) {
-  if (result.step() != dispatch.step()) {
+// The step that is out under this timer, or null.
+const Dispatch* TimedBy(TimerId id, const Run& run) {
+  for (const auto& [step, dispatch] : run.steps_out) {
+    if (dispatch->timer == id) return dispatch.get();
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Run::Run(RunSpec what)
+    : spec(std::make_shared<const RunSpec>(std::move(what))), rows(spec->header.mode()) {}
+
+Run Run::Recover(v1::Run header, int plans, const v1::Doubt* dispatch) {
+  Run run(RunSpec{.header = std::move(header), .omit_final_state = true, .recovered = true});
+  run.recorded = true;
+  run.plans = plans;
+  if (dispatch != nullptr) {
+    run.phase = Phase::kActing;
+    run.steps_taken = dispatch->step();
+    run.steps_out[dispatch->step()] = std::make_shared<Dispatch>(Dispatch{.record = *dispatch});
+  }
+  return run;
+}
+
+bool Run::Awaits(TimerId id) const {
+  const bool waits_for_agent = phase == Phase::kMeasuring || phase == Phase::kBetweenSteps;
+  return (waits_for_agent && id == agent_timer) || TimedBy(id, *this) != nullptr;
+}
+
+Transition Advance(Run run, const InstanceFacts& instance, const Event& event) {
+  Transition transition{.run = std::move(run)};
+  if (transition.run.phase == Run::Phase::kEnded) return transition;
+  transition.run.unsent.insert(instance.changed.begin(), instance.changed.end());
+  if (event.agent_gone) transition.run.stop = AgentGone();
+  TransitionBuilder builder(transition, instance, event.time);
+  std::visit([&](const auto& kind) { builder.On(kind); }, event.kind);
+  return transition;
+}
+
+void TransitionBuilder::On(const Event::Begin& /*event*/) {
+  run_.pursuits.resize(goals().size());
+  if (spec_.record_idle_run) Record();
+  if (!spec_.agent_has_state) {
+    state().ForEach([&](Slot slot, const Value&) { run_.unsent.insert(slot); });
+  }
+  ApplyReport(spec_.first_report);
+  v1::Started& started = *Send().mutable_started();
+  started.set_run_id(spec_.header.id());
+  started.set_role_version(spec_.header.role_version());
+  out_.plan = spec_.order;
+}
+
+void TransitionBuilder::On(const Event::Planned& event) {
+  if (run_.phase != Run::Phase::kPlanning) return;
+  const Itinerary& itinerary = *event.itinerary;
+  for (const int goal : itinerary.upkeep_goals) {
+    run_.pursuits[goal] = std::max(run_.pursuits[goal], Run::Pursuit::kUpkeep);
+  }
+  for (int rank = 0; rank < itinerary.plan.goals_size(); ++rank) {
+    if (itinerary.plan.goals(rank).verdict() == v1::VERDICT_PLANNED) {
+      run_.pursuits[itinerary.ranked_goals[rank]] = Run::Pursuit::kPlanned;
+    }
+  }
+  *Send().mutable_plan() = itinerary.plan;
+  run_.itinerary = event.itinerary;
+  run_.next = 0;
+  ++run_.plans;
+  if (run_.recorded) RecordPlan();
+  if (steps_remain()) return GoToNextStep();
+  JudgeEmptyPlan();
+}
+
+void TransitionBuilder::On(const Event::Proceed& /*event*/) {
+  if (run_.phase == Run::Phase::kBetweenSteps) GoToNextStep();
+}
+
+void TransitionBuilder::On(const Event::AgentSent& event) {
+  const v1::AgentMessage& message = event.message;
+  absl::Status accepted;
+  if (message.has_measurement()) {
+    accepted = Accept(message.measurement());
+  } else if (message.has_action_result()) {
+    accepted = Accept(message.action_result());
+  } else if (message.has_start()) {
+    accepted = Unexpected("the agent sent a second Start; a stream is one run");
+  } else {
+    accepted = Unexpected("the agent sent an empty message");
+  }
+  if (!accepted.ok()) Interrupt(accepted);
+}
+
+void TransitionBuilder::On(const Event::AgentDone& /*event*/) {
+  run_.stop = AgentGone();
+  if (awaits_answer()) Interrupt(run_.stop);
+}
+
+void TransitionBuilder::On(const Event::TimedOut& event) {
+  if (!run_.Awaits(event.timer)) return;
+  if (const Dispatch* late = TimedBy(event.timer, run_)) {
+    Fail(v1::FAILURE_TIMED_OUT,
+         absl::StrCat("`", CallText(late->record), "` did not finish within ",
+                      absl::FormatDuration(ActionOf(late->call).timeout)));
+  } else if (run_.phase == Run::Phase::kMeasuring) {
+    Fail(v1::FAILURE_TIMED_OUT, absl::StrCat("the agent did not answer Measure within ",
+                                             absl::FormatDuration(spec_.measure_timeout)));
+  } else {
+    Fail(v1::FAILURE_TIMED_OUT, "the agent stopped reading the stream");
+  }
+}
+
+void TransitionBuilder::On(const Event::Cancel& /*event*/) {
+  Fail(v1::FAILURE_CANCELLED, "the run was cancelled");
+}
+
+void TransitionBuilder::On(const Event::Interrupt& event) { Interrupt(event.cause); }
+
+void TransitionBuilder::On(const Event::WindDown& event) {
+  run_.stop = event.cause;
+  if (!awaits_answer()) Interrupt(event.cause);
+}
+
+// Like the next one, it changes nothing unless the message is a valid answer to what was asked.
+absl::Status TransitionBuilder::Accept(const v1::Measurement& measurement) {
+  if (run_.phase != Run::Phase::kMeasuring) {
+    return Unexpected("the agent sent a Measurement, but no Measure was waiting for one");
+  }
+  SUREFOOT_ASSIGN_OR_RETURN(const Changes report, ReadAgentReport(measurement.state(), world()));
+  ApplyReport(report);
+  Measured();
+  return absl::OkStatus();
+}
+
+absl::Status TransitionBuilder::Accept(const v1::ActionResult& result) {
+  if (run_.steps_out.empty()) {
+    return Unexpected("the agent sent an ActionResult, but no RunAction was waiting for one");
+  }
+  if (!run_.steps_out.contains(result.step())) {
     return Unexpected(absl::StrCat("the ActionResult is for step ", result.step(), ", but step ",
-                                   dispatch.step(), " is out; repeat RunAction.step in it"));
+                                   run_.steps_out.begin()->first,
+                                   " is out; repeat RunAction.step in it"));
   }
   if (result.outcome() == v1::OUTCOME_UNSPECIFIED || !v1::Outcome_IsValid(result.outcome())) {
     return Error(v1::ERROR_REASON_INVALID_REQUEST,
                  "ActionResult.outcome must be SUCCEEDED, FAILED or UNKNOWN");
   }
-  return CheckOutput(result.output());
+  SUREFOOT_TRY(CheckOutput(result.output()));
+  SUREFOOT_ASSIGN_OR_RETURN(const Changes report, ReadAgentReport(result.state(), world()));
+  BodyEnded(result, report);
+  return absl::OkStatus();
 }
 
-}  // namespace
-
-Run::Run(RunSpec spec, State state)
-    : spec_(std::move(spec)), state_(std::move(state)), rows_(spec_.header.mode()) {
-  progress_.pursuits.resize(goals().size());
-}
-
-template <typename Handler>
-Effects Run::Handle(const Moment& moment, Handler handler) {
-  previous_ = progress_;
-  previous_rows_ = rows_.size();
-  overwritten_.clear();
-  moment_ = moment;
-  if (moment.agent_gone) progress_.stop = AgentGone();
-  if (progress_.phase != Phase::kEnded) handler();
-  return std::exchange(effects_, {});
-}
-
-void Run::Undo() {
-  progress_ = previous_;
-  rows_.Truncate(previous_rows_);
-  state_.Apply(overwritten_);
-}
-
-Effects Run::Begin(const Moment& moment) {
-  return Handle(moment, [&] {
-    WriteTime(moment.now, *spec_.header.mutable_start_time());
-    if (spec_.record_idle_run) Record();
-    if (!spec_.agent_has_state) {
-      state_.ForEach([&](Slot slot, const Value&) { progress_.unsent.insert(slot); });
-    }
-    ApplyReport(spec_.first_report);
-    v1::Started& started = *Send().mutable_started();
-    started.set_run_id(spec_.header.id());
-    started.set_role_version(spec_.header.role_version());
-    effects_.plan = spec_.order;
-  });
-}
-
-Effects Run::OnItinerary(std::shared_ptr<const Itinerary> itinerary, const Moment& moment) {
-  return Handle(moment, [&] {
-    if (progress_.phase == Phase::kPlanning) {
-      Follow(MovedTo(std::move(itinerary), state_.shared_world()));
-    }
-  });
-}
-
-Effects Run::Proceed(const Moment& moment) {
-  return Handle(moment, [&] {
-    if (progress_.phase == Phase::kBetweenSteps) Advance();
-  });
-}
-
-Effects Run::OnAgentMessage(const v1::AgentMessage& message, const Moment& moment) {
-  return Handle(moment, [&] {
-    if (const absl::Status accepted = Accept(message); !accepted.ok()) Abort(accepted);
-  });
-}
-
-Effects Run::OnAgentDone(const Moment& moment) {
-  return Handle(moment, [&] {
-    progress_.stop = AgentGone();
-    if (awaits_answer()) Abort(progress_.stop);
-  });
-}
-
-Effects Run::OnTimeout(const Moment& moment) {
-  return Handle(moment, [&] {
-    if (progress_.phase == Phase::kMeasuring) {
-      Abandon(v1::FAILURE_TIMED_OUT, absl::StrCat("the agent did not answer Measure within ",
-                                                  absl::FormatDuration(spec_.measure_timeout)));
-    } else if (progress_.phase == Phase::kBetweenSteps) {
-      Abandon(v1::FAILURE_TIMED_OUT, "the agent stopped reading the stream");
-    } else if (progress_.phase == Phase::kActing) {
-      const absl::Duration timeout = world().role().actions[step_at_hand().action].timeout;
-      Abandon(v1::FAILURE_TIMED_OUT,
-              absl::StrCat("`", world().CallName(step_at_hand()), "` did not finish within ",
-                           absl::FormatDuration(timeout)));
-    }
-  });
-}
-
-Effects Run::Cancel(const Moment& moment) {
-  return Handle(moment, [&] { Abandon(v1::FAILURE_CANCELLED, kCancelledMessage); });
-}
-
-Effects Run::Interrupt(const absl::Status& cause, const Moment& moment) {
-  return Handle(moment, [&] { Abort(cause); });
-}
-
-Effects Run::WindDown(const absl::Status& cause, const Moment& moment) {
-  return Handle(moment, [&] {
-    progress_.stop = cause;
-    if (!awaits_answer()) Abort(cause);
-  });
-}
-
-void Run::OnOutsideChange(Change change) {
-  progress_.unsent.insert(change.slot);
-  state_.Set(change.slot, std::move(change.value));
-}
-
-void Run::OnMoreObjects(std::shared_ptr<const World> world) {
-  const State old = std::exchange(state_, State(std::move(world)));
-  const Renumbering renumber(old.world(), state_.world());
-  old.ForEach([&](Slot slot, const Value& value) { state_.Set(renumber(slot), value); });
-  for (const Slot slot : std::exchange(progress_.unsent, {})) {
-    progress_.unsent.insert(renumber(slot));
-  }
-  progress_.misses.Renumber(renumber);
-  if (progress_.itinerary) {
-    progress_.itinerary = MovedTo(progress_.itinerary, state_.shared_world());
-  }
-  if (progress_.dispatch) {
-    auto dispatch = std::make_shared<Dispatch>(*progress_.dispatch);
-    renumber.Apply(dispatch->predicted);
-    renumber.Apply(dispatch->before);
-    progress_.dispatch = std::move(dispatch);
-  }
-}
-
-void Run::Follow(std::shared_ptr<const Itinerary> itinerary) {
-  for (const int goal : itinerary->upkeep_goals) {
-    progress_.pursuits[goal] = std::max(progress_.pursuits[goal], Pursuit::kUpkeep);
-  }
-  for (int rank = 0; rank < itinerary->plan.goals_size(); ++rank) {
-    if (itinerary->plan.goals(rank).verdict() == v1::VERDICT_PLANNED) {
-      progress_.pursuits[itinerary->ranked_goals[rank]] = Pursuit::kPlanned;
-    }
-  }
-  *Send().mutable_plan() = itinerary->plan;
-  progress_.itinerary = std::move(itinerary);
-  progress_.next = 0;
-  ++progress_.plans;
-  if (progress_.recorded) RecordPlan();
-  if (steps_remain()) return Advance();
-  JudgeEmptyPlan();
-}
-
-// Changes nothing unless the message is the valid answer to what was asked.
-absl::Status Run::Accept(const v1::AgentMessage& message) {
-  if (message.has_measurement()) {
-    if (progress_.phase != Phase::kMeasuring) {
-      return Unexpected("the agent sent a Measurement, but no Measure was waiting for one");
-    }
-    const absl::StatusOr<Changes> report = ReadAgentReport(message.measurement().state(), world());
-    SUREFOOT_TRY(report.status());
-    ApplyReport(*report);
-    Measured();
-    return absl::OkStatus();
-  }
-  if (message.has_action_result()) {
-    if (progress_.phase != Phase::kActing) {
-      return Unexpected("the agent sent an ActionResult, but no RunAction was waiting for one");
-    }
-    const v1::ActionResult& result = message.action_result();
-    SUREFOOT_TRY(CheckActionResult(result, progress_.dispatch->record));
-    const absl::StatusOr<Changes> report = ReadAgentReport(result.state(), world());
-    SUREFOOT_TRY(report.status());
-    BodyEnded(result, *report);
-    return absl::OkStatus();
-  }
-  return Unexpected(message.has_start() ? "the agent sent a second Start; a stream is one run"
-                                        : "the agent sent an empty message");
-}
-
-void Run::ApplyReport(const Changes& report) {
+void TransitionBuilder::ApplyReport(const Changes& report) {
   for (const Change& change : report) {
-    progress_.unsent.erase(change.slot);
-    if (state_.Get(change.slot) == change.value) continue;
-    overwritten_.push_back({change.slot, state_.Get(change.slot)});
-    state_.Set(change.slot, change.value);
-    effects_.state.push_back(change);
+    run_.unsent.erase(change.slot);
+    if (state().Get(change.slot) == change.value) continue;
+    if (!out_.state) out_.state = instance_.state;
+    out_.state->Set(change.slot, change.value);
+    out_.changes.push_back(change);
     Record();
   }
 }
 
 // Adds a message, which brings the agent up to date.
-v1::ServiceMessage& Run::Send() {
-  effects_.messages.reserve(2);  // Most events have two, and moving one is not cheap.
-  v1::ServiceMessage& message = effects_.messages.emplace_back();
-  if (progress_.unsent.empty()) return message;
-  for (const Slot slot : std::exchange(progress_.unsent, {})) {
-    (*message.mutable_changes())[world().SlotName(slot)] = ToMessage(state_.Get(slot));
+v1::ServiceMessage& TransitionBuilder::Send() {
+  out_.messages.reserve(2);  // Most events have two, and moving one is not cheap.
+  v1::ServiceMessage& message = out_.messages.emplace_back();
+  if (run_.unsent.empty()) return message;
+  for (const Slot slot : std::exchange(run_.unsent, {})) {
+    (*message.mutable_changes())[world().SlotName(slot)] = ToMessage(state().Get(slot));
   }
   return message;
 }
 
-// Makes this an event that is stored. The first such brings what was put off until now.
-RunRecords& Run::Record() {
-  if (!effects_.records) effects_.records.emplace();
-  if (!std::exchange(progress_.recorded, true)) {
-    effects_.records->header = spec_.header;
-    if (progress_.itinerary) RecordPlan();
-  }
-  return *effects_.records;
+TimerId TransitionBuilder::SetTimer(absl::Duration delay) {
+  const TimerId id{++run_.timers_set};
+  out_.timers.push_back({id, delay});
+  return id;
 }
 
-void Run::RecordPlan() {
+// Returns the records for this event. A run's header and plan are written with its first records,
+// so a run that changes nothing is never stored.
+RunRecords& TransitionBuilder::Record() {
+  if (!out_.records) out_.records.emplace();
+  if (!run_.recorded) {
+    run_.recorded = true;
+    out_.records->header = spec_.header;
+    if (run_.itinerary) RecordPlan();
+  }
+  return *out_.records;
+}
+
+void TransitionBuilder::RecordPlan() {
   RunRecords& records = Record();
-  records.plan = {progress_.itinerary, &progress_.itinerary->plan};
-  records.plan_index = progress_.plans - 1;
+  records.plan = {run_.itinerary, &run_.itinerary->plan};
+  records.plan_index = plan_index();
 }
 
 }  // namespace surefoot

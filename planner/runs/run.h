@@ -1,5 +1,6 @@
-// The run machine. An event goes in; records to store, messages to send and requests for a plan
-// come out. It has no clock, socket or thread, so any history can be played to it in a test.
+// The run machine: one pure function. A run, its instance and an event go in. Out come their next
+// values, records to store, messages to send and timers to set. It has no clock, socket or thread,
+// so any history can be played to it in a test.
 //
 //                 ┌────────────── replan (Think) ───────────────┐
 //                 ▼                                             │
@@ -7,13 +8,14 @@
 //                                 ▲                       │
 //                                 └────── next step ──────┘
 //
-// Think and ExecuteViaHandle are two policies of this one machine, and TakeStep holds the one
-// guard check. The caller must store an event's records before it sends that event's messages.
-// If an outside change gets stored first, it must Undo the event, pass on the change, and repeat.
+// Think and ExecuteViaHandle are two policies of this one machine, with one guard check. The caller
+// stores a transition's records before it does anything else with it. If another write to the
+// instance gets there first, it drops the transition and calls again with the instance as it is.
 
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -21,139 +23,100 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
-#include "planner/runs/effects.h"
+#include "absl/container/inlined_vector.h"
+#include "planner/runs/event.h"
 #include "planner/runs/history.h"
 #include "planner/runs/misses.h"
+#include "planner/runs/records.h"
 #include "planner/runs/start.h"
 
 namespace surefoot {
 
-// What the machine may need to know of the world around it, as of one event.
-struct Moment {
-  absl::Time now;
-  std::span<const KeptDoubt> doubts;  // The instance's.
-  bool agent_gone =
-      false;  // Its stream is known to be broken, so a dispatch would only be doubted.
+// A step whose body is out.
+struct Dispatch {
+  v1::Doubt record;  // As stored: the doubt that a crash would leave.
+  Call call;
+  Changes predicted;
+  Changes before;  // The old values of the slots that it should change.
+  TimerId timer{};
 };
 
-class Run {
- public:
-  // `state` is the instance's stored state.
-  Run(RunSpec spec, State state);
-
-  // The first event. Every later one is ignored once the run has ended.
-  Effects Begin(const Moment& moment);
-  Effects OnItinerary(std::shared_ptr<const Itinerary> itinerary, const Moment& moment);
-  Effects Proceed(const Moment& moment);
-  // A message that is invalid, or was not asked for, interrupts the run and is not applied.
-  Effects OnAgentMessage(const v1::AgentMessage& message, const Moment& moment);
-  // The agent will send nothing more, which matters only if the run needs an answer.
-  Effects OnAgentDone(const Moment& moment);
-  Effects OnTimeout(const Moment& moment);
-  Effects Cancel(const Moment& moment);
-  // Ends the run now, and its stream with the error `cause`.
-  Effects Interrupt(const absl::Status& cause, const Moment& moment);
-  // Lets a body that is out finish, but interrupts the run rather than start another.
-  Effects WindDown(const absl::Status& cause, const Moment& moment);
-
-  // Someone else changed the stored state. Guards see it, and the agent is told.
-  void OnOutsideChange(Change change);
-  // Someone added objects. `world` is that of the run's own version of the role, with them.
-  void OnMoreObjects(std::shared_ptr<const World> world);
-
-  // Takes back the last event, whose records lost a race to be stored.
-  void Undo();
-
-  const v1::Run& header() const { return spec_.header; }
-  const State& state() const { return state_; }
-  // Whether any event so far had records.
-  bool recorded() const { return progress_.recorded; }
-
- private:
+// A run between two events. It is cheap to copy, and holds none of the instance's state.
+struct Run {
   enum class Phase : uint8_t { kPlanning, kBetweenSteps, kMeasuring, kActing, kEnded };
+  // The most that any of the run's plans did about a goal.
   enum class Pursuit : uint8_t { kNone, kUpkeep, kPlanned };
 
-  // The step whose body is out.
-  struct Dispatch {
-    v1::Doubt record;
-    Changes predicted;
-    Changes before;  // The old values of the slots that it should change.
-  };
+  explicit Run(RunSpec what);
 
-  // Everything that an event may change, apart from the state and the rows. Cheap to copy.
-  struct Progress {
-    Phase phase = Phase::kPlanning;
-    bool recorded = false;
-    absl::Status stop;  // If an error, the reason not to start another body.
-    std::shared_ptr<const Itinerary> itinerary;
-    int plans = 0;
-    size_t next = 0;  // The position in the itinerary of the step at hand.
-    int finished_steps = 0;
-    std::shared_ptr<const Dispatch> dispatch;
-    std::vector<Pursuit> pursuits;  // For each goal, the most that any plan did about it.
-    v1::Failure failure = v1::FAILURE_UNSPECIFIED;  // The latest.
-    std::string failure_message;
-    Misses misses;
-    absl::flat_hash_set<Slot> unsent;  // Outside changes that the agent has yet to hear of.
-  };
+  // As much of a run as the store holds, which is enough for Cancel or Interrupt to end it. For
+  // when the server that drove it is gone. `dispatch` is the body that was out, or null.
+  static Run Recover(v1::Run header, int plans, const v1::Doubt* dispatch);
 
-  template <typename Handler>
-  Effects Handle(const Moment& moment, Handler handler);
+  // Whether the timer still matters. If not, it may be cancelled.
+  bool Awaits(TimerId id) const;
 
-  // Taking in events, and making effects (run.cc).
-  void Follow(std::shared_ptr<const Itinerary> itinerary);
-  absl::Status Accept(const v1::AgentMessage& message);
-  void ApplyReport(const Changes& report);
-  v1::ServiceMessage& Send();
-  RunRecords& Record();
-  void RecordPlan();
+  std::shared_ptr<const RunSpec> spec;
+  Phase phase = Phase::kPlanning;
+  bool recorded = false;  // Some transition so far had records.
+  absl::Status stop;      // If an error, the reason not to start another body.
 
-  // Taking steps (run_steps.cc).
-  void Advance();
-  void AskToMeasure();
-  void Measured();
-  void TakeStep();
-  void DispatchBody(const Call& call, Changes predicted);
-  void BodyEnded(const v1::ActionResult& result, const Changes& report);
-  void Publish(v1::StepResult row);
-  void DoubtBody(v1::StepResult row);
+  std::shared_ptr<const Itinerary> itinerary;
+  int plans = 0;
+  size_t next = 0;  // The position in the itinerary of the next step to take.
+  absl::InlinedVector<Pursuit, 16> pursuits;  // By goal.
 
-  // Judging and ending (run_ending.cc).
-  void JudgeEmptyPlan();
-  void JudgeGoals();
-  void NoteFailure(v1::Failure failure, std::string message);
-  void ReplanOrEnd();
-  void Abandon(v1::Failure failure, const std::string& message, absl::Status close = {});
-  void Abort(const absl::Status& cause);
-  void Succeed();
-  void End(absl::Status close = {});
-  void RecordEnd(const v1::RunResult& result, const absl::Status& close);
-  void WriteThinkResult(v1::RunResult& result) const;
-  std::vector<std::string> OpenPursuits() const;
-  bool AllGoalsHold() const;
+  int steps_taken = 0;                                       // Dispatched or refused.
+  std::map<int, std::shared_ptr<const Dispatch>> steps_out;  // By step number.
+  ResultRows rows;
+  Misses misses;
+  v1::Failure failure = v1::FAILURE_UNSPECIFIED;  // The latest.
+  std::string failure_message;
 
-  bool awaits_answer() const {
-    return progress_.phase == Phase::kMeasuring || progress_.phase == Phase::kActing;
-  }
-  bool thinks() const { return spec_.header.mode() == v1::RUN_MODE_THINK; }
-  const World& world() const { return state_.world(); }
-  const std::vector<Goal>& goals() const { return GoalsOf(spec_.order.query, world()); }
-  const Call& step_at_hand() const { return progress_.itinerary->steps[progress_.next]; }
-  bool steps_remain() const { return progress_.next < progress_.itinerary->steps.size(); }
-
-  RunSpec spec_;
-  State state_;
-  Progress progress_;
-  ResultRows rows_;
-
-  // For Undo.
-  Progress previous_;
-  int previous_rows_ = 0;
-  Changes overwritten_;
-
-  // Only during an event.
-  Moment moment_;
-  Effects effects_;
+  uint32_t timers_set = 0;
+  TimerId agent_timer{};             // While it waits for the agent to measure or to read.
+  absl::flat_hash_set<Slot> unsent;  // Values that the agent has yet to hear of.
 };
+
+// The run's instance, as stored.
+struct InstanceFacts {
+  const State& state;  // Under the version of the role that the run started with.
+  std::span<const KeptDoubt> doubts;
+  std::span<const Slot> changed;  // By others, since the run's last transition.
+};
+
+struct Timer {
+  TimerId id;
+  absl::Duration delay;  // After which, Event::TimedOut.
+};
+
+struct Ending {
+  absl::Status status;  // For the stream. If it is OK, the last message has the result.
+  v1::Failure failure = v1::FAILURE_UNSPECIFIED;
+  std::string message;
+  int steps = 0;
+  int replans = 0;
+};
+
+struct Transition {
+  Run run;
+
+  // To store together with `run.steps_out`, or not at all. There are records whenever the state or
+  // the steps that are out have changed.
+  std::optional<State> state;  // The next one, if it differs,
+  Changes changes;             // and how.
+  std::optional<RunRecords> records;
+
+  std::vector<v1::ServiceMessage> messages;
+  absl::InlinedVector<Timer, 1> timers;
+  std::optional<PlanOrder> plan;  // Answer with Event::Planned.
+  // Send Event::Proceed once the agent has taken the messages. An event checks one guard at most,
+  // so that no run holds up the others.
+  bool proceed = false;
+  std::optional<Ending> ending;
+};
+
+// Once a run has ended, no event changes it.
+Transition Advance(Run run, const InstanceFacts& instance, const Event& event);
 
 }  // namespace surefoot

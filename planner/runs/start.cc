@@ -47,19 +47,17 @@ absl::StatusOr<RunSpec> ReadStart(const v1::Start& start, v1::RunMode mode, cons
                                   std::span<const KeptDoubt> doubts) {
   SUREFOOT_TRY(CheckNoBlockingDoubt(doubts));
   SUREFOOT_TRY(CheckReplans(start.max_replans(), mode));
-  absl::StatusOr<Changes> report = ReadAgentReport(start.state(), world);
-  SUREFOOT_TRY(report.status());
-  absl::StatusOr<PlanOrder> order = ReadPlanOrder(start.options(), world, std::move(goals));
-  SUREFOOT_TRY(order.status());
+  SUREFOOT_ASSIGN_OR_RETURN(Changes report, ReadAgentReport(start.state(), world));
+  SUREFOOT_ASSIGN_OR_RETURN(PlanOrder order,
+                            ReadPlanOrder(start.options(), world, std::move(goals)));
   if (start.has_steps()) {
-    absl::StatusOr<std::vector<Call>> steps = ReadSteps(start.steps(), world);
-    SUREFOOT_TRY(steps.status());
-    order->steps = std::make_shared<const std::vector<Call>>(*std::move(steps));
+    SUREFOOT_ASSIGN_OR_RETURN(std::vector<Call> steps, ReadSteps(start.steps(), world));
+    order.steps = std::make_shared<const std::vector<Call>>(std::move(steps));
   }
 
-  RunSpec spec{.order = *std::move(order),
+  RunSpec spec{.order = std::move(order),
                .max_replans = start.max_replans(),
-               .first_report = *std::move(report),
+               .first_report = std::move(report),
                .omit_final_state = start.omit_final_state(),
                .record_idle_run = !start.request_id().empty()};
   spec.header.set_instance(start.instance());
@@ -70,9 +68,9 @@ absl::StatusOr<RunSpec> ReadStart(const v1::Start& start, v1::RunMode mode, cons
 }
 
 absl::StatusOr<Changes> ReadAgentReport(const StateMap& report, const World& world) {
-  absl::StatusOr<Changes> changes = ReadReport(report, world);
-  SUREFOOT_TRY(WithReason(v1::ERROR_REASON_INVALID_REPORT, changes.status()));
-  for (const Change& change : *changes) {
+  SUREFOOT_ASSIGN_OR_RETURN(Changes changes,
+                            WithReason(v1::ERROR_REASON_INVALID_REPORT, ReadReport(report, world)));
+  for (const Change& change : changes) {
     if (world.VariableOf(change.slot).external) {
       return Error(v1::ERROR_REASON_INVALID_REPORT,
                    absl::StrCat("`", world.SlotName(change.slot),

@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "planner/runs/effects.h"
+#include "planner/runs/itinerary.h"
+#include "planner/runs/records.h"
 #include "planner/semantics/messages.h"
 #include "surefoot/v1/stream.pb.h"
 
@@ -27,7 +28,10 @@ struct RunSpec {
   Changes first_report;
   bool omit_final_state = false;
 
-  // For the caller to fill in, with the header's id and role version.
+  // Of a run that is known only from the store, which does not say what its goals were.
+  bool recovered = false;
+
+  // For the caller to fill in, with the header's id, role version and start time.
   bool agent_has_state = false;  // So the first message need not bring it.
   bool record_idle_run = false;  // Store the run even if it changes nothing.
   absl::Duration measure_timeout = absl::Seconds(30);

@@ -5,62 +5,140 @@
 #include "server/base/wake_batch.h"
 
 namespace surefoot::server {
+namespace {
+
+// The group that the calling thread runs loops for, if any.
+thread_local const EventLoops* own_group = nullptr;
+
+}  // namespace
 
 void EventLoop::Post(Task task) {
+  EventLoops::Runner* sleeper = nullptr;
   {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(group_.mutex_);
+    // One of the group's own threads finds the task when its round ends.
+    if (!running_ && posted_.empty() && own_group != &group_) sleeper = group_.TakeSleeper();
     posted_.push_back(std::move(task));
   }
-  WakeBatch::Wake(wake_);
+  if (sleeper != nullptr) WakeBatch::Wake(sleeper->wake);
 }
 
 EventLoop::Timer EventLoop::After(absl::Duration delay, Task task) {
-  constexpr absl::Duration kCentury = absl::Hours(24 * 365 * 100);  // Keeps the sum in range.
-  const Timer timer(clock_() + absl::ToChronoNanoseconds(std::min(delay, kCentury)),
-                    ++timers_made_);
+  const Timer timer(group_.runtime_.Uptime() + delay, ++timers_made_);
   timers_.emplace(timer, std::move(task));
   return timer;
 }
 
-void EventLoop::Run() {
-  while (true) {
-    RunReady();
-    std::unique_lock lock(mutex_);
-    if (stopped_ && posted_.empty()) return;
-    const auto has_work = [&] { return stopped_ || !posted_.empty(); };
-    if (timers_.empty()) {
-      wake_.wait(lock, has_work);
-    } else {
-      wake_.wait_until(lock, timers_.begin()->first.first, has_work);
+bool EventLoop::RunRound() {
+  // Read first, so that an answer that came in time goes before its time-out, however late we are.
+  const absl::Duration now = group_.runtime_.Uptime();
+  {
+    const std::lock_guard lock(group_.mutex_);
+    if (round_ == Round::kAllPosted) {
+      this_round_.swap(posted_);
+    } else if (!posted_.empty()) {
+      this_round_.push_back(std::move(posted_.front()));
+      posted_.pop_front();
     }
   }
-}
-
-void EventLoop::Stop() {
-  const std::lock_guard lock(mutex_);
-  stopped_ = true;
-  wake_.notify_one();
-}
-
-bool EventLoop::RunReady() {
-  // Read first, so that an answer that came in time goes before its time-out, however late we are.
-  const Instant now = clock_();
-  {
-    const std::lock_guard lock(mutex_);
-    running_.swap(posted_);
-  }
   const WakeBatch batch;
-  bool ran = !running_.empty();
-  for (Task& task : running_) std::exchange(task, nullptr)();
-  running_.clear();
+  bool ran = !this_round_.empty();
+  for (Task& task : this_round_) std::exchange(task, nullptr)();
+  this_round_.clear();
 
-  while (!timers_.empty() && timers_.begin()->first.first <= now) {
+  while (next_timer() <= now) {
     Task task = std::move(timers_.begin()->second);
     timers_.erase(timers_.begin());
     task();
     ran = true;
   }
   return ran;
+}
+
+void EventLoops::Start() {
+  const std::lock_guard lock(mutex_);
+  stopping_ = false;
+  while (runners_.size() < loops_.size()) runners_.emplace_back();
+  for (Runner& runner : runners_) runner.thread = std::thread([&] { RunLoops(runner); });
+}
+
+void EventLoops::Stop() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+    while (Runner* sleeper = TakeSleeper()) sleeper->wake.notify_one();
+  }
+  for (Runner& runner : runners_) {
+    if (runner.thread.joinable()) runner.thread.join();
+  }
+}
+
+void EventLoops::RunLoops(Runner& self) {
+  own_group = this;
+  std::unique_lock lock(mutex_);
+  while (true) {
+    const absl::Duration now = runtime_.Uptime();
+    EventLoop* const loop = FindDue(now);
+    if (loop == nullptr) {
+      if (stopping_) return;  // A thread that is still in a round takes over what that posts.
+      Sleep(self, lock, now);
+      continue;
+    }
+    loop->running_ = true;
+    Runner* const helper = NeedsAnotherRunner(now) ? TakeSleeper() : nullptr;
+    lock.unlock();
+    if (helper != nullptr) helper->wake.notify_one();
+    loop->RunRound();
+    lock.lock();
+    loop->running_ = false;
+  }
+}
+
+// Loops that were added later come first: they block, which leaves the processor to the others.
+EventLoop* EventLoops::FindDue(absl::Duration now) {
+  EventLoop* last = nullptr;
+  for (EventLoop& loop : loops_) {
+    if (loop.running_) continue;
+    if (!loop.posted_.empty() || (!stopping_ && loop.next_timer() <= now)) last = &loop;
+  }
+  return last;
+}
+
+absl::Duration EventLoops::NextTimer() const {
+  absl::Duration next = absl::InfiniteDuration();
+  for (const EventLoop& loop : loops_) {
+    if (!loop.running_) next = std::min(next, loop.next_timer());
+  }
+  return next;
+}
+
+// Whether a loop is due, or has a timer that every sleeper would sleep through.
+bool EventLoops::NeedsAnotherRunner(absl::Duration now) {
+  if (FindDue(now) != nullptr) return true;
+  const absl::Duration next = NextTimer();
+  return std::ranges::all_of(sleepers_, [&](const Runner* one) { return one->alarm > next; });
+}
+
+EventLoops::Runner* EventLoops::TakeSleeper() {
+  if (sleepers_.empty()) return nullptr;
+  Runner* const sleeper = sleepers_.back();
+  sleepers_.pop_back();
+  sleeper->woken = true;
+  return sleeper;
+}
+
+void EventLoops::Sleep(Runner& self, std::unique_lock<std::mutex>& lock, absl::Duration now) {
+  constexpr absl::Duration kLongest = absl::Hours(1);  // Keeps the clock's sum in range.
+  const absl::Duration next = NextTimer();
+  const bool watched =
+      std::ranges::any_of(sleepers_, [&](const Runner* other) { return other->alarm <= next; });
+  self.alarm = watched ? absl::InfiniteDuration() : next;
+  self.woken = false;
+  sleepers_.push_back(&self);
+  const auto woken = [&] { return self.woken; };
+  if (watched) return self.wake.wait(lock, woken);
+  const auto time = absl::ToChronoNanoseconds(std::min(next - now, kLongest));
+  if (!self.wake.wait_for(lock, time, woken)) std::erase(sleepers_, &self);
 }
 
 }  // namespace surefoot::server

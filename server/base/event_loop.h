@@ -1,29 +1,36 @@
 #pragma once
 
-#include <chrono>
 #include <condition_variable>
 #include <cstdint>
-#include <functional>
+#include <deque>
 #include <map>
 #include <mutex>
+#include <thread>
 #include <utility>
 #include <vector>
 
 #include "absl/functional/any_invocable.h"
 #include "absl/time/time.h"
+#include "server/base/runtime.h"
 
 namespace surefoot::server {
 
-// Runs tasks one at a time, in the order posted. Post and Stop are for any thread; the rest is for
-// the thread that runs the loop.
+class EventLoops;
+
+// Runs tasks one at a time, in the order posted, so what only its tasks touch needs no lock.
+// Post is for any thread. Timers are for its own tasks, or for before the threads start.
 class EventLoop {
  public:
   using Task = absl::AnyInvocable<void()>;
-  using Instant = std::chrono::steady_clock::time_point;
-  using Timer = std::pair<Instant, uint64_t>;  // The default value is no timer.
+  using Timer = std::pair<absl::Duration, uint64_t>;  // The default value is no timer.
 
-  explicit EventLoop(std::function<Instant()> clock = std::chrono::steady_clock::now)
-      : clock_(std::move(clock)) {}
+  // How much runs before the loop's thread sees to what the tasks have posted to other loops.
+  enum class Round : uint8_t {
+    kAllPosted,  // For short tasks.
+    kOneTask,    // For tasks that block.
+  };
+
+  EventLoop(EventLoops& group, Round round) : group_(group), round_(round) {}
 
   void Post(Task task);
 
@@ -31,23 +38,72 @@ class EventLoop {
   // Does nothing if the timer has fired.
   void Cancel(const Timer& timer) { timers_.erase(timer); }
 
-  // Until Stop was called and no task is left.
-  void Run();
-  void Stop();
-
-  // Runs the tasks posted so far and the timers that are due. Returns whether there were any.
-  bool RunReady();
+  // Runs one round: posted tasks, then the timers that are due. Returns whether there were any.
+  // A test calls this in place of starting threads.
+  bool RunRound();
 
  private:
-  std::function<Instant()> clock_;
+  friend class EventLoops;
+
+  absl::Duration next_timer() const {
+    return timers_.empty() ? absl::InfiniteDuration() : timers_.begin()->first.first;
+  }
+
+  EventLoops& group_;
+  const Round round_;
   std::map<Timer, Task> timers_;
   uint64_t timers_made_ = 0;
-  std::vector<Task> running_;
+  std::deque<Task> this_round_;
 
+  // Under the group's lock.
+  std::deque<Task> posted_;
+  bool running_ = false;
+};
+
+// Event loops that share their threads.
+//
+// There is a thread for each loop, so no loop waits for another. But any thread runs any loop, and
+// one that ends a round goes on with a loop that the round gave work to. A lone step thus passes
+// from the main loop to the store's and back on one thread: to wake another would cost more than
+// the step does.
+class EventLoops {
+ public:
+  explicit EventLoops(const Runtime& runtime) : runtime_(runtime) {}
+  ~EventLoops() { Stop(); }
+
+  // For before the threads start.
+  EventLoop& Add(EventLoop::Round round) { return loops_.emplace_back(*this, round); }
+  std::deque<EventLoop>& all() { return loops_; }
+
+  void Start();
+  // Waits until no posted task is left. Timers no longer fire.
+  void Stop();
+
+ private:
+  friend class EventLoop;
+
+  struct Runner {
+    std::thread thread;
+    std::condition_variable wake;
+    bool woken = false;
+    absl::Duration alarm;  // When it wakes by itself.
+  };
+
+  void RunLoops(Runner& self);
+
+  // These require the lock.
+  EventLoop* FindDue(absl::Duration now);
+  absl::Duration NextTimer() const;
+  bool NeedsAnotherRunner(absl::Duration now);
+  Runner* TakeSleeper();
+  void Sleep(Runner& self, std::unique_lock<std::mutex>& lock, absl::Duration now);
+
+  const Runtime& runtime_;
   std::mutex mutex_;
-  std::condition_variable wake_;
-  std::vector<Task> posted_;
-  bool stopped_ = false;
+  std::deque<Runner> runners_;
+  std::vector<Runner*> sleepers_;  // The last to fall asleep wakes first: its caches are warm.
+  bool stopping_ = false;
+  std::deque<EventLoop> loops_;
 };
 
 }  // namespace surefoot::server

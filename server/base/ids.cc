@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/time/clock.h"
-
 namespace surefoot::server {
 namespace {
 
@@ -18,12 +16,13 @@ void AppendBase32(uint64_t bits, int digits, std::string& out) {
 std::string Ids::NewText() {
   std::string id;
   AppendBase32(static_cast<uint64_t>(NewNumber()) >> 3, 12, id);
-  AppendBase32(absl::Uniform<uint64_t>(random_), 12, id);
+  AppendBase32(random_(), 12, id);
   return id;
 }
 
 int64_t Ids::NewNumber() {
-  const int64_t now = absl::ToUnixMicros(absl::Now()) * 1024 + absl::Uniform(random_, 0, 1024);
+  const int64_t now =
+      absl::ToUnixMicros(runtime_.Now()) * 1024 + static_cast<int64_t>(random_() % 1024);
   last_number_ = std::max(last_number_ + 8, now);
   return last_number_;
 }

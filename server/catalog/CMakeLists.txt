@@ -1,3 +1,3 @@
 surefoot_library(surefoot_catalog
-  SOURCES cache.cc catalog.cc role_catalog.cc role_version.cc searches.cc
-  PUBLIC surefoot_server_base surefoot_store surefoot_telemetry)
+  SOURCES cache.cc catalog.cc role_version.cc searches.cc
+  PUBLIC surefoot_server_base surefoot_telemetry)

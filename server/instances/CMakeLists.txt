@@ -1,3 +1,4 @@
 surefoot_library(surefoot_instances
-  SOURCES instance.cc instances.cc
-  PUBLIC surefoot_catalog)
+  SOURCES edit.cc group_commit.cc instance.cc instance_loader.cc instances.cc mailbox.cc recovery.cc
+          role_change.cc role_fit.cc role_loader.cc
+  PUBLIC surefoot_catalog surefoot_store)

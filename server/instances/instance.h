@@ -3,66 +3,80 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "planner/semantics/messages.h"
-#include "server/catalog/role_catalog.h"
+#include "server/base/offload.h"
+#include "server/catalog/catalog.h"
 #include "server/store/instance_table.h"
 
 namespace surefoot::server {
 
-// A stored instance in memory, under the current version of its role.
+// So many values can be read from a message, or written to one, on the loop.
+inline constexpr size_t kLightValues = 2'000;
+
+using RolePtr = std::shared_ptr<const RoleVersion>;
+
+// One revision of a stored instance, under the current version of its role. Once it is shared it
+// never changes, so any thread may read it. The next revision shares all that is the same.
 struct Instance {
   // With the role's initial state. The error says what is wrong with the objects or the goals.
-  // If `earlier` has the same role and definition, its compiled model is used again.
-  static absl::StatusOr<Instance> Create(InstanceHead head, std::shared_ptr<const RoleVersion> role,
-                                         v1::Instance definition,
-                                         const Instance* earlier = nullptr);
+  static absl::StatusOr<Instance> Create(InstanceHead head, RolePtr role,
+                                         const v1::Instance& definition);
 
-  static absl::StatusOr<Instance> Load(Database& database, RoleCatalog& roles, InstanceHead head,
-                                       const Instance* earlier);
+  // Rows that are not complete go on top of `earlier`. If the role is an error, or does not suit
+  // the rows, the result has that as its defect.
+  static Instance FromRows(InstanceRows rows, absl::StatusOr<RolePtr> role,
+                           const Instance* earlier);
 
-  // A copy with these objects added, unless it has them all already.
-  absl::StatusOr<std::optional<Instance>> WithObjects(const ObjectsMap& objects) const;
-
-  // The next write, as yet with no changes.
-  InstanceWrite NextWrite() const;
-  // Follows a write that was stored and left the definition alone.
-  void Apply(const InstanceWrite& write);
-  void Set(const NamedValue& value);
-
-  size_t CountOwnObjects() const;
+  // Its own objects and goals.
+  v1::Instance Definition() const;
+  std::span<const KeptDoubt> doubts() const;
   const World& world() const { return state.world(); }
 
+  // Its memory, without its role's and its world's.
+  size_t bytes() const;
+  // Of going through all its values and objects.
+  Weight weight() const;
+
   InstanceHead head;
-  std::shared_ptr<const RoleVersion> role;
-  v1::Instance definition;                         // The objects and the goals.
-  std::shared_ptr<const std::vector<Goal>> goals;  // Null for the role's.
+  RolePtr role;
   State state;
-  std::vector<KeptDoubt> doubts;
-  size_t bytes = 0;  // Roughly, the memory that it takes.
+  std::shared_ptr<const std::string> definition;              // Serialized, or null.
+  std::shared_ptr<const std::vector<Goal>> goals;             // Null for the role's.
+  std::shared_ptr<const std::vector<KeptDoubt>> kept_doubts;  // Null for none.
+  // If an error, why the instance cannot be read. It then has an empty role, and can only be
+  // deleted or wait for a version of its role that suits it.
+  absl::Status defect;
 };
+
+using InstancePtr = std::shared_ptr<const Instance>;
+
+// For the weight of a request.
+size_t CountObjects(const ObjectsMap& objects);
+// `world` itself, if it has them all already. The error is INVALID_REQUEST or LIMIT_EXCEEDED.
+absl::StatusOr<std::shared_ptr<const World>> WorldWith(const ObjectsMap& objects,
+                                                       const World& world);
+
+// Null if the definition has none. More objects can make goals too much work to evaluate.
+absl::StatusOr<std::shared_ptr<const std::vector<Goal>>> ReadOwnGoals(
+    const v1::Instance& definition, const World& world);
 
 std::string EtagOf(const InstanceHead& head);
 
-// Refuses a write that the store could not take, or that makes the instance too large for memory.
-absl::Status CheckSize(const InstanceWrite& write, const std::optional<Instance>& instance);
+// What counts against the limit on a state's size.
+size_t StateBytes(const State& state);
 
 // Where `value` belongs in `world`, if anywhere. Runs keep their version of a role, so values
 // pass between versions: one that does not fit its variable arrives as unknown.
 std::optional<Change> Locate(const NamedValue& value, const World& world);
 
-// Adds `changes` to the write by name. If there are any, they make a new revision of the state.
-void AddChanges(const Changes& changes, const World& world, InstanceWrite& write);
-
-// The values in `now` that are new or different since `before`.
-std::vector<NamedValue> Differences(const State& before, const State& now);
-
-// The write that ends the instance's stored run, which is not live on this server.
-absl::StatusOr<InstanceWrite> EndStoredRun(Database& database, const Instance& instance,
-                                           v1::Failure failure, const std::string& message);
+// The slots of `now` whose values are new or different since `before`, which may be of another
+// version of the role. If it is not, what the two share costs nothing.
+std::vector<Slot> Differences(const State& before, const State& now);
 
 absl::Status InstanceNotFound(const std::string& name);
 absl::Status RunInProgress(const std::string& instance, const std::string& run_id);

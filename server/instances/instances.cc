@@ -2,312 +2,144 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
-#include "absl/container/inlined_vector.h"
-#include "absl/time/clock.h"
 #include "planner/base/error.h"
-#include "server/telemetry/log.h"
 
 namespace surefoot::server {
 namespace {
 
-// Lost races in a row, after which an operation gives up.
-constexpr int kMaxRaces = 200;
-constexpr size_t kKeptBatchRoom = 256;
+// What the cache holds of an idle instance.
+struct IdleInstance {
+  InstancePtr instance;
+  uint64_t role_changes = 0;
+};
 
-void Notify(Resident& resident, const Instance* now, std::span<const NamedValue> changed) {
-  // A copy, because an observer may leave.
-  const absl::InlinedVector<InstanceObserver*, 4> observers(resident.observers.begin(),
-                                                            resident.observers.end());
-  for (InstanceObserver* observer : observers) {
-    observer->OnChange(now, changed);
+class Getting final : public Operation {
+ public:
+  using Found = absl::AnyInvocable<void(absl::StatusOr<InstancePtr>)>;
+
+  Getting(Found done, InstanceWatcher* watcher) : done_(std::move(done)), watcher_(watcher) {}
+
+  absl::StatusOr<Decision> Decide(const InstanceView& view) override {
+    if (!view.instance) return InstanceNotFound(view.name);
+    return Decision();
   }
-}
 
-// Runs keep their version of a role, so only watches care when one of `roles` changes.
-bool IsWatched(const Resident& resident, const std::vector<std::string>& roles) {
-  return resident.observers.size() > (resident.local_run.empty() ? 0 : 1) && resident.instance &&
-         std::ranges::find(roles, resident.instance->head.role) != roles.end();
-}
+  void Finish(Mailbox& mailbox, const absl::Status& status) override {
+    if (!status.ok()) return done_(status);
+    if (watcher_ != nullptr) mailbox.AddWatcher(*watcher_);
+    done_(mailbox.view().instance);
+  }
+
+ private:
+  Found done_;
+  InstanceWatcher* watcher_;
+};
 
 }  // namespace
 
-struct Instances::Entry {
-  enum class Waiting : uint8_t { kNo, kForRead, kForOwnWrite, kForAbandonedRun };
-
-  void FinishFirst(const absl::Status& status) {
-    const std::unique_ptr<Operation> operation = std::move(queue.front());
-    queue.pop_front();
-    races = 0;
-    if (read_for > 0) --read_for;
-    operation->Finish(resident, status);
-  }
-
-  Resident resident;
-  std::list<std::unique_ptr<Operation>> queue;
-  Waiting waiting = Waiting::kNo;  // On behalf of the first operation.
-  size_t read_for = 0;             // How many of the operations came before it was last read.
-  bool busy = false;               // One of its operations or observers is being called.
-  bool stale = true;               // The store may hold something else.
-  uint64_t role_changes = 0;       // RoleCatalog::changes when it was last read.
-  int races = 0;
-  std::optional<std::list<Entry*>::iterator> parking;
-};
-
-class Instances::Visitor final : public Operation {
+class Instances::Refreshing final : public Operation {
  public:
-  explicit Visitor(Instances& instances) : instances_(instances) {}
+  explicit Refreshing(Instances& instances) : instances_(instances) {}
 
-  absl::Status Decide(Resident&, std::optional<InstanceWrite>&) override {
-    return absl::OkStatus();
-  }
-  void Finish(Resident& resident, const absl::Status& status) override {
-    if (IsTransient(status)) instances_.failed_visits_.insert(resident.name);
+  absl::StatusOr<Decision> Decide(const InstanceView& /*view*/) override { return Decision(); }
+
+  void Finish(Mailbox& mailbox, const absl::Status& status) override {
+    if (IsTransient(status)) instances_.failed_refreshes_.insert(mailbox.view().name);
   }
 
  private:
   Instances& instances_;
 };
 
-Instances::Instances(Database& database, EventLoop& loop, RoleCatalog& roles, Metrics& metrics,
-                     std::string self, size_t cache_bytes)
-    : database_(database),
-      loop_(loop),
-      roles_(roles),
-      metrics_(metrics),
-      self_(std::move(self)),
-      cache_bytes_(cache_bytes) {}
-
-Instances::~Instances() = default;
-
 void Instances::Submit(const std::string& name, std::unique_ptr<Operation> operation) {
-  std::unique_ptr<Entry>& place = entries_[name];
-  if (!place) place = std::make_unique<Entry>(Entry{.resident = {.name = name}});
-  Entry& entry = *place;
-  if (entry.parking) {
-    parked_.erase(*std::exchange(entry.parking, std::nullopt));
-    parked_bytes_ -= entry.resident.instance->bytes;
+  std::unique_ptr<Mailbox>& place = mailboxes_[name];
+  if (!place) {
+    IdleInstance idle;
+    if (const auto cached = context_.catalog.cache().Take(Cache::Kind::kInstance, name)) {
+      idle = *std::static_pointer_cast<IdleInstance>(cached);
+    }
+    place = std::make_unique<Mailbox>(*this, name, std::move(idle.instance), idle.role_changes);
   }
-  entry.queue.push_back(std::move(operation));
-  Pump(entry);
+  Mailbox& mailbox = *place;
+  mailbox.queue_.push_back({std::move(operation), loader_.rounds()});
+  mailbox.Process();
 }
 
-void Instances::Forget(const std::string& name, InstanceObserver& observer) {
-  const auto found = entries_.find(name);
-  if (found != entries_.end() && std::erase(found->second->resident.observers, &observer) > 0) {
-    Pump(*found->second);
-  }
+void Instances::Get(const std::string& name,
+                    absl::AnyInvocable<void(absl::StatusOr<InstancePtr>)> done,
+                    InstanceWatcher* watcher) {
+  Submit(name, std::make_unique<Getting>(std::move(done), watcher));
 }
 
-void Instances::Visit(const std::string& name) { Submit(name, std::make_unique<Visitor>(*this)); }
-
-void Instances::RetryVisits() {
-  for (const std::string& name : std::exchange(failed_visits_, {})) Visit(name);
+void Instances::RemoveWatcher(const std::string& name, InstanceWatcher& watcher) {
+  const auto found = mailboxes_.find(name);
+  if (found == mailboxes_.end()) return;
+  Mailbox& mailbox = *found->second;
+  if (std::erase(mailbox.watchers_, &watcher) > 0) mailbox.Process();
 }
 
-void Instances::Heed(const Notices& notices) {
+size_t Instances::CountWatchers(const std::string& name) const {
+  const auto found = mailboxes_.find(name);
+  return found == mailboxes_.end() ? 0 : found->second->watchers_.size();
+}
+
+void Instances::Refresh(const std::string& name) {
+  Submit(name, std::make_unique<Refreshing>(*this));
+}
+
+void Instances::RetryRefreshes() {
+  for (const std::string& name : std::exchange(failed_refreshes_, {})) Refresh(name);
+}
+
+void Instances::OnNotices(const Notices& notices) {
   std::vector<std::string> names = notices.instances;
   if (notices.everything || !notices.roles.empty()) {
-    for (const auto& [name, entry] : entries_) {
-      if (notices.everything || IsWatched(entry->resident, notices.roles)) names.push_back(name);
+    for (const auto& [name, mailbox] : mailboxes_) {
+      // A run keeps its version of a role, so only other watchers care about a new one.
+      const InstanceView& view = mailbox->view();
+      const size_t runs = view.local_run.empty() ? 0 : 1;
+      const bool watches_role = mailbox->watchers_.size() > runs && view.instance &&
+                                std::ranges::count(notices.roles, view.instance->head.role) > 0;
+      if (notices.everything || watches_role) names.push_back(name);
     }
+    std::ranges::sort(names);  // A hash table's order is not the same in every execution.
   }
   for (const std::string& name : names) {
-    const auto found = entries_.find(name);
-    if (found != entries_.end() && !found->second->resident.observers.empty()) Visit(name);
+    const auto found = mailboxes_.find(name);
+    if (found != mailboxes_.end() && !found->second->watchers_.empty()) Refresh(name);
   }
 }
 
 void Instances::AnnounceShutdown() {
-  std::vector<InstanceObserver*> all;
-  for (const auto& [name, entry] : entries_) {
-    all.insert(all.end(), entry->resident.observers.begin(), entry->resident.observers.end());
+  std::vector<InstanceWatcher*> all;
+  for (const auto& [name, mailbox] : mailboxes_) {
+    all.insert(all.end(), mailbox->watchers_.begin(), mailbox->watchers_.end());
   }
-  for (InstanceObserver* observer : all) observer->OnShutdown();
+  for (InstanceWatcher* watcher : all) watcher->OnShutdown();
 }
 
-std::string Instances::FindRunning(const std::string& role) const {
-  for (const auto& [name, entry] : entries_) {
-    const Resident& resident = entry->resident;
-    if (!resident.local_run.empty() && resident.instance && resident.instance->head.role == role) {
-      return name;
-    }
+std::optional<std::string> Instances::FindRunning(const std::string& role) const {
+  for (const auto& [name, mailbox] : mailboxes_) {
+    const InstanceView& view = mailbox->view();
+    if (!view.local_run.empty() && view.instance && view.instance->head.role == role) return name;
   }
-  return "";
+  return std::nullopt;
 }
 
-// Takes the entry's operations until one has to wait for the store. It may delete the entry.
-void Instances::Pump(Entry& entry) {
-  if (entry.busy || entry.waiting != Entry::Waiting::kNo) return;
-  entry.busy = true;
-  std::optional<InstanceWrite> write;
-  while (!write && !entry.queue.empty()) {
-    if (MustRead(entry)) {
-      entry.waiting = Entry::Waiting::kForRead;
-      entry.busy = false;
-      if (unread_.empty()) loop_.Post([this] { Read(); });
-      return unread_.push_back(&entry);
-    }
-    absl::Status status;
-    const bool abandoned = IsAbandoned(entry);
-    if (abandoned) {
-      absl::StatusOr<InstanceWrite> ending =
-          EndStoredRun(database_, *entry.resident.instance, v1::FAILURE_INTERRUPTED,
-                       "the server that drove the run stopped, or lost its store");
-      status = ending.status();
-      if (ending.ok()) write = *std::move(ending);
-    } else {
-      status = entry.queue.front()->Decide(entry.resident, write);
-      if (write) status.Update(CheckSize(*write, entry.resident.instance));
-    }
-    if (status.ok() && write) {
-      entry.waiting = abandoned ? Entry::Waiting::kForAbandonedRun : Entry::Waiting::kForOwnWrite;
-    } else {
-      write.reset();
-      entry.FinishFirst(status);
-    }
+void Instances::Close(Mailbox& mailbox) {
+  const InstanceView& view = mailbox.view();
+  if (view.instance && !mailbox.stale_) {
+    const Instance& instance = *view.instance;
+    context_.catalog.cache().Keep(
+        Cache::Kind::kInstance, view.name,
+        std::make_shared<IdleInstance>(IdleInstance{view.instance, mailbox.role_changes_}),
+        {.bytes = instance.bytes(),
+         .role = SharedPart(*instance.role),
+         .world = SharedPart(instance.world())});
   }
-  entry.busy = false;
-  if (!write) return Park(entry);
-  if (batch_.empty()) loop_.Post([this] { Commit(); });
-  batch_.push_back(*std::move(write));
-}
-
-// One read serves all the operations that came before it: none of them could know of a later write.
-bool Instances::MustRead(const Entry& entry) const {
-  if (entry.stale) return true;
-  if (entry.queue.front()->tolerates_lag()) return false;
-  return entry.role_changes != roles_.changes() || (database_.shared() && entry.read_for == 0);
-}
-
-void Instances::Read() {
-  const std::vector<Entry*> entries = std::exchange(unread_, {});
-  std::vector<std::string_view> names;
-  for (Entry* entry : entries) {
-    names.emplace_back(entry->resident.name);
-    entry->read_for = entry->queue.size();
-  }
-  absl::StatusOr<std::vector<InstanceHead>> heads = ReadHeads(database_, names);
-  size_t next = 0;
-  for (Entry* entry : entries) {
-    entry->busy = true;
-    entry->waiting = Entry::Waiting::kNo;
-    absl::Status status = heads.status();
-    if (status.ok()) {
-      const bool exists = next < heads->size() && (*heads)[next].name == entry->resident.name;
-      status = Refresh(*entry, exists ? &(*heads)[next++] : nullptr);
-    }
-    if (!status.ok()) {
-      entry->read_for = 0;
-      // ABORTED says that it was deleted under the read, which is then repeated.
-      if (!absl::IsAborted(status)) entry->FinishFirst(status);
-    }
-    entry->busy = false;
-    Pump(*entry);
-  }
-}
-
-// Makes the copy in memory match the store, and tells the observers what that changed.
-absl::Status Instances::Refresh(Entry& entry, InstanceHead* head) {
-  std::optional<Instance>& instance = entry.resident.instance;
-  if (instance && (head == nullptr || head->id != instance->head.id)) {
-    instance.reset();
-    Notify(entry.resident, nullptr, {});
-  }
-  if (head != nullptr && instance && head->revision == instance->head.revision &&
-      head->role_etag == instance->head.role_etag) {
-    instance->head = std::move(*head);
-  } else if (head != nullptr) {
-    absl::StatusOr<Instance> loaded =
-        Instance::Load(database_, roles_, std::move(*head), instance ? &*instance : nullptr);
-    SUREFOOT_TRY(loaded.status());
-    std::vector<NamedValue> changed;
-    if (instance && !entry.resident.observers.empty()) {
-      changed = Differences(instance->state, loaded->state);
-    }
-    instance = *std::move(loaded);
-    Notify(entry.resident, &*instance, changed);
-  }
-  entry.stale = false;
-  entry.role_changes = roles_.changes();
-  return absl::OkStatus();
-}
-
-bool Instances::IsAbandoned(const Entry& entry) const {
-  if (!entry.resident.instance) return false;
-  const InstanceHead& head = entry.resident.instance->head;
-  if (head.run_id.empty() || head.run_id == entry.resident.local_run) return false;
-  return head.run_owner == self_ || !head.owner_has_lease;
-}
-
-void Instances::Commit() {
-  committing_.swap(batch_);
-  const std::vector<InstanceWrite>& writes = committing_;
-  const absl::Time start = absl::Now();
-  const absl::StatusOr<std::vector<bool>> applied = CommitWrites(database_, writes);
-  metrics_.CountCommit(writes.size(), absl::Now() - start, applied.ok());
-  if (!applied.ok()) {
-    Log(LogLevel::kError, "commit failed",
-        {{"error", std::string(applied.status().message())}, {"writes", std::ssize(writes)}});
-  }
-  for (size_t i = 0; i < writes.size(); ++i) {
-    Entry& entry = *entries_.at(writes[i].head.name);
-    entry.busy = true;
-    Settle(entry, writes[i], applied.ok() ? absl::StatusOr<bool>((*applied)[i]) : applied.status());
-    entry.busy = false;
-    Pump(entry);
-  }
-  committing_.clear();
-  if (committing_.capacity() > kKeptBatchRoom) committing_.shrink_to_fit();
-}
-
-void Instances::Settle(Entry& entry, const InstanceWrite& write,
-                       const absl::StatusOr<bool>& applied) {
-  const bool for_operation =
-      std::exchange(entry.waiting, Entry::Waiting::kNo) == Entry::Waiting::kForOwnWrite;
-  if (!applied.ok() || !*applied) {
-    entry.stale = true;
-    if (!applied.ok()) return entry.FinishFirst(applied.status());
-    if (for_operation) entry.queue.front()->Retract();
-    if (++entry.races < kMaxRaces) return;
-    return entry.FinishFirst(
-        Error(v1::ERROR_REASON_OVERLOADED, "other servers are changing the instance too often"));
-  }
-
-  if (write.kind == InstanceWrite::Kind::kUpdate && !write.definition) {
-    entry.resident.instance->Apply(write);
-    Notify(entry.resident, &*entry.resident.instance, write.values);
-  } else {
-    entry.stale = true;
-    if (!entry.resident.observers.empty()) Visit(write.head.name);
-  }
-  if (write.run) {
-    for (const v1::StepResult& step : write.run->steps) metrics_.CountStep(write.head.role, step);
-  }
-  if (for_operation) return entry.FinishFirst(absl::OkStatus());
-  const v1::Run& run = *write.run->header;
-  metrics_.CountRun(run.mode(), run.result().failure(), run.result().replans());
-  Log(LogLevel::kWarning, "ended an abandoned run",
-      {{"run_id", write.run_id},
-       {"instance", write.head.name},
-       {"steps_in_doubt", std::ssize(write.run->steps)}});
-}
-
-// Keeps an entry that is no longer in use for as long as the cache has room.
-void Instances::Park(Entry& entry) {
-  if (!entry.resident.observers.empty()) return;
-  if (!entry.resident.instance || entry.stale) {
-    entries_.erase(entries_.find(entry.resident.name));
-    return;
-  }
-  entry.parking = parked_.insert(parked_.end(), &entry);
-  parked_bytes_ += entry.resident.instance->bytes;
-  while (parked_bytes_ > cache_bytes_) {
-    const Resident& oldest = parked_.front()->resident;
-    parked_.pop_front();
-    parked_bytes_ -= oldest.instance->bytes;
-    entries_.erase(entries_.find(oldest.name));
-  }
+  mailboxes_.erase(mailboxes_.find(view.name));
 }
 
 }  // namespace surefoot::server

@@ -1,3 +1,4 @@
 surefoot_library(surefoot_live_runs
-  SOURCES live_run.cc live_run_start.cc open_runs.cc
-  PUBLIC surefoot_instances surefoot_services)
+  SOURCES cancellation.cc live_run.cc live_run_start.cc open_runs.cc run_operation.cc
+          run_state.cc
+  PUBLIC surefoot_instances)

@@ -1,92 +1,110 @@
 #include "server/runs/live_run.h"
 
-#include <utility>
+#include <algorithm>
 
-#include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
 #include "planner/base/error.h"
-#include "server/services/backend.h"
-#include "server/store/run_table.h"
-#include "server/telemetry/log.h"
-#include "surefoot/v1/planner_service.pb.h"
+#include "server/runs/run_operation.h"
 
 namespace surefoot::server {
+namespace {
 
-// Takes one event through the machine.
-class LiveRun::Stepping final : public Operation {
+constexpr size_t kLightPlanBytes = 64 << 10;
+
+size_t ValuesIn(const Event::Kind& event) {
+  const auto* sent = std::get_if<Event::AgentSent>(&event);
+  if (sent == nullptr) return 0;
+  return sent->message.measurement().state().size() + sent->message.action_result().state().size();
+}
+
+}  // namespace
+
+// Takes one event of a run that has begun.
+class LiveRun::Advancing final : public RunOperation {
  public:
-  Stepping(std::shared_ptr<LiveRun> live, Event event, Done done)
-      : live_(std::move(live)), event_(std::move(event)), done_(std::move(done)) {}
+  Advancing(std::shared_ptr<LiveRun> live, Event::Kind event, Done done)
+      : RunOperation(std::move(live)), event_{.kind = std::move(event)}, done_(std::move(done)) {}
 
-  absl::Status Decide(Resident& resident, std::optional<InstanceWrite>& write) override {
-    if (live_->closed_) return absl::OkStatus();
-    effects_ =
-        event_(*live_->run_, {absl::Now(), resident.instance->doubts, live_->rpc_->cancelled()});
-    write = live_->WriteFor(effects_, *resident.instance);
-    return absl::OkStatus();
+  absl::StatusOr<Decision> Decide(const InstanceView& view) override {
+    if (live_->closed_) return Decision();
+    SUREFOOT_TRY(live_->CheckStillOurs(view.instance));
+    RunState state = *live_->state_;
+    const RunState::News news = state.CatchUp(view.instance);
+    // Another server has taken a CancelRun, which comes before whatever else has happened.
+    if (view.instance->head.run_cancelled) event_.kind = Event::Cancel();
+    if (!news.fit.ok()) event_.kind = Event::Interrupt{news.fit};
+    event_.time = live_->context_.server.runtime.Now();
+    event_.agent_gone = live_->channel_->broken();
+    absl::StatusOr<Decision> decision = Take(*live_->run_, state, news.changed, event_);
+    if (!decision.ok()) {  // The instance has no room for the agent's report.
+      event_.kind = Event::Interrupt{decision.status()};
+      decision = Take(*live_->run_, std::move(state), news.changed, event_);
+    }
+    if (live_->has_large_plan_) answer_weight_ = Weight::kHeavy;
+    return decision;
   }
 
-  void Retract() override {
-    live_->writing_ = false;
-    live_->run_->Undo();
-  }
-
-  void Finish(Resident& resident, const absl::Status& status) override {
-    live_->writing_ = false;
-    if (!status.ok()) live_->Close(status);
-    if (!live_->closed_) live_->CarryOut(effects_, *resident.instance);
+  void Finish(Mailbox& mailbox, const absl::Status& status) override {
+    if (!live_->closed_) Conclude(mailbox, status);
     if (done_) done_(status);
+  }
+
+  Weight decision_weight(const InstanceView& view) const override {
+    if (live_->closed_ || !view.instance) return Weight::kLight;
+    if (live_->has_large_plan_ || ValuesIn(event_.kind) > kLightValues) return Weight::kHeavy;
+    return WeightOf(*view.instance);
   }
 
   bool tolerates_lag() const override { return true; }
 
  private:
-  std::shared_ptr<LiveRun> live_;
   Event event_;
   Done done_;
-  Effects effects_;
 };
 
-LiveRun::LiveRun(Backend& backend, RpcPtr rpc, v1::RunMode mode, std::string id)
-    : backend_(backend), rpc_(std::move(rpc)), mode_(mode), id_(std::move(id)) {}
+LiveRun::LiveRun(const RunContext& context, std::shared_ptr<RunChannel> channel, v1::RunMode mode,
+                 std::string id, absl::AnyInvocable<void()> closed)
+    : context_(context),
+      loop_(context.server.loop),
+      channel_(std::move(channel)),
+      mode_(mode),
+      id_(std::move(id)),
+      on_closed_(std::move(closed)) {}
 
 void LiveRun::Open() {
-  timer_ = backend_.loop.After(backend_.options.measure_timeout, [self = shared_from_this()] {
+  start_timer_ = loop_.After(context_.server.options.measure_timeout, [self = shared_from_this()] {
     self->Close(Error(v1::ERROR_REASON_INVALID_REQUEST, "the agent sent no Start in time"));
   });
-  rpc_->OnCancel([self = shared_from_this()] {
-    self->backend_.loop.Post([self] {
+  channel_->OnBroken([self = shared_from_this()] {
+    self->loop_.Post([self] {
       self->Interrupt(Error(v1::ERROR_REASON_RUN_INTERRUPTED, "the agent's stream broke"));
     });
   });
   Listen();
 }
 
-void LiveRun::Cancel(Done done) {
-  Submit([](Run& run, const Moment& moment) { return run.Cancel(moment); }, std::move(done));
+void LiveRun::Submit(Event::Kind event, Done done) {
+  if (closed_ || !instance_) {
+    if (done) done(absl::OkStatus());
+    return;
+  }
+  context_.instances.Submit(*instance_, std::make_unique<Advancing>(
+                                            shared_from_this(), std::move(event), std::move(done)));
 }
 
 void LiveRun::WindDown(const absl::Status& cause) {
-  if (instance_.empty()) return Close(cause);
-  Submit([cause](Run& run, const Moment& moment) { return run.WindDown(cause, moment); });
+  if (!instance_) return Close(cause);
+  Submit(Event::WindDown{cause});
 }
 
 void LiveRun::Interrupt(const absl::Status& cause) {
-  if (instance_.empty()) return Close(cause);
-  Submit([cause](Run& run, const Moment& moment) { return run.Interrupt(cause, moment); });
+  if (!instance_) return Close(cause);
+  Submit(Event::Interrupt{cause});
 }
 
-// The two RPCs' envelopes have the same wire format, so Think's serve for both.
 void LiveRun::Listen() {
   if (closed_) return;
-  Receive<v1::ThinkRequest>(*rpc_, [self = shared_from_this()](auto request) {
-    absl::StatusOr<v1::AgentMessage> message;
-    if (request.ok()) {
-      message = std::move(*request->mutable_message());
-    } else {
-      message = request.status();
-    }
-    self->backend_.loop.Post(
+  channel_->Receive([self = shared_from_this()](absl::StatusOr<v1::AgentMessage> message) {
+    self->loop_.Post(
         [self, message = std::move(message)]() mutable { self->OnMessage(std::move(message)); });
   });
 }
@@ -94,168 +112,80 @@ void LiveRun::Listen() {
 void LiveRun::OnMessage(absl::StatusOr<v1::AgentMessage> message) {
   if (closed_) return;
   if (!message.ok() && !absl::IsOutOfRange(message.status())) return Interrupt(message.status());
-  if (!run_) return OnFirstMessage(std::move(message).value_or(v1::AgentMessage()));
-  if (!message.ok()) return Submit([](Run& run, const Moment& at) { return run.OnAgentDone(at); });
-  Submit([message = *std::move(message)](
-             Run& run, const Moment& at) { return run.OnAgentMessage(message, at); },
-         [this](const absl::Status&) { Listen(); });
+  if (!instance_) return OnFirstMessage(std::move(message).value_or(v1::AgentMessage()));
+  if (!message.ok()) return Submit(Event::AgentDone());
+  Submit(Event::AgentSent{*std::move(message)}, [this](const absl::Status&) { Listen(); });
 }
 
-void LiveRun::Submit(Event event, Done done) {
-  if (closed_ && !done) return;
-  backend_.instances.Submit(
-      instance_, std::make_unique<Stepping>(shared_from_this(), std::move(event), std::move(done)));
+// Changes to the state can wait for the run's next event, but its end cannot.
+void LiveRun::OnChange(const InstancePtr& now) {
+  if (!CheckStillOurs(now).ok() || now->head.run_cancelled) Submit(Event::Cancel());
 }
 
-std::optional<InstanceWrite> LiveRun::WriteFor(Effects& effects, const Instance& instance) {
-  if (!effects.records) return std::nullopt;
-  writing_ = true;
-  InstanceWrite write = instance.NextWrite();
-  write.any_role_version = true;
-  write.head.run_id = effects.close ? "" : id_;
-  write.head.run_owner = backend_.instances.self();
-  write.head.dispatch = effects.records->dispatch;
-  write.live_run_changed = write.head.run_id != instance.head.run_id;
-  AddChanges(effects.state, *world_, write);
-  write.run_id = id_;
-  write.run = std::move(effects.records);
-  return write;
+absl::Status LiveRun::CheckStillOurs(const InstancePtr& instance) const {
+  if (instance && (!run_->recorded || instance->head.run_id == id_)) return absl::OkStatus();
+  return Error(v1::ERROR_REASON_RUN_INTERRUPTED,
+               "this server lost its lease or did not answer, and another has ended the run");
 }
 
-void LiveRun::CarryOut(Effects& effects, const Instance& instance) {
-  if (effects.close) LogEnding(*effects.close);
-  for (v1::ServiceMessage& message : effects.messages) {
-    // Under another version of the role, the run has not seen the whole state.
-    if (message.has_result() && instance.state.shared_world() == world_) {
-      message.set_state_etag(EtagOf(instance.head));
-    }
-    Send(message);
-  }
-  if (effects.close) {
-    ended_in_store_ = true;
-    return Close(effects.close->status);
-  }
-  if (effects.proceed) {
-    ProceedOnceWritten();
+// The transition's messages have been sent already.
+void LiveRun::CarryOut(Transition& transition, Mailbox& mailbox) {
+  if (transition.ending) return Close(transition.ending->status, &mailbox);
+  if (transition.proceed) {
+    channel_->Flush([self = shared_from_this()] {
+      self->loop_.Post([self] { self->Submit(Event::Proceed()); });
+    });
   } else {
-    rpc_->Flush(nullptr);
+    channel_->Flush(nullptr);
   }
-  if (!effects.plan && !effects.answer_within) return;
-
-  backend_.loop.Cancel(timer_);
-  ++waits_;
-  if (effects.plan) return Plan(*std::move(effects.plan));
-  // Close cancels the timer, and a queued event keeps the run alive, so `this` is safe.
-  timer_ = backend_.loop.After(*effects.answer_within, [this, wait = waits_] {
-    Submit([this, wait](Run& run, const Moment& moment) {
-      return wait == waits_ ? run.OnTimeout(moment) : Effects();
-    });
-  });
+  UpdateTimers(transition);
+  if (transition.plan) Plan(*std::move(transition.plan));
 }
 
-void LiveRun::ProceedOnceWritten() {
-  rpc_->Flush([self = shared_from_this()] {
-    self->backend_.loop.Post([self] {
-      self->Submit([](Run& run, const Moment& moment) { return run.Proceed(moment); });
-    });
-  });
+void LiveRun::UpdateTimers(const Transition& transition) {
+  const auto cancel_if_needless = [&](const auto& timer) {
+    if (run_->Awaits(timer.first)) return false;
+    loop_.Cancel(timer.second);
+    return true;
+  };
+  timers_.erase(std::remove_if(timers_.begin(), timers_.end(), cancel_if_needless), timers_.end());
+  for (const Timer& timer : transition.timers) {
+    // Close cancels the timer, so `this` is safe.
+    const auto fire = [this, id = timer.id] { Submit(Event::TimedOut{id}); };
+    timers_.emplace_back(timer.id, loop_.After(timer.delay, fire));
+  }
 }
 
 void LiveRun::Plan(PlanOrder order) {
   const auto deliver = [self = shared_from_this()](absl::StatusOr<Itinerary> found) {
     if (!found.ok()) {
-      return self->backend_.loop.Post([self, error = found.status()] { self->Interrupt(error); });
+      return self->loop_.Post([self, error = found.status()] { self->Interrupt(error); });
     }
-    self->backend_.loop.Post([self, plan = std::make_shared<const Itinerary>(*std::move(found))] {
-      self->Submit([plan](Run& run, const Moment& at) { return run.OnItinerary(plan, at); });
+    const bool large = found->plan.ByteSizeLong() > kLightPlanBytes;
+    self->loop_.Post([self, large, plan = std::make_shared<const Itinerary>(*std::move(found))] {
+      self->has_large_plan_ = large;
+      self->Submit(Event::Planned{plan});
     });
   };
-  backend_.searches.Submit({.role = role_,
-                            .state = run_->state(),
+  context_.searches.Submit({.role = state_->role(),
+                            .state = state_->state(),
                             .order = std::move(order),
                             .unwanted = [this] { return closed_.load(); },
                             .done = deliver});
 }
 
-// The envelope only borrows the message: to make another, even an empty one, is not cheap.
-void LiveRun::Send(v1::ServiceMessage& message) {
-  v1::ThinkResponse response;
-  response.unsafe_arena_set_allocated_message(&message);
-  rpc_->Send(response);
-  response.unsafe_arena_release_message();
-}
-
-void LiveRun::LogEnding(const Ending& ending) const {
-  backend_.metrics.CountRun(mode_, ending.failure, ending.replans);
-  const bool failed = ending.failure != v1::FAILURE_UNSPECIFIED;
-  Log(failed || ending.steps > 0 ? LogLevel::kInfo : LogLevel::kDebug, "run ended",
-      {{"run_id", id_},
-       {"trace_id", rpc_->caller().trace_id},
-       {"instance", instance_},
-       {"role", run_->header().role()},
-       {"steps", ending.steps},
-       {"failure", failed ? v1::Failure_Name(ending.failure) : ""},
-       {"detail", ending.message}});
-}
-
-void LiveRun::Close(const absl::Status& status) {
+// Once Start has come, only an operation's Finish may call it, with its mailbox.
+void LiveRun::Close(const absl::Status& status, Mailbox* mailbox) {
   if (closed_.exchange(true)) return;
   const std::shared_ptr<LiveRun> alive = shared_from_this();
-  backend_.loop.Cancel(timer_);
-  rpc_->Finish(status);
-  if (Resident* resident = std::exchange(resident_, nullptr)) {
-    resident->local_run.clear();
-    backend_.instances.Forget(instance_, *this);
+  loop_.Cancel(start_timer_);
+  for (const auto& [id, timer] : timers_) loop_.Cancel(timer);
+  channel_->Close(status);
+  if (mailbox != nullptr && mailbox->view().local_run == id_) {
+    mailbox->set_local_run("");
+    context_.instances.RemoveWatcher(*instance_, *this);
   }
-  // If the store failed, it may still show the run as live. A visit ends it there.
-  if (run_ && run_->recorded() && !ended_in_store_) backend_.instances.Visit(instance_);
-  backend_.runs.Remove(id_);
-}
-
-void LiveRun::OnChange(const Instance* now, std::span<const NamedValue> changed) {
-  if (writing_) return;
-  if (now == nullptr || (run_->recorded() && now->head.run_id != id_)) return EndedElsewhere();
-  if (const absl::Status status = TakeInObjects(*now); !status.ok()) return Close(status);
-  for (const NamedValue& value : changed) {
-    if (std::optional<Change> change = Locate(value, *world_)) {
-      run_->OnOutsideChange(*std::move(change));
-    }
-  }
-}
-
-// A guard that says "all" must see an object from the moment that its addition is acknowledged.
-absl::Status LiveRun::TakeInObjects(const Instance& instance) {
-  const size_t count = instance.CountOwnObjects();
-  if (std::exchange(own_objects_, count) == count) return absl::OkStatus();
-  absl::StatusOr<std::shared_ptr<const World>> model = instance.state.shared_world();
-  if (instance.role != role_) {
-    model = World::Create(role_->role, FromMessage(instance.definition.objects()));
-  }
-  if (!model.ok()) {
-    return Error(v1::ERROR_REASON_RUN_INTERRUPTED,
-                 absl::StrCat("the run's version of the role has no place for the new objects: ",
-                              model.status().message()));
-  }
-  world_ = *std::move(model);
-  run_->OnMoreObjects(world_);
-  return absl::OkStatus();
-}
-
-// Another server has ended the run: on CancelRun, or because this one's lease ran out.
-void LiveRun::EndedElsewhere() {
-  ended_in_store_ = true;
-  const std::optional<v1::Run> stored =
-      ReadRun(backend_.database, id_, {.bytes = 1 << 20}).value_or(std::nullopt);
-  if (!stored || stored->result().failure() != v1::FAILURE_CANCELLED) {
-    return Close(Error(v1::ERROR_REASON_RUN_INTERRUPTED,
-                       "this server lost its lease, and another has ended the run"));
-  }
-  for (v1::ServiceMessage& message : Replay(*stored)) {
-    if (message.has_result() || message.step_result().status() == v1::STEP_STATUS_IN_DOUBT) {
-      Send(message);
-    }
-  }
-  Close(absl::OkStatus());
+  on_closed_();
 }
 
 }  // namespace surefoot::server

@@ -1,75 +1,82 @@
 #pragma once
 
 #include <atomic>
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
+#include "absl/container/inlined_vector.h"
 #include "planner/runs/run.h"
-#include "server/base/event_loop.h"
+#include "server/catalog/searches.h"
 #include "server/instances/instances.h"
-#include "server/services/rpc.h"
+#include "server/instances/role_change.h"
+#include "server/runs/channel.h"
+#include "server/runs/run_state.h"
 
 namespace surefoot::server {
 
-struct Backend;
+struct RunContext {
+  const ServerContext& server;
+  Instances& instances;
+  const RoleChanges& role_changes;
+  Searches& searches;
+};
 
-// Connects one stream of Think or ExecuteViaHandle to a run machine. Every event is an operation
-// on the run's instance: the machine decides, the store commits, and only then are the machine's
-// other effects carried out. For the loop's tasks.
-class LiveRun final : public std::enable_shared_from_this<LiveRun>, private InstanceObserver {
+// Connects one agent's channel to the run machine. Every event is an operation on the run's
+// instance: the machine decides, the store commits, and only then does the run move on and the
+// agent hear of it. For the loop's tasks.
+class LiveRun final : public std::enable_shared_from_this<LiveRun>, private InstanceWatcher {
  public:
   using Done = absl::AnyInvocable<void(const absl::Status&)>;
 
-  LiveRun(Backend& backend, RpcPtr rpc, v1::RunMode mode, std::string id);
+  // `closed` is called once, when the channel has been closed.
+  LiveRun(const RunContext& context, std::shared_ptr<RunChannel> channel, v1::RunMode mode,
+          std::string id, absl::AnyInvocable<void()> closed);
 
   // Starts to wait for Start.
   void Open();
 
-  // `done` is called once the run is over, with the store's error if that could not be recorded.
-  void Cancel(Done done);
+  // Gives the machine an event from outside, such as Cancel. `done` is called once that has been
+  // dealt with, with the store's error if it could not be recorded.
+  void Submit(Event::Kind event, Done done = nullptr);
+
+  // Like Submit of these events, but they also close a channel whose Start has not come.
   void WindDown(const absl::Status& cause);
   void Interrupt(const absl::Status& cause);
 
-  const std::string& id() const { return id_; }
-
  private:
-  using Event = absl::AnyInvocable<Effects(Run&, const Moment&)>;
+  class RunOperation;
   class Starting;
-  class Stepping;
+  class Advancing;
 
   void Listen();
   void OnMessage(absl::StatusOr<v1::AgentMessage> message);
   void OnFirstMessage(v1::AgentMessage message);
-  void Submit(Event event, Done done = nullptr);
-  std::optional<InstanceWrite> WriteFor(Effects& effects, const Instance& instance);
-  void CarryOut(Effects& effects, const Instance& instance);
-  void ProceedOnceWritten();
+  void OnChange(const InstancePtr& now) override;
+  // Says why, if the run is no longer this server's to drive.
+  absl::Status CheckStillOurs(const InstancePtr& instance) const;
+  void CarryOut(Transition& transition, Mailbox& mailbox);
+  void UpdateTimers(const Transition& transition);
   void Plan(PlanOrder order);
-  void Send(v1::ServiceMessage& message);
-  void LogEnding(const Ending& ending) const;
-  void Close(const absl::Status& status);
-  void OnChange(const Instance* now, std::span<const NamedValue> changed) override;
-  absl::Status TakeInObjects(const Instance& instance);
-  void EndedElsewhere();
+  void Close(const absl::Status& status, Mailbox* mailbox = nullptr);
 
-  Backend& backend_;
-  const RpcPtr rpc_;
+  const RunContext& context_;
+  EventLoop& loop_;
+  const std::shared_ptr<RunChannel> channel_;
   const v1::RunMode mode_;
   const std::string id_;
-
-  std::string instance_;  // Set when Start arrives.
-  std::optional<Run> run_;
-  std::shared_ptr<const RoleVersion> role_;
-  std::shared_ptr<const World> world_;
-  size_t own_objects_ = 0;        // How many the instance adds to it.
-  Resident* resident_ = nullptr;  // Set while the run holds the instance.
-  bool writing_ = false;          // The instance's next change is this run's own.
-  bool ended_in_store_ = false;
-  EventLoop::Timer timer_;
-  uint64_t waits_ = 0;                // Tells a time-out which wait it was for.
+  absl::AnyInvocable<void()> on_closed_;
   std::atomic<bool> closed_ = false;  // Workers read it.
+
+  EventLoop::Timer start_timer_;
+  std::optional<std::string> instance_;  // Its name, once Start has come.
+
+  // As of the last stored transition. Only the operation in hand changes them, in its Finish.
+  std::optional<Run> run_;
+  std::optional<RunState> state_;
+  absl::InlinedVector<std::pair<TimerId, EventLoop::Timer>, 2> timers_;
+  std::atomic<bool> has_large_plan_ = false;
 };
 
 }  // namespace surefoot::server

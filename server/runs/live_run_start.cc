@@ -3,105 +3,122 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
 #include "planner/base/error.h"
-#include "server/runs/live_run.h"
-#include "server/services/backend.h"
-#include "server/services/requests.h"
+#include "planner/base/times.h"
+#include "server/runs/run_operation.h"
 #include "server/store/run_table.h"
 
 namespace surefoot::server {
 namespace {
 
 // A replay is held in memory whole.
-constexpr RunDetail kReplayDetail = {.bytes = 16 << 20, .final_state = true};
+constexpr RunReader::Detail kReplayDetail = {.bytes = 16 << 20, .final_state = true};
 
 }  // namespace
 
 // Refuses a Start, replays the run that it repeats, or begins a new one.
-class LiveRun::Starting final : public Operation {
+class LiveRun::Starting final : public RunOperation {
  public:
   Starting(std::shared_ptr<LiveRun> live, v1::Start start)
-      : live_(std::move(live)), start_(std::move(start)) {}
+      : RunOperation(std::move(live)), start_(std::move(start)) {}
 
-  absl::Status Decide(Resident& resident, std::optional<InstanceWrite>& write) override {
-    if (!resident.instance) return InstanceNotFound(resident.name);
-    const Instance& instance = *resident.instance;
-    SUREFOOT_TRY(FindRepeatedRun(instance));
-    if (repeated_ && repeated_->has_end_time()) return absl::OkStatus();
-    if (!resident.run_id().empty()) return RunInProgress(resident.name, resident.run_id());
-
-    absl::StatusOr<RunSpec> spec =
-        ReadStart(start_, live_->mode_, instance.world(), instance.goals, instance.doubts);
-    SUREFOOT_TRY(spec.status());
-    spec->header.set_id(live_->id_);
-    spec->header.set_role_version(instance.head.role_version);
-    spec->agent_has_state = start_.state_etag() == EtagOf(instance.head);
-    // Other servers can only know of a run that is stored.
-    spec->record_idle_run |= live_->backend_.database.shared();
-    spec->measure_timeout = live_->backend_.options.measure_timeout;
-
-    live_->role_ = instance.role;
-    live_->world_ = instance.state.shared_world();
-    live_->own_objects_ = instance.CountOwnObjects();
-    live_->run_.emplace(*std::move(spec), instance.state);
-    effects_ = live_->run_->Begin({absl::Now(), instance.doubts});
-    write = live_->WriteFor(effects_, instance);
-    if (write) write->any_role_version = false;
-    return absl::OkStatus();
+  void Prepare(const InstanceView& view, Operation::Done done) override {
+    repeated_.reset();
+    if (!view.instance) return done(InstanceNotFound(view.name));
+    const RunContext& context = live_->context_;
+    // Other servers, and a change of the role, can only know of a run that is stored.
+    must_be_stored_ =
+        context.server.store.shared() || context.role_changes.IsChanging(view.instance->head.role);
+    if (start_.request_id().empty()) return done(absl::OkStatus());
+    context.server.store.RunInPortions(
+        Lane::kRead,
+        [this, &head = view.instance->head](Database& database) {
+          return ReadRepeatedRun(database, head);
+        },
+        std::move(done));
   }
 
-  void Retract() override { live_->run_.reset(); }
-
-  void Finish(Resident& resident, const absl::Status& status) override {
-    live_->writing_ = false;
-    if (!status.ok()) return live_->Close(status);
-    if (!live_->run_) {
-      for (v1::ServiceMessage& message : Replay(*repeated_)) live_->Send(message);
-      return live_->Close(absl::OkStatus());
+  absl::StatusOr<Decision> Decide(const InstanceView& view) override {
+    transition_.reset();
+    const Instance& instance = *view.instance;
+    if (const v1::Run* earlier = repeated_run()) {
+      if (earlier->mode() != live_->mode_) {
+        return Error(
+            v1::ERROR_REASON_INVALID_REQUEST,
+            absl::StrCat("the request_id was used with the other RPC, for run ", earlier->id()));
+      }
+      if (!earlier->has_end_time()) return RunInProgress(view.name, earlier->id());
+      answer_weight_ = Weight::kHeavy;
+      return Decision();
     }
-    live_->resident_ = &resident;
-    resident.local_run = live_->id_;
-    resident.observers.push_back(live_.get());
-    live_->CarryOut(effects_, *resident.instance);
+    if (!view.run_id().empty()) return RunInProgress(view.name, view.run_id());
+
+    const ServerContext& server = live_->context_.server;
+    const absl::Time now = server.runtime.Now();
+    SUREFOOT_ASSIGN_OR_RETURN(RunSpec spec, ReadStart(start_, live_->mode_, instance.world(),
+                                                      instance.goals, instance.doubts()));
+    spec.header.set_id(live_->id_);
+    spec.header.set_role_version(instance.head.role_version);
+    WriteTime(now, *spec.header.mutable_start_time());
+    spec.agent_has_state = start_.state_etag() == EtagOf(instance.head);
+    spec.record_idle_run |= must_be_stored_;
+    spec.measure_timeout = server.options.measure_timeout;
+    return Take(Run(std::move(spec)), RunState(view.instance), {},
+                {.kind = Event::Begin(), .time = now});
+  }
+
+  void Answer(const InstanceView& view) override {
+    if (transition_) return RunOperation::Answer(view);
+    for (v1::ServiceMessage& message : Replay(*repeated_run())) live_->channel_->Send(message);
+    repeated_.reset();
+  }
+
+  void Finish(Mailbox& mailbox, const absl::Status& status) override {
+    if (status.ok() && !transition_) return live_->Close(status, &mailbox);
+    if (status.ok()) {
+      mailbox.set_local_run(live_->id_);
+      mailbox.AddWatcher(*live_);
+    }
+    Conclude(mailbox, status);
     live_->Listen();
   }
 
- private:
-  absl::Status FindRepeatedRun(const Instance& instance) {
-    if (start_.request_id().empty()) return absl::OkStatus();
-    Database& database = live_->backend_.database;
-    const absl::StatusOr<std::string> id =
-        FindRunByRequest(database, instance.head.id, start_.request_id());
-    if (!id.ok() || id->empty() || *id == instance.head.run_id) return id.status();
-    absl::StatusOr<std::optional<v1::Run>> run = ReadRun(database, *id, kReplayDetail);
-    SUREFOOT_TRY(run.status());
-    repeated_ = *std::move(run);
-    if (repeated_ && repeated_->mode() != live_->mode_) {
-      return Error(v1::ERROR_REASON_INVALID_REQUEST,
-                   absl::StrCat("the request_id was used with the other RPC, for run ", *id));
-    }
-    return absl::OkStatus();
+  Weight decision_weight(const InstanceView& view) const override {
+    constexpr size_t kLightOptionsBytes = 4 << 10;
+    const bool large = start_.state().size() + start_.steps().steps().size() > kLightValues ||
+                       start_.options().ByteSizeLong() > kLightOptionsBytes;
+    return large ? Weight::kHeavy : WeightOf(*view.instance);
   }
 
-  std::shared_ptr<LiveRun> live_;
+ private:
+  absl::StatusOr<Progress> ReadRepeatedRun(Database& database, const InstanceHead& head) {
+    if (!repeated_) {
+      SUREFOOT_ASSIGN_OR_RETURN(const std::optional<std::string> id,
+                                FindRunByRequest(database, head.id, start_.request_id()));
+      if (!id || *id == head.run_id) return Progress::kAll;
+      repeated_.emplace(*id, kReplayDetail);
+    }
+    return repeated_->ReadMore(database);
+  }
+
+  const v1::Run* repeated_run() {
+    return repeated_ && repeated_->run() ? &*repeated_->run() : nullptr;
+  }
+
   v1::Start start_;
-  std::optional<v1::Run> repeated_;
-  Effects effects_;
+  bool must_be_stored_ = false;
+  std::optional<RunReader> repeated_;
 };
 
 void LiveRun::OnFirstMessage(v1::AgentMessage message) {
-  backend_.loop.Cancel(timer_);
+  loop_.Cancel(start_timer_);
   if (!message.has_start()) {
     return Close(Error(v1::ERROR_REASON_UNEXPECTED_MESSAGE, "the first message must be Start"));
   }
-  v1::Start& start = *message.mutable_start();
-  absl::Status named = CheckName(start.instance(), "instance");
-  named.Update(CheckNameIfGiven(start.request_id(), "request_id"));
-  if (!named.ok()) return Close(named);
-  instance_ = start.instance();
-  backend_.instances.Submit(instance_,
-                            std::make_unique<Starting>(shared_from_this(), std::move(start)));
+  instance_ = message.start().instance();
+  context_.instances.Submit(
+      *instance_,
+      std::make_unique<Starting>(shared_from_this(), std::move(*message.mutable_start())));
 }
 
 }  // namespace surefoot::server

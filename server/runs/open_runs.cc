@@ -4,22 +4,22 @@
 
 #include "absl/strings/str_cat.h"
 #include "planner/base/error.h"
-#include "server/runs/live_run.h"
-#include "server/services/backend.h"
 
 namespace surefoot::server {
 
-void OpenRuns::Open(RpcPtr rpc, v1::RunMode mode) {
-  if (draining_) return rpc->Finish(ShuttingDown());
-  if (std::ssize(runs_) >= backend_.options.max_runs) {
-    return rpc->Finish(Error(v1::ERROR_REASON_OVERLOADED,
-                             absl::StrCat("this server has its limit of ",
-                                          backend_.options.max_runs, " runs open; retry later")));
+void OpenRuns::Open(std::shared_ptr<RunChannel> channel, v1::RunMode mode) {
+  if (draining_) return channel->Close(ShuttingDown());
+  const int max_runs = context_.server.options.max_runs;
+  if (std::ssize(runs_) >= max_runs) {
+    return channel->Close(
+        Error(v1::ERROR_REASON_OVERLOADED,
+              absl::StrCat("this server has its limit of ", max_runs, " runs open; retry later")));
   }
+  const std::string id = context_.server.ids.NewText();
   const auto run =
-      std::make_shared<LiveRun>(backend_, std::move(rpc), mode, backend_.ids.NewText());
-  runs_[run->id()] = run;
-  backend_.metrics.open_runs.Increment();
+      std::make_shared<LiveRun>(context_, std::move(channel), mode, id, [this, id] { Remove(id); });
+  runs_[id] = run;
+  metrics_.open_runs.Increment();
   run->Open();
 }
 
@@ -30,7 +30,7 @@ std::shared_ptr<LiveRun> OpenRuns::Find(const std::string& id) const {
 
 void OpenRuns::Remove(const std::string& id) {
   runs_.erase(id);
-  backend_.metrics.open_runs.Decrement();
+  metrics_.open_runs.Decrement();
   if (runs_.empty() && drained_) std::exchange(drained_, nullptr)();
 }
 
@@ -38,7 +38,7 @@ void OpenRuns::Drain(absl::AnyInvocable<void()> done) {
   draining_ = true;
   if (runs_.empty()) return done();
   drained_ = std::move(done);
-  backend_.loop.After(backend_.options.shutdown_grace, [this] {
+  context_.server.loop.After(context_.server.options.shutdown_grace, [this] {
     for (const std::shared_ptr<LiveRun>& run : All()) run->Interrupt(ShuttingDown());
   });
   for (const std::shared_ptr<LiveRun>& run : All()) run->WindDown(ShuttingDown());

@@ -1,47 +1,49 @@
 // The server without its transport.
 //
-// The loop owns the store and everything in memory that mirrors it, so none of that needs a lock.
-// Transport threads post requests to the loop, and workers search.
+// The main loop owns all that is in memory about instances and runs, so none of that needs a lock.
+// It never waits: transport threads post requests to it, the store's loops do its SQL, and workers
+// search and do whatever else would take long.
 
 #pragma once
 
-#include "server/base/event_loop.h"
-#include "server/base/ids.h"
-#include "server/catalog/role_catalog.h"
+#include <string>
+
 #include "server/catalog/searches.h"
+#include "server/instances/context.h"
 #include "server/instances/instances.h"
-#include "server/options.h"
+#include "server/instances/role_change.h"
 #include "server/runs/open_runs.h"
-#include "server/store/database.h"
-#include "server/telemetry/metrics.h"
 
 namespace surefoot::server {
 
 struct Backend {
-  // The arguments must outlive the backend.
-  Backend(const Options& options, Database& database, EventLoop& loop, Metrics& metrics)
-      : options(options),
-        database(database),
-        loop(loop),
-        metrics(metrics),
-        catalog(options.cache_size),
-        roles(database, catalog),
-        instances(database, loop, roles, metrics, ids.NewText(), options.cache_size),
-        runs(*this),
-        searches(options, runtime, catalog, metrics) {}
+  // The arguments must outlive it, and the loops must have stopped before it is destroyed.
+  Backend(const Options& options, Runtime& runtime, EventLoop& loop, Store& store, Metrics& metrics)
+      : options(options), runtime(runtime), loop(loop), store(store), metrics(metrics) {}
 
   const Options& options;
-  Database& database;
+  Runtime& runtime;
   EventLoop& loop;
+  Store& store;
   Metrics& metrics;
 
-  Ids ids;
-  SystemRuntime runtime;
-  Catalog catalog;
-  RoleCatalog roles;
-  Instances instances;
-  OpenRuns runs;
-  Searches searches;  // Last, so that its threads stop before what they use is gone.
+  Ids ids{runtime};
+  const std::string self = ids.NewText();
+  Observer observer{metrics};
+  Catalog catalog{options.cache_size};
+
+  const ServerContext context{options, self,     runtime, loop,    offload,
+                              ids,     observer, store,   catalog, roles};
+  RoleLoader roles{context};
+  Instances instances{context};
+  RoleChanges role_changes{context, instances};
+
+  const RunContext run_context{context, instances, role_changes, searches};
+  OpenRuns runs{run_context, metrics};
+
+  // Last, so that their threads stop before what those use is gone.
+  Offload offload{runtime, loop};
+  Searches searches{options, runtime, catalog, metrics};
 };
 
 }  // namespace surefoot::server

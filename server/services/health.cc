@@ -53,6 +53,11 @@ void Health::Watch(const HealthCheckRequest& request, const RpcPtr& rpc) {
   });
 }
 
+bool Health::writable() {
+  const std::lock_guard lock(mutex_);
+  return writable_;
+}
+
 void Health::Change(bool& condition, bool value) {
   const std::lock_guard lock(mutex_);
   if (std::exchange(condition, value) == value) return;
@@ -64,8 +69,8 @@ void Health::Change(bool& condition, bool value) {
 
 // Requires the lock.
 void Health::SendStatus(Rpc& rpc) const {
-  SendHealth(
-      rpc, leased_ && !stopping_ ? HealthCheckResponse::SERVING : HealthCheckResponse::NOT_SERVING);
+  const bool serving = leased_ && writable_ && !stopping_;
+  SendHealth(rpc, serving ? HealthCheckResponse::SERVING : HealthCheckResponse::NOT_SERVING);
 }
 
 }  // namespace surefoot::server

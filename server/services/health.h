@@ -18,6 +18,9 @@ class Health {
 
   // A replica without its lease is cut off from the store, and is NOT_SERVING.
   void SetLeased(bool leased) { Change(leased_, leased); }
+  // So is a server whose store takes no writes, as on a full disk.
+  void SetWritable(bool writable) { Change(writable_, writable); }
+  bool writable();
   // From now on the answer is NOT_SERVING.
   void StopServing() { Change(stopping_, true); }
 
@@ -27,6 +30,7 @@ class Health {
 
   std::mutex mutex_;
   bool leased_ = true;
+  bool writable_ = true;
   bool stopping_ = false;
   absl::flat_hash_set<RpcPtr> watchers_;
 };

@@ -1,15 +1,16 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
 #include "planner/base/error.h"
 #include "planner/base/times.h"
 #include "planner/runs/doubts.h"
 #include "planner/semantics/messages.h"
 #include "server/services/paging.h"
-#include "server/services/reply_from_resident.h"
+#include "server/services/replies.h"
+#include "server/services/requests.h"
 #include "server/services/services.h"
 #include "server/store/doubt_table.h"
+#include "server/store/role_table.h"
 
 namespace surefoot::server {
 namespace {
@@ -21,95 +22,199 @@ void WriteSummary(const InstanceHead& head, std::span<const KeptDoubt> doubts, v
   WriteTime(head.create_time, *out.mutable_create_time());
   out.set_run_id(head.run_id);
   for (const KeptDoubt& kept : doubts) {
-    if (!kept.settled) *out.add_doubts() = kept.doubt;
+    if (!kept.resolved) *out.add_doubts() = kept.doubt;
   }
 }
 
-template <typename Response>
-Response Describe(const Instance& instance, const std::string& run_id) {
-  Response response;
-  v1::Instance& out = *response.mutable_instance() = instance.definition;
-  WriteSummary(instance.head, instance.doubts, out);
+void WriteInstance(const InstanceView& view, v1::Instance& out) {
+  const Instance& instance = *view.instance;
+  out = instance.Definition();
+  WriteSummary(instance.head, instance.doubts(), out);
   WriteState(instance.state, *out.mutable_state());
-  out.set_run_id(run_id);
-  return response;
+  out.set_run_id(view.run_id());
 }
 
-// The part of a report from outside that changes something.
-absl::StatusOr<Changes> ReadOutsideReport(const StateMap& report, const State& state,
-                                          const Caller& caller) {
-  const absl::StatusOr<Changes> all = ReadReport(report, state.world());
-  SUREFOOT_TRY(WithReason(v1::ERROR_REASON_INVALID_REPORT, all.status()));
+// Sets those values of a report from outside that change something.
+absl::Status TakeOutsideReport(const StateMap& report, const Caller& caller, Edit& edit) {
+  const State& state = edit.next().state;
+  SUREFOOT_ASSIGN_OR_RETURN(const Changes all, WithReason(v1::ERROR_REASON_INVALID_REPORT,
+                                                          ReadReport(report, state.world())));
   Changes changes;
-  for (const Change& change : *all) {
-    if (state.world().VariableOf(change.slot).external) {
+  for (const Change& change : all) {
+    if (caller.scope < Scope::kOperator && state.world().VariableOf(change.slot).external) {
       const std::string name = state.world().SlotName(change.slot);
-      SUREFOOT_TRY(CheckScope(caller, Scope::kOperator,
-                              absl::StrCat("setting the external variable `", name, "`")));
+      return CheckScope(caller, Scope::kOperator,
+                        absl::StrCat("setting the external variable `", name, "`"));
     }
     if (state.Get(change.slot) != change.value) changes.push_back(change);
   }
-  return changes;
+  edit.SetValues(changes, state.world());
+  return absl::OkStatus();
 }
 
-absl::StatusOr<v1::CreateInstanceResponse> Create(Backend& backend,
-                                                  const v1::CreateInstanceRequest& request,
-                                                  const Caller& caller, const Resident& resident,
-                                                  std::optional<InstanceWrite>& write) {
-  if (const std::optional<Instance>& existing = resident.instance) {
-    if (!request.request_id().empty() && request.request_id() == existing->head.request_id) {
-      return Describe<v1::CreateInstanceResponse>(*existing, resident.run_id());
+// An operation whose answer is the whole instance.
+template <typename Request, typename Response>
+class Describing : public Replying<Request, Response> {
+ public:
+  using Replying<Request, Response>::Replying;
+
+  void Answer(const InstanceView& view) override {
+    Response response;
+    WriteInstance(view, *response.mutable_instance());
+    this->rpc_->Send(response);
+  }
+  Weight answer_weight() const override { return answer_weight_; }
+
+ protected:
+  Weight answer_weight_ = Weight::kLight;
+};
+
+class Creating final : public Describing<v1::CreateInstanceRequest, v1::CreateInstanceResponse> {
+ public:
+  using Describing::Describing;
+
+  void Prepare(const InstanceView& view, Done done) override {
+    if (view.instance) return done(absl::OkStatus());
+    id_ = backend_.ids.NewNumber();
+    backend_.roles.Load(request_.role(), [this, done = std::move(done)](
+                                             const absl::StatusOr<RolePtr>& role) mutable {
+      role_ = role.value_or(nullptr);
+      done(role.status());
+    });
+  }
+
+  absl::StatusOr<Decision> Decide(const InstanceView& view) override {
+    if (view.instance) return Repeat(*view.instance);
+    v1::Instance definition;
+    *definition.mutable_objects() = request_.objects();
+    *definition.mutable_goals() = request_.goals();
+    InstanceHead head = {
+        .id = id_,
+        .name = view.name,
+        .role = request_.role(),
+        .request_id = request_.request_id(),
+        .create_time = absl::FromUnixMillis(absl::ToUnixMillis(backend_.runtime.Now()))};
+    SUREFOOT_ASSIGN_OR_RETURN(const Instance fresh,
+                              Instance::Create(std::move(head), role_, definition));
+    Edit edit(fresh, InstanceWrite::Kind::kCreate);
+    SUREFOOT_TRY(TakeOutsideReport(request_.state(), rpc_->caller(), edit));
+    answer_weight_ = edit.next().weight();
+    return std::move(edit).Finish();
+  }
+
+  Weight decision_weight(const InstanceView& /*view*/) const override {
+    constexpr int kLightGoals = 16;
+    size_t goal_bytes = 0;
+    for (const v1::Goal& goal : request_.goals()) goal_bytes += goal.condition().size();
+    return HeavyIf(request_.state().size() + CountObjects(request_.objects()) + goal_bytes >
+                       kLightValues ||
+                   request_.goals_size() > kLightGoals);
+  }
+
+  bool tolerates_defect() const override { return true; }
+
+ private:
+  absl::StatusOr<Decision> Repeat(const Instance& existing) {
+    if (request_.request_id().empty() || request_.request_id() != existing.head.request_id) {
+      return Error(v1::ERROR_REASON_INSTANCE_EXISTS,
+                   absl::StrCat("there is already an instance `", existing.head.name,
+                                "`, of the role `", existing.head.role, "`"));
     }
-    return Error(v1::ERROR_REASON_INSTANCE_EXISTS,
-                 absl::StrCat("there is already an instance `", resident.name, "`, of the role `",
-                              existing->head.role, "`"));
+    SUREFOOT_TRY(existing.defect);
+    answer_weight_ = existing.weight();
+    return Decision();
   }
-  absl::StatusOr<std::shared_ptr<const RoleVersion>> role = backend.roles.Current(request.role());
-  SUREFOOT_TRY(role.status());
-  v1::Instance definition;
-  *definition.mutable_objects() = request.objects();
-  *definition.mutable_goals() = request.goals();
-  absl::StatusOr<Instance> instance =
-      Instance::Create({.id = backend.ids.NewNumber(),
-                        .name = resident.name,
-                        .role = request.role(),
-                        .request_id = request.request_id(),
-                        .create_time = absl::FromUnixMillis(absl::ToUnixMillis(absl::Now()))},
-                       *std::move(role), definition);
-  SUREFOOT_TRY(instance.status());
-  const absl::StatusOr<Changes> changes =
-      ReadOutsideReport(request.state(), instance->state, caller);
-  SUREFOOT_TRY(changes.status());
 
-  write = instance->NextWrite();
-  write->kind = InstanceWrite::Kind::kCreate;
-  if (definition.ByteSizeLong() > 0) write->definition = std::move(definition);
-  AddChanges(*changes, instance->world(), *write);
-  instance->Apply(*write);
-  return Describe<v1::CreateInstanceResponse>(*instance, "");
+  int64_t id_ = 0;
+  RolePtr role_;
+};
+
+class Reading final : public Describing<v1::GetInstanceRequest, v1::GetInstanceResponse> {
+ public:
+  using Describing::Describing;
+
+  absl::StatusOr<Decision> Decide(const InstanceView& view) override {
+    if (!view.instance) return InstanceNotFound(view.name);
+    answer_weight_ = view.instance->weight();
+    return Decision();
+  }
+};
+
+class Updating final : public Replying<v1::UpdateInstanceRequest, v1::UpdateInstanceResponse> {
+ public:
+  using Replying::Replying;
+
+  absl::StatusOr<Decision> Decide(const InstanceView& view) override {
+    if (!view.instance) return InstanceNotFound(view.name);
+    SUREFOOT_TRY(CheckEtag(request_.etag(), EtagOf(view.instance->head)));
+    Edit edit(*view.instance);
+    SUREFOOT_TRY(edit.AddObjects(request_.objects()));
+    SUREFOOT_TRY(TakeOutsideReport(request_.state(), rpc_->caller(), edit));
+    response_.set_etag(EtagOf(edit.next().head));
+    if (!edit.changes_state()) return Decision();
+    return std::move(edit).Finish();
+  }
+
+  Weight decision_weight(const InstanceView& view) const override {
+    if (request_.state().size() + CountObjects(request_.objects()) > kLightValues) {
+      return Weight::kHeavy;
+    }
+    // New objects are stored with all the others.
+    return view.instance && !request_.objects().empty() ? view.instance->weight() : Weight::kLight;
+  }
+};
+
+class Deleting final : public Replying<v1::DeleteInstanceRequest, v1::DeleteInstanceResponse> {
+ public:
+  using Replying::Replying;
+
+  absl::StatusOr<Decision> Decide(const InstanceView& view) override {
+    if (!view.instance) return InstanceNotFound(view.name);
+    const Instance& instance = *view.instance;
+    SUREFOOT_TRY(CheckEtag(request_.etag(), EtagOf(instance.head)));
+    if (!view.run_id().empty()) return RunInProgress(view.name, view.run_id());
+    // The doubts of an instance that cannot be read cannot be resolved either.
+    if (instance.defect.ok()) SUREFOOT_TRY(CheckNoBlockingDoubt(instance.doubts()));
+    return Edit(instance, InstanceWrite::Kind::kDelete).Finish();
+  }
+
+  // So that a large instance is freed on a worker.
+  Weight decision_weight(const InstanceView& view) const override {
+    return view.instance ? view.instance->weight() : Weight::kLight;
+  }
+
+  bool tolerates_defect() const override { return true; }
+};
+
+template <typename Kind, typename Request>
+void SubmitByName(Backend& backend, Request request, const RpcPtr& rpc) {
+  const std::string name = request.name();
+  if (const absl::Status named = CheckName(name, "name"); !named.ok()) return rpc->Finish(named);
+  backend.instances.Submit(name, std::make_unique<Kind>(backend, std::move(request), rpc));
 }
 
-absl::StatusOr<v1::UpdateInstanceResponse> Update(const v1::UpdateInstanceRequest& request,
-                                                  const Caller& caller, const Instance& stored,
-                                                  std::optional<InstanceWrite>& write) {
-  SUREFOOT_TRY(CheckEtag(request.etag(), EtagOf(stored.head)));
-  const absl::StatusOr<std::optional<Instance>> extended = stored.WithObjects(request.objects());
-  SUREFOOT_TRY(extended.status());
-  const Instance& instance = extended->has_value() ? **extended : stored;
-  const absl::StatusOr<Changes> changes =
-      ReadOutsideReport(request.state(), instance.state, caller);
-  SUREFOOT_TRY(changes.status());
-
-  if (extended->has_value() || !changes->empty()) {
-    write = instance.NextWrite();
-    AddChanges(*changes, instance.world(), *write);
+absl::StatusOr<v1::ListInstancesResponse> ReadInstancePage(
+    Database& database, const v1::ListInstancesRequest& request) {
+  SUREFOOT_TRY(CheckNameIfGiven(request.role(), "role"));
+  SUREFOOT_ASSIGN_OR_RETURN(Page page, Page::Read(request.page_size(), request.page_token()));
+  SUREFOOT_ASSIGN_OR_RETURN(const std::vector<InstanceHead> heads,
+                            ListHeads(database, request.role(), page.after(), page.limit()));
+  if (heads.empty() && !request.role().empty()) {
+    SUREFOOT_ASSIGN_OR_RETURN(const auto etag, ReadRoleEtag(database, request.role()));
+    if (!etag) return RoleNotFound(request.role());
   }
-  if (extended->has_value()) {
-    write->definition = instance.definition;
-    ++write->head.state_revision;
+  v1::ListInstancesResponse response;
+  for (const InstanceHead& head : heads) {
+    std::vector<KeptDoubt> doubts;
+    if (head.has_doubts) {
+      SUREFOOT_ASSIGN_OR_RETURN(doubts, ReadDoubts(database, head.id));
+    }
+    v1::Instance summary;
+    WriteSummary(head, doubts, summary);
+    if (!page.Admit(head.name, summary)) break;
+    *response.add_instances() = std::move(summary);
   }
-  v1::UpdateInstanceResponse response;
-  response.set_etag(EtagOf(write ? write->head : stored.head));
+  response.set_next_page_token(page.next_token());
   return response;
 }
 
@@ -118,82 +223,32 @@ absl::StatusOr<v1::UpdateInstanceResponse> Update(const v1::UpdateInstanceReques
 void CreateInstance(Backend& backend, v1::CreateInstanceRequest request, const RpcPtr& rpc) {
   absl::Status named = CheckName(request.role(), "role");
   named.Update(CheckNameIfGiven(request.request_id(), "request_id"));
-  if (!named.ok()) return rpc->Finish(named);
-  std::string name = request.name();
-  if (name.empty()) {  // A retry must come to the same name.
-    name =
+  if (named.ok() && request.name().empty()) {  // A retry must come to the same name.
+    request.set_name(
         absl::StrCat(request.role(), "-",
-                     request.request_id().empty() ? backend.ids.NewText() : request.request_id());
-    named = CheckName(name, "role-request_id");
-    if (!named.ok()) return rpc->Finish(named);
+                     request.request_id().empty() ? backend.ids.NewText() : request.request_id()));
+    named = CheckName(request.name(), "role-request_id");
   }
-  const Caller& caller = rpc->caller();
-  ReplyFromResident<v1::CreateInstanceResponse>(
-      backend, name, rpc,
-      [&backend, &caller, request = std::move(request)](Resident& resident, auto& write) {
-        return Create(backend, request, caller, resident, write);
-      });
+  if (!named.ok()) return rpc->Finish(named);
+  SubmitByName<Creating>(backend, std::move(request), rpc);
 }
 
-void GetInstance(Backend& backend, const v1::GetInstanceRequest& request, const RpcPtr& rpc) {
-  using Response = v1::GetInstanceResponse;
-  ReplyFromResident<Response>(backend, request.name(), rpc,
-                              [](Resident& resident, auto& /*write*/) -> absl::StatusOr<Response> {
-                                if (!resident.instance) return InstanceNotFound(resident.name);
-                                return Describe<Response>(*resident.instance, resident.run_id());
-                              });
+void GetInstance(Backend& backend, v1::GetInstanceRequest request, const RpcPtr& rpc) {
+  SubmitByName<Reading>(backend, std::move(request), rpc);
 }
 
 void UpdateInstance(Backend& backend, v1::UpdateInstanceRequest request, const RpcPtr& rpc) {
-  using Response = v1::UpdateInstanceResponse;
-  const std::string name = request.name();
-  const Caller& caller = rpc->caller();
-  ReplyFromResident<Response>(backend, name, rpc,
-                              [&caller, request = std::move(request)](
-                                  Resident& resident, auto& write) -> absl::StatusOr<Response> {
-                                if (!resident.instance) return InstanceNotFound(resident.name);
-                                return Update(request, caller, *resident.instance, write);
-                              });
+  SubmitByName<Updating>(backend, std::move(request), rpc);
 }
 
-void DeleteInstance(Backend& backend, const v1::DeleteInstanceRequest& request, const RpcPtr& rpc) {
-  using Response = v1::DeleteInstanceResponse;
-  ReplyFromResident<Response>(
-      backend, request.name(), rpc,
-      [etag = request.etag()](Resident& resident, auto& write) -> absl::StatusOr<Response> {
-        if (!resident.instance) return InstanceNotFound(resident.name);
-        SUREFOOT_TRY(CheckEtag(etag, EtagOf(resident.instance->head)));
-        if (!resident.run_id().empty()) return RunInProgress(resident.name, resident.run_id());
-        SUREFOOT_TRY(CheckNoBlockingDoubt(resident.instance->doubts));
-        write = resident.instance->NextWrite();
-        write->kind = InstanceWrite::Kind::kDelete;
-        return Response();
-      });
+void DeleteInstance(Backend& backend, v1::DeleteInstanceRequest request, const RpcPtr& rpc) {
+  SubmitByName<Deleting>(backend, std::move(request), rpc);
 }
 
-absl::StatusOr<v1::ListInstancesResponse> ListInstances(Backend& backend,
-                                                        const v1::ListInstancesRequest& request) {
-  SUREFOOT_TRY(CheckNameIfGiven(request.role(), "role"));
-  absl::StatusOr<Page> page = Page::Read(request.page_size(), request.page_token());
-  SUREFOOT_TRY(page.status());
-  const absl::StatusOr<std::vector<InstanceHead>> heads =
-      ListHeads(backend.database, request.role(), page->after(), page->limit());
-  SUREFOOT_TRY(heads.status());
-  if (heads->empty() && !request.role().empty()) {
-    SUREFOOT_TRY(backend.roles.Current(request.role()).status());
-  }
-  v1::ListInstancesResponse response;
-  for (const InstanceHead& head : *heads) {
-    absl::StatusOr<std::vector<KeptDoubt>> doubts = std::vector<KeptDoubt>();
-    if (head.has_doubts) doubts = ReadDoubts(backend.database, head.id);
-    SUREFOOT_TRY(doubts.status());
-    v1::Instance summary;
-    WriteSummary(head, *doubts, summary);
-    if (!page->Admit(head.name, summary)) break;
-    *response.add_instances() = std::move(summary);
-  }
-  response.set_next_page_token(page->next_token());
-  return response;
+void ListInstances(Backend& backend, v1::ListInstancesRequest request, const RpcPtr& rpc) {
+  ReplyFromStore(backend, Lane::kBulkRead, rpc, [request = std::move(request)](Database& database) {
+    return ReadInstancePage(database, request);
+  });
 }
 
 }  // namespace surefoot::server

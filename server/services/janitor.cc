@@ -1,118 +1,203 @@
 #include "server/services/janitor.h"
 
 #include <algorithm>
+#include <functional>
+#include <memory>
 #include <utility>
 
-#include "absl/time/clock.h"
 #include "planner/base/error.h"
 #include "server/store/doubt_table.h"
 #include "server/store/lease_table.h"
+#include "server/store/probe.h"
+#include "server/store/role_check_table.h"
+#include "server/store/role_table.h"
 #include "server/store/run_table.h"
 #include "server/telemetry/log.h"
 
 namespace surefoot::server {
 namespace {
 
-// Chores work in portions, so that they never hold up the loop for long.
-constexpr int64_t kPortion = 100;
+constexpr absl::Duration kOften = absl::Seconds(1);
+constexpr absl::Duration kSeldom = absl::Minutes(1);
+// Leaves most of the store's time to callers.
 constexpr absl::Duration kBetweenPortions = absl::Milliseconds(5);
 
-// Returns whether it has more to do right away.
-using Chore = std::function<absl::StatusOr<bool>(Backend&)>;
+using ChoreDone = absl::AnyInvocable<void(const absl::StatusOr<Progress>&)>;
 
-void Repeat(Backend& backend, const char* name, const Chore& chore, absl::Duration period,
-            absl::Duration delay = absl::ZeroDuration(), bool failing = false) {
-  backend.loop.After(delay, [=, &backend] {
-    const absl::StatusOr<bool> more = chore(backend);
-    if (!more.ok() && !failing) {
-      Log(LogLevel::kWarning, "chore failed",
-          {{"chore", name}, {"error", std::string(more.status().message())}});
-    }
-    Repeat(backend, name, chore, period, more.value_or(false) ? kBetweenPortions : period,
-           !more.ok());
+struct Chore {
+  const char* name;
+  absl::Duration period;
+  std::function<void(ChoreDone)> run;
+  bool failing = false;
+};
+
+void Repeat(EventLoop& loop, const std::shared_ptr<Chore>& chore,
+            absl::Duration delay = absl::ZeroDuration()) {
+  loop.After(delay, [&loop, chore] {
+    chore->run([&loop, chore](const absl::StatusOr<Progress>& progress) {
+      if (!progress.ok() && !chore->failing) {
+        Log(LogLevel::kWarning, "chore failed",
+            {{"chore", chore->name}, {"error", std::string(progress.status().message())}});
+      }
+      chore->failing = !progress.ok();
+      const bool more = progress.ok() && *progress == Progress::kSome;
+      Repeat(loop, chore, more ? kBetweenPortions : chore->period);
+    });
   });
 }
 
-class DoubtForgetter final : public Operation {
- public:
-  explicit DoubtForgetter(v1::Doubt doubt) : doubt_(std::move(doubt)) {}
+absl::StatusOr<Progress> AllIf(const absl::Status& status) {
+  if (!status.ok()) return status;
+  return Progress::kAll;
+}
 
-  absl::Status Decide(Resident& resident, std::optional<InstanceWrite>& write) override {
-    if (!resident.instance) return absl::OkStatus();
-    write = resident.instance->NextWrite();
-    write->run = RunRecords{.forget_doubt = doubt_};
-    return absl::OkStatus();
+class ForgettingDoubt final : public Operation {
+ public:
+  explicit ForgettingDoubt(v1::Doubt doubt) : doubt_(std::move(doubt)) {}
+
+  absl::StatusOr<Decision> Decide(const InstanceView& view) override {
+    if (!view.instance) return Decision();
+    Edit edit(*view.instance);
+    edit.AddRecords(doubt_.run_id(), {.forget_doubts = {doubt_}});
+    return std::move(edit).Finish();
   }
-  void Finish(Resident& /*resident*/, const absl::Status& /*status*/) override {}
+  void Finish(Mailbox& /*mailbox*/, const absl::Status& /*status*/) override {}
+
+  bool tolerates_defect() const override { return true; }
 
  private:
   v1::Doubt doubt_;
 };
 
-absl::StatusOr<bool> ForgetOldDoubts(Backend& backend) {
-  const absl::Duration memory = std::max(backend.options.retention, kLeastRequestMemory);
-  const absl::StatusOr<std::vector<OldDoubt>> old =
-      FindOldDoubts(backend.database, absl::Now() - memory, kPortion);
-  SUREFOOT_TRY(old.status());
-  for (const auto& [instance, doubt] : *old) {
-    backend.instances.Submit(instance, std::make_unique<DoubtForgetter>(doubt));
-  }
-  return false;
+void ForgetOldDoubts(Backend& backend, ChoreDone done) {
+  constexpr int64_t kPortion = 100;
+  const absl::Time time =
+      backend.runtime.Now() - std::max(backend.options.retention, kLeastRequestMemory);
+  backend.store.Run(
+      Lane::kBulkRead,
+      [time](Database& database) { return FindOldDoubts(database, time, kPortion); },
+      [&backend, done = std::move(done)](const absl::StatusOr<std::vector<OldDoubt>>& old) mutable {
+        if (!old.ok()) return done(old.status());
+        for (const auto& [instance, doubt] : *old) {
+          backend.instances.Submit(instance, std::make_unique<ForgettingDoubt>(doubt));
+        }
+        done(Progress::kAll);
+      });
 }
 
-absl::StatusOr<bool> HeedOtherServers(Backend& backend) {
-  backend.instances.Heed(backend.database.TakeNotices());
-  return false;
+void HearOtherServers(Backend& backend, ChoreDone done) {
+  backend.store.Run(
+      Lane::kWrite,
+      [](Database& database) { return absl::StatusOr<Notices>(database.TakeNotices()); },
+      [&backend, done = std::move(done)](const absl::StatusOr<Notices>& notices) mutable {
+        backend.instances.OnNotices(*notices);
+        done(Progress::kAll);
+      });
 }
 
-absl::StatusOr<bool> EndAbandonedRuns(Backend& backend) {
-  backend.instances.RetryVisits();
-  const absl::StatusOr<std::vector<std::string>> names =
-      FindAbandonedInstances(backend.database, backend.instances.self(), 10 * kPortion);
-  SUREFOOT_TRY(names.status());
-  for (const std::string& name : *names) backend.instances.Visit(name);
-  return false;
+void EndAbandonedRuns(Backend& backend, ChoreDone done) {
+  constexpr int64_t kPortion = 1'000;
+  backend.instances.RetryRefreshes();
+  backend.store.Run(
+      Lane::kBulkRead,
+      [&self = backend.self](Database& database) {
+        return FindAbandonedInstances(database, self, kPortion);
+      },
+      [&backend,
+       done = std::move(done)](const absl::StatusOr<std::vector<std::string>>& names) mutable {
+        if (!names.ok()) return done(names.status());
+        for (const std::string& name : *names) backend.instances.Refresh(name);
+        done(Progress::kAll);
+      });
 }
 
-absl::StatusOr<bool> ApplyRetention(Backend& backend) {
-  const absl::StatusOr<int64_t> deleted =
-      DeleteOldRuns(backend.database, absl::Now(), backend.options.retention, kPortion);
-  SUREFOOT_TRY(deleted.status());
-  return *deleted == kPortion;
-}
-
-absl::StatusOr<bool> UpdateGauges(Backend& backend) {
+void UpdateGauges(Backend& backend, ChoreDone done) {
   backend.metrics.queued_searches.Set(static_cast<double>(backend.searches.queued()));
-  const absl::StatusOr<BlockingDoubts> doubts = CountBlockingDoubts(backend.database);
-  backend.metrics.store_up.Set(doubts.ok() ? 1 : 0);
-  SUREFOOT_TRY(doubts.status());
-  backend.metrics.steps_in_doubt.Set(static_cast<double>(doubts->count));
-  backend.metrics.oldest_doubt_age.Set(
-      std::max(0.0, absl::ToDoubleSeconds(absl::Now() - doubts->oldest)));
-  return false;
+  backend.store.Run(
+      Lane::kBulkRead, CountBlockingDoubts,
+      [&backend, done = std::move(done)](const absl::StatusOr<BlockingDoubts>& doubts) mutable {
+        backend.metrics.store_up.Set(doubts.ok() ? 1 : 0);
+        if (!doubts.ok()) return done(doubts.status());
+        backend.metrics.steps_in_doubt.Set(static_cast<double>(doubts->count));
+        backend.metrics.oldest_doubt_age.Set(
+            std::max(0.0, absl::ToDoubleSeconds(backend.runtime.Now() - doubts->oldest)));
+        done(Progress::kAll);
+      });
+}
+
+// A server that is NOT_SERVING gets no calls, so only a probe can show that it may serve again.
+void ProbeAfterFailure(Backend& backend, Health& health, ChoreDone done) {
+  if (!backend.instances.commits().TakeFailure() && health.writable()) return done(Progress::kAll);
+  backend.store.Run(
+      Lane::kWrite,
+      [&self = backend.self](Database& database) { return ProbeWriting(database, self); },
+      [&health, done = std::move(done)](const absl::Status& status) mutable {
+        health.SetWritable(status.ok());
+        done(AllIf(status));
+      });
+}
+
+// All of it runs on the lease's own loop and connection.
+absl::Status KeepLease(Backend& backend, Health& health) {
+  const Store::Connection connection = backend.store.lease_connection();
+  const auto renew = [&backend, &health, connection] {
+    absl::Status renewed = RenewLease(*connection.database, backend.self, backend.options.lease);
+    health.SetLeased(renewed.ok());
+    return renewed;
+  };
+  SUREFOOT_TRY(renew());
+  const absl::Duration period = backend.options.lease / 5;
+  Repeat(*connection.loop,
+         std::make_shared<Chore>(
+             Chore{"lease", period, [renew](ChoreDone done) { done(AllIf(renew())); }}),
+         period);
+  return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::Status StartJanitor(Backend& backend, std::function<void(bool)> on_lease) {
+absl::Status StartJanitor(Backend& backend, Health& health) {
+  const auto add = [&](const char* name, absl::Duration period, auto run) {
+    Repeat(backend.loop,
+           std::make_shared<Chore>(Chore{
+               name, period, [&backend, run](ChoreDone done) { run(backend, std::move(done)); }}));
+  };
+  // `work` takes the database and the time, and does one portion.
+  const auto add_cleaning = [&](const char* name, absl::Duration period, auto work) {
+    add(name, period, [work](Backend& self, ChoreDone done) {
+      self.store.Run(
+          Lane::kWrite,
+          [work, now = self.runtime.Now()](Database& database) { return work(database, now); },
+          std::move(done));
+    });
+  };
+
   // A server that has its store to itself needs no lease: any run that is not its own is dead.
-  if (backend.database.shared()) {
-    const Chore keep_lease = [on_lease =
-                                  std::move(on_lease)](Backend& self) -> absl::StatusOr<bool> {
-      const absl::Status renewed =
-          RenewLease(self.database, self.instances.self(), self.options.lease);
-      on_lease(renewed.ok());
-      SUREFOOT_TRY(renewed);
-      return false;
-    };
-    SUREFOOT_TRY(keep_lease(backend).status());
-    Repeat(backend, "lease", keep_lease, backend.options.lease / 5);
-    Repeat(backend, "notices", HeedOtherServers, absl::Milliseconds(20));
+  if (backend.store.shared()) {
+    SUREFOOT_TRY(KeepLease(backend, health));
+    add("notices", absl::Milliseconds(20), HearOtherServers);
   }
-  Repeat(backend, "abandoned runs", EndAbandonedRuns, absl::Seconds(1));
-  Repeat(backend, "retention", ApplyRetention, absl::Seconds(1));
-  Repeat(backend, "old doubts", ForgetOldDoubts, absl::Seconds(1));
-  Repeat(backend, "gauges", UpdateGauges, absl::Seconds(1));
+  add("abandoned runs", kOften, EndAbandonedRuns);
+  add("old doubts", kOften, ForgetOldDoubts);
+  add("gauges", kOften, UpdateGauges);
+  add("probe", kOften, [&health](Backend& self, ChoreDone done) {
+    ProbeAfterFailure(self, health, std::move(done));
+  });
+
+  const absl::Duration retention = backend.options.retention;
+  add_cleaning("retention", kOften, [retention](Database& database, absl::Time now) {
+    return DeleteOldRuns(database, now, retention);
+  });
+  add_cleaning("value batches", kOften,
+               [](Database& database, absl::Time) { return UnpackBatch(database, std::nullopt); });
+  add_cleaning("deleted instances", kOften,
+               [](Database& database, absl::Time) { return PurgeDeletedInstances(database); });
+  add_cleaning("role versions", kSeldom, [retention](Database& database, absl::Time now) {
+    return PruneRoleVersions(database, now - retention);
+  });
+  add_cleaning("role checks", kSeldom, [](Database& database, absl::Time now) {
+    return AllIf(CloseOldRoleChecks(database, now - absl::Hours(1)));
+  });
   return absl::OkStatus();
 }
 

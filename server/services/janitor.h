@@ -1,16 +1,14 @@
 #pragma once
 
-#include <functional>
-
 #include "absl/status/status.h"
 #include "server/services/backend.h"
+#include "server/services/health.h"
 
 namespace surefoot::server {
 
-// Takes this server's lease, and sets the loop its recurring chores: renewing that lease, ending
-// abandoned runs, deleting old ones, hearing from other servers, and updating gauges.
-// Call it on the loop, or before the loop runs.
-// `on_lease` hears after each attempt whether the lease could be renewed.
-absl::Status StartJanitor(Backend& backend, std::function<void(bool)> on_lease);
+// Takes this server's lease, and sets the loops their recurring chores: renewing that lease, ending
+// abandoned runs, deleting what is no longer needed, hearing from other servers, and keeping the
+// gauges and `health` up to date. Call it before the loops run.
+absl::Status StartJanitor(Backend& backend, Health& health);
 
 }  // namespace surefoot::server

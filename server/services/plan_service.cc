@@ -23,110 +23,138 @@ void SendPlan(Rpc& rpc, absl::StatusOr<Itinerary> itinerary) {
   rpc.Finish(absl::OkStatus());
 }
 
+// A Plan call, from its request to its search. The request may be large, so it is not copied.
+struct PlanCall {
+  v1::PlanRequest request;
+  RpcPtr rpc;
+  absl::Time asked;
+};
+
 // Lays the request's what-ifs over `subject`, which need not be stored, and starts the search.
 // For any thread.
-absl::Status PlanFrom(Searches& searches, const Instance& subject, const v1::PlanRequest& request,
-                      const RpcPtr& rpc) {
-  absl::StatusOr<std::optional<Instance>> extended = subject.WithObjects(request.objects());
-  SUREFOOT_TRY(extended.status());
-  const Instance& instance = extended->has_value() ? **extended : subject;
-  const absl::StatusOr<Changes> what_if = ReadReport(request.state(), instance.world());
-  SUREFOOT_TRY(WithReason(v1::ERROR_REASON_INVALID_REPORT, what_if.status()));
-  absl::StatusOr<PlanOrder> order =
-      ReadPlanOrder(request.options(), instance.world(), instance.goals);
-  SUREFOOT_TRY(order.status());
+absl::Status PlanFrom(Searches& searches, const Instance& subject, const PlanCall& call) {
+  const v1::PlanRequest& request = call.request;
+  State state = subject.state;
+  std::shared_ptr<const std::vector<Goal>> goals = subject.goals;
+  size_t world_bytes = 0;
+  if (!request.objects().empty()) {
+    SUREFOOT_ASSIGN_OR_RETURN(const std::shared_ptr<const World> world,
+                              WorldWith(request.objects(), subject.world()));
+    state.MoveTo(world);
+    world_bytes = world->bytes();
+    if (goals) {
+      SUREFOOT_ASSIGN_OR_RETURN(goals, ReadOwnGoals(subject.Definition(), *world));
+    }
+  }
+  SUREFOOT_ASSIGN_OR_RETURN(
+      const Changes what_if,
+      WithReason(v1::ERROR_REASON_INVALID_REPORT, ReadReport(request.state(), state.world())));
+  SUREFOOT_ASSIGN_OR_RETURN(PlanOrder order,
+                            ReadPlanOrder(request.options(), state.world(), std::move(goals)));
+  state.Apply(what_if);
 
-  Search search{
-      .role = request.has_role() ? nullptr : instance.role,
-      .state = instance.state,
-      .order = *std::move(order),
-      .held_bytes = instance.state.bytes(),
-      .unwanted = [&call = *rpc] { return call.cancelled(); },
-      .done = [rpc](absl::StatusOr<Itinerary> found) { SendPlan(*rpc, std::move(found)); }};
-  search.state.Apply(*what_if);
-  searches.Submit(std::move(search));
+  const size_t held_bytes =
+      state.bytes() + world_bytes + (request.has_role() ? subject.role->bytes : 0);
+  searches.Submit(
+      {.role = request.has_role() ? nullptr : subject.role,
+       .state = std::move(state),
+       .order = std::move(order),
+       .held_bytes = held_bytes,
+       .asked = call.asked,
+       .unwanted = [&rpc = *call.rpc] { return rpc.cancelled(); },
+       .done = [rpc = call.rpc](
+                   absl::StatusOr<Itinerary> found) { SendPlan(*rpc, std::move(found)); }});
   return absl::OkStatus();
 }
 
-// Runs `start` on a worker, and answers its error.
-template <typename Start>
-absl::Status StartOnWorker(Searches& searches, size_t input_bytes, const RpcPtr& rpc, Start start) {
-  return searches.Offload(input_bytes, [rpc, start = std::move(start)] {
-    const absl::Status status = rpc->cancelled() ? absl::CancelledError() : start();
-    if (!status.ok()) rpc->Finish(status);
+absl::StatusOr<InstancePtr> FreshInstance(absl::StatusOr<RolePtr> found) {
+  SUREFOOT_ASSIGN_OR_RETURN(RolePtr role, std::move(found));
+  SUREFOOT_ASSIGN_OR_RETURN(Instance fresh, Instance::Create({}, std::move(role), {}));
+  return std::make_shared<const Instance>(std::move(fresh));
+}
+
+// Has a worker get the subject, and plan from it.
+template <typename GetSubject>
+void PlanOnWorker(Searches& searches, size_t input_bytes, PlanCall call,
+                  const GetSubject& get_subject) {
+  const RpcPtr rpc = call.rpc;
+  const absl::Status queued =
+      searches.Offload(input_bytes, [&searches, call = std::move(call), get_subject] {
+        if (call.rpc->cancelled()) return;
+        const absl::StatusOr<InstancePtr> subject = get_subject(call.request);
+        const absl::Status status =
+            subject.ok() ? PlanFrom(searches, **subject, call) : subject.status();
+        if (!status.ok()) call.rpc->Finish(status);
+      });
+  if (!queued.ok()) rpc->Finish(queued);
+}
+
+// Counting a large request's bytes would itself hold up the loop.
+size_t InputBytes(const v1::PlanRequest& request) {
+  const size_t items = request.state().size() + CountObjects(request.objects());
+  return items > kLightValues ? SIZE_MAX : request.ByteSizeLong();
+}
+
+// For the loop, which leaves objects, goals and many what-ifs for a worker to check.
+void PlanFromStored(Searches& searches, const absl::StatusOr<InstancePtr>& subject, PlanCall call) {
+  if (!subject.ok()) return call.rpc->Finish(subject.status());
+  const v1::PlanRequest& request = call.request;
+  const bool heavy_subject = (*subject)->weight() == Weight::kHeavy;
+  if (!heavy_subject && request.objects().empty() && request.options().goals().empty() &&
+      request.state().size() <= kLightValues) {
+    const absl::Status status = PlanFrom(searches, **subject, call);
+    if (!status.ok()) call.rpc->Finish(status);
+    return;
+  }
+  const size_t bytes = heavy_subject ? SIZE_MAX : InputBytes(request);
+  PlanOnWorker(searches, bytes, std::move(call),
+               [subject](const v1::PlanRequest&) { return subject; });
+}
+
+void PlanForInstance(Backend& backend, PlanCall call) {
+  const std::string name = call.request.instance();
+  if (const absl::Status named = CheckName(name, "instance"); !named.ok()) {
+    return call.rpc->Finish(named);
+  }
+  backend.instances.Get(
+      name, [&backend, call = std::move(call)](const absl::StatusOr<InstancePtr>& found) mutable {
+        PlanFromStored(backend.searches, found, std::move(call));
+      });
+}
+
+void PlanForStoredRole(Backend& backend, PlanCall call) {
+  const std::string name = call.request.role_name();
+  if (const absl::Status named = CheckName(name, "role_name"); !named.ok()) {
+    return call.rpc->Finish(named);
+  }
+  backend.roles.Load(
+      name, [&backend, call = std::move(call)](absl::StatusOr<RolePtr> role) mutable {
+        PlanFromStored(backend.searches, FreshInstance(std::move(role)), std::move(call));
+      });
+}
+
+void PlanForGivenRole(Backend& backend, PlanCall call) {
+  const size_t bytes = InputBytes(call.request);
+  PlanOnWorker(backend.searches, bytes, std::move(call), [](const v1::PlanRequest& request) {
+    return FreshInstance(CheckDefinition(request.role()));
   });
-}
-
-// For the loop, which leaves objects and goals for a worker to check.
-absl::Status PlanFromStored(Searches& searches, const Instance& subject,
-                            const v1::PlanRequest& request, const RpcPtr& rpc) {
-  if (request.objects().empty() && request.options().goals().empty()) {
-    return PlanFrom(searches, subject, request, rpc);
-  }
-  return StartOnWorker(
-      searches, request.ByteSizeLong() + subject.bytes / 4, rpc,
-      [&searches, subject, request, rpc] { return PlanFrom(searches, subject, request, rpc); });
-}
-
-absl::StatusOr<Instance> FreshInstance(absl::StatusOr<std::shared_ptr<const RoleVersion>> role) {
-  SUREFOOT_TRY(role.status());
-  return Instance::Create({}, *std::move(role), {});
-}
-
-class InstancePlanner final : public Operation {
- public:
-  InstancePlanner(Searches& searches, v1::PlanRequest&& request, RpcPtr rpc)
-      : searches_(searches), request_(std::move(request)), rpc_(std::move(rpc)) {}
-
-  absl::Status Decide(Resident& resident, std::optional<InstanceWrite>& /*write*/) override {
-    if (!resident.instance) return InstanceNotFound(resident.name);
-    return PlanFromStored(searches_, *resident.instance, request_, rpc_);
-  }
-
-  void Finish(Resident& /*resident*/, const absl::Status& status) override {
-    if (!status.ok()) rpc_->Finish(status);
-  }
-
- private:
-  Searches& searches_;
-  v1::PlanRequest request_;
-  RpcPtr rpc_;
-};
-
-absl::Status StartPlanning(Backend& backend, v1::PlanRequest&& request, const RpcPtr& rpc) {
-  switch (request.subject_case()) {
-    case v1::PlanRequest::kInstance: {
-      const std::string name = request.instance();
-      SUREFOOT_TRY(CheckName(name, "instance"));
-      backend.instances.Submit(
-          name, std::make_unique<InstancePlanner>(backend.searches, std::move(request), rpc));
-      return absl::OkStatus();
-    }
-    case v1::PlanRequest::kRoleName: {
-      SUREFOOT_TRY(CheckName(request.role_name(), "role_name"));
-      const absl::StatusOr<Instance> fresh =
-          FreshInstance(backend.roles.Current(request.role_name()));
-      return fresh.ok() ? PlanFromStored(backend.searches, *fresh, request, rpc) : fresh.status();
-    }
-    case v1::PlanRequest::kRole: {
-      const size_t bytes = request.ByteSizeLong();
-      return StartOnWorker(
-          backend.searches, bytes, rpc, [&backend, request = std::move(request), rpc] {
-            const absl::StatusOr<Instance> fresh = FreshInstance(CheckDefinition(request.role()));
-            return fresh.ok() ? PlanFrom(backend.searches, *fresh, request, rpc) : fresh.status();
-          });
-    }
-    default:
-      return Error(v1::ERROR_REASON_INVALID_REQUEST,
-                   "say what to plan for: `instance`, `role_name` or `role`");
-  }
 }
 
 }  // namespace
 
 void PlanFor(Backend& backend, v1::PlanRequest request, const RpcPtr& rpc) {
-  const absl::Status status = StartPlanning(backend, std::move(request), rpc);
-  if (!status.ok()) rpc->Finish(status);
+  PlanCall call{.request = std::move(request), .rpc = rpc, .asked = backend.runtime.Now()};
+  switch (call.request.subject_case()) {
+    case v1::PlanRequest::kInstance:
+      return PlanForInstance(backend, std::move(call));
+    case v1::PlanRequest::kRoleName:
+      return PlanForStoredRole(backend, std::move(call));
+    case v1::PlanRequest::kRole:
+      return PlanForGivenRole(backend, std::move(call));
+    case v1::PlanRequest::SUBJECT_NOT_SET:
+      return rpc->Finish(Error(v1::ERROR_REASON_INVALID_REQUEST,
+                               "say what to plan for: `instance`, `role_name` or `role`"));
+  }
 }
 
 }  // namespace surefoot::server

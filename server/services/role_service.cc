@@ -1,14 +1,11 @@
 #include <memory>
 #include <utility>
 
-#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
 #include "planner/base/error.h"
-#include "planner/base/times.h"
 #include "server/services/paging.h"
+#include "server/services/replies.h"
 #include "server/services/requests.h"
-#include "server/services/role_change.h"
 #include "server/services/role_source.h"
 #include "server/services/services.h"
 #include "server/store/role_table.h"
@@ -17,81 +14,163 @@
 namespace surefoot::server {
 namespace {
 
-using RolePtr = std::shared_ptr<const RoleVersion>;
-
-// Null if there is none.
-absl::StatusOr<RolePtr> FindCurrent(Backend& backend, const std::string& name) {
-  absl::StatusOr<RolePtr> current = backend.roles.Current(name);
-  return absl::IsNotFound(current.status()) ? RolePtr() : current;
+// What a put replaces when the stored role fails today's checks. Its variables alone may pass them.
+absl::StatusOr<RoleReplacement> ReadUncheckableRole(Database& database, const std::string& name) {
+  SUREFOOT_ASSIGN_OR_RETURN(std::optional<v1::StoredRole> stored, ReadRole(database, name));
+  if (!stored) return RoleReplacement();
+  v1::Role& role = *stored->mutable_role();
+  role.clear_goals();
+  role.clear_actions();
+  role.clear_invariants();
+  return RoleReplacement{.current = RoleVersion::Load(*stored).value_or(nullptr),
+                         .etag = stored->etag(),
+                         .version = stored->version()};
 }
 
-// Runs `change` in a transaction that no instance's write overlaps. `version` is what it stores.
-absl::Status ChangeRole(Backend& backend, const std::string& name, const RolePtr& version,
-                        absl::FunctionRef<absl::Status()> change) {
-  backend.database.Begin(Database::Lock::kExclusive);
-  if (absl::Status refusal = change(); !refusal.ok()) {
-    backend.database.Rollback();
-    return refusal;
+// A PutRole whose role has passed its checks. For the loop's tasks.
+class Put : public std::enable_shared_from_this<Put> {
+ public:
+  Put(Backend& backend, const v1::PutRoleRequest& request, RolePtr checked, RpcPtr rpc)
+      : backend_(backend),
+        etag_(request.etag()),
+        discard_state_(request.discard_state()),
+        checked_(std::move(checked)),
+        rpc_(std::move(rpc)) {}
+
+  void Begin() {
+    if (const absl::Status named = CheckName(name(), "name"); !named.ok())
+      return rpc_->Finish(named);
+    backend_.roles.Load(name(),
+                        [self = shared_from_this()](const absl::StatusOr<RolePtr>& current) {
+                          self->OnCurrent(current);
+                        });
   }
-  absl::Status status = backend.database.Commit();
-  backend.roles.Changed(name, status.ok() ? version : nullptr);
-  backend.instances.Heed({.roles = {name}});
-  return status;
+
+ private:
+  const std::string& name() const { return checked_->role->name; }
+
+  void OnCurrent(const absl::StatusOr<RolePtr>& found) {
+    if (absl::IsNotFound(found.status())) return Replace(RoleReplacement());
+    if (absl::IsInternal(found.status())) {
+      return backend_.store.Run(
+          Lane::kBulkRead,
+          [this](Database& database) { return ReadUncheckableRole(database, name()); },
+          [self = shared_from_this()](absl::StatusOr<RoleReplacement> replacement) {
+            if (!replacement.ok()) return self->rpc_->Finish(replacement.status());
+            self->Replace(*std::move(replacement));
+          });
+    }
+    if (!found.ok()) return rpc_->Finish(found.status());
+    const RolePtr& current = *found;
+    if (current->definition == checked_->definition &&
+        CheckEtag(etag_, current->stored.etag()).ok()) {
+      return Answer(current);
+    }
+    Replace(
+        {.current = current, .etag = current->stored.etag(), .version = current->stored.version()});
+  }
+
+  void Replace(RoleReplacement replacement) {
+    absl::Status allowed = CheckEtag(etag_, replacement.etag.value_or(""));
+    allowed.Update(CheckScope(
+        rpc_->caller(), Scope::kAdmin,
+        absl::StrCat(replacement.etag ? "changing" : "creating", " the role `", name(), "`")));
+    if (!allowed.ok()) return rpc_->Finish(allowed);
+    replacement.checked = checked_;
+    replacement.discard_state = discard_state_;
+    backend_.role_changes.Replace(
+        std::move(replacement), [self = shared_from_this()](const absl::StatusOr<RolePtr>& stored) {
+          self->OnStored(stored);
+        });
+  }
+
+  void OnStored(const absl::StatusOr<RolePtr>& stored) {
+    if (!stored.ok()) return rpc_->Finish(stored.status());
+    if (*stored == nullptr) return Begin();
+    Log(LogLevel::kInfo, "role stored",
+        {{"role", name()},
+         {"version", (*stored)->stored.version()},
+         {"trace_id", rpc_->caller().trace_id}});
+    Answer(*stored);
+  }
+
+  void Answer(const RolePtr& version) {
+    const auto send = [rpc = rpc_, version] {
+      v1::PutRoleResponse response;
+      *response.mutable_stored() = version->stored;
+      rpc->Send(response);
+      return absl::OkStatus();
+    };
+    constexpr size_t kLightBytes = 64 << 10;
+    backend_.offload.Run(HeavyIf(version->definition.size() > kLightBytes), send,
+                         [rpc = rpc_](const absl::Status& status) { rpc->Finish(status); });
+  }
+
+  Backend& backend_;
+  const std::string etag_;
+  const bool discard_state_;
+  const RolePtr checked_;
+  const RpcPtr rpc_;
+};
+
+absl::StatusOr<v1::GetRoleResponse> ReadRoleVersion(Database& database,
+                                                    const v1::GetRoleRequest& request) {
+  SUREFOOT_TRY(CheckName(request.name(), "name"));
+  const auto version = request.version() == 0 ? std::nullopt : std::optional(request.version());
+  SUREFOOT_ASSIGN_OR_RETURN(std::optional<v1::StoredRole> stored,
+                            ReadRole(database, request.name(), version));
+  if (!stored && !version) return RoleNotFound(request.name());
+  if (!stored) {
+    return Error(v1::ERROR_REASON_ROLE_NOT_FOUND,
+                 absl::StrCat("there is no version ", *version, " of `", request.name(), "`"));
+  }
+  v1::GetRoleResponse response;
+  *response.mutable_stored() = *std::move(stored);
+  return response;
 }
 
-// Returns the version that is current afterwards.
-absl::StatusOr<RolePtr> StoreRole(Backend& backend, const RolePtr& checked,
-                                  const v1::PutRoleRequest& request, const Caller& caller) {
-  const std::string& name = checked->role->name;
-  SUREFOOT_TRY(CheckName(name, "name"));
-  absl::StatusOr<RolePtr> found = FindCurrent(backend, name);
-  SUREFOOT_TRY(found.status());
-  const RolePtr& current = *found;
-  const std::string etag = current ? current->stored.etag() : "";
-  SUREFOOT_TRY(CheckEtag(request.etag(), etag));
-  if (current && current->definition == checked->definition) return found;
-  SUREFOOT_TRY(
-      CheckScope(caller, Scope::kAdmin,
-                 absl::StrCat(current ? "changing" : "creating", " the role `", name, "`")));
-
-  const auto next = std::make_shared<RoleVersion>(*checked);
-  next->stored.set_version(current ? current->stored.version() + 1 : 1);
-  next->stored.set_etag(backend.ids.NewText());
-  WriteTime(absl::Now(), *next->stored.mutable_update_time());
-  bool overtaken = false;  // By another server, since `current` was read.
-  const absl::Status status = ChangeRole(backend, name, next, [&] {
-    const absl::StatusOr<std::string> stored_etag = ReadRoleEtag(backend.database, name);
-    SUREFOOT_TRY(stored_etag.status());
-    overtaken = *stored_etag != etag;
-    if (overtaken) return absl::AbortedError("");
-    if (current) SUREFOOT_TRY(CarryInstancesOver(backend, current, next, request.discard_state()));
-    WriteRole(backend.database, next->stored);
-    return absl::OkStatus();
-  });
-  if (overtaken) {
-    backend.roles.Changed(name);
-    return StoreRole(backend, checked, request, caller);
+absl::StatusOr<v1::ListRolesResponse> ReadRolePage(Database& database,
+                                                   const v1::ListRolesRequest& request) {
+  SUREFOOT_ASSIGN_OR_RETURN(Page page, Page::Read(request.page_size(), request.page_token()));
+  SUREFOOT_ASSIGN_OR_RETURN(const std::vector<std::string> names,
+                            ListRoleNames(database, page.after(), page.limit()));
+  v1::ListRolesResponse response;
+  for (const std::string& name : names) {
+    SUREFOOT_ASSIGN_OR_RETURN(std::optional<v1::StoredRole> stored, ReadRole(database, name));
+    if (!stored) continue;  // It has just been deleted.
+    if (!page.Admit(name, *stored)) break;
+    *response.add_roles() = *std::move(stored);
   }
-  SUREFOOT_TRY(status);
-  Log(LogLevel::kInfo, "role stored",
-      {{"role", name}, {"version", next->stored.version()}, {"trace_id", caller.trace_id}});
-  return next;
+  response.set_next_page_token(page.next_token());
+  return response;
+}
+
+absl::Status EraseUnusedRole(Database& database, const v1::DeleteRoleRequest& request) {
+  const std::string& name = request.name();
+  SUREFOOT_ASSIGN_OR_RETURN(const std::optional<std::string> etag, ReadRoleEtag(database, name));
+  if (!etag) return RoleNotFound(name);
+  SUREFOOT_TRY(CheckEtag(request.etag(), *etag));
+  SUREFOOT_ASSIGN_OR_RETURN(const std::vector<InstanceHead> users,
+                            ListHeads(database, name, "", 1));
+  if (!users.empty()) {
+    return Error(v1::ERROR_REASON_ROLE_IN_USE,
+                 absl::StrCat("`", name, "` still has instances, such as `", users.front().name,
+                              "`; delete them first"));
+  }
+  EraseRole(database, name);
+  return absl::OkStatus();
 }
 
 }  // namespace
 
 void PutRole(Backend& backend, v1::PutRoleRequest request, const RpcPtr& rpc) {
   const size_t bytes = InputBytes(request);
-  auto check = [&backend, request = std::move(request), rpc]() mutable {
+  auto check = [&backend, request = std::move(request), rpc] {
     if (rpc->cancelled()) return;
-    absl::StatusOr<RolePtr> next = CheckPut(request, backend.catalog);
-    if (!next.ok()) return rpc->Finish(next.status());
-    backend.loop.Post([&backend, request = std::move(request), rpc, next = *std::move(next)] {
-      const absl::StatusOr<RolePtr> current = StoreRole(backend, next, request, rpc->caller());
-      if (!current.ok()) return rpc->Finish(current.status());
-      v1::PutRoleResponse response;
-      *response.mutable_stored() = (*current)->stored;
-      Reply<v1::PutRoleResponse>(*rpc, std::move(response));
+    absl::StatusOr<RolePtr> checked = CheckPut(request, backend.catalog);
+    if (!checked.ok()) return rpc->Finish(checked.status());
+    backend.loop.Post([put = std::make_shared<Put>(backend, request, *std::move(checked), rpc)] {
+      put->Begin();
     });
   };
   const absl::Status queued = backend.searches.Offload(bytes, std::move(check));
@@ -106,63 +185,36 @@ void ValidateRole(Backend& backend, v1::ValidateRoleRequest request, const RpcPt
   if (!queued.ok()) rpc->Finish(queued);
 }
 
-absl::StatusOr<v1::GetRoleResponse> GetRole(Backend& backend, const v1::GetRoleRequest& request) {
-  SUREFOOT_TRY(CheckName(request.name(), "name"));
-  absl::StatusOr<std::optional<v1::StoredRole>> stored =
-      ReadRole(backend.database, request.name(), request.version());
-  SUREFOOT_TRY(stored.status());
-  if (!stored->has_value() && request.version() == 0) return RoleNotFound(request.name());
-  if (!stored->has_value()) {
-    return Error(
-        v1::ERROR_REASON_ROLE_NOT_FOUND,
-        absl::StrCat("there is no version ", request.version(), " of `", request.name(), "`"));
-  }
-  v1::GetRoleResponse response;
-  *response.mutable_stored() = **std::move(stored);
-  return response;
+void GetRole(Backend& backend, v1::GetRoleRequest request, const RpcPtr& rpc) {
+  ReplyFromStore(backend, Lane::kRead, rpc, [request = std::move(request)](Database& database) {
+    return ReadRoleVersion(database, request);
+  });
 }
 
-absl::StatusOr<v1::ListRolesResponse> ListRoles(Backend& backend,
-                                                const v1::ListRolesRequest& request) {
-  absl::StatusOr<Page> page = Page::Read(request.page_size(), request.page_token());
-  SUREFOOT_TRY(page.status());
-  const absl::StatusOr<std::vector<std::string>> names =
-      ListRoleNames(backend.database, page->after(), page->limit());
-  SUREFOOT_TRY(names.status());
-  v1::ListRolesResponse response;
-  for (const std::string& name : *names) {
-    absl::StatusOr<std::optional<v1::StoredRole>> stored = ReadRole(backend.database, name);
-    SUREFOOT_TRY(stored.status());
-    if (!stored->has_value()) continue;  // Another server has just deleted it.
-    if (!page->Admit(name, **stored)) break;
-    *response.add_roles() = **std::move(stored);
-  }
-  response.set_next_page_token(page->next_token());
-  return response;
+void ListRoles(Backend& backend, v1::ListRolesRequest request, const RpcPtr& rpc) {
+  ReplyFromStore(backend, Lane::kBulkRead, rpc, [request = std::move(request)](Database& database) {
+    return ReadRolePage(database, request);
+  });
 }
 
-absl::StatusOr<v1::DeleteRoleResponse> DeleteRole(Backend& backend,
-                                                  const v1::DeleteRoleRequest& request) {
-  const std::string& name = request.name();
-  SUREFOOT_TRY(CheckName(name, "name"));
-  SUREFOOT_TRY(ChangeRole(backend, name, nullptr, [&] {
-    const absl::StatusOr<std::string> etag = ReadRoleEtag(backend.database, name);
-    SUREFOOT_TRY(etag.status());
-    if (etag->empty()) return RoleNotFound(name);
-    SUREFOOT_TRY(CheckEtag(request.etag(), *etag));
-    const absl::StatusOr<std::vector<InstanceHead>> users =
-        ListHeads(backend.database, name, "", 1);
-    SUREFOOT_TRY(users.status());
-    if (!users->empty()) {
-      return Error(v1::ERROR_REASON_ROLE_IN_USE,
-                   absl::StrCat("`", name, "` still has instances, such as `", users->front().name,
-                                "`; delete them first"));
-    }
-    EraseRole(backend.database, name);
-    return absl::OkStatus();
-  }));
-  Log(LogLevel::kInfo, "role deleted", {{"role", name}});
-  return v1::DeleteRoleResponse();
+void DeleteRole(Backend& backend, v1::DeleteRoleRequest request, const RpcPtr& rpc) {
+  const std::string name = request.name();
+  if (const absl::Status named = CheckName(name, "name"); !named.ok()) return rpc->Finish(named);
+  auto erase = [request = std::move(request)](Database& database) {
+    return database.InTransaction(Database::Lock::kExclusive,
+                                  [&] { return EraseUnusedRole(database, request); });
+  };
+  backend.store.Run(Lane::kWrite, std::move(erase),
+                    [&backend, name, rpc](const absl::Status& status) {
+                      // After a failed commit, it may be deleted all the same.
+                      if (status.ok() || IsTransient(status))
+                        backend.roles.NoteChange(name, nullptr);
+                      if (status.ok()) {
+                        Log(LogLevel::kInfo, "role deleted", {{"role", name}});
+                        rpc->Send(v1::DeleteRoleResponse());
+                      }
+                      rpc->Finish(status);
+                    });
 }
 
 }  // namespace surefoot::server

@@ -116,9 +116,8 @@ absl::StatusOr<v1::ValidateRoleResponse> Validate(const v1::ValidateRoleRequest&
     if (request.has_source()) return ValidateProblem(request.problem(), request.source());
     return Error(v1::ERROR_REASON_INVALID_REQUEST, "a `problem` needs its domain as `source`");
   }
-  absl::StatusOr<RoleFile> checked = CheckRequestedRole(request);
-  SUREFOOT_TRY(checked.status());
-  return Verdict(checked->diagnostics, checked->role != nullptr, std::move(checked->definition));
+  SUREFOOT_ASSIGN_OR_RETURN(RoleFile checked, CheckRequestedRole(request));
+  return Verdict(checked.diagnostics, checked.role != nullptr, std::move(checked.definition));
 }
 
 absl::StatusOr<std::shared_ptr<const RoleVersion>> CheckDefinition(const v1::Role& definition) {

@@ -7,6 +7,7 @@
 #include "planner/base/error.h"
 #include "server/services/health.h"
 #include "server/services/requests.h"
+#include "server/services/run_stream.h"
 #include "server/services/services.h"
 
 namespace surefoot::server {
@@ -34,27 +35,17 @@ class Router {
  public:
   explicit Router(Backend& backend) : backend_(backend) {}
 
-  // To a handler that finishes the RPC itself.
   template <typename Request>
   Route To(const char* name, Scope scope, void (*handler)(Backend&, Request, const RpcPtr&)) const {
     return OnLoop<std::remove_cvref_t<Request>>(name, scope, handler);
   }
 
-  // To a handler that returns the answer.
-  template <typename Request, typename Response>
-  Route To(const char* name, Scope scope,
-           absl::StatusOr<Response> (*handler)(Backend&, const Request&)) const {
-    return OnLoop<Request>(name, scope,
-                           [handler](Backend& backend, const Request& request, const RpcPtr& rpc) {
-                             Reply(*rpc, handler(backend, request));
-                           });
-  }
-
   Route ToRun(const char* name, v1::RunMode mode) const {
     return {MethodOf<v1::ThinkRequest>(name), Scope::kAgent,
             [&backend = backend_, mode](RpcPtr rpc) {
-              backend.loop.Post(
-                  [&backend, mode, rpc = std::move(rpc)] { backend.runs.Open(rpc, mode); });
+              backend.loop.Post([&backend, mode, rpc = std::move(rpc)] {
+                backend.runs.Open(MakeRunStream(rpc), mode);
+              });
             }};
   }
 

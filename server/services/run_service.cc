@@ -1,138 +1,173 @@
-#include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "planner/base/error.h"
 #include "planner/runs/doubts.h"
-#include "planner/runs/history.h"
-#include "server/runs/live_run.h"
+#include "server/runs/cancellation.h"
 #include "server/services/paging.h"
-#include "server/services/reply_from_resident.h"
+#include "server/services/replies.h"
+#include "server/services/requests.h"
 #include "server/services/services.h"
 #include "server/store/run_table.h"
 
 namespace surefoot::server {
 namespace {
 
-// With no `detail`, only the header.
-absl::StatusOr<v1::Run> FindRun(Backend& backend, const std::string& id,
-                                std::optional<RunDetail> detail = {}) {
-  SUREFOOT_TRY(CheckName(id, "run_id"));
-  absl::StatusOr<std::optional<v1::Run>> run =
-      detail ? ReadRun(backend.database, id, *detail) : ReadRunHeader(backend.database, id);
-  SUREFOOT_TRY(run.status());
-  if (run->has_value()) return **std::move(run);
+absl::Status RunNotFound(const std::string& id) {
   return Error(v1::ERROR_REASON_RUN_NOT_FOUND, absl::StrCat("there is no record of a run ", id));
 }
 
-absl::StatusOr<v1::ResolveStepResponse> Resolve(Database& database,
-                                                const v1::ResolveStepRequest& request,
-                                                const Resident& resident,
-                                                std::optional<InstanceWrite>& write) {
-  if (!resident.instance) return InstanceNotFound(resident.name);
-  const Instance& instance = *resident.instance;
-  absl::StatusOr<std::optional<v1::StepResult>> row =
-      ReadStep(database, request.run_id(), request.step());
-  SUREFOOT_TRY(row.status());
-  if (!row->has_value()) {
-    if (resident.run_id() == request.run_id()) {
-      return RunInProgress(resident.name, request.run_id());
-    }
-    return Error(v1::ERROR_REASON_RUN_NOT_FOUND,
-                 absl::StrCat("run ", request.run_id(), " has no step ", request.step()));
-  }
-  // Another server may have ended the run since the instance was read, and left a doubt.
-  if (resident.run_id() == request.run_id() && (*row)->status() == v1::STEP_STATUS_IN_DOUBT) {
-    return RunInProgress(resident.name, request.run_id());
-  }
-
-  absl::StatusOr<Resolved> resolved =
-      ResolveDoubt(request, **std::move(row), instance.doubts, instance.state);
-  SUREFOOT_TRY(resolved.status());
-  if (resolved->records) {
-    write = instance.NextWrite();
-    AddChanges(resolved->state, instance.world(), *write);
-    write->run_id = request.run_id();
-    write->run = std::move(resolved->records);
-  }
-  v1::ResolveStepResponse response;
-  *response.mutable_step() = std::move(resolved->row);
-  return response;
-}
-
-}  // namespace
-
-absl::StatusOr<v1::GetRunResponse> GetRun(Backend& backend, const v1::GetRunRequest& request) {
-  absl::StatusOr<v1::Run> run = FindRun(backend, request.run_id(), RunDetail{.bytes = 2 << 20});
-  SUREFOOT_TRY(run.status());
-  if (!run->has_result()) {
-    const absl::StatusOr<std::optional<InstanceHead>> head =
-        ReadHead(backend.database, run->instance());
-    SUREFOOT_TRY(head.status());
-    const v1::Doubt* out = head->has_value() ? (*head)->dispatch.get() : nullptr;
-    if (out != nullptr && out->run_id() == run->id() && out->step() > run->steps_size()) {
-      *run->add_steps() = DispatchedRow(*out, run->plans_size() - 1, v1::STEP_STATUS_RUNNING);
-    }
-  }
-  v1::GetRunResponse response;
-  *response.mutable_run() = *std::move(run);
-  return response;
-}
-
-absl::StatusOr<v1::ListRunsResponse> ListRuns(Backend& backend,
-                                              const v1::ListRunsRequest& request) {
-  SUREFOOT_TRY(CheckNameIfGiven(request.instance(), "instance"));
-  absl::StatusOr<Page> page = Page::Read(request.page_size(), request.page_token());
-  SUREFOOT_TRY(page.status());
-  int64_t instance = 0;
-  if (!request.instance().empty()) {
-    const absl::StatusOr<std::optional<InstanceHead>> head =
-        ReadHead(backend.database, request.instance());
-    SUREFOOT_TRY(head.status());
-    if (!head->has_value()) return InstanceNotFound(request.instance());
-    instance = (*head)->id;
-  }
-  absl::StatusOr<std::vector<v1::Run>> runs =
-      ListRunHeaders(backend.database, instance, page->after(), page->limit());
-  SUREFOOT_TRY(runs.status());
-  v1::ListRunsResponse response;
-  for (v1::Run& run : *runs) {
-    if (!page->Admit(run.id(), run)) break;
-    *response.add_runs() = std::move(run);
-  }
-  response.set_next_page_token(page->next_token());
-  return response;
-}
-
-void CancelRun(Backend& backend, const v1::CancelRunRequest& request, const RpcPtr& rpc) {
-  using Response = v1::CancelRunResponse;
-  if (const std::shared_ptr<LiveRun> live = backend.runs.Find(request.run_id())) {
-    return live->Cancel([rpc](const absl::Status& status) {
-      Reply(*rpc, status.ok() ? absl::StatusOr<Response>(Response()) : status);
-    });
-  }
-  const absl::StatusOr<v1::Run> run = FindRun(backend, request.run_id());
-  if (!run.ok()) return rpc->Finish(run.status());
-  ReplyFromResident<Response>(
-      backend, run->instance(), rpc,
-      [&backend, id = run->id()](Resident& resident, auto& write) -> absl::StatusOr<Response> {
-        if (resident.run_id() != id) return Response();
-        // It is live on another server, which will hear of this or lose its next write.
-        absl::StatusOr<InstanceWrite> ending = EndStoredRun(
-            backend.database, *resident.instance, v1::FAILURE_CANCELLED, kCancelledMessage);
-        SUREFOOT_TRY(ending.status());
-        write = *std::move(ending);
-        return Response();
+// Calls `found`, on the loop, with the name of the run's instance; or else answers the error.
+void FindInstanceOfRun(Backend& backend, const std::string& id, const RpcPtr& rpc,
+                       absl::AnyInvocable<void(const std::string&)> found) {
+  const auto read = [id](Database& database) -> absl::StatusOr<std::string> {
+    SUREFOOT_TRY(CheckName(id, "run_id"));
+    SUREFOOT_ASSIGN_OR_RETURN(const std::optional<v1::Run> run, ReadRunHeader(database, id));
+    if (!run) return RunNotFound(id);
+    return run->instance();
+  };
+  backend.store.Run(
+      Lane::kRead, read,
+      [rpc, found = std::move(found)](const absl::StatusOr<std::string>& name) mutable {
+        if (!name.ok()) return rpc->Finish(name.status());
+        found(*name);
       });
 }
 
+// A live run goes on while it is read, so this also leaves out the steps of plans that came since.
+absl::Status AddRunningStep(Database& database, v1::Run& run) {
+  while (!run.steps().empty() && run.steps().rbegin()->plan() >= run.plans_size()) {
+    run.mutable_steps()->RemoveLast();
+  }
+  SUREFOOT_ASSIGN_OR_RETURN(const std::optional<InstanceHead> head,
+                            ReadHead(database, run.instance()));
+  const v1::Doubt* out = head ? head->dispatch.get() : nullptr;
+  if (out != nullptr && out->run_id() == run.id() && out->step() == run.steps_size() + 1 &&
+      !run.plans().empty()) {
+    *run.add_steps() = DispatchedRow(*out, run.plans_size() - 1, v1::STEP_STATUS_RUNNING);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::ListRunsResponse> ReadRunPage(Database& database,
+                                                 const v1::ListRunsRequest& request) {
+  SUREFOOT_TRY(CheckNameIfGiven(request.instance(), "instance"));
+  SUREFOOT_ASSIGN_OR_RETURN(Page page, Page::Read(request.page_size(), request.page_token()));
+  std::optional<int64_t> instance;
+  if (!request.instance().empty()) {
+    SUREFOOT_ASSIGN_OR_RETURN(const std::optional<InstanceHead> head,
+                              ReadHead(database, request.instance()));
+    if (!head) return InstanceNotFound(request.instance());
+    instance = head->id;
+  }
+  SUREFOOT_ASSIGN_OR_RETURN(std::vector<v1::Run> runs,
+                            ListRunHeaders(database, instance, page.after(), page.limit()));
+  v1::ListRunsResponse response;
+  for (v1::Run& run : runs) {
+    if (!page.Admit(run.id(), run)) break;
+    *response.add_runs() = std::move(run);
+  }
+  response.set_next_page_token(page.next_token());
+  return response;
+}
+
+class Resolving final : public Replying<v1::ResolveStepRequest, v1::ResolveStepResponse> {
+ public:
+  using Replying::Replying;
+
+  void Prepare(const InstanceView& view, Done done) override {
+    if (!view.instance) return done(InstanceNotFound(view.name));
+    const auto read = [this](Database& database) -> absl::Status {
+      SUREFOOT_ASSIGN_OR_RETURN(row_, ReadStep(database, request_.run_id(), request_.step()));
+      return absl::OkStatus();
+    };
+    backend_.store.Run(Lane::kRead, read, std::move(done));
+  }
+
+  absl::StatusOr<Decision> Decide(const InstanceView& view) override {
+    // Another server may have ended the run since the instance was read, and left a doubt.
+    const bool unfinished = !row_ || row_->status() == v1::STEP_STATUS_IN_DOUBT;
+    if (unfinished && view.run_id() == request_.run_id()) {
+      return RunInProgress(view.name, request_.run_id());
+    }
+    if (!row_) {
+      return Error(v1::ERROR_REASON_RUN_NOT_FOUND,
+                   absl::StrCat("run ", request_.run_id(), " has no step ", request_.step()));
+    }
+    const Instance& instance = *view.instance;
+    SUREFOOT_ASSIGN_OR_RETURN(Resolved resolved,
+                              ResolveDoubt(request_, *row_, instance.doubts(), instance.state));
+    *response_.mutable_step() = std::move(resolved.row);
+    if (!resolved.records) return Decision();
+    Edit edit(instance);
+    edit.SetValues(resolved.state, instance.world());
+    edit.AddRecords(request_.run_id(), *std::move(resolved.records));
+    return std::move(edit).Finish();
+  }
+
+  Weight decision_weight(const InstanceView& view) const override {
+    size_t values = request_.state().size();
+    for (const KeptDoubt& kept : view.instance->doubts()) values += kept.doubt.predicted().size();
+    return HeavyIf(values > kLightValues);
+  }
+  Weight answer_weight() const override {
+    return HeavyIf(std::cmp_greater(response_.step().drift_size(), kLightValues));
+  }
+
+ private:
+  std::optional<v1::StepResult> row_;
+};
+
+}  // namespace
+
+void GetRun(Backend& backend, const v1::GetRunRequest& request, const RpcPtr& rpc) {
+  constexpr RunReader::Detail kDetail = {.bytes = 2 << 20};
+  const std::string& id = request.run_id();
+  if (const absl::Status named = CheckName(id, "run_id"); !named.ok()) return rpc->Finish(named);
+  auto read = [id, rpc, reader = RunReader(id, kDetail)](
+                  Database& database) mutable -> absl::StatusOr<Progress> {
+    if (rpc->cancelled()) return absl::CancelledError();
+    SUREFOOT_ASSIGN_OR_RETURN(const Progress progress, reader.ReadMore(database));
+    if (progress == Progress::kSome) return progress;
+    if (!reader.run()) return RunNotFound(id);
+    if (!reader.run()->has_result()) SUREFOOT_TRY(AddRunningStep(database, *reader.run()));
+    v1::GetRunResponse response;
+    *response.mutable_run() = *std::move(reader.run());
+    rpc->Send(response);
+    return progress;
+  };
+  backend.store.RunInPortions(Lane::kRead, std::move(read),
+                              [rpc](const absl::Status& status) { rpc->Finish(status); });
+}
+
+void ListRuns(Backend& backend, v1::ListRunsRequest request, const RpcPtr& rpc) {
+  ReplyFromStore(backend, Lane::kBulkRead, rpc, [request = std::move(request)](Database& database) {
+    return ReadRunPage(database, request);
+  });
+}
+
+void CancelRun(Backend& backend, const v1::CancelRunRequest& request, const RpcPtr& rpc) {
+  const std::string& id = request.run_id();
+  const auto reply = [rpc](const absl::Status& status) {
+    if (status.ok()) rpc->Send(v1::CancelRunResponse());
+    rpc->Finish(status);
+  };
+  if (const std::shared_ptr<LiveRun> live = backend.runs.Find(id)) {
+    return live->Submit(Event::Cancel(), reply);
+  }
+  FindInstanceOfRun(backend, id, rpc, [&backend, id, reply](const std::string& instance) {
+    CancelStoredRun(backend.run_context, instance, id, reply);
+  });
+}
+
 void ResolveStep(Backend& backend, v1::ResolveStepRequest request, const RpcPtr& rpc) {
-  const absl::StatusOr<v1::Run> run = FindRun(backend, request.run_id());
-  if (!run.ok()) return rpc->Finish(run.status());
-  ReplyFromResident<v1::ResolveStepResponse>(
-      backend, run->instance(), rpc,
-      [&backend, request = std::move(request)](Resident& resident, auto& write) {
-        return Resolve(backend.database, request, resident, write);
+  const std::string id = request.run_id();
+  FindInstanceOfRun(
+      backend, id, rpc,
+      [&backend, request = std::move(request), rpc](const std::string& instance) mutable {
+        backend.instances.Submit(instance,
+                                 std::make_unique<Resolving>(backend, std::move(request), rpc));
       });
 }
 

@@ -1,5 +1,5 @@
 // The handlers of the API's methods. Each is called on the loop with the request, and
-// either returns the answer or sees to it that the RPC gets finished.
+// sees to it that the RPC gets finished.
 
 #pragma once
 
@@ -18,25 +18,22 @@ void PlanFor(Backend& backend, v1::PlanRequest request, const RpcPtr& rpc);
 // role_service.cc
 void PutRole(Backend& backend, v1::PutRoleRequest request, const RpcPtr& rpc);
 void ValidateRole(Backend& backend, v1::ValidateRoleRequest request, const RpcPtr& rpc);
-absl::StatusOr<v1::GetRoleResponse> GetRole(Backend& backend, const v1::GetRoleRequest& request);
-absl::StatusOr<v1::ListRolesResponse> ListRoles(Backend& backend,
-                                                const v1::ListRolesRequest& request);
-absl::StatusOr<v1::DeleteRoleResponse> DeleteRole(Backend& backend,
-                                                  const v1::DeleteRoleRequest& request);
+void GetRole(Backend& backend, v1::GetRoleRequest request, const RpcPtr& rpc);
+void ListRoles(Backend& backend, v1::ListRolesRequest request, const RpcPtr& rpc);
+void DeleteRole(Backend& backend, v1::DeleteRoleRequest request, const RpcPtr& rpc);
 
 // instance_service.cc and watch.cc
 void CreateInstance(Backend& backend, v1::CreateInstanceRequest request, const RpcPtr& rpc);
-void GetInstance(Backend& backend, const v1::GetInstanceRequest& request, const RpcPtr& rpc);
+void GetInstance(Backend& backend, v1::GetInstanceRequest request, const RpcPtr& rpc);
 void UpdateInstance(Backend& backend, v1::UpdateInstanceRequest request, const RpcPtr& rpc);
-void DeleteInstance(Backend& backend, const v1::DeleteInstanceRequest& request, const RpcPtr& rpc);
+void DeleteInstance(Backend& backend, v1::DeleteInstanceRequest request, const RpcPtr& rpc);
 void WatchInstance(Backend& backend, const v1::WatchInstanceRequest& request, const RpcPtr& rpc);
-absl::StatusOr<v1::ListInstancesResponse> ListInstances(Backend& backend,
-                                                        const v1::ListInstancesRequest& request);
+void ListInstances(Backend& backend, v1::ListInstancesRequest request, const RpcPtr& rpc);
 
 // run_service.cc
 void CancelRun(Backend& backend, const v1::CancelRunRequest& request, const RpcPtr& rpc);
 void ResolveStep(Backend& backend, v1::ResolveStepRequest request, const RpcPtr& rpc);
-absl::StatusOr<v1::GetRunResponse> GetRun(Backend& backend, const v1::GetRunRequest& request);
-absl::StatusOr<v1::ListRunsResponse> ListRuns(Backend& backend, const v1::ListRunsRequest& request);
+void GetRun(Backend& backend, const v1::GetRunRequest& request, const RpcPtr& rpc);
+void ListRuns(Backend& backend, v1::ListRunsRequest request, const RpcPtr& rpc);
 
 }  // namespace surefoot::server

@@ -10,87 +10,121 @@
 namespace surefoot::server {
 namespace {
 
-// Has one message with the transport at most. What changes meanwhile is merged into the next, so
-// a reader that falls behind costs no more memory than the state itself.
-class Watch final : public std::enable_shared_from_this<Watch>, public InstanceObserver {
- public:
-  Watch(Backend& backend, RpcPtr rpc) : backend_(backend), rpc_(std::move(rpc)) {}
+// A reader that takes longer over one message no longer keeps an old state alive for its sake,
+// unless that costs little.
+constexpr absl::Duration kStalled = absl::Seconds(2);
+constexpr size_t kCheapBytes = 16 << 10;
 
-  void Begin(Resident& resident) {
+// So much state can be compared and sent on the loop, for all of an instance's watches together.
+constexpr size_t kLightWatchBytes = 256 << 10;
+
+// What a reader has yet to hear of.
+struct Backlog {
+  // The memory that only `known` keeps alive, which is also a measure of how much has changed.
+  size_t BytesBehind() const {
+    if (known->role != latest->role) return StateBytes(known->state);
+    return known->state.BytesApartFrom(latest->state);
+  }
+
+  v1::WatchInstanceResponse Message() const {
+    v1::WatchInstanceResponse message;
+    message.set_etag(EtagOf(latest->head));
+    StateMap& values = *message.mutable_state();
+    if (whole_state) WriteState(latest->state, values);
+    for (const Slot slot : Differences(known->state, latest->state)) {
+      values[latest->world().SlotName(slot)] = ToMessage(latest->state.Get(slot));
+    }
+    return message;
+  }
+
+  InstancePtr known;
+  InstancePtr latest;
+  bool whole_state = true;  // The reader may not know even `known`.
+};
+
+// Has one message with the transport at most, and makes the next only when that has left. Until
+// then it holds two revisions of the instance, which it shares with all others who do.
+class Watch final : public std::enable_shared_from_this<Watch>, public InstanceWatcher {
+ public:
+  Watch(Backend& backend, std::string name, RpcPtr rpc)
+      : backend_(backend), name_(std::move(name)), rpc_(std::move(rpc)) {}
+
+  void Begin(const absl::StatusOr<InstancePtr>& instance) {
+    if (!instance.ok()) return rpc_->Finish(instance.status());
     alive_ = shared_from_this();
-    name_ = resident.name;
-    resident.observers.push_back(this);
     rpc_->OnCancel([self = alive_] {
       self->backend_.loop.Post([self] { self->End(absl::CancelledError()); });
     });
-    WriteState(resident.instance->state, *next_.mutable_state());
-    OnChange(&*resident.instance, {});
+    backlog_.known = *instance;
+    OnChange(*instance);
   }
 
-  void OnChange(const Instance* now, std::span<const NamedValue> changed) override {
-    if (now == nullptr) return End(InstanceNotFound(name_));
-    for (const auto& [name, value] : changed) (*next_.mutable_state())[name] = ToMessage(value);
-    next_.set_etag(EtagOf(now->head));
-    SendIfDue();
+  void OnChange(const InstancePtr& now) override {
+    if (!now) return End(InstanceNotFound(name_));
+    if (!now->defect.ok()) return End(now->defect);
+    backlog_.latest = now;
+    if (!sending_since_) return SendIfDue();
+    // Only a comparison shows which entries a new version of the role has taken away.
+    if (backlog_.known->role != now->role) return;
+    const bool stalled = backend_.runtime.Uptime() - *sending_since_ > kStalled;
+    if (backlog_.whole_state || (stalled && backlog_.BytesBehind() > kCheapBytes)) {
+      backlog_.known = now;
+      backlog_.whole_state = true;
+    }
   }
 
   void OnShutdown() override { End(ShuttingDown()); }
+
+ private:
+  void SendIfDue() {
+    if (!alive_) return;
+    const Backlog due = std::exchange(backlog_, {backlog_.latest, backlog_.latest, false});
+    if (!due.whole_state && EtagOf(due.known->head) == EtagOf(due.latest->head)) return;
+
+    const size_t bytes_before = StateBytes(due.known->state);
+    const size_t bytes_now = StateBytes(due.latest->state);
+    const size_t growth = bytes_now > bytes_before ? bytes_now - bytes_before : 0;
+    const size_t bytes = due.whole_state ? bytes_now : due.BytesBehind() + growth;
+    const Weight weight =
+        HeavyIf(bytes * backend_.instances.CountWatchers(name_) > kLightWatchBytes);
+    sending_since_ = backend_.runtime.Uptime();
+    const auto send = [self = alive_, due] {
+      if (!self->rpc_->cancelled()) self->rpc_->Send(due.Message());
+      self->rpc_->Flush([self] { self->backend_.loop.Post([self] { self->OnSent(); }); });
+    };
+    if (weight == Weight::kLight) return send();
+    backend_.offload.Start(send);
+  }
+
+  void OnSent() {
+    sending_since_.reset();
+    SendIfDue();
+  }
 
   void End(const absl::Status& status) {
     const std::shared_ptr<Watch> last = std::exchange(alive_, nullptr);
     if (!last) return;
     rpc_->Finish(status);
-    backend_.instances.Forget(name_, *this);
-  }
-
- private:
-  void SendIfDue() {
-    if (writing_ || next_.etag() == sent_etag_) return;
-    writing_ = true;
-    sent_etag_ = next_.etag();
-    rpc_->Send(next_);
-    next_.clear_state();
-    rpc_->Flush([self = shared_from_this()] {
-      self->backend_.loop.Post([self] {
-        self->writing_ = false;
-        self->SendIfDue();
-      });
-    });
+    backend_.instances.RemoveWatcher(name_, *this);
   }
 
   Backend& backend_;
+  const std::string name_;
   const RpcPtr rpc_;
-  std::string name_;
-  std::shared_ptr<Watch> alive_;  // Itself, for as long as it observes.
-  v1::WatchInstanceResponse next_;
-  std::string sent_etag_;
-  bool writing_ = false;
-};
-
-class WatchOpener final : public Operation {
- public:
-  WatchOpener(Backend& backend, RpcPtr rpc) : backend_(backend), rpc_(std::move(rpc)) {}
-
-  absl::Status Decide(Resident& resident, std::optional<InstanceWrite>& /*write*/) override {
-    return resident.instance ? absl::OkStatus() : InstanceNotFound(resident.name);
-  }
-
-  void Finish(Resident& resident, const absl::Status& status) override {
-    if (!status.ok()) return rpc_->Finish(status);
-    std::make_shared<Watch>(backend_, rpc_)->Begin(resident);
-  }
-
- private:
-  Backend& backend_;
-  RpcPtr rpc_;
+  std::shared_ptr<Watch> alive_;  // Itself, for as long as it watches.
+  Backlog backlog_;
+  std::optional<absl::Duration> sending_since_;
 };
 
 }  // namespace
 
 void WatchInstance(Backend& backend, const v1::WatchInstanceRequest& request, const RpcPtr& rpc) {
-  const absl::Status named = CheckName(request.name(), "name");
-  if (!named.ok()) return rpc->Finish(named);
-  backend.instances.Submit(request.name(), std::make_unique<WatchOpener>(backend, rpc));
+  const std::string& name = request.name();
+  if (const absl::Status named = CheckName(name, "name"); !named.ok()) return rpc->Finish(named);
+  const auto watch = std::make_shared<Watch>(backend, name, rpc);
+  backend.instances.Get(
+      name, [watch](const absl::StatusOr<InstancePtr>& instance) { watch->Begin(instance); },
+      watch.get());
 }
 
 }  // namespace surefoot::server

@@ -14,6 +14,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,7 +22,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 
 namespace surefoot::server {
 
@@ -50,6 +51,9 @@ struct Notices {
   bool everything = false;  // Any instance may have changed, as after a lost connection.
 };
 
+// How much of a job that is done in portions has been done.
+enum class Progress : uint8_t { kSome, kAll };
+
 // For one thread at a time. Every error has the reason STORE_UNAVAILABLE, and leaves the object
 // fit to use once the cause is gone. `sql` must be a string literal, because prepared statements
 // are kept by its address.
@@ -65,6 +69,10 @@ class Database {
 
   // Whether other servers may write to the same data.
   virtual bool shared() const = 0;
+
+  // Another connection to the same data, for reads and single statements. It hears no notices.
+  // Null if there can be none, as with SQLite in memory.
+  virtual absl::StatusOr<std::unique_ptr<Database>> ConnectAgain() = 0;
 
   // Called once, when the data is known to be ours. Until then nothing may be changed on disk.
   virtual absl::Status Adopt() = 0;
@@ -96,6 +104,15 @@ class Database {
   virtual void Announce(const Notices& /*notices*/) {}
   // What other servers have announced since the last call. Does not wait.
   virtual Notices TakeNotices() { return {}; }
+
+  // Commits what `work` does, unless that returns an error.
+  absl::Status InTransaction(Lock lock, absl::FunctionRef<absl::Status()> work) {
+    Begin(lock);
+    absl::Status status = work();
+    if (status.ok()) return Commit();
+    Rollback();
+    return status;
+  }
 
   void Execute(const char* sql, SqlValues values = {}) { Execute(sql, values, nullptr); }
 };

@@ -8,25 +8,25 @@ namespace {
 // Values of doubts.status.
 constexpr int64_t kBlocking = 0;
 constexpr int64_t kIdempotent = 1;
-constexpr int64_t kSettled = 2;
+constexpr int64_t kResolved = 2;
 
 int64_t StatusOf(const KeptDoubt& kept) {
-  if (kept.settled) return kSettled;
+  if (kept.resolved) return kResolved;
   return kept.doubt.idempotent() ? kIdempotent : kBlocking;
 }
 
 }  // namespace
 
 void WriteDoubts(Database& database, int64_t instance, const RunRecords& records, absl::Time now) {
-  if (const auto& gone = records.forget_doubt) {
+  for (const v1::Doubt& gone : records.forget_doubts) {
     database.Execute("DELETE FROM doubts WHERE instance = $1 AND run = $2 AND step = $3",
-                     {instance, gone->run_id(), int64_t{gone->step()}});
+                     {instance, gone.run_id(), int64_t{gone.step()}});
   }
-  if (const auto& kept = records.keep_doubt) {
+  for (const KeptDoubt& kept : records.keep_doubts) {
     database.Execute(R"(INSERT INTO doubts VALUES ($1, $2, $3, $4, $5, $6)
                         ON CONFLICT (instance, run, step) DO UPDATE SET status = $4, since = $5)",
-                     {instance, kept->doubt.run_id(), int64_t{kept->doubt.step()}, StatusOf(*kept),
-                      absl::ToUnixMillis(now), Bytes{kept->doubt.SerializeAsString()}});
+                     {instance, kept.doubt.run_id(), int64_t{kept.doubt.step()}, StatusOf(kept),
+                      absl::ToUnixMillis(now), Bytes{kept.doubt.SerializeAsString()}});
   }
 }
 
@@ -37,7 +37,7 @@ absl::StatusOr<std::vector<KeptDoubt>> ReadDoubts(Database& database, int64_t in
       database.Query("SELECT record, status FROM doubts WHERE instance = $1 ORDER BY run, step",
                      {instance}, [&](const Row& row) {
                        reader.Read(row, 0, doubts.emplace_back().doubt);
-                       doubts.back().settled = row.Int(1) == kSettled;
+                       doubts.back().resolved = row.Int(1) == kResolved;
                      }));
   SUREFOOT_TRY(reader.status());
   return doubts;
@@ -62,7 +62,7 @@ absl::StatusOr<std::vector<OldDoubt>> FindOldDoubts(Database& database, absl::Ti
   SUREFOOT_TRY(database.Query(
       R"(SELECT i.name, d.record FROM doubts d CROSS JOIN instances i
          WHERE i.id = d.instance AND d.status IN ($1, $2) AND d.since < $3 LIMIT $4)",
-      {kIdempotent, kSettled, absl::ToUnixMillis(time), limit}, [&](const Row& row) {
+      {kIdempotent, kResolved, absl::ToUnixMillis(time), limit}, [&](const Row& row) {
         reader.Read(row, 1, found.emplace_back(OldDoubt{row.String(0)}).doubt);
       }));
   SUREFOOT_TRY(reader.status());

@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "planner/runs/effects.h"
+#include "absl/time/time.h"
+#include "planner/runs/records.h"
 #include "server/store/database.h"
 
 namespace surefoot::server {
@@ -29,7 +30,7 @@ struct OldDoubt {
   v1::Doubt doubt;
 };
 
-// Up to `limit` doubts that have blocked nothing since `time`: idempotent ones, and settled ones.
+// Up to `limit` doubts that have blocked nothing since `time`: idempotent ones, and resolved ones.
 absl::StatusOr<std::vector<OldDoubt>> FindOldDoubts(Database& database, absl::Time time,
                                                     int64_t limit);
 

@@ -1,143 +1,205 @@
-// The writing half of instance_table.h.
+#include "server/store/instance_writes.h"
 
 #include <algorithm>
 #include <numeric>
 
-#include "absl/time/clock.h"
-#include "planner/semantics/messages.h"
 #include "server/store/columns.h"
 #include "server/store/doubt_table.h"
-#include "server/store/instance_table.h"
-#include "server/store/run_table.h"
+#include "server/store/role_check_table.h"
 
 namespace surefoot::server {
 namespace {
 
+using Kind = InstanceWrite::Kind;
+
 // The one statement that decides whether a write is applied. It changes a row if so.
-void Claim(Database& database, const InstanceWrite& write, int64_t& changed) {
+void Claim(Database& database, const InstanceWrite& write, int64_t commit_id, int64_t& changed) {
   const InstanceHead& head = write.head;
-  if (write.kind == InstanceWrite::Kind::kCreate) {
-    database.Execute(R"(INSERT INTO instances SELECT $1, $2, name, $4, $5
-                        FROM roles WHERE name = $3 AND etag = $6 ON CONFLICT DO NOTHING)",
+  if (write.kind == Kind::kCreate) {
+    database.Execute(R"(INSERT INTO instances SELECT $1, $2, name, $4, $5 FROM roles
+                        WHERE name = $3 AND etag = $6
+                          AND NOT EXISTS (SELECT 1 FROM deleted_instances WHERE id = $2)
+                        ON CONFLICT DO NOTHING)",
                      {head.name, head.id, head.role, NullIfEmpty(head.request_id),
                       absl::ToUnixMillis(head.create_time), head.role_etag},
                      &changed);
     return;
   }
   const std::string dispatch = head.dispatch ? head.dispatch->SerializeAsString() : "";
-  database.Execute(R"(UPDATE heads SET revision = $2, state_revision = $3, dispatch = $4
+  database.Execute(R"(UPDATE heads SET revision = $2, state_revision = $3, dispatch = $4,
+                                       definition_revision = $7, commit_id = $8
                       WHERE instance = $1 AND revision + 1 = $2
                         AND ($6 = '' OR $6 = (SELECT etag FROM roles WHERE name = $5)))",
                    {head.id, head.revision, head.state_revision, Bytes{dispatch}, head.role,
-                    write.any_role_version ? std::string_view() : head.role_etag},
+                    write.any_role_version ? std::string_view() : head.role_etag,
+                    head.definition_revision, commit_id},
                    &changed);
 }
 
-// Adds its newest runs to `runs`, which are those of the whole commit. Deleting more at once would
-// hold up the server, so the rest are left to retention.
-void EraseInstance(Database& database, int64_t id, std::vector<std::string>& runs) {
-  const int64_t limit = std::min<int64_t>(1'000, 4'000 - std::ssize(runs));
+// Changes a row if an earlier attempt has applied the write. It is not a mere read, so that this
+// commit waits for a standby that the earlier one may not have reached.
+void ClaimAgain(Database& database, const InstanceWrite& write, int64_t commit_id,
+                int64_t& changed) {
+  database.Execute("UPDATE heads SET commit_id = $2 WHERE instance = $1 AND commit_id = $2",
+                   {write.head.id, commit_id}, &changed);
+}
+
+// For a repeated write that neither claim took.
+WriteResult ResultOfUnclaimed(Database& database, const InstanceWrite& write) {
+  std::optional<int64_t> stored;
   database
-      .Query("SELECT id FROM runs WHERE instance = $1 ORDER BY id DESC LIMIT $2", {id, limit},
-             [&](const Row& row) { runs.push_back(row.String(0)); })
+      .Query("SELECT revision FROM heads WHERE instance = $1", {write.head.id},
+             [&](const Row& row) { stored = row.Int(0); })
       .IgnoreError();  // Commit returns it.
+  const bool never_applied = stored ? *stored <= write.head.revision : write.kind == Kind::kCreate;
+  return never_applied ? WriteResult::kLostRace : WriteResult::kUnknown;
+}
+
+void HideInstance(Database& database, int64_t id) {
   for (const char* sql : {
            "DELETE FROM doubts WHERE instance = $1",
-           "DELETE FROM variables WHERE instance = $1",
-           "DELETE FROM instance_definitions WHERE instance = $1",
            "DELETE FROM heads WHERE instance = $1",
            "DELETE FROM instances WHERE id = $1",
+           "INSERT INTO deleted_instances VALUES ($1)",
        }) {
     database.Execute(sql, {id});
   }
 }
 
-void WriteClaimed(Database& database, const InstanceWrite& write, absl::Time now) {
+void WriteLiveRun(Database& database, const InstanceHead& head) {
+  if (head.run_id.empty()) {
+    database.Execute("DELETE FROM live_runs WHERE instance = $1", {head.id});
+  } else if (head.run_cancelled) {
+    database.Execute("UPDATE live_runs SET cancelled = 1 WHERE instance = $1", {head.id});
+  } else {
+    database.Execute("INSERT INTO live_runs VALUES ($1, $2, $3, 0)",
+                     {head.id, head.run_id, head.run_owner});
+  }
+}
+
+void WriteClaimed(Database& database, const InstanceWrite& write, const CommitAttempt& attempt) {
   const InstanceHead& head = write.head;
-  if (write.kind == InstanceWrite::Kind::kCreate) {
-    database.Execute("INSERT INTO heads VALUES ($1, $2, $3, $4)",
-                     {head.id, head.revision, head.state_revision, Bytes{}});
+  if (write.kind == Kind::kDelete) return HideInstance(database, head.id);
+  if (write.kind == Kind::kCreate) {
+    database.Execute("INSERT INTO heads VALUES ($1, $2, $3, $4, $5, $6)",
+                     {head.id, head.revision, head.state_revision, Bytes{},
+                      head.definition_revision, attempt.id});
   }
   if (write.definition) {
     database.Execute(R"(INSERT INTO instance_definitions VALUES ($1, $2)
                         ON CONFLICT (instance) DO UPDATE SET definition = $2)",
-                     {head.id, Bytes{write.definition->SerializeAsString()}});
+                     {head.id, Bytes{*write.definition}});
   }
-  for (const auto& [name, value] : write.values) {
-    database.Execute(R"(INSERT INTO variables VALUES ($1, $2, $3)
-                        ON CONFLICT (instance, name) DO UPDATE SET record = $3)",
-                     {head.id, name, Bytes{ToMessage(value).SerializeAsString()}});
-  }
-  if (write.live_run_changed && head.run_id.empty()) {
-    database.Execute("DELETE FROM live_runs WHERE instance = $1", {head.id});
-  } else if (write.live_run_changed) {
-    database.Execute("INSERT INTO live_runs VALUES ($1, $2, $3)",
-                     {head.id, head.run_id, head.run_owner});
-  }
+  write.values.Write(database, head.id, head.revision);
+  if (write.live_run_changed) WriteLiveRun(database, head);
   if (write.run) {
-    WriteRunRecords(database, head.id, write.run_id, *write.run, now);
-    WriteDoubts(database, head.id, *write.run, now);
+    write.run->Write(database, head.id, attempt.now);
+    WriteDoubts(database, head.id, write.run->records(), attempt.now);
   }
 }
 
-// Other servers care about new state, for their watches, and about runs that end, in case one
-// was theirs.
+// Other servers care about new state, for their watches, and about runs that end or are cancelled.
 bool ConcernsOthers(const InstanceWrite& write) {
-  return write.kind == InstanceWrite::Kind::kDelete || write.definition || !write.values.empty() ||
-         (write.live_run_changed && write.head.run_id.empty());
+  return write.kind == Kind::kDelete || write.definition || !write.values.empty() ||
+         (write.live_run_changed && (write.head.run_id.empty() || write.head.run_cancelled));
+}
+
+bool ConcernsCheck(const InstanceWrite& write, const RoleCheck& check) {
+  if (write.head.role != check.role) return false;
+  if (write.kind == Kind::kCreate || write.definition) return true;
+  return check.of_values && (!write.values.empty() || write.live_run_changed);
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<bool>> CommitWrites(Database& database,
-                                               std::span<const InstanceWrite> writes) {
+size_t InstanceWrite::Cost() const {
+  constexpr size_t kBytesLikeOneRow = 1 << 10;
+  const size_t bytes =
+      values.bytes() + (definition ? definition->size() : 0) + (run ? run->bytes() : 0);
+  return 1 + values.statements() + bytes / kBytesLikeOneRow;
+}
+
+absl::StatusOr<std::vector<WriteResult>> CommitWrites(Database& database,
+                                                      std::span<const InstanceWrite* const> writes,
+                                                      const CommitAttempt& attempt) {
   // Servers that take their row locks in one order cannot deadlock.
   std::vector<size_t> order(writes.size());
   std::iota(order.begin(), order.end(), 0);
   if (database.shared()) {
     std::ranges::sort(order, {},
-                      [&](size_t i) -> const std::string& { return writes[i].head.name; });
+                      [&](size_t i) -> const std::string& { return writes[i]->head.name; });
   }
 
   database.Begin(Database::Lock::kShared);
-  std::vector<int64_t> claimed(writes.size());
-  for (const size_t i : order) Claim(database, writes[i], claimed[i]);
-  database.Flush().IgnoreError();  // Commit returns it.
-
-  const absl::Time now = absl::Now();
-  Notices notices;
-  std::vector<std::string> orphaned_runs;
+  struct Claims {
+    int64_t now = 0;
+    int64_t earlier = 0;
+  };
+  std::vector<Claims> claims(writes.size());
   for (const size_t i : order) {
-    if (claimed[i] == 0) continue;
-    if (writes[i].kind == InstanceWrite::Kind::kDelete) {
-      EraseInstance(database, writes[i].head.id, orphaned_runs);
-    } else {
-      WriteClaimed(database, writes[i], now);
-    }
-    if (database.shared() && ConcernsOthers(writes[i])) {
-      notices.instances.push_back(writes[i].head.name);
-    }
+    if (attempt.repeats) ClaimAgain(database, *writes[i], attempt.id, claims[i].earlier);
+    Claim(database, *writes[i], attempt.id, claims[i].now);
   }
-  EraseRuns(database, std::move(orphaned_runs));
+  // This query also brings the claims' answers. Commit returns its error.
+  const std::vector<RoleCheck> checks = ReadRoleChecks(database).value_or(std::vector<RoleCheck>());
+
+  std::vector<WriteResult> results(writes.size(), WriteResult::kApplied);
+  Notices notices;
+  for (const size_t i : order) {
+    const InstanceWrite& write = *writes[i];
+    if (claims[i].earlier > 0) continue;
+    if (claims[i].now == 0) {
+      results[i] = attempt.repeats ? ResultOfUnclaimed(database, write) : WriteResult::kLostRace;
+      continue;
+    }
+    WriteClaimed(database, write, attempt);
+    for (const RoleCheck& check : checks) {
+      if (ConcernsCheck(write, check)) NoteChangedDuringCheck(database, check.id, write.head.name);
+    }
+    if (database.shared() && ConcernsOthers(write)) notices.instances.push_back(write.head.name);
+  }
   if (!notices.instances.empty()) database.Announce(notices);
   SUREFOOT_TRY(database.Commit());
-  return std::vector<bool>(claimed.begin(), claimed.end());
+  return results;
 }
 
-void PinValue(Database& database, const std::string& role, const NamedValue& value) {
-  database.Execute(
-      "INSERT INTO variables SELECT id, $2, $3 FROM instances WHERE role = $1 ON CONFLICT DO "
-      "NOTHING",
-      {role, value.name, Bytes{ToMessage(value.value).SerializeAsString()}});
-}
+absl::StatusOr<Progress> PurgeDeletedInstances(Database& database) {
+  constexpr int64_t kInstances = 32;
+  constexpr int64_t kRows = 1'024;
+  constexpr int64_t kRowsLikeOneBatch = 8;
+  std::vector<int64_t> ids;
+  SUREFOOT_TRY(database.Query("SELECT id FROM deleted_instances ORDER BY id LIMIT $1", {kInstances},
+                              [&](const Row& row) { ids.push_back(row.Int(0)); }));
+  if (ids.empty()) return Progress::kAll;
 
-void EraseValues(Database& database, int64_t instance, std::span<const std::string> names) {
-  for (const std::string& name : names) {
-    database.Execute("DELETE FROM variables WHERE instance = $1 AND name = $2", {instance, name});
+  // Runs go first, in transactions of their own.
+  std::vector<int64_t> without_runs;
+  for (const int64_t id : ids) {
+    SUREFOOT_ASSIGN_OR_RETURN(const Progress runs, DeleteRunsOf(database, id));
+    if (runs == Progress::kSome) break;
+    without_runs.push_back(id);
   }
-  database.Execute(R"(UPDATE heads SET revision = revision + 1, state_revision = state_revision + 1
-                      WHERE instance = $1)",
-                   {instance});
+  if (without_runs.empty()) return Progress::kSome;
+
+  const int64_t share = kRows / std::ssize(without_runs);
+  database.Begin(Database::Lock::kShared);
+  for (const int64_t id : without_runs) {
+    // First a lock, so that servers which purge the same instances cannot deadlock.
+    database.Execute("UPDATE deleted_instances SET id = id WHERE id = $1", {id});
+    database.Execute("DELETE FROM instance_definitions WHERE instance = $1", {id});
+    database.Execute(R"(DELETE FROM instance_values WHERE instance = $1 AND name IN
+                          (SELECT name FROM instance_values WHERE instance = $1 LIMIT $2))",
+                     {id, share});
+    database.Execute(R"(DELETE FROM value_batches WHERE instance = $1 AND number IN
+                          (SELECT number FROM value_batches WHERE instance = $1 LIMIT $2))",
+                     {id, share / kRowsLikeOneBatch});
+    database.Execute(R"(DELETE FROM deleted_instances WHERE id = $1
+                          AND NOT EXISTS (SELECT 1 FROM instance_values WHERE instance = $1)
+                          AND NOT EXISTS (SELECT 1 FROM value_batches WHERE instance = $1))",
+                     {id});
+  }
+  SUREFOOT_TRY(database.Commit());
+  return Progress::kSome;
 }
 
 }  // namespace surefoot::server

@@ -4,13 +4,13 @@
 
 namespace surefoot::server {
 
+// No transaction, whose lock a role change could make it wait for.
 absl::Status RenewLease(Database& database, const std::string& owner, absl::Duration duration) {
-  database.Begin(Database::Lock::kShared);
-  database.Execute("DELETE FROM leases WHERE expire_time < {now}");
-  database.Execute(R"(INSERT INTO leases VALUES ($1, {now} + $2)
-                      ON CONFLICT (owner) DO UPDATE SET expire_time = excluded.expire_time)",
-                   {owner, absl::ToInt64Milliseconds(duration)});
-  return database.Commit();
+  const auto no_rows = [](const Row&) {};
+  SUREFOOT_TRY(database.Query(R"(INSERT INTO leases VALUES ($1, {now} + $2)
+                                 ON CONFLICT (owner) DO UPDATE SET expire_time = excluded.expire_time)",
+                              {owner, absl::ToInt64Milliseconds(duration)}, no_rows));
+  return database.Query("DELETE FROM leases WHERE expire_time < {now}", {}, no_rows);
 }
 
 absl::StatusOr<std::vector<std::string>> FindAbandonedInstances(Database& database,

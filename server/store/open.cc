@@ -30,9 +30,8 @@ absl::StatusOr<std::unique_ptr<Database>> OpenDatabase(const std::string& locati
 
 absl::StatusOr<std::unique_ptr<Database>> OpenStore(const std::string& location,
                                                     absl::Duration lease) {
-  absl::StatusOr<std::unique_ptr<Database>> database = OpenDatabase(location, lease);
-  SUREFOOT_TRY(database.status());
-  SUREFOOT_TRY(Migrate(**database));
+  SUREFOOT_ASSIGN_OR_RETURN(std::unique_ptr<Database> database, OpenDatabase(location, lease));
+  SUREFOOT_TRY(Migrate(*database));
   return database;
 }
 

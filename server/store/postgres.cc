@@ -31,9 +31,21 @@ constexpr char kEndFrozenReplicas[] = R"(
 
 class Postgres final : public Database {
  public:
-  Postgres(std::unique_ptr<Pipeline> first, std::function<PostgresLink::Connected()> connect,
-           const PostgresTimeouts& timeouts)
-      : timeouts_(timeouts), link_(std::move(first), std::move(connect)) {}
+  static absl::StatusOr<std::unique_ptr<Database>> Open(SessionSettings settings) {
+    std::random_device random;
+    settings.identity = std::uniform_int_distribution<int32_t>()(random);
+    SUREFOOT_ASSIGN_OR_RETURN(std::unique_ptr<Pipeline> first, StartSession(settings));
+    return std::make_unique<Postgres>(std::move(first), settings);
+  }
+
+  Postgres(std::unique_ptr<Pipeline> first, const SessionSettings& settings)
+      : url_(settings.url),
+        timeouts_(settings.timeouts),
+        link_(std::move(first), [settings] { return StartSession(settings); }) {}
+
+  absl::StatusOr<std::unique_ptr<Database>> ConnectAgain() override {
+    return Open({.url = url_, .timeouts = timeouts_, .listens = false});
+  }
 
   bool shared() const override { return true; }
   absl::Status Adopt() override { return absl::OkStatus(); }
@@ -41,23 +53,22 @@ class Postgres final : public Database {
   absl::Status Query(const char* sql, SqlValues values,
                      absl::FunctionRef<void(const Row&)> visit) override {
     SUREFOOT_TRY(error_);
-    const absl::StatusOr<Pipeline*> pipeline = transaction_ ? transaction_ : link_.Get(true);
-    SUREFOOT_TRY(pipeline.status());
-    (*pipeline)->QueueQuery(sql, values);
-    SUREFOOT_TRY(transaction_ ? Flush() : (*pipeline)->Sync(timeouts_.answer));
-    (*pipeline)->TakeRows(visit);
+    SUREFOOT_ASSIGN_OR_RETURN(Pipeline* const pipeline,
+                              transaction_ ? transaction_ : link_.Get(true));
+    pipeline->QueueQuery(sql, values);
+    SUREFOOT_TRY(transaction_ ? Flush() : pipeline->Sync(timeouts_.answer));
+    pipeline->TakeRows(visit);
     return absl::OkStatus();
   }
 
   absl::Status QueryEach(const char* sql, std::span<const std::string_view> keys,
                          absl::FunctionRef<void(const Row&)> visit) override {
-    const absl::StatusOr<Pipeline*> pipeline = link_.Get(true);
-    SUREFOOT_TRY(pipeline.status());
+    SUREFOOT_ASSIGN_OR_RETURN(Pipeline* const pipeline, link_.Get(true));
     for (size_t i = 0; i < keys.size(); ++i) {
-      (*pipeline)->QueueQuery(sql, {keys[i]});
-      if (i + 1 < keys.size() && !(*pipeline)->full()) continue;
-      SUREFOOT_TRY((*pipeline)->Sync(timeouts_.answer));
-      (*pipeline)->TakeRows(visit);
+      pipeline->QueueQuery(sql, {keys[i]});
+      if (i + 1 < keys.size() && !pipeline->full()) continue;
+      SUREFOOT_TRY(pipeline->Sync(timeouts_.answer));
+      pipeline->TakeRows(visit);
     }
     return absl::OkStatus();
   }
@@ -154,6 +165,7 @@ class Postgres final : public Database {
     Flush().IgnoreError();  // It is kept.
   }
 
+  const std::string url_;
   const PostgresTimeouts timeouts_;
   PostgresLink link_;
   // Of the open transaction, which never moves to another connection.
@@ -174,12 +186,7 @@ PostgresTimeouts PostgresTimeouts::Within(absl::Duration lease) {
 absl::StatusOr<std::unique_ptr<Database>> OpenPostgres(const std::string& url,
                                                        const PostgresTimeouts& timeouts) {
   SUREFOOT_TRY(CheckPostgresUrl(url));
-  std::random_device random;
-  const int32_t identity = std::uniform_int_distribution<int32_t>()(random);
-  const auto connect = [url, identity, timeouts] { return StartSession(url, identity, timeouts); };
-  PostgresLink::Connected first = connect();
-  SUREFOOT_TRY(first.status());
-  return std::make_unique<Postgres>(*std::move(first), connect, timeouts);
+  return Postgres::Open({.url = url, .timeouts = timeouts, .listens = true});
 }
 
 }  // namespace surefoot::server

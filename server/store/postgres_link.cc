@@ -5,7 +5,7 @@
 namespace surefoot::server {
 
 absl::StatusOr<Pipeline*> PostgresLink::Get(bool wait) {
-  constexpr Clock::duration kMoment = std::chrono::milliseconds(100);
+  constexpr Clock::duration kLongestWait = std::chrono::milliseconds(100);
   constexpr Clock::duration kLeastBackOff = std::chrono::milliseconds(50);
   constexpr Clock::duration kMostBackOff = std::chrono::seconds(1);
 
@@ -19,7 +19,7 @@ absl::StatusOr<Pipeline*> PostgresLink::Get(bool wait) {
     attempt_time_ = Clock::now();
     attempt_ = std::async(std::launch::async, connect_);
   }
-  const Clock::time_point until = wait ? attempt_time_ + kMoment : attempt_time_;
+  const Clock::time_point until = wait ? attempt_time_ + kLongestWait : attempt_time_;
   if (attempt_.wait_until(until) != std::future_status::ready) return current_.status();
 
   current_ = attempt_.get();

@@ -80,15 +80,13 @@ absl::Status CheckPostgresUrl(const std::string& url) {
       "= as %3D");
 }
 
-absl::StatusOr<std::unique_ptr<Pipeline>> StartSession(const std::string& url, int32_t identity,
-                                                       const PostgresTimeouts& timeouts) {
-  absl::StatusOr<Pq<PGconn, PQfinish>> connection = ConnectToPrimary(url);
-  SUREFOOT_TRY(connection.status());
-  auto session = std::make_unique<Pipeline>(*std::move(connection));
-  QueueSettings(*session, timeouts);
-  QueueSuccession(*session, identity);
-  session->Queue("LISTEN surefoot");
-  SUREFOOT_TRY(session->Sync(timeouts.answer));
+absl::StatusOr<std::unique_ptr<Pipeline>> StartSession(const SessionSettings& settings) {
+  SUREFOOT_ASSIGN_OR_RETURN(auto connection, ConnectToPrimary(settings.url));
+  auto session = std::make_unique<Pipeline>(std::move(connection));
+  QueueSettings(*session, settings.timeouts);
+  QueueSuccession(*session, settings.identity);
+  if (settings.listens) session->Queue("LISTEN surefoot");
+  SUREFOOT_TRY(session->Sync(settings.timeouts.answer));
   return session;
 }
 

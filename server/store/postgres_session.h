@@ -16,9 +16,15 @@ namespace surefoot::server {
 // host, port or database, which errors show.
 absl::Status CheckPostgresUrl(const std::string& url);
 
-// Waits for the connection, which listens on the channel `surefoot`. An earlier session with the
-// same `identity` is ended first, so that nothing which was sent on it can still commit.
-absl::StatusOr<std::unique_ptr<Pipeline>> StartSession(const std::string& url, int32_t identity,
-                                                       const PostgresTimeouts& timeouts);
+struct SessionSettings {
+  std::string url;
+  PostgresTimeouts timeouts;
+  bool listens = false;  // On the channel `surefoot`.
+  int32_t identity = 0;
+};
+
+// Waits for the connection. An earlier session with the same identity is ended first, so that
+// nothing which was sent on it can still commit.
+absl::StatusOr<std::unique_ptr<Pipeline>> StartSession(const SessionSettings& settings);
 
 }  // namespace surefoot::server

@@ -1,24 +1,28 @@
 #include "server/store/role_table.h"
 
+#include <utility>
+
+#include "planner/base/times.h"
 #include "server/store/columns.h"
 
 namespace surefoot::server {
 
-absl::StatusOr<std::string> ReadRoleEtag(Database& database, const std::string& name) {
-  std::string etag;
+absl::StatusOr<std::optional<std::string>> ReadRoleEtag(Database& database,
+                                                        const std::string& name) {
+  std::optional<std::string> etag;
   SUREFOOT_TRY(database.Query("SELECT etag FROM roles WHERE name = $1", {name},
                               [&](const Row& row) { etag = row.String(0); }));
   return etag;
 }
 
 absl::StatusOr<std::optional<v1::StoredRole>> ReadRole(Database& database, const std::string& name,
-                                                       int64_t version) {
+                                                       std::optional<int64_t> version) {
   std::optional<v1::StoredRole> role;
   MessageReader reader;
   SUREFOOT_TRY(database.Query(
       R"(SELECT record FROM role_versions WHERE name = $1
          AND version = coalesce($2, (SELECT version FROM roles WHERE name = $1)))",
-      {name, version == 0 ? SqlValue(nullptr) : SqlValue(version)},
+      {name, version ? SqlValue(*version) : SqlValue(nullptr)},
       [&](const Row& row) { reader.Read(row, 0, role.emplace()); }));
   SUREFOOT_TRY(reader.status());
   return role;
@@ -38,7 +42,9 @@ void WriteRole(Database& database, const v1::StoredRole& role) {
   database.Execute(R"(INSERT INTO roles VALUES ($1, $2, $3)
                       ON CONFLICT (name) DO UPDATE SET version = $2, etag = $3)",
                    {name, role.version(), role.etag()});
-  database.Execute("INSERT INTO role_versions VALUES ($1, $2, $3)",
+  database.Execute("UPDATE role_versions SET replace_time = $3 WHERE name = $1 AND version = $2",
+                   {name, role.version() - 1, absl::ToUnixMillis(ReadTime(role.update_time()))});
+  database.Execute("INSERT INTO role_versions VALUES ($1, $2, $3, NULL)",
                    {name, role.version(), Bytes{role.SerializeAsString()}});
   database.Announce({.roles = {name}});
 }
@@ -46,6 +52,28 @@ void WriteRole(Database& database, const v1::StoredRole& role) {
 void EraseRole(Database& database, const std::string& name) {
   database.Execute("DELETE FROM roles WHERE name = $1", {name});
   database.Execute("DELETE FROM role_versions WHERE name = $1", {name});
+}
+
+absl::StatusOr<Progress> PruneRoleVersions(Database& database, absl::Time time) {
+  constexpr int64_t kPortion = 8;
+  std::vector<std::pair<std::string, int64_t>> unused;
+  // A run that does not say which version it used may have used any.
+  SUREFOOT_TRY(database.Query(
+      R"(SELECT name, version FROM role_versions v WHERE replace_time < $1
+           AND NOT EXISTS (SELECT 1 FROM runs WHERE role = v.name AND role_version = v.version)
+           AND NOT EXISTS (SELECT 1 FROM runs WHERE role IS NULL)
+         ORDER BY replace_time, name, version LIMIT $2)",
+      {absl::ToUnixMillis(time), kPortion},
+      [&](const Row& row) { unused.emplace_back(row.String(0), row.Int(1)); }));
+  if (unused.empty()) return Progress::kAll;
+  database.Begin(Database::Lock::kShared);
+  for (const auto& [name, version] : unused) {
+    database.Execute(
+        "DELETE FROM role_versions WHERE name = $1 AND version = $2 AND replace_time < $3",
+        {name, version, absl::ToUnixMillis(time)});
+  }
+  SUREFOOT_TRY(database.Commit());
+  return Progress::kSome;
 }
 
 }  // namespace surefoot::server

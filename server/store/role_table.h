@@ -1,4 +1,4 @@
-// Stored roles, with all their versions.
+// Stored roles, with the versions that are still of use.
 
 #pragma once
 
@@ -8,17 +8,19 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "server/store/database.h"
 #include "surefoot/v1/role_service.pb.h"
 
 namespace surefoot::server {
 
-// The current version's etag, or empty if there is no such role.
-absl::StatusOr<std::string> ReadRoleEtag(Database& database, const std::string& name);
+// The current version's etag, if there is such a role.
+absl::StatusOr<std::optional<std::string>> ReadRoleEtag(Database& database,
+                                                        const std::string& name);
 
-// Version 0 is the current one.
+// With no `version`, the current one.
 absl::StatusOr<std::optional<v1::StoredRole>> ReadRole(Database& database, const std::string& name,
-                                                       int64_t version = 0);
+                                                       std::optional<int64_t> version = {});
 
 // Up to `limit` names that sort after `after`.
 absl::StatusOr<std::vector<std::string>> ListRoleNames(Database& database, const std::string& after,
@@ -27,5 +29,8 @@ absl::StatusOr<std::vector<std::string>> ListRoleNames(Database& database, const
 // These two belong in an exclusive transaction, which has checked what they replace.
 void WriteRole(Database& database, const v1::StoredRole& role);
 void EraseRole(Database& database, const std::string& name);
+
+// Deletes a portion of the versions that were replaced before `time`, and that no stored run used.
+absl::StatusOr<Progress> PruneRoleVersions(Database& database, absl::Time time);
 
 }  // namespace surefoot::server

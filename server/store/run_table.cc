@@ -5,6 +5,10 @@
 #include "planner/runs/history.h"
 #include "server/store/columns.h"
 
+#define OF_EXISTING_INSTANCE "(SELECT count(*) FROM heads WHERE instance = runs.instance) > 0 "
+// A run's id, and the number of its last step.
+#define SELECT_RUN_SIZES \
+  "SELECT id, (SELECT max(number) FROM run_entries WHERE run = runs.id AND kind = 1) FROM runs "
 #define WITHOUT_DOUBTS \
   "NOT EXISTS (SELECT 1 FROM doubts d WHERE d.instance = runs.instance AND d.run = runs.id) "
 
@@ -15,13 +19,6 @@ namespace {
 constexpr int64_t kPlanEntry = 0;
 constexpr int64_t kStepEntry = 1;
 constexpr int64_t kFinalStateEntry = 2;
-
-void WriteEntry(Database& database, const std::string& run_id, int64_t kind, int64_t number,
-                const google::protobuf::MessageLite& record) {
-  database.Execute(R"(INSERT INTO run_entries VALUES ($1, $2, $3, $4)
-                      ON CONFLICT (run, kind, number) DO UPDATE SET record = $4)",
-                   {run_id, kind, number, Bytes{record.SerializeAsString()}});
-}
 
 template <typename Message>
 absl::StatusOr<std::optional<Message>> ReadOne(Database& database, const char* sql,
@@ -34,66 +31,155 @@ absl::StatusOr<std::optional<Message>> ReadOne(Database& database, const char* s
   return message;
 }
 
+// Collects runs to delete, from rows of SELECT_RUN_SIZES, until it has one transaction's worth.
+class RunPortion {
+ public:
+  static constexpr int64_t kMaxRuns = 100;
+
+  void Offer(const Row& row) {
+    full_ |= !ids_.empty() && steps_ + row.Int(1) > kMaxSteps;
+    if (full_) return;
+    ids_.push_back(row.String(0));
+    steps_ += row.Int(1);
+    full_ = std::ssize(ids_) == kMaxRuns;
+  }
+
+  absl::StatusOr<Progress> Delete(Database& database) {
+    if (ids_.empty()) return Progress::kAll;
+    std::ranges::sort(ids_);  // So that servers which delete the same runs cannot deadlock.
+    database.Begin(Database::Lock::kShared);
+    for (const std::string& id : ids_) {
+      database.Execute("DELETE FROM run_entries WHERE run = $1", {id});
+      database.Execute("DELETE FROM runs WHERE id = $1", {id});
+    }
+    SUREFOOT_TRY(database.Commit());
+    return full_ ? Progress::kSome : Progress::kAll;
+  }
+
+ private:
+  static constexpr int64_t kMaxSteps = 2'000;
+
+  std::vector<std::string> ids_;
+  int64_t steps_ = 0;
+  bool full_ = false;
+};
+
 }  // namespace
 
-void WriteRunRecords(Database& database, int64_t instance, const std::string& run_id,
-                     const RunRecords& records, absl::Time now) {
+RunWrite::RunWrite(std::string run_id, RunRecords records)
+    : run_id_(std::move(run_id)), records_(std::move(records)) {
+  if (records_.final_state) {
+    entries_.push_back({kFinalStateEntry, 0, records_.final_state->SerializeAsString()});
+    records_.final_state.reset();
+  }
+  if (records_.plan) {
+    entries_.push_back({kPlanEntry, records_.plan_index, records_.plan->SerializeAsString()});
+    records_.plan.reset();
+  }
+  for (const v1::StepResult& step : records_.steps) {
+    entries_.push_back({kStepEntry, step.step(), step.SerializeAsString()});
+  }
+}
+
+size_t RunWrite::bytes() const {
+  size_t bytes = 0;
+  for (const Entry& entry : entries_) bytes += entry.record.size();
+  return bytes;
+}
+
+void RunWrite::Write(Database& database, int64_t instance, absl::Time now) const {
   const int64_t now_ms = absl::ToUnixMillis(now);
-  if (const auto& header = records.header) {
-    database.Execute(R"(INSERT INTO runs VALUES ($1, $2, $3, $4, $5)
+  if (const auto& header = records_.header) {
+    database.Execute(R"(INSERT INTO runs VALUES ($1, $2, $3, $4, $5, $6, $7)
                         ON CONFLICT (id) DO UPDATE SET idle_since = $4, record = $5)",
-                     {run_id, instance, NullIfEmpty(header->request_id()),
+                     {run_id_, instance, NullIfEmpty(header->request_id()),
                       header->has_end_time() ? SqlValue(now_ms) : SqlValue(nullptr),
-                      Bytes{header->SerializeAsString()}});
+                      Bytes{header->SerializeAsString()}, header->role(), header->role_version()});
     // A run may give up its request id as it ends. Assigning the same id again would cost a page.
     if (header->has_end_time() && header->request_id().empty()) {
       database.Execute("UPDATE runs SET request_id = NULL WHERE id = $1 AND request_id IS NOT NULL",
-                       {run_id});
+                       {run_id_});
     }
   }
-  if (records.final_state) WriteEntry(database, run_id, kFinalStateEntry, 0, *records.final_state);
-  if (records.plan) WriteEntry(database, run_id, kPlanEntry, records.plan_index, *records.plan);
-  for (const v1::StepResult& step : records.steps) {
-    WriteEntry(database, run_id, kStepEntry, step.step(), step);
-    // Retention starts over, so that a late resolution can still be repeated.
-    if (step.resolved()) {
-      database.Execute("UPDATE runs SET idle_since = $2 WHERE id = $1", {run_id, now_ms});
-    }
+  for (const Entry& entry : entries_) {
+    database.Execute(R"(INSERT INTO run_entries VALUES ($1, $2, $3, $4)
+                        ON CONFLICT (run, kind, number) DO UPDATE SET record = $4)",
+                     {run_id_, entry.kind, entry.number, Bytes{entry.record}});
+  }
+  // Retention starts over, so that a late resolution can still be repeated.
+  if (std::ranges::any_of(records_.steps, &v1::StepResult::resolved)) {
+    database.Execute("UPDATE runs SET idle_since = $2 WHERE id = $1", {run_id_, now_ms});
   }
 }
 
 absl::StatusOr<std::optional<v1::Run>> ReadRunHeader(Database& database, const std::string& id) {
-  return ReadOne<v1::Run>(database, "SELECT record FROM runs WHERE id = $1", {id});
+  return ReadOne<v1::Run>(database,
+                          "SELECT record FROM runs WHERE id = $1 AND " OF_EXISTING_INSTANCE, {id});
 }
 
-absl::StatusOr<std::optional<v1::Run>> ReadRun(Database& database, const std::string& id,
-                                               RunDetail detail) {
-  absl::StatusOr<std::optional<v1::Run>> found = ReadRunHeader(database, id);
-  if (!found.ok() || !found->has_value()) return found;
-  v1::Run& run = **found;
-  MessageReader reader;
+absl::StatusOr<Progress> RunReader::ReadMore(Database& database) {
+  if (!run_) SUREFOOT_TRY(ReadHeaderAndPlans(database));
+  if (!run_) return Progress::kAll;
+  SUREFOOT_ASSIGN_OR_RETURN(const Progress steps, ReadSteps(database));
+  if (steps == Progress::kSome) return steps;
+  if (detail_.final_state && run_->has_result()) SUREFOOT_TRY(ReadFinalState(database));
+  // Retention or a deletion may have taken the rest of it away since the header was read.
+  SUREFOOT_ASSIGN_OR_RETURN(const std::optional<v1::Run> still_there, ReadRunHeader(database, id_));
+  if (!still_there) run_.reset();
+  return Progress::kAll;
+}
+
+absl::Status RunReader::ReadHeaderAndPlans(Database& database) {
+  SUREFOOT_ASSIGN_OR_RETURN(std::optional<v1::Run> run, ReadRunHeader(database, id_));
+  if (!run) return absl::OkStatus();
   size_t bytes = 0;
-  const auto read = [&](const Row& row) {
-    const bool whole = (bytes += row.View(1).size()) <= detail.bytes;
-    if (row.Int(0) == kPlanEntry) {
-      v1::Plan& plan = *run.add_plans();
-      if (whole) reader.Read(row, 1, plan);
-    } else if (row.Int(0) == kStepEntry) {
-      v1::StepResult step;
-      reader.Read(row, 1, step);
-      const bool kept = whole || step.status() == v1::STEP_STATUS_IN_DOUBT;
-      *run.add_steps() = kept ? std::move(step) : Brief(step);
-    } else if (run.has_result()) {
-      v1::RunResult final_state;
-      reader.Read(row, 1, final_state);
-      run.mutable_result()->mutable_state()->swap(*final_state.mutable_state());
-    }
-  };
+  MessageReader reader;
+  // The database leaves out the plans that would not fit.
   SUREFOOT_TRY(database.Query(
-      "SELECT kind, record FROM run_entries WHERE run = $1 AND kind <= $2 ORDER BY kind, number",
-      {id, detail.final_state ? kFinalStateEntry : kStepEntry}, read));
+      R"(SELECT CASE WHEN total <= $3 THEN
+                  (SELECT record FROM run_entries WHERE run = $1 AND kind = $2 AND number = p.number)
+                END, total
+         FROM (SELECT number, sum(length(record)) OVER (ORDER BY number) AS total
+               FROM run_entries WHERE run = $1 AND kind = $2) p
+         ORDER BY number)",
+      {id_, kPlanEntry, static_cast<int64_t>(detail_.bytes)}, [&](const Row& row) {
+        reader.Read(row, 0, *run->add_plans());
+        bytes = row.Int(1);
+      }));
   SUREFOOT_TRY(reader.status());
-  return found;
+  run_ = std::move(run);
+  bytes_ = bytes;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Progress> RunReader::ReadSteps(Database& database) {
+  constexpr int64_t kPortion = 64;  // Each may have 64 KiB of output.
+  const int64_t after = run_->steps().empty() ? 0 : run_->steps().rbegin()->step();
+  int64_t rows = 0;
+  MessageReader reader;
+  SUREFOOT_TRY(database.Query(
+      R"(SELECT record FROM run_entries WHERE run = $1 AND kind = $2 AND number > $3
+         ORDER BY number LIMIT $4)",
+      {id_, kStepEntry, after, kPortion}, [&](const Row& row) {
+        ++rows;
+        bytes_ += row.View(0).size();
+        v1::StepResult step;
+        reader.Read(row, 0, step);
+        const bool whole = bytes_ <= detail_.bytes || step.status() == v1::STEP_STATUS_IN_DOUBT;
+        if (reader.status().ok()) *run_->add_steps() = whole ? std::move(step) : Brief(step);
+      }));
+  SUREFOOT_TRY(reader.status());
+  return rows == kPortion ? Progress::kSome : Progress::kAll;
+}
+
+absl::Status RunReader::ReadFinalState(Database& database) {
+  SUREFOOT_ASSIGN_OR_RETURN(
+      std::optional<v1::RunResult> stored,
+      ReadOne<v1::RunResult>(database,
+                             "SELECT record FROM run_entries WHERE run = $1 AND kind = $2",
+                             {id_, kFinalStateEntry}));
+  if (stored) run_->mutable_result()->mutable_state()->swap(*stored->mutable_state());
+  return absl::OkStatus();
 }
 
 absl::StatusOr<int> CountPlans(Database& database, const std::string& run_id) {
@@ -111,59 +197,56 @@ absl::StatusOr<std::optional<v1::StepResult>> ReadStep(Database& database,
       {run_id, kStepEntry, int64_t{step}});
 }
 
-absl::StatusOr<std::string> FindRunByRequest(Database& database, int64_t instance,
-                                             const std::string& request_id) {
-  std::string id;
+absl::StatusOr<std::optional<std::string>> FindRunByRequest(Database& database, int64_t instance,
+                                                            const std::string& request_id) {
+  std::optional<std::string> id;
   SUREFOOT_TRY(database.Query("SELECT id FROM runs WHERE instance = $1 AND request_id = $2",
                               {instance, request_id}, [&](const Row& row) { id = row.String(0); }));
   return id;
 }
 
-absl::StatusOr<std::vector<v1::Run>> ListRunHeaders(Database& database, int64_t instance,
+absl::StatusOr<std::vector<v1::Run>> ListRunHeaders(Database& database,
+                                                    std::optional<int64_t> instance,
                                                     const std::string& before, int64_t limit) {
   const std::string bound = before.empty() ? "~" : before;  // Sorts after every id.
   std::vector<v1::Run> runs;
   MessageReader reader;
   const auto read = [&](const Row& row) { reader.Read(row, 0, runs.emplace_back()); };
-  SUREFOOT_TRY(
-      instance == 0
-          ? database.Query("SELECT record FROM runs WHERE id < $1 ORDER BY id DESC LIMIT $2",
-                           {bound, limit}, read)
-          : database.Query(
-                "SELECT record FROM runs WHERE instance = $1 AND id < $2 ORDER BY id DESC LIMIT $3",
-                {instance, bound, limit}, read));
+  if (instance) {
+    SUREFOOT_TRY(database.Query(
+        "SELECT record FROM runs WHERE instance = $1 AND id < $2 ORDER BY id DESC LIMIT $3",
+        {*instance, bound, limit}, read));
+  } else {
+    SUREFOOT_TRY(database.Query("SELECT record FROM runs WHERE id < $1 AND " OF_EXISTING_INSTANCE
+                                "ORDER BY id DESC LIMIT $2",
+                                {bound, limit}, read));
+  }
   SUREFOOT_TRY(reader.status());
   return runs;
 }
 
-absl::StatusOr<int64_t> DeleteOldRuns(Database& database, absl::Time now, absl::Duration retention,
-                                      int64_t limit) {
-  std::vector<std::string> ids;
-  const auto collect = [&](const Row& row) { ids.push_back(row.String(0)); };
-  SUREFOOT_TRY(database.Query(
-      "SELECT id FROM runs WHERE idle_since < $1 AND request_id IS NULL AND " WITHOUT_DOUBTS
-      "ORDER BY idle_since LIMIT $2",
-      {absl::ToUnixMillis(now - retention), limit}, collect));
-  SUREFOOT_TRY(database.Query(
-      "SELECT id FROM runs WHERE idle_since < $1 AND request_id IS NOT NULL "
-      "AND " WITHOUT_DOUBTS "ORDER BY idle_since LIMIT $2",
-      {absl::ToUnixMillis(now - std::max(retention, kLeastRequestMemory)), limit - std::ssize(ids)},
-      collect));
-  if (ids.empty()) return 0;
-
-  const int64_t count = std::ssize(ids);
-  database.Begin(Database::Lock::kShared);
-  EraseRuns(database, std::move(ids));
-  SUREFOOT_TRY(database.Commit());
-  return count;
+absl::StatusOr<Progress> DeleteOldRuns(Database& database, absl::Time now,
+                                       absl::Duration retention) {
+  RunPortion portion;
+  const auto offer = [&](const Row& row) { portion.Offer(row); };
+  SUREFOOT_TRY(database.Query(SELECT_RUN_SIZES
+                              "WHERE idle_since < $1 AND request_id IS NULL AND " WITHOUT_DOUBTS
+                              "ORDER BY idle_since LIMIT $2",
+                              {absl::ToUnixMillis(now - retention), RunPortion::kMaxRuns}, offer));
+  const absl::Time forgotten = now - std::max(retention, kLeastRequestMemory);
+  SUREFOOT_TRY(database.Query(SELECT_RUN_SIZES
+                              "WHERE idle_since < $1 AND request_id IS NOT NULL AND " WITHOUT_DOUBTS
+                              "ORDER BY idle_since LIMIT $2",
+                              {absl::ToUnixMillis(forgotten), RunPortion::kMaxRuns}, offer));
+  return portion.Delete(database);
 }
 
-void EraseRuns(Database& database, std::vector<std::string> ids) {
-  std::ranges::sort(ids);
-  for (const std::string& id : ids) {
-    database.Execute("DELETE FROM run_entries WHERE run = $1", {id});
-    database.Execute("DELETE FROM runs WHERE id = $1", {id});
-  }
+absl::StatusOr<Progress> DeleteRunsOf(Database& database, int64_t instance) {
+  RunPortion portion;
+  SUREFOOT_TRY(database.Query(SELECT_RUN_SIZES "WHERE instance = $1 LIMIT $2",
+                              {instance, RunPortion::kMaxRuns},
+                              [&](const Row& row) { portion.Offer(row); }));
+  return portion.Delete(database);
 }
 
 }  // namespace surefoot::server

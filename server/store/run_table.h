@@ -5,10 +5,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "planner/runs/effects.h"
+#include "absl/time/time.h"
+#include "planner/runs/records.h"
 #include "server/store/database.h"
 
 namespace surefoot::server {
@@ -16,41 +18,80 @@ namespace surefoot::server {
 // However short the retention, request ids and idempotency keys are remembered for this long.
 inline constexpr absl::Duration kLeastRequestMemory = absl::Hours(24);
 
-// Part of CommitWrites, which is the way to call it.
-void WriteRunRecords(Database& database, int64_t instance, const std::string& run_id,
-                     const RunRecords& records, absl::Time now);
+// A run's records, ready to store. Its plan and final state may be large, so they are serialized
+// here and not while other writes wait.
+class RunWrite {
+ public:
+  RunWrite(std::string run_id, RunRecords records);
 
-// Without its plans and steps.
-absl::StatusOr<std::optional<v1::Run>> ReadRunHeader(Database& database, const std::string& id);
+  // Part of CommitWrites, which is the way to call it.
+  void Write(Database& database, int64_t instance, absl::Time now) const;
 
-struct RunDetail {
-  size_t bytes;  // Past so many, plans come empty and steps brief, unless they are in doubt.
-  bool final_state = false;
+  // Without the plan and the final state.
+  const RunRecords& records() const { return records_; }
+  size_t bytes() const;
+
+ private:
+  struct Entry {
+    int64_t kind = 0;
+    int64_t number = 0;
+    std::string record;
+  };
+
+  std::string run_id_;
+  RunRecords records_;
+  std::vector<Entry> entries_;
 };
 
-// With its plans and finished steps.
-absl::StatusOr<std::optional<v1::Run>> ReadRun(Database& database, const std::string& id,
-                                               RunDetail detail);
+// Without its plans and steps. The runs of a deleted instance are not found.
+absl::StatusOr<std::optional<v1::Run>> ReadRunHeader(Database& database, const std::string& id);
+
+// Reads a run with its plans and finished steps, in portions.
+class RunReader {
+ public:
+  struct Detail {
+    size_t bytes = 0;  // Past so many, plans come empty and steps brief, unless they are in doubt.
+    bool final_state = false;
+  };
+
+  RunReader(std::string id, Detail detail) : id_(std::move(id)), detail_(detail) {}
+
+  // After an error it may be called again.
+  absl::StatusOr<Progress> ReadMore(Database& database);
+
+  // Absent if there is no such run.
+  std::optional<v1::Run>& run() { return run_; }
+
+ private:
+  absl::Status ReadHeaderAndPlans(Database& database);
+  absl::StatusOr<Progress> ReadSteps(Database& database);
+  absl::Status ReadFinalState(Database& database);
+
+  std::string id_;
+  Detail detail_;
+  std::optional<v1::Run> run_;
+  size_t bytes_ = 0;
+};
+
 absl::StatusOr<int> CountPlans(Database& database, const std::string& run_id);
 absl::StatusOr<std::optional<v1::StepResult>> ReadStep(Database& database,
                                                        const std::string& run_id, int step);
 
-// The id of the instance's run with this request id, or empty.
-absl::StatusOr<std::string> FindRunByRequest(Database& database, int64_t instance,
-                                             const std::string& request_id);
+// The id of the instance's run with this request id, if there is one.
+absl::StatusOr<std::optional<std::string>> FindRunByRequest(Database& database, int64_t instance,
+                                                            const std::string& request_id);
 
-// Up to `limit` headers, newest first : those older than the run
-// `before`, unless that is empty, and of `instance`, unless that is 0.
-absl::StatusOr<std::vector<v1::Run>> ListRunHeaders(Database& database, int64_t instance,
+// Up to `limit` headers, newest first: those older than the run `before`, unless that is empty, and
+// of `instance`, if it is given.
+absl::StatusOr<std::vector<v1::Run>> ListRunHeaders(Database& database,
+                                                    std::optional<int64_t> instance,
                                                     const std::string& before, int64_t limit);
 
-// Deletes up to `limit` runs that have been over for `retention`, and returns how many. It keeps
-// a run as long as its instance remembers a doubt of it, or its request id must be remembered.
-absl::StatusOr<int64_t> DeleteOldRuns(Database& database, absl::Time now, absl::Duration retention,
-                                      int64_t limit);
-
-// In a transaction, and at most once: it takes its locks in the order of the ids, so that servers
-// that delete the same runs cannot deadlock.
-void EraseRuns(Database& database, std::vector<std::string> ids);
+// Deletes a portion of the runs that have been over for `retention`. It keeps a run as long as its
+// instance remembers a doubt of it, or its request id must be remembered.
+absl::StatusOr<Progress> DeleteOldRuns(Database& database, absl::Time now,
+                                       absl::Duration retention);
+// Deletes a portion of a deleted instance's runs.
+absl::StatusOr<Progress> DeleteRunsOf(Database& database, int64_t instance);
 
 }  // namespace surefoot::server

@@ -49,7 +49,7 @@ Migration FirstSchema() {
            instance BIGINT NOT NULL,
            run {text} NOT NULL,
            step BIGINT NOT NULL,
-           status BIGINT NOT NULL,  -- 0 blocks runs, 1 is idempotent, 2 is settled
+           status BIGINT NOT NULL,  -- 0 blocks runs, 1 is idempotent, 2 is resolved
            since BIGINT NOT NULL,
            record {bytes} NOT NULL,  -- Doubt
            PRIMARY KEY (instance, run, step)))",
@@ -85,6 +85,47 @@ Migration FirstSchema() {
   };
 }
 
+// What lets large jobs be done in portions, and a failed commit be repeated.
+Migration SecondSchema() {
+  return {
+      // The new name makes a server of the first schema fail, rather than miss the batches.
+      "ALTER TABLE variables RENAME TO instance_values",
+      "ALTER TABLE instance_values ADD COLUMN revision BIGINT NOT NULL DEFAULT 0",
+      R"(CREATE TABLE value_batches (
+           instance BIGINT NOT NULL,
+           revision BIGINT NOT NULL,
+           number BIGINT NOT NULL,
+           record {bytes} NOT NULL,  -- Instance, with only some of its state
+           PRIMARY KEY (instance, revision, number)))",
+      "ALTER TABLE heads ADD COLUMN definition_revision BIGINT NOT NULL DEFAULT 0",
+      "ALTER TABLE heads ADD COLUMN commit_id BIGINT NOT NULL DEFAULT 0",
+      "ALTER TABLE live_runs ADD COLUMN cancelled BIGINT NOT NULL DEFAULT 0",
+      "CREATE TABLE deleted_instances (id {id} PRIMARY KEY)",
+
+      // Both are NULL for the runs of the first schema.
+      "ALTER TABLE runs ADD COLUMN role {text}",
+      "ALTER TABLE runs ADD COLUMN role_version BIGINT",
+      "CREATE INDEX runs_by_role_version ON runs (role, role_version)",
+      "ALTER TABLE role_versions ADD COLUMN replace_time BIGINT",  // NULL while it is current.
+      R"(UPDATE role_versions SET replace_time = {now}
+         WHERE version < (SELECT version FROM roles WHERE roles.name = role_versions.name))",
+      R"(CREATE INDEX role_versions_by_age ON role_versions (replace_time, name, version)
+         WHERE replace_time IS NOT NULL)",
+
+      R"(CREATE TABLE role_checks (
+           id {text} PRIMARY KEY,
+           role {text} NOT NULL,
+           of_values BIGINT NOT NULL,
+           open_time BIGINT NOT NULL) {clustered})",
+      R"(CREATE TABLE changed_during_checks (
+           role_check {text} NOT NULL,
+           instance {text} NOT NULL,
+           PRIMARY KEY (role_check, instance)) {clustered})",
+
+      "CREATE TABLE probes (owner {text} PRIMARY KEY, filler {bytes} NOT NULL)",
+  };
+}
+
 // 0 for an empty database.
 absl::StatusOr<int64_t> SchemaVersion(Database& database, int64_t newest) {
   bool empty = true;
@@ -108,28 +149,25 @@ absl::StatusOr<int64_t> SchemaVersion(Database& database, int64_t newest) {
 }  // namespace
 
 std::span<const Migration> Migrations() {
-  static const auto& migrations = *new std::vector<Migration>{FirstSchema()};
+  static const auto& migrations = *new std::vector<Migration>{FirstSchema(), SecondSchema()};
   return migrations;
 }
 
 absl::Status Migrate(Database& database, std::span<const Migration> migrations) {
   const int64_t newest = std::ssize(migrations);
-  absl::StatusOr<int64_t> version = SchemaVersion(database, newest);
-  SUREFOOT_TRY(version.status());
+  SUREFOOT_ASSIGN_OR_RETURN(const int64_t found, SchemaVersion(database, newest));
   SUREFOOT_TRY(database.Adopt());
-  if (*version == newest) return absl::OkStatus();
+  if (found == newest) return absl::OkStatus();
 
-  database.Begin(Database::Lock::kMigration);
-  version = SchemaVersion(database, newest);  // Another server may have come first.
-  if (!version.ok()) {
-    database.Rollback();
-    return version.status();
-  }
-  for (const Migration& migration : migrations.subspan(*version)) {
-    for (const char* statement : migration) database.Execute(statement);
-  }
-  database.Execute("UPDATE surefoot_schema SET version = $1", {newest});
-  return database.Commit();
+  return database.InTransaction(Database::Lock::kMigration, [&]() -> absl::Status {
+    // Another server may have come first.
+    SUREFOOT_ASSIGN_OR_RETURN(const int64_t version, SchemaVersion(database, newest));
+    for (const Migration& migration : migrations.subspan(version)) {
+      for (const char* statement : migration) database.Execute(statement);
+    }
+    database.Execute("UPDATE surefoot_schema SET version = $1", {newest});
+    return absl::OkStatus();
+  });
 }
 
 }  // namespace surefoot::server

@@ -74,12 +74,16 @@ class Sqlite final : public Database {
   }
 
   absl::Status Open(const std::string& path) {
-    constexpr int kFlags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    if (sqlite3_open_v2(path.c_str(), &db_, kFlags, nullptr) != SQLITE_OK) return LastError();
-    sqlite3_db_config(db_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
-    sqlite3_busy_timeout(db_, 1000);
-    const std::string file = sqlite3_db_filename(db_, "main");  // Absolute, with links followed.
-    return file.empty() ? absl::OkStatus() : LockOut(file + "-lock");
+    SUREFOOT_TRY(Connect(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE));
+    return file().empty() ? absl::OkStatus() : LockOut(file() + "-lock");
+  }
+
+  // In WAL mode a reader neither waits for the writer nor sees a commit before it is synced.
+  absl::StatusOr<std::unique_ptr<Database>> ConnectAgain() override {
+    if (file().empty()) return nullptr;
+    auto reader = std::make_unique<Sqlite>();
+    SUREFOOT_TRY(reader->Connect(file(), SQLITE_OPEN_READONLY));
+    return reader;
   }
 
   bool shared() const override { return false; }
@@ -134,6 +138,18 @@ class Sqlite final : public Database {
   }
 
  private:
+  absl::Status Connect(const std::string& path, int mode) {
+    if (sqlite3_open_v2(path.c_str(), &db_, mode | SQLITE_OPEN_NOMUTEX, nullptr) != SQLITE_OK) {
+      return LastError();
+    }
+    sqlite3_db_config(db_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+    sqlite3_busy_timeout(db_, 1000);
+    return absl::OkStatus();
+  }
+
+  // Absolute, with links followed. Empty for a database in memory.
+  std::string file() const { return sqlite3_db_filename(db_, "main"); }
+
   // The lock has a file of its own, since closing any descriptor of the database file would
   // drop the locks that SQLite holds on it.
   absl::Status LockOut(const std::string& lock_path) {

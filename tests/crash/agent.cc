@@ -100,7 +100,7 @@ class Agent {
     unacknowledged_ = start.state();
     stream->Write(request);
     for (Response response; stream->Read(&response);) {
-      std::optional<v1::AgentMessage> answer = Heed(response.message());
+      std::optional<v1::AgentMessage> answer = Answer(response.message());
       if (!answer) continue;
       *request.mutable_message() = *std::move(answer);
       ledger_.Write("answer");
@@ -109,7 +109,7 @@ class Agent {
     return link_.Conclude(stream->Finish(), *context);
   }
 
-  std::optional<v1::AgentMessage> Heed(const v1::ServiceMessage& message) {
+  std::optional<v1::AgentMessage> Answer(const v1::ServiceMessage& message) {
     if (Acknowledges(message)) EnterStored(ledger_, unacknowledged_);
     unacknowledged_.clear();
     v1::AgentMessage answer;

@@ -86,7 +86,7 @@ class Campaign {
   }
 
   void KillAgent(int agent) {
-    AwaitMoment([&](int instance, const Entry&) { return AgentOf(instance) == agent; });
+    AwaitBody([&](int instance, const Entry&) { return AgentOf(instance) == agent; });
     for (int i = 0; i < kInstances; ++i) {
       if (AgentOf(i) == agent) ledgers_[i]->Write("blow id=", outcome_.kills());
     }
@@ -96,7 +96,7 @@ class Campaign {
   }
 
   void KillServer(int replica) {
-    AwaitMomentOn(replica);
+    AwaitBodyOn(replica);
     for (const auto& ledger : ledgers_) {
       ledger->Write("blow id=", outcome_.kills(), " replica=", replica);
     }
@@ -106,7 +106,7 @@ class Campaign {
   }
 
   void ShutDownServer(int replica) {
-    AwaitMomentOn(replica);
+    AwaitBodyOn(replica);
     End(*servers_[replica], SIGTERM);
     ++outcome_.shutdowns;
     StartServer(replica);
@@ -114,7 +114,7 @@ class Campaign {
 
   // It wakes only after another replica has written to every instance, whatever locks it held.
   void PauseServer(int replica) {
-    AwaitMomentOn(replica);
+    AwaitBodyOn(replica);
     servers_[replica]->Signal(SIGSTOP);
     absl::SleepFor(kLease * 1.25);
     if (!CanWriteAll(site_, (replica + 1) % site_.replicas, ++outcome_.pauses)) {
@@ -124,7 +124,7 @@ class Campaign {
   }
 
   void RestartDatabase() {
-    AwaitMoment(AnyBody);
+    AwaitBody(AnyBody);
     Process command({"bash", "-c", settings_.restart_database});
     if (command.Wait() != 0) Fail("the database did not restart: " + command.Stderr());
     ++outcome_.database_restarts;
@@ -132,7 +132,7 @@ class Campaign {
 
   // Counts the victim's bodies, not time, so that it is at work however slow the machine is.
   // With a count of 0 the blow falls on its recovery from the last one.
-  void AwaitMoment(const BodyFilter& counts) {
+  void AwaitBody(const BodyFilter& counts) {
     AwaitBodies(Below(10), counts);
     absl::SleepFor(absl::Microseconds(Below(10'000)));
   }
@@ -151,8 +151,8 @@ class Campaign {
     if (!came) Fail("the work has come to a halt");
   }
 
-  void AwaitMomentOn(int replica) {
-    AwaitMoment([&](int, const Entry& body) { return body.Int("replica") == replica; });
+  void AwaitBodyOn(int replica) {
+    AwaitBody([&](int, const Entry& body) { return body.Int("replica") == replica; });
   }
 
   // Left in peace, every instance must get on. A call that hangs is otherwise freed by a kill.

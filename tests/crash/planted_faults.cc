@@ -45,6 +45,12 @@ int sqlite3_step(sqlite3_stmt* statement) {
   return real(statement);
 }
 
+const char* sqlite3_db_filename(sqlite3* database, const char* name) {
+  static const auto real = Real(sqlite3_db_filename, "sqlite3_db_filename");
+  // As for a store in memory, the server then reads through the connection that has its writes.
+  return Planted("acknowledge-before-commit") ? "" : real(database, name);
+}
+
 int sqlite3_bind_blob64(sqlite3_stmt* statement, int index, const void* bytes, sqlite3_uint64 size,
                         void (*release)(void*)) {
   static const auto real = Real(sqlite3_bind_blob64, "sqlite3_bind_blob64");

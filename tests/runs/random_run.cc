@@ -49,15 +49,13 @@ class Player {
       while (choose_(4) == 3) ChangeFromOutside();
       NextEvent();
     }
-    if (!over_) Take([&] { return run_->Cancel(Now()); });
+    if (!over_) Take(Event::Cancel());
     Require(over_, "a cancelled run ends");
     Require(out_ == 0, "every dispatch gets a row");
     return report_;
   }
 
  private:
-  Moment Now() const { return {.doubts = doubts_}; }
-
   v1::Role MakeRole() {
     v1::Role role;
     role.set_name("Random");
@@ -78,8 +76,8 @@ class Player {
         action.set_precondition(
             absl::StrCat(VariableName(simple.read), simple.below ? " < " : " >= ", simple.bound));
       }
-      if (choose_(4) == 3) {  // An earlier run left a doubt, which was settled as not run.
-        v1::Doubt& doubt = doubts_.emplace_back(KeptDoubt{.settled = true}).doubt;
+      if (choose_(4) == 3) {  // An earlier run left a doubt, which was resolved as not run.
+        v1::Doubt& doubt = doubts_.emplace_back(KeptDoubt{.resolved = true}).doubt;
         doubt.set_action(action.name());
         doubt.set_idempotency_key("old-" + action.name());
       }
@@ -98,10 +96,11 @@ class Player {
     if (thinks_) start.set_max_replans(choose_(4));
     const Numbers reported = MakeReport(*start.mutable_state());
     const v1::RunMode mode = thinks_ ? v1::RUN_MODE_THINK : v1::RUN_MODE_HANDLE;
-    run_.emplace(ReadStart(start, mode, *world, nullptr, {}).value(), State(world));
+    run_.emplace(ReadStart(start, mode, *world, nullptr, {}).value());
+    state_.emplace(world);
     truth_ = stored_;
     Believe(start.state(), reported);
-    CarryOut(run_->Begin(Now()));
+    CarryOut(Decide(Event::Begin()));
   }
 
   Numbers MakeReport(StateMap& report) {
@@ -123,37 +122,38 @@ class Player {
   void ChangeFromOutside() {
     const int variable = choose_(kVariables);
     truth_[variable] = stored_[variable] = choose_(kRange);
-    run_->OnOutsideChange({variable, Value::Int(*truth_[variable])});
+    const Slot slot = state_->world().SlotOf(variable, {});
+    state_->Set(slot, Value::Int(*truth_[variable]));
+    changed_.push_back(slot);
   }
 
   void NextEvent() {
     switch (choose_(40)) {
       case 39:
-        return Take([&] { return run_->Cancel(Now()); });
+        return Take(Event::Cancel());
       case 38:
-        return Take([&] { return run_->OnTimeout(Now()); });
+        return Take(Event::TimedOut{TimerId(run_->timers_set - choose_(2))});
       case 37:
-        return Take([&] { return run_->OnAgentDone(Now()); });
+        return Take(Event::AgentDone());
       case 36:
-        return Take([&] { return run_->WindDown(absl::UnavailableError("stopping"), Now()); });
+        return Take(Event::WindDown{absl::UnavailableError("stopping")});
       case 35:
         return SendSomethingWrong();
       default:
-        if (proceeding_) return Take([&] { return run_->Proceed(Now()); });
+        if (proceeding_) return Take(Event::Proceed());
         return planning_ ? GivePlan() : Answer();
     }
   }
 
   void GivePlan() {
     auto itinerary = std::make_shared<Itinerary>();
-    itinerary->world = run_->state().shared_world();
     for (int steps = 8 - choose_(9); steps > 0; --steps) {
       itinerary->steps.push_back({choose_(kActions)});
     }
     itinerary->ranked_goals = {0};
     itinerary->plan.add_goals()->set_verdict(static_cast<v1::Verdict>(1 + choose_(6)));
     planning_ = false;
-    Take([&] { return run_->OnItinerary(itinerary, Now()); });
+    Take(Event::Planned{itinerary});
   }
 
   void Answer() {
@@ -169,10 +169,10 @@ class Player {
       message.mutable_action_result()->set_outcome(kOutcomes[std::max(0, choose_(12) - 9)]);
       *message.mutable_action_result()->mutable_state() = report;
     }
-    LoseRaces([&] { return run_->OnAgentMessage(message, Now()); });
+    LoseRaces(Event::AgentSent{message});
     Believe(report, values);
     just_measured_ = message.has_measurement();
-    CarryOut(run_->OnAgentMessage(message, Now()));
+    CarryOut(Decide(Event::AgentSent{message}));
   }
 
   void SendSomethingWrong() {
@@ -197,54 +197,59 @@ class Player {
       default:
         message.mutable_start();
     }
-    const Effects effects = run_->OnAgentMessage(message, Now());
-    Require(effects.close && !effects.close->status.ok(), "a wrong message is an error");
-    CarryOut(effects);
+    const Transition transition = Decide(Event::AgentSent{message});
+    Require(transition.ending && !transition.ending->status.ok(), "a wrong message is an error");
+    CarryOut(transition);
   }
 
-  // Sometimes has the event taken back, because an outside update was stored before its records.
-  void LoseRaces(const std::function<Effects()>& event) {
+  Transition Decide(const Event::Kind& event) const {
+    return Advance(*run_, {*state_, doubts_, changed_}, {.kind = event});
+  }
+
+  // Sometimes drops the transition, because an outside update was stored before its records.
+  void LoseRaces(const Event::Kind& event) {
     while (choose_(6) == 5) {
-      event();
-      run_->Undo();
+      Decide(event);
       ChangeFromOutside();
     }
   }
 
-  void Take(const std::function<Effects()>& event) {
+  void Take(const Event::Kind& event) {
     LoseRaces(event);
-    CarryOut(event());
+    CarryOut(Decide(event));
   }
 
   static std::optional<int64_t> NumberOf(const Value& value) {
     return value.known() ? std::optional(value.as_int()) : std::nullopt;
   }
 
-  void CarryOut(const Effects& effects) {
-    Require(effects.state.empty() || effects.records, "a change of state is recorded");
-    for (const auto& [slot, value] : effects.state) stored_[slot.variable()] = NumberOf(value);
+  void CarryOut(const Transition& transition) {
+    run_ = transition.run;
+    if (transition.state) state_ = transition.state;
+    changed_.clear();
+    Require(transition.changes.empty() || transition.records, "a change of state is recorded");
+    for (const auto& [slot, value] : transition.changes) stored_[slot.variable()] = NumberOf(value);
     Require(stored_ == truth_, "the store has what was reported, and nothing else");
-    for (const v1::ServiceMessage& message : effects.messages) {
+    for (const v1::ServiceMessage& message : transition.messages) {
       for (const auto& [name, value] : message.changes()) {
         agent_[name[1] - '0'] = NumberOf(FromMessage(value).value());
       }
       Require(agent_ == truth_, "every message brings the agent up to date");
       Require(thinks_ || !message.has_measure(), "the handle never measures");
-      if (message.has_step_result()) CheckRow(message.step_result(), effects);
-      if (message.has_run_action()) CheckDispatch(message.run_action(), effects);
+      if (message.has_step_result()) CheckRow(message.step_result(), transition);
+      if (message.has_run_action()) CheckDispatch(message.run_action(), transition);
     }
     just_measured_ = false;
-    planning_ |= effects.plan.has_value();
-    if (!effects.messages.empty()) proceeding_ = effects.proceed;
-    over_ = effects.close.has_value();
+    planning_ |= transition.plan.has_value();
+    if (!transition.messages.empty()) proceeding_ = transition.proceed;
+    over_ = transition.ending.has_value();
   }
 
-  void CheckDispatch(const v1::RunAction& sent, const Effects& effects) {
+  void CheckDispatch(const v1::RunAction& sent, const Transition& transition) {
     const SimpleAction& action = actions_[sent.action()[0] - 'a'];
     Require(action.Allowed(truth_), "no body is dispatched on a false guard");
     Require(!thinks_ || !action.guarded() || just_measured_, "Think measures before a guard");
-    Require(effects.records && effects.records->dispatch &&
-                effects.records->dispatch->step() == sent.step(),
+    Require(transition.records && transition.run.steps_out.contains(sent.step()),
             "a dispatch is stored");
     Require(out_ == 0 && sent.step() == rows_ + 1, "steps are dispatched once, in order");
     const bool inherits = std::erase_if(doubts_, [&](const KeptDoubt& kept) {
@@ -252,17 +257,17 @@ class Player {
                           }) > 0;
     Require(inherits == (sent.idempotency_key() == "old-" + sent.action()),
             "a doubt hands on its key once");
-    Require(effects.records && inherits == effects.records->forget_doubt.has_value(),
+    Require(transition.records && inherits != transition.records->forget_doubts.empty(),
             "a used key is forgotten");
     out_ = sent.step();
     ++report_.dispatched;
   }
 
-  void CheckRow(const v1::StepResult& row, const Effects& effects) {
+  void CheckRow(const v1::StepResult& row, const Transition& transition) {
     Require(row.step() == ++rows_, "rows are numbered in order");
-    Require(effects.records && !effects.records->steps.empty(), "a row is stored");
+    Require(transition.records && !transition.records->steps.empty(), "a row is stored");
     if (row.status() == v1::STEP_STATUS_IN_DOUBT) {
-      Require(effects.records && effects.records->keep_doubt, "a doubt is stored");
+      Require(transition.records && !transition.records->keep_doubts.empty(), "a doubt is stored");
       ++report_.doubted;
     }
     if (std::exchange(out_, 0) == 0) {
@@ -279,9 +284,11 @@ class Player {
   std::vector<SimpleAction> actions_;
   std::vector<KeptDoubt> doubts_;
   std::optional<Run> run_;
-  Numbers truth_;   // From reports and outside updates.
-  Numbers stored_;  // From the machine's records and outside updates.
-  Numbers agent_;   // From the agent's own reports and the machine's messages.
+  std::optional<State> state_;
+  std::vector<Slot> changed_;  // From outside, since the last transition.
+  Numbers truth_;              // From reports and outside updates.
+  Numbers stored_;             // From the machine's records and outside updates.
+  Numbers agent_;              // From the agent's own reports and the machine's messages.
   bool thinks_ = false;
   bool planning_ = false;
   bool proceeding_ = false;

@@ -7,14 +7,16 @@
 #include <thread>
 
 #include "server/base/event_loop.h"
-#include "server/instances/instance.h"
+#include "server/instances/edit.h"
 
 namespace surefoot::server {
 namespace {
 
 // Timers belong to the loop's thread. Post takes the loop's lock, which must not hide the race.
 void Race() {
-  EventLoop loop;
+  const SystemRuntime runtime;
+  EventLoops loops(runtime);
+  EventLoop& loop = loops.Add(EventLoop::Round::kAllPosted);
   const auto set_timer = [&] {
     loop.Post([] {});
     loop.After(absl::Hours(1), [] {});
@@ -31,9 +33,11 @@ void UseAfterFree() {
 }
 
 void Overflow() {
-  InstanceWrite write;
-  write.head.state_revision = std::numeric_limits<int64_t>::max();
-  AddChanges({Change{}}, World(), write);
+  v1::StoredRole stored;
+  stored.mutable_role()->set_name("Empty");
+  const RolePtr role = RoleVersion::Load(stored).value();
+  const InstanceHead head = {.revision = std::numeric_limits<int64_t>::max()};
+  const Edit edit(Instance::Create(head, role, {}).value());
 }
 
 }  // namespace

@@ -16,6 +16,19 @@ class StoreFailure : public ::testing::Test {
  protected:
   StoreFailure() { rig_.Prepare(kShop); }
 
+  // Like Rig::Step, but it waits out the retries.
+  std::vector<v1::ServiceMessage> StepAndWait(FakeRpc& run, const std::string& message) {
+    run.Write(message);
+    rig_.RunUntilIdle();
+    rig_.Advance(Rig::kRetriesEnd);
+    return rig_.Step(run);
+  }
+
+  std::string Health() {
+    using Response = grpc::health::v1::HealthCheckResponse;
+    return Response::ServingStatus_Name(rig_.Call<Response>("Check", "")->status());
+  }
+
   TestStore store_;
   Rig rig_{store_};
 };
@@ -47,7 +60,7 @@ TEST_F(StoreFailure, ADispatchThatIsNotStoredIsNotSent) {
   const auto run = rig_.Open("Think", kStartA);
   ASSERT_TRUE(rig_.Step(*run).back().has_measure());
   rig_.database().fault = Fault::kWritesFail;
-  EXPECT_THAT(rig_.Step(*run, "measurement {}"), IsEmpty());
+  EXPECT_THAT(StepAndWait(*run, "measurement {}"), IsEmpty());
   EXPECT_EQ(ReasonOf(run->status()), "STORE_UNAVAILABLE");
 
   rig_.database().fault = Fault::kNone;
@@ -59,7 +72,7 @@ TEST_F(StoreFailure, ADispatchThatMayBeStoredIsInDoubt) {
   const auto run = rig_.Open("Think", kStartA);
   rig_.Step(*run);
   rig_.database().fault = Fault::kAnswerIsLost;
-  EXPECT_THAT(rig_.Step(*run, "measurement {}"), IsEmpty());
+  EXPECT_THAT(StepAndWait(*run, "measurement {}"), IsEmpty());
 
   rig_.database().fault = Fault::kNone;
   EXPECT_EQ(rig_.Get().doubts_size(), 1);
@@ -69,7 +82,7 @@ TEST_F(StoreFailure, AnOutcomeThatIsNotStoredIsInDoubtOnceTheStoreIsBack) {
   const auto run = rig_.Open("ExecuteViaHandle", kStartA);
   const std::string run_id = rig_.Step(*run).front().started().run_id();
   rig_.database().fault = Fault::kEverythingFails;
-  EXPECT_THAT(rig_.Step(*run, Succeeded(1, Set("paid", true))), IsEmpty());
+  EXPECT_THAT(StepAndWait(*run, Succeeded(1, Set("paid", true))), IsEmpty());
   EXPECT_EQ(ReasonOf(run->status()), "STORE_UNAVAILABLE");
   rig_.Advance(absl::Seconds(5));
 
@@ -100,14 +113,51 @@ TEST_F(StoreFailure, WritesThatArriveTogetherShareACommitAndItsFate) {
       calls.push_back(rig_.Open("CreateInstance", absl::StrCat("role: 'Shop' name: 'n", i, "'")));
     }
     rig_.database().commits = 0;
-    rig_.Settle();
-    EXPECT_EQ(rig_.database().commits, 1);
+    rig_.RunUntilIdle();
+    if (rig_.database().fault == Fault::kNone) {
+      EXPECT_EQ(rig_.database().commits, 1);
+    }
+    rig_.Advance(Rig::kRetriesEnd);
     return std::ranges::count_if(calls, [](const auto& call) { return call->status()->ok(); });
   };
   rig_.database().fault = Fault::kWritesFail;
   EXPECT_EQ(create_all(), 0);
   rig_.database().fault = Fault::kNone;
   EXPECT_EQ(create_all(), 50);
+}
+
+TEST_F(StoreFailure, OneThatPassesEndsNoRunAndAppliesNothingTwice) {
+  int visits = 0;
+  for (const Fault fault : {Fault::kWritesFail, Fault::kAnswerIsLost}) {
+    for (const int failures : {1, 2}) {
+      const auto run = rig_.Open("ExecuteViaHandle",
+                                 "start { instance: 'a' steps { steps { action: 'visit' } } }");
+      ASSERT_TRUE(rig_.Step(*run).back().has_run_action());
+      rig_.database().fault = fault;
+      rig_.database().faulty_commits = failures;
+      run->Write(Succeeded(1, Set("visits", ++visits)));
+      rig_.RunUntilIdle();
+      rig_.Advance(absl::Milliseconds(30));
+      const std::vector<v1::ServiceMessage> messages = rig_.Step(*run);
+      ASSERT_EQ(messages.size(), 2);
+      EXPECT_TRUE(messages.back().result().success());
+      EXPECT_EQ(messages.back().state_etag(), rig_.Get().etag());
+      EXPECT_EQ(rig_.Get().state().at("visits").int_value(), visits);
+    }
+  }
+  EXPECT_THAT(rig_.Get().doubts(), IsEmpty());
+}
+
+TEST_F(StoreFailure, AServerThatCannotWriteIsNotServingUntilItCan) {
+  rig_.database().fault = Fault::kWritesFail;
+  ASSERT_EQ(rig_.Try("UpdateInstance", "name: 'a'" + Set("visits", 1)), "STORE_UNAVAILABLE");
+  for (int second = 0; second < 3; ++second) {
+    rig_.Advance(absl::Seconds(1));
+    EXPECT_EQ(Health(), "NOT_SERVING");
+  }
+  rig_.database().fault = Fault::kNone;
+  rig_.Advance(absl::Seconds(1));
+  EXPECT_EQ(Health(), "SERVING");
 }
 
 }  // namespace

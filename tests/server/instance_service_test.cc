@@ -119,7 +119,7 @@ TEST_F(InstanceService, AnInstancesGoalsReplaceTheRoles) {
 
 TEST_F(InstanceService, AWatchGetsTheStateThenChangesThenTheEnd) {
   const auto watch = rig_.Open("WatchInstance", "name: 'a'");
-  rig_.Settle();
+  rig_.RunUntilIdle();
   EXPECT_EQ(NextOf(*watch).state().size(), 3);
 
   const auto run = rig_.Open("ExecuteViaHandle", kStartA);
@@ -139,7 +139,7 @@ TEST_F(InstanceService, ASlowWatcherGetsChangesMerged) {
   watch->Pause(true);
   for (int i = 1; i <= 20; ++i) ASSERT_EQ(Update(Set("visits", i)), "OK");
   watch->Pause(false);
-  rig_.Settle();
+  rig_.RunUntilIdle();
   EXPECT_EQ(NextOf(*watch).state().at("visits").int_value(), 0);
   EXPECT_EQ(NextOf(*watch).state().at("visits").int_value(), 20);
   EXPECT_EQ(watch->Take(), nullptr);

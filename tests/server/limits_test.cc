@@ -1,8 +1,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <thread>
-
 #include "planner/runs/start.h"
 #include "tests/server/rig.h"
 #include "tests/server/roles.h"
@@ -17,7 +15,7 @@ TEST(Limits, OpenRuns) {
   const auto first = rig.Open("Think", kStartA);
   EXPECT_EQ(rig.Try("Think", "start { instance: 'b' }"), "OVERLOADED");
   first->Cancel();
-  rig.Settle();
+  rig.RunUntilIdle();
   EXPECT_EQ(rig.Try("Think", "start { instance: 'a' steps {} }"), "OK");
 }
 
@@ -43,7 +41,7 @@ TEST(Limits, ARunOfStaleStepsLetsOthersIn) {
   std::string steps;
   for (int i = 0; i < 500; ++i) steps += "steps { action: 'charge' }";
   const auto run = rig.Open("ExecuteViaHandle", "start { instance: 'a' steps { " + steps + " } }");
-  for (int messages = 0; messages < 3; rig.backend().loop.RunReady()) {
+  for (int messages = 0; messages < 3; rig.RunRound()) {
     messages += run->Take() ? 1 : 0;
   }
   EXPECT_EQ(ReasonOf(run->status()), "(open)");
@@ -58,9 +56,9 @@ TEST(Limits, AnAgentThatStopsReadingBetweenStepsLosesItsInstance) {
   const auto run = rig.Open(
       "ExecuteViaHandle",
       "start { instance: 'a' steps { steps { action: 'charge' } steps { action: 'visit' } } }");
-  while (!run->Take()) rig.backend().loop.RunReady();
+  while (!run->Take()) rig.RunRound();
   run->Pause(true);
-  rig.Settle();
+  rig.RunUntilIdle();
   ASSERT_NE(rig.Get().run_id(), "");
   rig.Advance(absl::Seconds(31));
   EXPECT_EQ(rig.Step(*run).back().result().failure(), v1::FAILURE_TIMED_OUT);
@@ -91,9 +89,9 @@ TEST(Limits, ARunThatIsToldToRetryDoesNotUseUpItsRequestId) {
   rig.Prepare(kEndless);
   const auto run = rig.Open(
       "Think", absl::StrCat("start { instance: 'a' request_id: 'r' ", kEndlessOptions, " }"));
-  while (!run->Take()) rig.backend().loop.RunReady();
+  while (!run->Take()) rig.RunRound();
   rig.backend().runs.Drain([] {});
-  rig.Settle();
+  rig.RunUntilIdle();
   ASSERT_EQ(ReasonOf(run->status()), "SHUTTING_DOWN");
 
   Rig next(store);
@@ -150,7 +148,7 @@ TEST(Limits, HardSearchesWaitOnlyForEachOther) {
   Rig rig(store, {.max_queued_searches = 2, .search_threads = 1});
   rig.Prepare(kEndless);
   ASSERT_EQ(rig.PutRole(kShop), "OK");
-  std::thread loop([&] { rig.backend().loop.Run(); });
+  rig.loops().Start();
 
   std::vector<std::shared_ptr<FakeRpc>> hard(8);
   for (auto& call : hard) {
@@ -166,8 +164,6 @@ TEST(Limits, HardSearchesWaitOnlyForEachOther) {
   EXPECT_GE(count("(open)"), 2);
 
   for (const auto& call : hard) call->Cancel();
-  rig.backend().loop.Stop();
-  loop.join();
 }
 
 TEST(Limits, MetricLabelsStayBounded) {

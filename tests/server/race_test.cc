@@ -8,6 +8,7 @@
 
 #include "tests/server/rig.h"
 #include "tests/server/roles.h"
+#include "tests/support/scratch_folder.h"
 
 namespace surefoot::server {
 namespace {
@@ -25,16 +26,21 @@ actions:
 
 enum class Turn : uint8_t { kFirst, kSecond, kWhenever };
 
-class Race : public ::testing::TestWithParam<bool> {};
+enum class Where : uint8_t { kAlone, kShared, kInFile };
+
+class Race : public ::testing::TestWithParam<Where> {};
 
 // Whatever the timing, the guard that let a step through had seen every update acknowledged before
 // its Measure was answered; and a step that an acknowledged update made stale is never sent.
 TEST_P(Race, NoStepIsDispatchedAfterAnAcknowledgedUpdateMadeItStale) {
   constexpr int kRounds = 400;
-  TestStore store(/*shared=*/GetParam());
+  const testing::ScratchFolder folder;
+  TestStore store = GetParam() == Where::kInFile
+                        ? TestStore(std::filesystem::path(folder / "store.db"))
+                        : TestStore(/*shared=*/GetParam() == Where::kShared);
   Rig rig(store);
   rig.Prepare(kGate);
-  std::thread loop([&] { rig.backend().loop.Run(); });
+  rig.loops().Start();
 
   std::mt19937_64 random(7);
   int dispatched = 0;
@@ -78,13 +84,12 @@ TEST_P(Race, NoStepIsDispatchedAfterAnAcknowledgedUpdateMadeItStale) {
     }
     while (run->Take(/*wait=*/true) != nullptr) continue;
   }
-  rig.backend().loop.Stop();
-  loop.join();
   EXPECT_GT(refused, kRounds / 4);
   EXPECT_GT(dispatched, kRounds / 4);
 }
 
-INSTANTIATE_TEST_SUITE_P(AloneAndShared, Race, ::testing::Bool());
+INSTANTIATE_TEST_SUITE_P(Stores, Race,
+                         ::testing::Values(Where::kAlone, Where::kShared, Where::kInFile));
 
 }  // namespace
 }  // namespace surefoot::server

@@ -79,7 +79,7 @@ TEST_F(Replicas, AGuardSeesAnUpdateThatOnlyTheStoreKnowsOf) {
 
 TEST_F(Replicas, AWatchHearsOfTheOthersUpdates) {
   const auto watch = one_.Open("WatchInstance", "name: 'a'");
-  one_.Settle();
+  one_.RunUntilIdle();
   ASSERT_NE(watch->Take(), nullptr);
   ASSERT_EQ(two_.Try("UpdateInstance", "name: 'a'" + Set("visits", 7)), "OK");
   one_.Advance(absl::Milliseconds(50));
@@ -90,7 +90,7 @@ TEST_F(Replicas, AWatchHearsOfTheOthersUpdates) {
 
 TEST_F(Replicas, AWatchHearsOfANewVersionOfTheRole) {
   const auto watch = one_.Open("WatchInstance", "name: 'a'");
-  one_.Settle();
+  one_.RunUntilIdle();
   ASSERT_NE(watch->Take(), nullptr);
   ASSERT_EQ(two_.PutRole("{name: Shop, state: {added: 7}}"), "OK");
   one_.Advance(absl::Milliseconds(50));
@@ -109,16 +109,44 @@ TEST_F(Replicas, OneThatCannotRenewItsLeaseIsNotServing) {
   EXPECT_EQ(one_.Call<Response>("Check", "")->status(), Response::SERVING);
 }
 
-TEST_F(Replicas, CancelReachesTheOthersRun) {
+TEST_F(Replicas, CancelGivesTheSameResultOnEither) {
+  std::vector<std::string> results;
+  for (Rig* asked : {&one_, &two_}) {
+    const std::string name = asked == &one_ ? "own" : "other";
+    ASSERT_EQ(one_.Try("CreateInstance", "role: 'Shop' name: '" + name + "'"), "OK");
+    const auto run = one_.Open("Think", "start { instance: '" + name + "' }");
+    const std::string id = "run_id: '" + one_.Step(*run).front().started().run_id() + "'";
+    ASSERT_TRUE(one_.Step(*run, "measurement {}").back().has_run_action());
+    const auto cancel = asked->Open("CancelRun", id);
+    asked->RunUntilIdle();
+    one_.Advance(absl::Milliseconds(50));
+    two_.Advance(absl::Milliseconds(50));
+    EXPECT_EQ(ReasonOf(cancel->status()), "OK");
+    EXPECT_EQ(two_.Get(name).doubts_size(), 1);
+
+    const auto messages = one_.Step(*run);
+    ASSERT_EQ(messages.size(), 2);
+    EXPECT_EQ(messages[0].step_result().status(), v1::STEP_STATUS_IN_DOUBT);
+    EXPECT_EQ(messages[1].result().failure(), v1::FAILURE_CANCELLED);
+    EXPECT_EQ(messages[1].result().goals_size(), 1);
+    results.push_back(messages[1].result().DebugString() +
+                      two_.Call<v1::GetRunResponse>("GetRun", id)->run().result().DebugString());
+  }
+  EXPECT_EQ(results[0], results[1]);
+}
+
+TEST_F(Replicas, CancelEndsTheRunOfAServerThatDoesNotAnswer) {
   const auto run = one_.Open("ExecuteViaHandle", kStartA);
-  const std::string run_id = one_.Step(*run).front().started().run_id();
-  ASSERT_EQ(two_.Try("CancelRun", "run_id: '" + run_id + "'"), "OK");
+  const std::string id = "run_id: '" + one_.Step(*run).front().started().run_id() + "'";
+  const auto cancel = two_.Open("CancelRun", id);
+  two_.RunUntilIdle();
+  EXPECT_EQ(ReasonOf(cancel->status()), "(open)");
+  two_.Advance(absl::Seconds(3));
+  EXPECT_EQ(ReasonOf(cancel->status()), "OK");
+  EXPECT_EQ(two_.Call<v1::GetRunResponse>("GetRun", id)->run().result().failure(),
+            v1::FAILURE_CANCELLED);
+  EXPECT_THAT(one_.Step(*run, Succeeded(1, Set("paid", true))), IsEmpty());
   EXPECT_EQ(two_.Get().doubts_size(), 1);
-  one_.Advance(absl::Milliseconds(50));
-  const auto messages = one_.Step(*run);
-  ASSERT_EQ(messages.size(), 2);
-  EXPECT_EQ(messages[0].step_result().status(), v1::STEP_STATUS_IN_DOUBT);
-  EXPECT_EQ(messages[1].result().failure(), v1::FAILURE_CANCELLED);
 }
 
 TEST_F(Replicas, AServerPausedPastItsLeaseCanWriteNothingMore) {
@@ -153,7 +181,7 @@ TEST_F(Replicas, CallsThatComeTogetherShareOneRead) {
   for (const char* name : {"a", "b", "c", "a"}) {
     calls.push_back(one_.Open("GetInstance", absl::StrCat("name: '", name, "'")));
   }
-  one_.Settle();
+  one_.RunUntilIdle();
   EXPECT_EQ(one_.database().queries, queries + 1);
   std::vector<std::string> reasons(calls.size());
   std::ranges::transform(calls, reasons.begin(),

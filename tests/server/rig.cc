@@ -16,23 +16,25 @@
 
 namespace surefoot::server {
 
-Rig::Rig(TestStore& store, Options options)
-    : options_(std::move(options)),
-      database_(store.Connect()),
-      backend_(std::make_unique<Backend>(options_, *database_, loop_, metrics_)),
-      routes_(MakeRoutes(*backend_, health_)) {
-  EXPECT_EQ(StartJanitor(*backend_, [this](bool leased) { health_.SetLeased(leased); }),
-            absl::OkStatus());
-  Settle();
+Rig::Rig(TestStore& store, Options options) : options_(std::move(options)) {
+  std::unique_ptr<TestConnection> database = store.Connect();
+  database_ = database.get();
+  store_ = Store::Create(std::move(database), loops_, loop_).value();
+  backend_ = std::make_unique<Backend>(options_, runtime_, loop_, *store_, metrics_);
+  routes_ = MakeRoutes(*backend_, health_);
+  EXPECT_EQ(StartJanitor(*backend_, health_), absl::OkStatus());
+  RunUntilIdle();
 }
 
 // The calls are let go of, to free their memory, but the store hears nothing of it.
 Rig::~Rig() {
+  loops_.Stop();
   database_->fault = TestConnection::Fault::kEverythingFails;
   for (const std::weak_ptr<FakeRpc>& opened : opened_) {
     if (const std::shared_ptr<FakeRpc> rpc = opened.lock()) rpc->Cancel();
   }
-  Settle();
+  RunUntilIdle();
+  Advance(kRetriesEnd);
 }
 
 std::shared_ptr<FakeRpc> Rig::Open(const std::string& method, const std::string& request,
@@ -49,22 +51,32 @@ std::shared_ptr<FakeRpc> Rig::Open(const std::string& method, const std::string&
   return rpc;
 }
 
-void Rig::Settle() {
-  for (bool workers_idle = false; loop_.RunReady() || !workers_idle;) {
+bool Rig::RunRound() {
+  bool ran = false;
+  for (EventLoop& loop : loops_.all()) ran |= loop.RunRound();
+  return ran;
+}
+
+void Rig::RunUntilIdle() {
+  while (true) {
+    // Asked first, because a worker that has just ended may have posted a task.
+    const bool workers_idle = backend_->searches.idle() && backend_->offload.idle();
+    if (RunRound()) continue;
+    if (workers_idle) return;
     std::this_thread::yield();
-    workers_idle = backend_->searches.idle();
   }
 }
 
 void Rig::Advance(absl::Duration time) {
-  now_ += absl::ToChronoNanoseconds(time);
-  Settle();
+  runtime_.Advance(time);
+  RunUntilIdle();
 }
 
 absl::Status Rig::Exchange(const std::string& method, const std::string& request, Scope scope,
                            google::protobuf::Message* response) {
   const std::shared_ptr<FakeRpc> rpc = Open(method, request, scope);
-  Settle();
+  RunUntilIdle();
+  if (!rpc->status() && database_->fault != TestConnection::Fault::kNone) Advance(kRetriesEnd);
   while (const auto taken = rpc->Take()) {
     if (response != nullptr) response->CopyFrom(*taken);
   }
@@ -101,7 +113,7 @@ std::string Rig::StateOf(const std::string& name) {
 
 std::vector<v1::ServiceMessage> Rig::Step(FakeRpc& run, const std::string& message) {
   if (!message.empty()) run.Write(message);
-  Settle();
+  RunUntilIdle();
   std::vector<v1::ServiceMessage> messages;
   while (const auto taken = run.Take()) {
     v1::ThinkResponse response;

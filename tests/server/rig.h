@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -16,21 +17,37 @@
 
 namespace surefoot::server {
 
-// A server with no transport and a clock that stands still. Its loop runs only when the test
-// lets it. Destroying it is a crash: nothing is drained.
+// Real threads and the real time of day, but timers that fire only when the test moves the clock.
+class RigRuntime final : public SystemRuntime {
+ public:
+  absl::Time Now() const override { return SystemRuntime::Now() + Uptime(); }
+  absl::Duration Uptime() const override { return absl::Nanoseconds(nanoseconds_.load()); }
+  void Advance(absl::Duration time) { nanoseconds_ += absl::ToInt64Nanoseconds(time); }
+
+ private:
+  std::atomic<int64_t> nanoseconds_ = 0;
+};
+
+// A server with no transport and a clock that stands still. Its loops run only when the test
+// lets them. Destroying it is a crash: nothing is drained.
 class Rig {
  public:
+  // By then a commit that keeps failing has been given up.
+  static constexpr absl::Duration kRetriesEnd = absl::Seconds(3);
+
   explicit Rig(TestStore& store, Options options = {});
   ~Rig();
 
   // Starts a call, and does not run the loop. For any thread.
   std::shared_ptr<FakeRpc> Open(const std::string& method, const std::string& request,
                                 Scope scope = Scope::kAdmin);
-  // Runs the loop until it and the workers have nothing left to do.
-  void Settle();
+  // Gives each loop one round, and returns whether any had something to do.
+  bool RunRound();
+  // Runs the loops until they and the workers have nothing left to do.
+  void RunUntilIdle();
   void Advance(absl::Duration time);
 
-  // A whole call, returning its last response.
+  // A whole call, returning its last response. While the store fails, it waits out the retries.
   template <typename Response>
   absl::StatusOr<Response> Call(const std::string& method, const std::string& request,
                                 Scope scope = Scope::kAdmin) {
@@ -51,10 +68,12 @@ class Rig {
   // As in `ammo=5 health=30`.
   std::string StateOf(const std::string& name = "a");
 
-  // Sends a run's next message, if any, settles, and returns what has arrived.
+  // Sends a run's next message, if any, runs until idle, and returns what has arrived.
   std::vector<v1::ServiceMessage> Step(FakeRpc& run, const std::string& message = "");
 
   Backend& backend() { return *backend_; }
+  // To start them on threads of their own.
+  EventLoops& loops() { return loops_; }
   TestConnection& database() { return *database_; }
   prometheus::Registry& registry() { return registry_; }
 
@@ -65,9 +84,11 @@ class Rig {
   const Options options_;
   prometheus::Registry registry_;
   Metrics metrics_{registry_};
-  std::unique_ptr<TestConnection> database_;
-  EventLoop::Instant now_ = std::chrono::steady_clock::now();
-  EventLoop loop_{[this] { return now_; }};
+  RigRuntime runtime_;
+  EventLoops loops_{runtime_};
+  EventLoop& loop_ = loops_.Add(EventLoop::Round::kAllPosted);
+  TestConnection* database_ = nullptr;
+  std::unique_ptr<Store> store_;
   Health health_;
   std::unique_ptr<Backend> backend_;
   std::vector<Route> routes_;

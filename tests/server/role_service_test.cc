@@ -122,7 +122,7 @@ TEST_F(RoleService, EveryPageOfInstancesIsCheckedAgainstANewVersion) {
       rig_.Open("CreateInstance", absl::StrCat("name: '", role, "-", i, "' role: '", role, "'",
                                                report, i == 299 ? Set("spare", 7) : ""));
     }
-    rig_.Settle();
+    rig_.RunUntilIdle();
     EXPECT_EQ(rig_.PutRole(head + "}}"), "ROLE_INCOMPATIBLE");
     ASSERT_EQ(rig_.PutRole(head + "}}", "discard_state: true"), "OK");
     ASSERT_EQ(rig_.PutRole(head + "spare: 0}}"), "OK");

@@ -37,19 +37,29 @@ TestStore::TestStore(bool shared) : shared_(shared) {
 }
 
 std::unique_ptr<TestConnection> TestStore::Connect() {
-  return std::make_unique<TestConnection>(*this);
+  std::shared_ptr<Database> inner = sqlite_;
+  if (!inner) inner = OpenStore(url_, kLongLease).value();
+  return std::make_unique<TestConnection>(*this, std::move(inner), nullptr);
 }
 
-TestConnection::TestConnection(TestStore& store)
-    : store_(store), inner_(store.sqlite_), heard_(store.announced_.size()) {
-  if (!inner_) inner_ = OpenStore(store.url_, kLongLease).value();
+TestConnection::TestConnection(TestStore& store, std::shared_ptr<Database> inner,
+                               TestConnection* first)
+    : store_(store),
+      inner_(std::move(inner)),
+      first_(first == nullptr ? *this : *first),
+      heard_(store.announced_.size()) {}
+
+absl::StatusOr<std::unique_ptr<Database>> TestConnection::ConnectAgain() {
+  SUREFOOT_ASSIGN_OR_RETURN(std::unique_ptr<Database> another, inner().ConnectAgain());
+  if (!another) return nullptr;
+  return std::make_unique<TestConnection>(store_, std::move(another), this);
 }
 
 absl::Status TestConnection::Ask(absl::FunctionRef<absl::Status()> query) {
-  ++queries;
-  if (fault == Fault::kEverythingFails) return StoreError("injected");
+  ++first_.queries;
+  if (first_.fault == Fault::kEverythingFails) return StoreError("injected");
   absl::Status status = query();
-  if (after_next_query) std::exchange(after_next_query, nullptr)();
+  if (first_.after_next_query) std::exchange(first_.after_next_query, nullptr)();
   return status;
 }
 
@@ -76,6 +86,7 @@ absl::Status TestConnection::Commit() {
   } else {
     inner().Rollback();
   }
+  if (--faulty_commits == 0) fault = Fault::kNone;
   return StoreError("injected");
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <atomic>
+#include <climits>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <string>
@@ -17,6 +20,8 @@ class TestStore {
  public:
   // With `shared`, it acts as a database that replicas share.
   explicit TestStore(bool shared = false);
+  // A SQLite file, which is for one server at a time and gives it several connections.
+  explicit TestStore(const std::filesystem::path& file) : shared_(false), url_(file) {}
 
   std::unique_ptr<TestConnection> Connect();
 
@@ -33,7 +38,7 @@ class TestStore {
   std::vector<Notices> announced_;
 };
 
-// A connection that can be made to fail.
+// A connection that can be made to fail. Those that ConnectAgain makes follow its settings.
 class TestConnection final : public Database {
  public:
   enum class Fault : uint8_t {
@@ -43,9 +48,11 @@ class TestConnection final : public Database {
     kEverythingFails,
   };
 
-  explicit TestConnection(TestStore& store);
+  // `first` is null for a server's first connection.
+  TestConnection(TestStore& store, std::shared_ptr<Database> inner, TestConnection* first);
 
   bool shared() const override { return store_.shared_; }
+  absl::StatusOr<std::unique_ptr<Database>> ConnectAgain() override;
   absl::Status Adopt() override { return inner().Adopt(); }
   absl::Status Query(const char* sql, SqlValues values,
                      absl::FunctionRef<void(const Row&)> visit) override;
@@ -62,8 +69,9 @@ class TestConnection final : public Database {
   Notices TakeNotices() override;
 
   Fault fault = Fault::kNone;
-  int commits = 0;
-  int queries = 0;
+  int faulty_commits = INT_MAX;  // After so many, the fault is gone.
+  std::atomic<int> commits = 0;
+  std::atomic<int> queries = 0;
   std::function<void()> after_next_query;
   std::function<void()> before_next_transaction;
 
@@ -73,6 +81,7 @@ class TestConnection final : public Database {
 
   TestStore& store_;
   std::shared_ptr<Database> inner_;
+  TestConnection& first_;
   size_t heard_;
 };
 

@@ -141,7 +141,7 @@ class TranscriptPlayer {
   }
 
   void Collect() {
-    if (rig_) rig_->Settle();
+    if (rig_) rig_->RunUntilIdle();
     std::erase_if(open_, [&](const std::shared_ptr<FakeRpc>& rpc) {
       while (const auto response = rpc->Take()) ShowResponse(*response);
       const std::optional<absl::Status> status = rpc->status();

@@ -15,10 +15,13 @@ namespace {
 
 // A lost wake-up would hang, because the loop has no timer.
 TEST(WakeBatch, WakesEveryLoopThatItPostedTo) {
-  EventLoop one;
-  EventLoop two;
-  const std::jthread runs_one([&] { one.Run(); });
-  const std::jthread runs_two([&] { two.Run(); });
+  const SystemRuntime runtime;
+  EventLoops first_group(runtime);
+  EventLoops second_group(runtime);
+  EventLoop& one = first_group.Add(EventLoop::Round::kAllPosted);
+  EventLoop& two = second_group.Add(EventLoop::Round::kAllPosted);
+  first_group.Start();
+  second_group.Start();
   for (int round = 0; round < 200; ++round) {
     std::vector<int> order;
     std::promise<void> one_done;
@@ -29,14 +32,27 @@ TEST(WakeBatch, WakesEveryLoopThatItPostedTo) {
       for (int i = 0; i < 3; ++i) one.Post([&, i] { order.push_back(i); });
       one.Post([&] { one_done.set_value(); });
       two.Post([&] { two_done.set_value(); });
-      EXPECT_FALSE(batch.empty());
     }
     one_done.get_future().wait();
     two_done.get_future().wait();
     EXPECT_EQ(order, (std::vector{0, 1, 2}));
   }
-  one.Stop();
-  two.Stop();
+}
+
+TEST(EventLoops, OneThatBlocksHoldsUpNeitherTheTasksNorTheTimersOfAnother) {
+  const SystemRuntime runtime;
+  EventLoops loops(runtime);
+  EventLoop& main = loops.Add(EventLoop::Round::kAllPosted);
+  EventLoop& store = loops.Add(EventLoop::Round::kOneTask);
+  loops.Start();
+  for (int round = 0; round < 200; ++round) {
+    const auto together = std::make_shared<std::latch>(3);
+    main.Post([&, together, round] {
+      store.Post([together] { together->arrive_and_wait(); });
+      main.After(absl::Microseconds(round % 2 * 100), [together] { together->count_down(); });
+    });
+    together->arrive_and_wait();
+  }
 }
 
 TEST(WakeBatch, WakesAWorkerForEachTask) {

@@ -19,7 +19,7 @@ build_sanitized() {
 expect_caught() {
   local report
   if report=$(env -u ASAN_OPTIONS -u UBSAN_OPTIONS -u TSAN_OPTIONS "build/$1/tests/bin/planted_bugs" "$2" 2>&1) ||
-    [[ $report != *"$3"* || $report != *server/base/* ]]; then
+    [[ $report != *"$3"* || $report != *server/* ]]; then
     fail "$1 does not catch the planted $2: $report"
   fi
   echo "$1 catches the planted $2"

@@ -1,0 +1,144 @@
+#include "server/instances/edit.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "planner/base/error.h"
+
+namespace surefoot::server {
+namespace {
+
+void AddNewNames(const v1::Objects& added, v1::Objects& all) {
+  absl::flat_hash_set<std::string> unknown(added.names().begin(), added.names().end());
+  for (const std::string& name : all.names()) unknown.erase(name);
+  for (const std::string& name : added.names()) {
+    if (unknown.erase(name) > 0) all.add_names(name);
+  }
+}
+
+void EraseDoubt(std::vector<KeptDoubt>& doubts, const v1::Doubt& gone) {
+  std::erase_if(doubts, [&](const KeptDoubt& kept) {
+    return kept.doubt.run_id() == gone.run_id() && kept.doubt.step() == gone.step();
+  });
+}
+
+}  // namespace
+
+Edit::Edit(const Instance& base, InstanceWrite::Kind kind)
+    : next_(std::make_shared<Instance>(base)),
+      write_(std::make_unique<InstanceWrite>()),
+      bytes_before_(StateBytes(base.state)) {
+  ++next_->head.revision;
+  write_->kind = kind;
+  if (kind == InstanceWrite::Kind::kCreate && base.definition) {
+    write_->definition = *base.definition;
+  }
+}
+
+absl::Status Edit::AddObjects(const ObjectsMap& objects) {
+  if (objects.empty()) return absl::OkStatus();
+  SUREFOOT_ASSIGN_OR_RETURN(const std::shared_ptr<const World> world,
+                            WorldWith(objects, next_->world()));
+  if (world == next_->state.shared_world()) return absl::OkStatus();
+
+  v1::Instance definition = next_->Definition();
+  SUREFOOT_ASSIGN_OR_RETURN(next_->goals, ReadOwnGoals(definition, *world));
+  for (const auto& [type, added] : objects) {
+    if (!added.names().empty()) AddNewNames(added, (*definition.mutable_objects())[type]);
+  }
+  next_->state.MoveTo(world);
+  next_->definition = std::make_shared<const std::string>(definition.SerializeAsString());
+  next_->head.definition_revision = next_->head.revision;
+  write_->definition = *next_->definition;
+  NoteStateChange();
+  return absl::OkStatus();
+}
+
+void Edit::SetValues(const Changes& changes, const World& world) {
+  const size_t first = values_.size();
+  NameValues(changes, world);
+  if (&world.role() == &next_->world().role()) return next_->state.Apply(changes);
+  for (const NamedValue& value : std::span(values_).subspan(first)) {
+    if (std::optional<Change> change = Locate(value, next_->world())) {
+      next_->state.Set(change->slot, std::move(change->value));
+    }
+  }
+}
+
+void Edit::AddRecords(const std::string& run_id, RunRecords records) {
+  if (!records.forget_doubts.empty() || !records.keep_doubts.empty()) {
+    std::vector<KeptDoubt> doubts(next_->doubts().begin(), next_->doubts().end());
+    for (const v1::Doubt& gone : records.forget_doubts) EraseDoubt(doubts, gone);
+    for (const KeptDoubt& kept : records.keep_doubts) {
+      EraseDoubt(doubts, kept.doubt);
+      doubts.push_back(kept);
+    }
+    next_->kept_doubts = std::make_shared<const std::vector<KeptDoubt>>(std::move(doubts));
+  }
+  write_->run.emplace(run_id, std::move(records));
+}
+
+void Edit::AddTransition(Transition& transition, const World& world, const std::string& owner) {
+  const Run& run = transition.run;
+  const std::string& run_id = run.spec->header.id();
+  InstanceHead& head = next_->head;
+  if (transition.ending) {
+    write_->live_run_changed = !head.run_id.empty();
+    head.run_id.clear();
+    head.run_cancelled = false;
+  } else if (head.run_id != run_id) {
+    write_->live_run_changed = true;
+    head.run_id = run_id;
+    head.run_owner = owner;
+  }
+  // A run has one body out at most, which is what a head has room for.
+  head.dispatch = nullptr;
+  for (const auto& [step, dispatch] : run.steps_out) head.dispatch = {dispatch, &dispatch->record};
+
+  if (transition.state && &world == &next_->world()) {
+    NameValues(transition.changes, world);
+    next_->state = *std::exchange(transition.state, std::nullopt);
+  } else {
+    SetValues(transition.changes, world);
+  }
+  AddRecords(run_id, *std::move(transition.records));
+}
+
+void Edit::RequestCancellation() {
+  next_->head.run_cancelled = true;
+  write_->live_run_changed = true;
+}
+
+absl::StatusOr<Decision> Edit::Finish() && {
+  constexpr size_t kMaxNameBytes = 2'000;  // PostgreSQL's index rows end at 2,704.
+  constexpr size_t kMaxMiB = 64;
+  for (const NamedValue& value : values_) {
+    if (value.name.size() > kMaxNameBytes) {
+      return Error(v1::ERROR_REASON_LIMIT_EXCEEDED,
+                   absl::StrCat(Quoted(value.name), " is longer than ", kMaxNameBytes, " bytes"));
+    }
+  }
+  if (StateBytes(next_->state) > std::max(bytes_before_, kMaxMiB << 20)) {
+    return Error(
+        v1::ERROR_REASON_LIMIT_EXCEEDED,
+        absl::StrCat("the state of `", next_->head.name, "` would grow past ", kMaxMiB, " MiB"));
+  }
+  write_->head = next_->head;
+  write_->values = PackedValues(std::move(values_));
+  if (write_->kind == InstanceWrite::Kind::kDelete) next_.reset();
+  return Decision{.write = std::move(write_), .next = std::move(next_)};
+}
+
+void Edit::NoteStateChange() {
+  if (!changes_state_) ++next_->head.state_revision;
+  changes_state_ = true;
+}
+
+void Edit::NameValues(const Changes& changes, const World& world) {
+  if (!changes.empty()) NoteStateChange();
+  for (const auto& [slot, value] : changes) values_.push_back({world.SlotName(slot), value});
+}
+
+}  // namespace surefoot::server

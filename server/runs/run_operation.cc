@@ -1,0 +1,72 @@
+#include "server/runs/run_operation.h"
+
+namespace surefoot::server {
+
+Weight LiveRun::RunOperation::WeightOf(const Instance& instance) {
+  constexpr double kLightEvaluationWork = 100'000;
+  return instance.world().evaluation_work() > kLightEvaluationWork ? Weight::kHeavy
+                                                                   : instance.weight();
+}
+
+absl::StatusOr<Decision> LiveRun::RunOperation::Take(Run run, RunState state,
+                                                     std::span<const Slot> changed,
+                                                     const Event& event) {
+  const InstancePtr instance = state.instance();
+  const bool has_begun = !std::holds_alternative<Event::Begin>(event.kind);
+  Transition& transition = transition_.emplace(
+      Advance(std::move(run), {state.state(), instance->doubts(), changed}, event));
+
+  Decision decision;
+  if (transition.records) {
+    Edit edit(*instance);
+    if (has_begun) edit.AllowAnyRoleVersion();
+    edit.AddTransition(transition, state.state().world(), live_->context_.server.self);
+    SUREFOOT_ASSIGN_OR_RETURN(decision, std::move(edit).Finish());
+    state.Follow(decision.next, transition.changes);
+    wrote_ = true;
+  }
+  if (transition.ending) {
+    decision.ended = {.id = live_->id_,
+                      .trace_id = live_->channel_->trace_id(),
+                      .mode = live_->mode_,
+                      .ending = *transition.ending};
+  }
+  state_ = std::move(state);
+
+  size_t values = 0;
+  for (const v1::ServiceMessage& message : transition.messages) {
+    values += message.changes().size() + message.result().state().size() +
+              message.result().steps().size() + message.run_action().predicted().size();
+  }
+  answer_weight_ = HeavyIf(values > kLightValues);
+  return decision;
+}
+
+void LiveRun::RunOperation::Answer(const InstanceView& view) {
+  if (!transition_) return;
+  for (v1::ServiceMessage& message : transition_->messages) {
+    // Under another version of the role, the run has not seen the whole state.
+    if (message.has_result() && !state_->is_translated()) {
+      message.set_state_etag(EtagOf(view.instance->head));
+    }
+    live_->channel_->Send(message);
+  }
+}
+
+void LiveRun::RunOperation::Conclude(Mailbox& mailbox, const absl::Status& status) {
+  LiveRun& live = *live_;
+  if (!status.ok()) {
+    live.Close(status, &mailbox);
+    // The store may show the run as live. A refresh finds it abandoned, and ends it there.
+    if (wrote_ || (live.run_ && live.run_->recorded)) {
+      live.context_.instances.Refresh(mailbox.view().name);
+    }
+    return;
+  }
+  if (!transition_) return;
+  live.run_ = std::move(transition_->run);
+  live.state_ = std::move(state_);
+  live.CarryOut(*transition_, mailbox);
+}
+
+}  // namespace surefoot::server

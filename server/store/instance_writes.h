@@ -1,0 +1,61 @@
+// The one way to change a stored instance.
+//
+// Every instance has a revision, and a write is applied only if it follows the stored one. So a
+// decision is stored only if nothing it rested on has changed since, on this server or another:
+// that makes a guard atomic with its dispatch, and fences out a server whose run was ended for it.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "server/store/instance_table.h"
+#include "server/store/run_table.h"
+#include "server/store/value_table.h"
+
+namespace surefoot::server {
+
+struct InstanceWrite {
+  enum class Kind : uint8_t { kUpdate, kCreate, kDelete };
+
+  // Roughly how long it holds up a commit, in units of one small row.
+  size_t Cost() const;
+
+  Kind kind = Kind::kUpdate;
+  // As it is to be. The write is applied only if the stored revision is one less (for kCreate, if
+  // the name is free), and `role_etag` is still current.
+  InstanceHead head;
+  bool any_role_version = false;          // Drops that last condition, for a run that has begun.
+  bool live_run_changed = false;          // The head's run, or whether that is cancelled.
+  std::optional<std::string> definition;  // Serialized. Replaces the objects and goals.
+  PackedValues values;
+  std::optional<RunWrite> run;  // Of any of the instance's runs, not only the live one.
+};
+
+enum class WriteResult : uint8_t {
+  kApplied,
+  kLostRace,
+  kUnknown,  // An earlier attempt may have applied it, and later writes have covered the trace.
+};
+
+struct CommitAttempt {
+  int64_t id = 0;  // Unique among all servers' commits, and the same for each attempt at one.
+  absl::Time now;
+  bool repeats = false;  // An earlier attempt failed, and may have been stored all the same.
+};
+
+// Applies the writes, each for another instance, in one transaction. After an error, none may be
+// assumed stored or not stored; another attempt, on the same connection, applies none twice.
+absl::StatusOr<std::vector<WriteResult>> CommitWrites(Database& database,
+                                                      std::span<const InstanceWrite* const> writes,
+                                                      const CommitAttempt& attempt);
+
+// A deletion only takes the instance out of sight. This removes a portion of what such instances
+// have left: their values, definitions and runs.
+absl::StatusOr<Progress> PurgeDeletedInstances(Database& database);
+
+}  // namespace surefoot::server

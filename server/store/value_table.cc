@@ -1,0 +1,169 @@
+#include "server/store/value_table.h"
+
+#include <algorithm>
+#include <limits>
+#include <tuple>
+
+#include "planner/semantics/messages.h"
+#include "server/store/columns.h"
+#include "surefoot/v1/instance_service.pb.h"
+
+namespace surefoot::server {
+namespace {
+
+// So many rows take PostgreSQL a few milliseconds.
+constexpr size_t kValuesInBatch = 256;
+
+struct Revised {
+  NamedValue value;
+  int64_t revision = 0;
+};
+
+void WriteValueRow(Database& database, int64_t instance, std::string_view name,
+                   std::string_view record, int64_t revision) {
+  database.Execute(R"(INSERT INTO instance_values VALUES ($1, $2, $3, $4)
+                      ON CONFLICT (instance, name) DO UPDATE SET record = $3, revision = $4
+                      WHERE instance_values.revision < $4)",
+                   {instance, name, Bytes{record}, revision});
+}
+
+Value ValueFrom(const v1::Value& message) { return FromMessage(message).value_or(Value()); }
+
+void KeepLatest(std::vector<Revised>& values) {
+  std::ranges::sort(values, [](const Revised& a, const Revised& b) {
+    return std::tie(a.value.name, b.revision) < std::tie(b.value.name, a.revision);
+  });
+  const auto older = std::ranges::unique(
+      values, {}, [](const Revised& one) -> const std::string& { return one.value.name; });
+  values.erase(older.begin(), older.end());
+}
+
+}  // namespace
+
+PackedValues::PackedValues(std::vector<NamedValue> values) {
+  if (values.size() <= kValuesInBatch) {
+    for (auto& [name, value] : values) {
+      const auto& row = rows_.emplace_back(std::move(name), ToMessage(value).SerializeAsString());
+      bytes_ += row.first.size() + row.second.size();
+    }
+    return;
+  }
+  std::ranges::sort(values, {}, &NamedValue::name);  // So that a batch's rows share their pages.
+  for (size_t first = 0; first < values.size(); first += kValuesInBatch) {
+    v1::Instance batch;
+    for (size_t i = first; i < std::min(values.size(), first + kValuesInBatch); ++i) {
+      (*batch.mutable_state())[values[i].name] = ToMessage(values[i].value);
+    }
+    bytes_ += batches_.emplace_back(batch.SerializeAsString()).size();
+  }
+}
+
+void PackedValues::Write(Database& database, int64_t instance, int64_t revision) const {
+  for (const auto& [name, record] : rows_) {
+    WriteValueRow(database, instance, name, record, revision);
+  }
+  int64_t number = 0;
+  for (const std::string& batch : batches_) {
+    database.Execute("INSERT INTO value_batches VALUES ($1, $2, $3, $4)",
+                     {instance, revision, number++, Bytes{batch}});
+  }
+}
+
+absl::StatusOr<std::optional<std::vector<NamedValue>>> ReadValues(Database& database,
+                                                                  const ValueQuery& query) {
+  std::vector<Revised> found;
+  MessageReader reader;
+  int64_t rows = 0;
+  bool has_batches = false;
+  bool same_definition = false;
+  const auto read = [&](const Row& row) {
+    ++rows;
+    if (!row.View(0).empty()) {
+      v1::Value message;
+      reader.Read(row, 1, message);
+      found.push_back({{row.String(0), ValueFrom(message)}, row.Int(2)});
+    } else if (!row.View(1).empty()) {
+      has_batches = true;
+      v1::Instance batch;
+      reader.Read(row, 1, batch);
+      for (const auto& [name, message] : batch.state()) {
+        found.push_back({{name, ValueFrom(message)}, row.Int(2)});
+      }
+    } else {
+      same_definition = row.Int(2) == query.definition_revision;
+    }
+  };
+  // One statement sees one moment, so it misses no value that is just being unpacked.
+  const int64_t max_rows = query.limit ? *query.limit + 2 : std::numeric_limits<int64_t>::max();
+  SUREFOOT_TRY(database.Query(R"(
+      SELECT name, record, revision FROM instance_values WHERE instance = $1 AND revision > $2
+      UNION ALL SELECT NULL, record, revision FROM value_batches WHERE instance = $1 AND revision > $2
+      UNION ALL SELECT NULL, NULL, definition_revision FROM heads WHERE instance = $1
+      LIMIT $3)",
+                              {query.instance, query.after_revision.value_or(-1), max_rows}, read));
+  SUREFOOT_TRY(reader.status());
+  if (rows == max_rows) return std::nullopt;
+  if (!same_definition) return absl::AbortedError("the instance has just been changed");
+
+  if (has_batches) KeepLatest(found);
+  std::vector<NamedValue> values;
+  values.reserve(found.size());
+  for (Revised& one : found) values.push_back(std::move(one.value));
+  return values;
+}
+
+absl::StatusOr<Progress> UnpackBatch(Database& database, std::optional<int64_t> instance) {
+  std::optional<int64_t> owner;
+  int64_t revision = 0;
+  int64_t number = 0;
+  v1::Instance batch;
+  MessageReader reader;
+  SUREFOOT_TRY(database.Query(
+      R"(SELECT instance, revision, number, record FROM value_batches
+         WHERE instance BETWEEN $1 AND $2 ORDER BY instance, revision, number LIMIT 1)",
+      {instance.value_or(0), instance.value_or(std::numeric_limits<int64_t>::max())},
+      [&](const Row& row) {
+        owner = row.Int(0);
+        revision = row.Int(1);
+        number = row.Int(2);
+        reader.Read(row, 3, batch);
+      }));
+  SUREFOOT_TRY(reader.status());
+  if (!owner) return Progress::kAll;
+
+  database.Begin(Database::Lock::kShared);
+  // Takes the lock that the instance's writes take, so that it cannot deadlock with them.
+  int64_t exists = 0;
+  database.Execute("UPDATE heads SET revision = revision WHERE instance = $1", {*owner}, &exists);
+  int64_t taken = 0;  // Another server may have come first.
+  database.Execute(
+      "DELETE FROM value_batches WHERE instance = $1 AND revision = $2 AND number = $3",
+      {*owner, revision, number}, &taken);
+  if (database.Flush().ok() && exists > 0 && taken > 0) {
+    for (const auto& [name, message] : batch.state()) {
+      WriteValueRow(database, *owner, name, message.SerializeAsString(), revision);
+    }
+  }
+  SUREFOOT_TRY(database.Commit());
+  return Progress::kSome;
+}
+
+void PinValue(Database& database, const std::string& role, const std::string& first,
+              const std::string& last, const NamedValue& value) {
+  database.Execute(
+      R"(INSERT INTO instance_values SELECT id, $4, $5, 0 FROM instances
+                      WHERE role = $1 AND name BETWEEN $2 AND $3 ON CONFLICT DO NOTHING)",
+      {role, first, last, value.name, Bytes{ToMessage(value.value).SerializeAsString()}});
+}
+
+void EraseValues(Database& database, int64_t instance, std::span<const std::string> names) {
+  for (const std::string& name : names) {
+    database.Execute("DELETE FROM instance_values WHERE instance = $1 AND name = $2",
+                     {instance, name});
+  }
+  database.Execute(R"(UPDATE heads SET revision = revision + 1, state_revision = state_revision + 1
+                      WHERE instance = $1)",
+                   {instance});
+}
+
+}  // namespace surefoot::server
