@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "planner/base/assert.h"
 #include "planner/base/error.h"
 #include "planner/runs/transition_builder.h"
 
@@ -56,10 +57,15 @@ Transition Advance(Run run, const InstanceFacts& instance, const Event& event) {
   if (event.agent_gone) transition.run.stop = AgentGone();
   TransitionBuilder builder(transition, instance, event.time);
   std::visit([&](const auto& kind) { builder.On(kind); }, event.kind);
+  SUREFOOT_ASSERT(transition.records || !transition.state);
+  SUREFOOT_ASSERT(transition.ending.has_value() == (transition.run.phase == Run::Phase::kEnded));
+  SUREFOOT_ASSERT(transition.run.steps_out.empty() !=
+                  (transition.run.phase == Run::Phase::kActing));
   return transition;
 }
 
 void TransitionBuilder::On(const Event::Begin& /*event*/) {
+  SUREFOOT_ASSERT(run_.plans == 0 && !run_.recorded);
   run_.pursuits.resize(goals().size());
   if (spec_.record_idle_run) Record();
   if (!spec_.agent_has_state) {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "planner/base/assert.h"
 #include "planner/base/error.h"
 #include "planner/base/times.h"
 #include "planner/runs/doubts.h"
@@ -69,6 +70,7 @@ void TransitionBuilder::RefuseStep(const Call& call, const Changes& predicted) {
 }
 
 void TransitionBuilder::DispatchBody(const Call& call, Changes predicted) {
+  SUREFOOT_ASSERT(run_.stop.ok());
   const Action& action = ActionOf(call);
   auto dispatch = std::make_shared<Dispatch>();
   dispatch->call = call;

@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "planner/base/assert.h"
 #include "planner/base/error.h"
 
 namespace surefoot::server {
@@ -59,7 +60,7 @@ absl::Status Edit::AddObjects(const ObjectsMap& objects) {
 void Edit::SetValues(const Changes& changes, const World& world) {
   const size_t first = values_.size();
   NameValues(changes, world);
-  if (&world.role() == &next_->world().role()) return next_->state.Apply(changes);
+  if (&world == &next_->world()) return next_->state.Apply(changes);
   for (const NamedValue& value : std::span(values_).subspan(first)) {
     if (std::optional<Change> change = Locate(value, next_->world())) {
       next_->state.Set(change->slot, std::move(change->value));
@@ -84,6 +85,7 @@ void Edit::AddTransition(Transition& transition, const World& world, const std::
   const Run& run = transition.run;
   const std::string& run_id = run.spec->header.id();
   InstanceHead& head = next_->head;
+  SUREFOOT_ASSERT(head.run_id.empty() || head.run_id == run_id);
   if (transition.ending) {
     write_->live_run_changed = !head.run_id.empty();
     head.run_id.clear();
@@ -94,6 +96,7 @@ void Edit::AddTransition(Transition& transition, const World& world, const std::
     head.run_owner = owner;
   }
   // A run has one body out at most, which is what a head has room for.
+  SUREFOOT_ASSERT(run.steps_out.size() <= 1);
   head.dispatch = nullptr;
   for (const auto& [step, dispatch] : run.steps_out) head.dispatch = {dispatch, &dispatch->record};
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "planner/base/assert.h"
+
 namespace surefoot::server {
 namespace {
 
@@ -44,6 +46,7 @@ void GroupCommit::ScheduleIfDue() {
 }
 
 void GroupCommit::Begin() {
+  SUREFOOT_ASSERT(group_.empty());
   group_.swap(small_);
   for (size_t cost = 0; cost < kLargeCostInCommit && !large_.empty(); large_.pop_front()) {
     cost += large_.front().write->Cost();
@@ -51,7 +54,7 @@ void GroupCommit::Begin() {
   }
   writes_.clear();
   for (const Waiting& waiting : group_) writes_.push_back(waiting.write);
-  id_ = context_.ids.NewRandomNumber();
+  id_ = CommitId{context_.ids.NewRandomNumber()};
   failures_ = 0;
   start_ = context_.runtime.Uptime();
   Attempt();

@@ -51,7 +51,7 @@ class GroupCommit {
   // The commit that is under way. The store's thread reads `writes_`.
   std::vector<Waiting> group_;
   std::vector<const InstanceWrite*> writes_;
-  int64_t id_ = 0;
+  CommitId id_{};
   int failures_ = 0;
   absl::Duration start_;
   absl::Status error_;

@@ -71,6 +71,8 @@ Instance Instance::FromRows(InstanceRows rows, absl::StatusOr<RolePtr> role,
   absl::StatusOr<Instance> read = Read(rows, std::move(role), earlier);
   Instance instance = read.ok() ? *std::move(read) : Unreadable(rows.head.name, read.status());
   instance.head = std::move(rows.head);
+  if (earlier != nullptr)
+    instance.numbering = earlier->numbering + (rows.complete || !instance.defect.ok() ? 1 : 0);
   instance.kept_doubts = nullptr;
   if (!rows.doubts.empty()) {
     instance.kept_doubts = std::make_shared<const std::vector<KeptDoubt>>(std::move(rows.doubts));
@@ -131,7 +133,8 @@ absl::StatusOr<std::shared_ptr<const std::vector<Goal>>> ReadOwnGoals(
 }
 
 std::string EtagOf(const InstanceHead& head) {
-  return absl::StrCat(absl::Hex(head.id), ".", head.role_version, ".", head.state_revision);
+  return absl::StrCat(absl::Hex(static_cast<int64_t>(head.id)), ".", head.role_version, ".",
+                      head.state_revision);
 }
 
 size_t StateBytes(const State& state) {
@@ -145,12 +148,16 @@ std::optional<Change> Locate(const NamedValue& value, const World& world) {
   return Change{*slot, world.Fit(*slot, value.value).value_or(Value())};
 }
 
-std::vector<Slot> Differences(const State& before, const State& now) {
+std::vector<Slot> Differences(const Instance& before, const Instance& now) {
+  if (before.numbering != now.numbering) return DifferencesByName(before.state, now.state);
   std::vector<Slot> slots;
-  if (&before.world().role() == &now.world().role()) {
-    now.ForEachDifference(before, [&](Slot slot, const Value&) { slots.push_back(slot); });
-    return slots;
-  }
+  now.state.ForEachDifference(before.state,
+                              [&](Slot slot, const Value&) { slots.push_back(slot); });
+  return slots;
+}
+
+std::vector<Slot> DifferencesByName(const State& before, const State& now) {
+  std::vector<Slot> slots;
   now.ForEach([&](Slot slot, const Value& value) {
     const absl::StatusOr<Slot> old = before.world().FindSlot(now.world().SlotName(slot));
     if (!old.ok() || before.Get(*old) != value) slots.push_back(slot);

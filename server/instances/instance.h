@@ -51,6 +51,9 @@ struct Instance {
   // If an error, why the instance cannot be read. It then has an empty role, and can only be
   // deleted or wait for a version of its role that suits it.
   absl::Status defect;
+  // Counts the times that it was read afresh, as under a new version of its role. Two revisions
+  // agree on object ids and slots only if they agree on this.
+  int numbering = 0;
 };
 
 using InstancePtr = std::shared_ptr<const Instance>;
@@ -74,9 +77,11 @@ size_t StateBytes(const State& state);
 // pass between versions: one that does not fit its variable arrives as unknown.
 std::optional<Change> Locate(const NamedValue& value, const World& world);
 
-// The slots of `now` whose values are new or different since `before`, which may be of another
-// version of the role. If it is not, what the two share costs nothing.
-std::vector<Slot> Differences(const State& before, const State& now);
+// The slots of `now` whose values are new or different since `before`, an earlier revision. What
+// the two share costs nothing.
+std::vector<Slot> Differences(const Instance& before, const Instance& now);
+// The same for any two states, by going through all their values.
+std::vector<Slot> DifferencesByName(const State& before, const State& now);
 
 absl::Status InstanceNotFound(const std::string& name);
 absl::Status RunInProgress(const std::string& instance, const std::string& run_id);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/container/inlined_vector.h"
+#include "planner/base/assert.h"
 #include "planner/base/error.h"
 #include "server/instances/instances.h"
 #include "server/instances/recovery.h"
@@ -54,6 +55,7 @@ void Mailbox::Process() {
 }
 
 void Mailbox::Resume(Stage stage, const absl::Status& status) {
+  SUREFOOT_ASSERT(waiting_);
   stage_ = status.ok() ? stage : Stage::kFinish;
   status_ = status;
   waiting_ = false;
@@ -118,6 +120,8 @@ void Mailbox::Decide() {
 }
 
 void Mailbox::Commit() {
+  SUREFOOT_ASSERT(decision_.write->head.revision ==
+                  (view_.instance ? view_.instance->head.revision : 0) + 1);
   owner_.commits_.Add(*decision_.write,
                       [this](const absl::StatusOr<bool>& applied) { OnCommitted(applied); });
 }

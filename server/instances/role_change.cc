@@ -274,8 +274,8 @@ class RoleChanges::Change : public std::enable_shared_from_this<Change> {
   bool listed_all_ = false;
   std::vector<InstanceHead> unchecked_;
   std::vector<InstanceRows> read_;
-  std::map<int64_t, std::vector<std::string>> discards_;  // By instance.
-  std::vector<int64_t> packed_;  // Instances that may have values to discard in batches.
+  std::map<InstanceId, std::vector<std::string>> discards_;
+  std::vector<InstanceId> packed_;  // Instances that may have values to discard in batches.
   std::string last_pinned_;
   bool pinned_all_ = false;
   int attempts_ = 0;

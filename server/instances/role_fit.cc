@@ -88,7 +88,7 @@ void RoleFit::CompareVariables() {
 void RoleFit::CompareInitialValues() {
   const State before(current_->world);
   const State after(next_->world);
-  for (const Slot changed : Differences(before, after)) {
+  for (const Slot changed : DifferencesByName(before, after)) {
     const std::string name = after.world().SlotName(changed);
     const absl::StatusOr<Slot> old = before.world().FindSlot(name);
     if (!old.ok()) continue;

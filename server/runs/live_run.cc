@@ -39,7 +39,7 @@ class LiveRun::Advancing final : public RunOperation {
       event_.kind = Event::Interrupt{decision.status()};
       decision = Take(*live_->run_, std::move(state), news.changed, event_);
     }
-    if (live_->has_large_plan_) answer_weight_ = Weight::kHeavy;
+    if (SendsLargePlan()) answer_weight_ = Weight::kHeavy;
     return decision;
   }
 
@@ -50,13 +50,20 @@ class LiveRun::Advancing final : public RunOperation {
 
   Weight decision_weight(const InstanceView& view) const override {
     if (live_->closed_ || !view.instance) return Weight::kLight;
-    if (live_->has_large_plan_ || ValuesIn(event_.kind) > kLightValues) return Weight::kHeavy;
+    const bool may_store_large_plan = live_->has_large_plan_ && !live_->run_->recorded;
+    if (SendsLargePlan() || may_store_large_plan || ValuesIn(event_.kind) > kLightValues) {
+      return Weight::kHeavy;
+    }
     return WeightOf(*view.instance);
   }
 
   bool tolerates_lag() const override { return true; }
 
  private:
+  bool SendsLargePlan() const {
+    return live_->has_large_plan_ && std::holds_alternative<Event::Planned>(event_.kind);
+  }
+
   Event event_;
   Done done_;
 };

@@ -30,12 +30,16 @@ class LiveRun::Starting final : public RunOperation {
     must_be_stored_ =
         context.server.store.shared() || context.role_changes.IsChanging(view.instance->head.role);
     if (start_.request_id().empty()) return done(absl::OkStatus());
-    context.server.store.RunInPortions(
+    context.server.store.Run(
         Lane::kRead,
-        [this, &head = view.instance->head](Database& database) {
-          return ReadRepeatedRun(database, head);
+        [this, instance = view.instance->head.id](Database& database) {
+          return FindRunByRequest(database, instance, start_.request_id());
         },
-        std::move(done));
+        [this, &view,
+         done = std::move(done)](const absl::StatusOr<std::optional<std::string>>& id) mutable {
+          if (!id.ok() || !*id || **id == view.instance->head.run_id) return done(id.status());
+          ReadRepeatedRun(**id, std::move(done));
+        });
   }
 
   absl::StatusOr<Decision> Decide(const InstanceView& view) override {
@@ -91,14 +95,11 @@ class LiveRun::Starting final : public RunOperation {
   }
 
  private:
-  absl::StatusOr<Progress> ReadRepeatedRun(Database& database, const InstanceHead& head) {
-    if (!repeated_) {
-      SUREFOOT_ASSIGN_OR_RETURN(const std::optional<std::string> id,
-                                FindRunByRequest(database, head.id, start_.request_id()));
-      if (!id || *id == head.run_id) return Progress::kAll;
-      repeated_.emplace(*id, kReplayDetail);
-    }
-    return repeated_->ReadMore(database);
+  void ReadRepeatedRun(const std::string& id, Operation::Done done) {
+    repeated_.emplace(id, kReplayDetail);
+    live_->context_.server.store.RunInPortions(
+        Lane::kBulkRead, [this](Database& database) { return repeated_->ReadMore(database); },
+        std::move(done));
   }
 
   const v1::Run* repeated_run() {

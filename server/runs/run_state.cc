@@ -7,8 +7,8 @@ namespace surefoot::server {
 
 RunState::News RunState::CatchUp(const InstancePtr& now) {
   if (now == instance_) return {};
-  std::vector<Slot> changed = Differences(instance_->state, now->state);
-  if (!translated_ && now->role == role_) {
+  std::vector<Slot> changed = Differences(*instance_, *now);
+  if (!translated_ && now->numbering == instance_->numbering) {
     instance_ = now;
     return {.changed = std::move(changed)};
   }

@@ -75,7 +75,7 @@ class Creating final : public Describing<v1::CreateInstanceRequest, v1::CreateIn
 
   void Prepare(const InstanceView& view, Done done) override {
     if (view.instance) return done(absl::OkStatus());
-    id_ = backend_.ids.NewNumber();
+    id_ = InstanceId{backend_.ids.NewNumber()};
     backend_.roles.Load(request_.role(), [this, done = std::move(done)](
                                              const absl::StatusOr<RolePtr>& role) mutable {
       role_ = role.value_or(nullptr);
@@ -125,7 +125,7 @@ class Creating final : public Describing<v1::CreateInstanceRequest, v1::CreateIn
     return Decision();
   }
 
-  int64_t id_ = 0;
+  InstanceId id_{};
   RolePtr role_;
 };
 

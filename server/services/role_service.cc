@@ -186,7 +186,7 @@ void ValidateRole(Backend& backend, v1::ValidateRoleRequest request, const RpcPt
 }
 
 void GetRole(Backend& backend, v1::GetRoleRequest request, const RpcPtr& rpc) {
-  ReplyFromStore(backend, Lane::kRead, rpc, [request = std::move(request)](Database& database) {
+  ReplyFromStore(backend, Lane::kBulkRead, rpc, [request = std::move(request)](Database& database) {
     return ReadRoleVersion(database, request);
   });
 }

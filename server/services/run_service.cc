@@ -54,7 +54,7 @@ absl::StatusOr<v1::ListRunsResponse> ReadRunPage(Database& database,
                                                  const v1::ListRunsRequest& request) {
   SUREFOOT_TRY(CheckNameIfGiven(request.instance(), "instance"));
   SUREFOOT_ASSIGN_OR_RETURN(Page page, Page::Read(request.page_size(), request.page_token()));
-  std::optional<int64_t> instance;
+  std::optional<InstanceId> instance;
   if (!request.instance().empty()) {
     SUREFOOT_ASSIGN_OR_RETURN(const std::optional<InstanceHead> head,
                               ReadHead(database, request.instance()));
@@ -137,7 +137,7 @@ void GetRun(Backend& backend, const v1::GetRunRequest& request, const RpcPtr& rp
     rpc->Send(response);
     return progress;
   };
-  backend.store.RunInPortions(Lane::kRead, std::move(read),
+  backend.store.RunInPortions(Lane::kBulkRead, std::move(read),
                               [rpc](const absl::Status& status) { rpc->Finish(status); });
 }
 

@@ -22,7 +22,7 @@ constexpr size_t kLightWatchBytes = 256 << 10;
 struct Backlog {
   // The memory that only `known` keeps alive, which is also a measure of how much has changed.
   size_t BytesBehind() const {
-    if (known->role != latest->role) return StateBytes(known->state);
+    if (known->numbering != latest->numbering) return StateBytes(known->state);
     return known->state.BytesApartFrom(latest->state);
   }
 
@@ -31,7 +31,7 @@ struct Backlog {
     message.set_etag(EtagOf(latest->head));
     StateMap& values = *message.mutable_state();
     if (whole_state) WriteState(latest->state, values);
-    for (const Slot slot : Differences(known->state, latest->state)) {
+    for (const Slot slot : Differences(*known, *latest)) {
       values[latest->world().SlotName(slot)] = ToMessage(latest->state.Get(slot));
     }
     return message;
@@ -65,7 +65,7 @@ class Watch final : public std::enable_shared_from_this<Watch>, public InstanceW
     backlog_.latest = now;
     if (!sending_since_) return SendIfDue();
     // Only a comparison shows which entries a new version of the role has taken away.
-    if (backlog_.known->role != now->role) return;
+    if (backlog_.known->numbering != now->numbering) return;
     const bool stalled = backend_.runtime.Uptime() - *sending_since_ > kStalled;
     if (backlog_.whole_state || (stalled && backlog_.BytesBehind() > kCheapBytes)) {
       backlog_.known = now;

@@ -12,12 +12,14 @@
 
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <variant>
 #include <vector>
 
@@ -26,12 +28,28 @@
 
 namespace surefoot::server {
 
+// Never used again, even for an instance of the same name.
+enum class InstanceId : int64_t {};
+
 struct Bytes {
   std::string_view data;
 };
 
 // Text is UTF-8 without NUL. What the views point to need only outlive the call.
-using SqlValue = std::variant<std::nullptr_t, int64_t, std::string_view, Bytes>;
+struct SqlValue {
+  // NOLINTBEGIN(google-explicit-constructor): a statement's parameters are written as a plain list.
+  SqlValue(std::nullptr_t) {}
+  SqlValue(int64_t number) : content(number) {}
+  SqlValue(Bytes bytes) : content(bytes) {}
+  template <std::convertible_to<std::string_view> Text>
+  SqlValue(const Text& text) : content(std::string_view(text)) {}
+  template <typename Id>
+    requires std::is_enum_v<Id>
+  SqlValue(Id id) : content(static_cast<int64_t>(id)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  std::variant<std::nullptr_t, int64_t, std::string_view, Bytes> content;
+};
 using SqlValues = std::initializer_list<SqlValue>;
 
 // Valid during the callback that gets it. NULL reads as 0 or as empty.

@@ -17,7 +17,8 @@ int64_t StatusOf(const KeptDoubt& kept) {
 
 }  // namespace
 
-void WriteDoubts(Database& database, int64_t instance, const RunRecords& records, absl::Time now) {
+void WriteDoubts(Database& database, InstanceId instance, const RunRecords& records,
+                 absl::Time now) {
   for (const v1::Doubt& gone : records.forget_doubts) {
     database.Execute("DELETE FROM doubts WHERE instance = $1 AND run = $2 AND step = $3",
                      {instance, gone.run_id(), int64_t{gone.step()}});
@@ -30,7 +31,7 @@ void WriteDoubts(Database& database, int64_t instance, const RunRecords& records
   }
 }
 
-absl::StatusOr<std::vector<KeptDoubt>> ReadDoubts(Database& database, int64_t instance) {
+absl::StatusOr<std::vector<KeptDoubt>> ReadDoubts(Database& database, InstanceId instance) {
   std::vector<KeptDoubt> doubts;
   MessageReader reader;
   SUREFOOT_TRY(

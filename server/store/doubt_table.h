@@ -14,9 +14,10 @@
 namespace surefoot::server {
 
 // Part of CommitWrites, which is the way to call it.
-void WriteDoubts(Database& database, int64_t instance, const RunRecords& records, absl::Time now);
+void WriteDoubts(Database& database, InstanceId instance, const RunRecords& records,
+                 absl::Time now);
 
-absl::StatusOr<std::vector<KeptDoubt>> ReadDoubts(Database& database, int64_t instance);
+absl::StatusOr<std::vector<KeptDoubt>> ReadDoubts(Database& database, InstanceId instance);
 
 struct BlockingDoubts {
   int64_t count = 0;

@@ -22,7 +22,7 @@ namespace surefoot::server {
 namespace {
 
 InstanceHead HeadFrom(const Row& row, MessageReader& reader) {
-  InstanceHead head{.id = row.Int(0),
+  InstanceHead head{.id = InstanceId{row.Int(0)},
                     .name = row.String(1),
                     .role = row.String(2),
                     .request_id = row.String(3),

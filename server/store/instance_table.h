@@ -20,7 +20,7 @@ namespace surefoot::server {
 
 // All of an instance that is small enough to read at every call.
 struct InstanceHead {
-  int64_t id = 0;  // Never used again, even for the same name.
+  InstanceId id{};
   std::string name;
   std::string role;
   std::string request_id;  // Of its creation.

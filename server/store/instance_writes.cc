@@ -13,7 +13,7 @@ namespace {
 using Kind = InstanceWrite::Kind;
 
 // The one statement that decides whether a write is applied. It changes a row if so.
-void Claim(Database& database, const InstanceWrite& write, int64_t commit_id, int64_t& changed) {
+void Claim(Database& database, const InstanceWrite& write, CommitId commit_id, int64_t& changed) {
   const InstanceHead& head = write.head;
   if (write.kind == Kind::kCreate) {
     database.Execute(R"(INSERT INTO instances SELECT $1, $2, name, $4, $5 FROM roles
@@ -38,7 +38,7 @@ void Claim(Database& database, const InstanceWrite& write, int64_t commit_id, in
 
 // Changes a row if an earlier attempt has applied the write. It is not a mere read, so that this
 // commit waits for a standby that the earlier one may not have reached.
-void ClaimAgain(Database& database, const InstanceWrite& write, int64_t commit_id,
+void ClaimAgain(Database& database, const InstanceWrite& write, CommitId commit_id,
                 int64_t& changed) {
   database.Execute("UPDATE heads SET commit_id = $2 WHERE instance = $1 AND commit_id = $2",
                    {write.head.id, commit_id}, &changed);
@@ -55,7 +55,7 @@ WriteResult ResultOfUnclaimed(Database& database, const InstanceWrite& write) {
   return never_applied ? WriteResult::kLostRace : WriteResult::kUnknown;
 }
 
-void HideInstance(Database& database, int64_t id) {
+void HideInstance(Database& database, InstanceId id) {
   for (const char* sql : {
            "DELETE FROM doubts WHERE instance = $1",
            "DELETE FROM heads WHERE instance = $1",
@@ -167,14 +167,14 @@ absl::StatusOr<Progress> PurgeDeletedInstances(Database& database) {
   constexpr int64_t kInstances = 32;
   constexpr int64_t kRows = 1'024;
   constexpr int64_t kRowsLikeOneBatch = 8;
-  std::vector<int64_t> ids;
+  std::vector<InstanceId> ids;
   SUREFOOT_TRY(database.Query("SELECT id FROM deleted_instances ORDER BY id LIMIT $1", {kInstances},
-                              [&](const Row& row) { ids.push_back(row.Int(0)); }));
+                              [&](const Row& row) { ids.push_back(InstanceId{row.Int(0)}); }));
   if (ids.empty()) return Progress::kAll;
 
   // Runs go first, in transactions of their own.
-  std::vector<int64_t> without_runs;
-  for (const int64_t id : ids) {
+  std::vector<InstanceId> without_runs;
+  for (const InstanceId id : ids) {
     SUREFOOT_ASSIGN_OR_RETURN(const Progress runs, DeleteRunsOf(database, id));
     if (runs == Progress::kSome) break;
     without_runs.push_back(id);
@@ -183,7 +183,7 @@ absl::StatusOr<Progress> PurgeDeletedInstances(Database& database) {
 
   const int64_t share = kRows / std::ssize(without_runs);
   database.Begin(Database::Lock::kShared);
-  for (const int64_t id : without_runs) {
+  for (const InstanceId id : without_runs) {
     // First a lock, so that servers which purge the same instances cannot deadlock.
     database.Execute("UPDATE deleted_instances SET id = id WHERE id = $1", {id});
     database.Execute("DELETE FROM instance_definitions WHERE instance = $1", {id});

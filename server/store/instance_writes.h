@@ -42,8 +42,11 @@ enum class WriteResult : uint8_t {
   kUnknown,  // An earlier attempt may have applied it, and later writes have covered the trace.
 };
 
+// Unique among all servers' commits, and the same for each attempt at one.
+enum class CommitId : int64_t {};
+
 struct CommitAttempt {
-  int64_t id = 0;  // Unique among all servers' commits, and the same for each attempt at one.
+  CommitId id{};
   absl::Time now;
   bool repeats = false;  // An earlier attempt failed, and may have been stored all the same.
 };

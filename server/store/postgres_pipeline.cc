@@ -34,7 +34,7 @@ class PostgresParameters {
  public:
   PostgresParameters(SqlValues values) {
     numbers_.reserve(values.size());  // So that none moves.
-    for (const SqlValue& value : values) std::visit([this](auto one) { Add(one); }, value);
+    for (const SqlValue& value : values) std::visit([this](auto one) { Add(one); }, value.content);
   }
 
   template <typename T>

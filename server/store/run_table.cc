@@ -87,7 +87,7 @@ size_t RunWrite::bytes() const {
   return bytes;
 }
 
-void RunWrite::Write(Database& database, int64_t instance, absl::Time now) const {
+void RunWrite::Write(Database& database, InstanceId instance, absl::Time now) const {
   const int64_t now_ms = absl::ToUnixMillis(now);
   if (const auto& header = records_.header) {
     database.Execute(R"(INSERT INTO runs VALUES ($1, $2, $3, $4, $5, $6, $7)
@@ -197,7 +197,7 @@ absl::StatusOr<std::optional<v1::StepResult>> ReadStep(Database& database,
       {run_id, kStepEntry, int64_t{step}});
 }
 
-absl::StatusOr<std::optional<std::string>> FindRunByRequest(Database& database, int64_t instance,
+absl::StatusOr<std::optional<std::string>> FindRunByRequest(Database& database, InstanceId instance,
                                                             const std::string& request_id) {
   std::optional<std::string> id;
   SUREFOOT_TRY(database.Query("SELECT id FROM runs WHERE instance = $1 AND request_id = $2",
@@ -206,7 +206,7 @@ absl::StatusOr<std::optional<std::string>> FindRunByRequest(Database& database, 
 }
 
 absl::StatusOr<std::vector<v1::Run>> ListRunHeaders(Database& database,
-                                                    std::optional<int64_t> instance,
+                                                    std::optional<InstanceId> instance,
                                                     const std::string& before, int64_t limit) {
   const std::string bound = before.empty() ? "~" : before;  // Sorts after every id.
   std::vector<v1::Run> runs;
@@ -241,7 +241,7 @@ absl::StatusOr<Progress> DeleteOldRuns(Database& database, absl::Time now,
   return portion.Delete(database);
 }
 
-absl::StatusOr<Progress> DeleteRunsOf(Database& database, int64_t instance) {
+absl::StatusOr<Progress> DeleteRunsOf(Database& database, InstanceId instance) {
   RunPortion portion;
   SUREFOOT_TRY(database.Query(SELECT_RUN_SIZES "WHERE instance = $1 LIMIT $2",
                               {instance, RunPortion::kMaxRuns},

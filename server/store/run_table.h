@@ -25,7 +25,7 @@ class RunWrite {
   RunWrite(std::string run_id, RunRecords records);
 
   // Part of CommitWrites, which is the way to call it.
-  void Write(Database& database, int64_t instance, absl::Time now) const;
+  void Write(Database& database, InstanceId instance, absl::Time now) const;
 
   // Without the plan and the final state.
   const RunRecords& records() const { return records_; }
@@ -78,13 +78,13 @@ absl::StatusOr<std::optional<v1::StepResult>> ReadStep(Database& database,
                                                        const std::string& run_id, int step);
 
 // The id of the instance's run with this request id, if there is one.
-absl::StatusOr<std::optional<std::string>> FindRunByRequest(Database& database, int64_t instance,
+absl::StatusOr<std::optional<std::string>> FindRunByRequest(Database& database, InstanceId instance,
                                                             const std::string& request_id);
 
 // Up to `limit` headers, newest first: those older than the run `before`, unless that is empty, and
 // of `instance`, if it is given.
 absl::StatusOr<std::vector<v1::Run>> ListRunHeaders(Database& database,
-                                                    std::optional<int64_t> instance,
+                                                    std::optional<InstanceId> instance,
                                                     const std::string& before, int64_t limit);
 
 // Deletes a portion of the runs that have been over for `retention`. It keeps a run as long as its
@@ -92,6 +92,6 @@ absl::StatusOr<std::vector<v1::Run>> ListRunHeaders(Database& database,
 absl::StatusOr<Progress> DeleteOldRuns(Database& database, absl::Time now,
                                        absl::Duration retention);
 // Deletes a portion of a deleted instance's runs.
-absl::StatusOr<Progress> DeleteRunsOf(Database& database, int64_t instance);
+absl::StatusOr<Progress> DeleteRunsOf(Database& database, InstanceId instance);
 
 }  // namespace surefoot::server

@@ -170,7 +170,8 @@ class Sqlite final : public Database {
     }
     int index = 0;
     for (const SqlValue& value : values) {
-      if (std::visit(SqliteBinder{statement, ++index}, value) != SQLITE_OK) return LastError();
+      if (std::visit(SqliteBinder{statement, ++index}, value.content) != SQLITE_OK)
+        return LastError();
     }
     int code = sqlite3_step(statement);
     for (; code == SQLITE_ROW; code = sqlite3_step(statement)) visit(SqliteRow(statement));

@@ -25,15 +25,32 @@ Store::~Store() {
   while (!databases_.empty()) databases_.pop_back();
 }
 
-void Store::RunInPortions(Lane lane, absl::AnyInvocable<absl::StatusOr<Progress>(Database&)> work,
-                          absl::AnyInvocable<void(const absl::Status&)> done) {
-  auto kept = std::make_unique<decltype(work)>(std::move(work));
-  auto portion = [&work = *kept](Database& database) { return work(database); };
+void Store::RunInPortions(Lane lane, Portion work, JobDone done) {
+  auto job = std::make_unique<Job>(Job{lane, std::move(work), std::move(done)});
+  if (lane != Lane::kBulkRead) return RunNextPortion(std::move(job));
+  waiting_reads_.push_back(std::move(job));
+  StartLongReads();
+}
+
+void Store::StartLongReads() {
+  constexpr int kMaxLongReads = 4;
+  for (; long_reads_ < kMaxLongReads && !waiting_reads_.empty(); waiting_reads_.pop_front()) {
+    ++long_reads_;
+    RunNextPortion(std::move(waiting_reads_.front()));
+  }
+}
+
+void Store::RunNextPortion(std::unique_ptr<Job> job) {
+  const Lane lane = job->lane;
+  const auto portion = [&work = job->work](Database& database) { return work(database); };
   Run(lane, portion,
-      [this, lane, kept = std::move(kept),
-       done = std::move(done)](const absl::StatusOr<Progress>& progress) mutable {
-        if (!progress.ok() || *progress == Progress::kAll) return done(progress.status());
-        RunInPortions(lane, std::move(*kept), std::move(done));
+      [this, job = std::move(job)](const absl::StatusOr<Progress>& progress) mutable {
+        if (progress.ok() && *progress == Progress::kSome) return RunNextPortion(std::move(job));
+        if (job->lane == Lane::kBulkRead) {
+          --long_reads_;
+          StartLongReads();
+        }
+        job->done(progress.status());
       });
 }
 

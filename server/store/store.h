@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -62,9 +63,11 @@ class Store {
     });
   }
 
-  // Calls `work` until it says kAll or fails, and lets the lane's other work in between.
-  void RunInPortions(Lane lane, absl::AnyInvocable<absl::StatusOr<Progress>(Database&)> work,
-                     absl::AnyInvocable<void(const absl::Status&)> done);
+  // Calls `work` until it says kAll or fails, and lets the lane's other work in between. Long reads
+  // hold what they have read, so only a few are under way at a time. For the main loop.
+  using Portion = absl::AnyInvocable<absl::StatusOr<Progress>(Database&)>;
+  using JobDone = absl::AnyInvocable<void(const absl::Status&)>;
+  void RunInPortions(Lane lane, Portion work, JobDone done);
 
   // For recurring work that must not depend on the main loop. Only the loop's tasks may use the
   // database.
@@ -75,6 +78,15 @@ class Store {
   Connection lease_connection() const { return lanes_[static_cast<size_t>(Lane::kLease)]; }
 
  private:
+  struct Job {
+    Lane lane;
+    Portion work;
+    JobDone done;
+  };
+
+  void RunNextPortion(std::unique_ptr<Job> job);
+  void StartLongReads();
+
   static absl::Status StatusOf(const absl::Status& status) { return status; }
   template <typename T>
   static absl::Status StatusOf(const absl::StatusOr<T>& result) {
@@ -85,6 +97,8 @@ class Store {
   bool shared_ = false;
   std::vector<std::unique_ptr<Database>> databases_;  // The writer is first.
   std::array<Connection, 4> lanes_;
+  std::deque<std::unique_ptr<Job>> waiting_reads_;
+  int long_reads_ = 0;  // Under way.
 };
 
 }  // namespace surefoot::server

@@ -19,7 +19,7 @@ struct Revised {
   int64_t revision = 0;
 };
 
-void WriteValueRow(Database& database, int64_t instance, std::string_view name,
+void WriteValueRow(Database& database, InstanceId instance, std::string_view name,
                    std::string_view record, int64_t revision) {
   database.Execute(R"(INSERT INTO instance_values VALUES ($1, $2, $3, $4)
                       ON CONFLICT (instance, name) DO UPDATE SET record = $3, revision = $4
@@ -58,7 +58,7 @@ PackedValues::PackedValues(std::vector<NamedValue> values) {
   }
 }
 
-void PackedValues::Write(Database& database, int64_t instance, int64_t revision) const {
+void PackedValues::Write(Database& database, InstanceId instance, int64_t revision) const {
   for (const auto& [name, record] : rows_) {
     WriteValueRow(database, instance, name, record, revision);
   }
@@ -112,8 +112,8 @@ absl::StatusOr<std::optional<std::vector<NamedValue>>> ReadValues(Database& data
   return values;
 }
 
-absl::StatusOr<Progress> UnpackBatch(Database& database, std::optional<int64_t> instance) {
-  std::optional<int64_t> owner;
+absl::StatusOr<Progress> UnpackBatch(Database& database, std::optional<InstanceId> instance) {
+  std::optional<InstanceId> owner;
   int64_t revision = 0;
   int64_t number = 0;
   v1::Instance batch;
@@ -121,9 +121,9 @@ absl::StatusOr<Progress> UnpackBatch(Database& database, std::optional<int64_t> 
   SUREFOOT_TRY(database.Query(
       R"(SELECT instance, revision, number, record FROM value_batches
          WHERE instance BETWEEN $1 AND $2 ORDER BY instance, revision, number LIMIT 1)",
-      {instance.value_or(0), instance.value_or(std::numeric_limits<int64_t>::max())},
+      {instance.value_or(InstanceId{0}), instance.value_or(InstanceId{INT64_MAX})},
       [&](const Row& row) {
-        owner = row.Int(0);
+        owner = InstanceId{row.Int(0)};
         revision = row.Int(1);
         number = row.Int(2);
         reader.Read(row, 3, batch);
@@ -156,7 +156,7 @@ void PinValue(Database& database, const std::string& role, const std::string& fi
       {role, first, last, value.name, Bytes{ToMessage(value.value).SerializeAsString()}});
 }
 
-void EraseValues(Database& database, int64_t instance, std::span<const std::string> names) {
+void EraseValues(Database& database, InstanceId instance, std::span<const std::string> names) {
   for (const std::string& name : names) {
     database.Execute("DELETE FROM instance_values WHERE instance = $1 AND name = $2",
                      {instance, name});

@@ -31,7 +31,7 @@ class PackedValues {
   explicit PackedValues(std::vector<NamedValue> values);
 
   // In a transaction.
-  void Write(Database& database, int64_t instance, int64_t revision) const;
+  void Write(Database& database, InstanceId instance, int64_t revision) const;
 
   bool empty() const { return rows_.empty() && batches_.empty(); }
   bool has_batches() const { return !batches_.empty(); }
@@ -45,7 +45,7 @@ class PackedValues {
 };
 
 struct ValueQuery {
-  int64_t instance = 0;
+  InstanceId instance{};
   int64_t definition_revision = 0;
   std::optional<int64_t> after_revision;
   std::optional<int64_t> limit;
@@ -57,7 +57,7 @@ absl::StatusOr<std::optional<std::vector<NamedValue>>> ReadValues(Database& data
                                                                   const ValueQuery& query);
 
 // Turns one batch into rows, in a transaction of its own: one of `instance`, or else of any.
-absl::StatusOr<Progress> UnpackBatch(Database& database, std::optional<int64_t> instance);
+absl::StatusOr<Progress> UnpackBatch(Database& database, std::optional<InstanceId> instance);
 
 // In an exclusive transaction: stores `value` for each instance of `role`, from `first` to `last`
 // by name, that has none by the value's name.
@@ -66,6 +66,6 @@ void PinValue(Database& database, const std::string& role, const std::string& fi
 
 // In an exclusive transaction: deletes values, and makes every copy of the instance stale.
 // Requires that no batch has any of them.
-void EraseValues(Database& database, int64_t instance, std::span<const std::string> names);
+void EraseValues(Database& database, InstanceId instance, std::span<const std::string> names);
 
 }  // namespace surefoot::server

@@ -148,6 +148,25 @@ TEST_F(StoreFailure, OneThatPassesEndsNoRunAndAppliesNothingTwice) {
   EXPECT_THAT(rig_.Get().doubts(), IsEmpty());
 }
 
+TEST_F(StoreFailure, AReportThatTheStoreCannotTakeEndsItsRunWithThatCause) {
+  const std::string key(250, 'k');
+  ASSERT_EQ(rig_.PutRole(absl::StrCat("{name: R, types: {t: [", key, "]}, state: {n: 0, ",
+                                      "'v[t, t, t, t, t, t, t, t, t]': 0}, "
+                                      "actions: [{name: go, postcondition: n = 1}]}")),
+            "OK");
+  ASSERT_EQ(rig_.Try("CreateInstance", "name: 'b' role: 'R'"), "OK");
+  const auto run = rig_.Open("Think", "start { instance: 'b' steps { steps { action: 'go' } } }");
+  const std::string id = "run_id: '" + rig_.Step(*run).front().started().run_id() + "'";
+  const std::string name = absl::StrCat("v[", absl::StrJoin(std::vector(9, key), ","), "]");
+  const auto messages = rig_.Step(*run, Succeeded(1, Set("n", 1) + Set(name, 1)));
+  EXPECT_EQ(ReasonOf(run->status()), "LIMIT_EXCEEDED");
+  ASSERT_EQ(messages.size(), 1);
+  EXPECT_EQ(messages[0].step_result().status(), v1::STEP_STATUS_IN_DOUBT);
+  EXPECT_THAT(rig_.Call<v1::GetRunResponse>("GetRun", id)->run().result().message(),
+              ::testing::HasSubstr("longer than"));
+  EXPECT_EQ(rig_.StateOf("b"), "n=0");
+}
+
 TEST_F(StoreFailure, AServerThatCannotWriteIsNotServingUntilItCan) {
   rig_.database().fault = Fault::kWritesFail;
   ASSERT_EQ(rig_.Try("UpdateInstance", "name: 'a'" + Set("visits", 1)), "STORE_UNAVAILABLE");

@@ -109,6 +109,15 @@ TEST_F(Replicas, OneThatCannotRenewItsLeaseIsNotServing) {
   EXPECT_EQ(one_.Call<Response>("Check", "")->status(), Response::SERVING);
 }
 
+TEST_F(Replicas, OneWhoseMainLoopIsHeldUpKeepsItsLease) {
+  const auto run = one_.Open("ExecuteViaHandle", kStartA);
+  const std::string run_id = one_.Step(*run).front().started().run_id();
+  ExpireLeases();
+  one_.runtime().Advance(absl::Seconds(4));
+  one_.backend().store.lease_connection().loop->RunRound();
+  EXPECT_EQ(two_.Get().run_id(), run_id);
+}
+
 TEST_F(Replicas, CancelGivesTheSameResultOnEither) {
   std::vector<std::string> results;
   for (Rig* asked : {&one_, &two_}) {

@@ -72,6 +72,7 @@ class Rig {
   std::vector<v1::ServiceMessage> Step(FakeRpc& run, const std::string& message = "");
 
   Backend& backend() { return *backend_; }
+  RigRuntime& runtime() { return runtime_; }
   // To start them on threads of their own.
   EventLoops& loops() { return loops_; }
   TestConnection& database() { return *database_; }

@@ -35,9 +35,12 @@ class Tables : public ::testing::Test {
   }
 
   InstanceWrite Creation(const std::string& name) {
-    return {
-        .kind = Kind::kCreate,
-        .head = {.id = ++last_id_, .name = name, .role = "R", .revision = 1, .role_etag = "etag"}};
+    return {.kind = Kind::kCreate,
+            .head = {.id = InstanceId{++last_id_},
+                     .name = name,
+                     .role = "R",
+                     .revision = 1,
+                     .role_etag = "etag"}};
   }
 
   InstanceWrite Successor(const std::string& name) {
@@ -52,7 +55,8 @@ class Tables : public ::testing::Test {
     pointers.reserve(writes.size());
     for (const InstanceWrite& write : writes) pointers.push_back(&write);
     if (!repeats) ++last_commit_;
-    return CommitWrites(*database_, pointers, {last_commit_, absl::Now(), repeats}).value();
+    return CommitWrites(*database_, pointers, {CommitId{last_commit_}, absl::Now(), repeats})
+        .value();
   }
 
   bool Commit(const InstanceWrite& write) { return CommitAll({write})[0] == WriteResult::kApplied; }
