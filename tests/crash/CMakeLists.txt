@@ -7,9 +7,14 @@ surefoot_configure(planted_faults
   SOURCES planted_faults.cc
   PRIVATE SQLite::SQLite3 PostgreSQL::PostgreSQL ${CMAKE_DL_LIBS})
 
+# The part that the simulation shares.
+surefoot_library(surefoot_audit
+  SOURCES audit.cc ledger.cc shopkeeper.cc
+  PUBLIC surefoot_proto absl::strings)
+
 surefoot_library(surefoot_crash
-  SOURCES agent.cc audit.cc campaign.cc ledger.cc link.cc outsider.cc
-  PUBLIC surefoot_stubs surefoot_test_support absl::strings absl::time)
+  SOURCES agent.cc campaign.cc link.cc outsider.cc
+  PUBLIC surefoot_audit surefoot_stubs surefoot_test_support absl::time)
 target_compile_definitions(surefoot_crash PRIVATE
   SUREFOOT_CRASH_AGENT="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/crash_agent"
   SUREFOOT_PLANTED_FAULTS="$<TARGET_FILE:planted_faults>")

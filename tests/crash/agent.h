@@ -1,5 +1,4 @@
-// An agent whose bodies do nothing but enter themselves in the ledger. It trusts the server: it
-// runs whatever it is sent, and resolves a doubt only when a Start is refused for one.
+// A shopkeeper on real streams. It resolves a doubt only when a Start is refused for one.
 
 #pragma once
 

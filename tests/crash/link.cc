@@ -3,19 +3,10 @@
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
 
-#include <algorithm>
-#include <array>
-
 #include "absl/time/clock.h"
+#include "tests/crash/shopkeeper.h"
 
 namespace surefoot::crash {
-namespace {
-
-// RUN_NOT_FOUND is CancelRun's answer for a run that has ended and left no record.
-constexpr std::array kExpectedReasons = {"RUN_IN_PROGRESS", "STEP_IN_DOUBT",     "RUN_INTERRUPTED",
-                                         "SHUTTING_DOWN",   "STORE_UNAVAILABLE", "RUN_NOT_FOUND"};
-
-}  // namespace
 
 Link::Link(const Site& site, int instance)
     : site_(site),
@@ -69,9 +60,7 @@ std::string Link::Conclude(const grpc::Status& status, const grpc::ClientContext
     return "BROKEN";
   }
   std::string reason(trailer->second.data(), trailer->second.size());
-  if (std::ranges::find(kExpectedReasons, reason) == kExpectedReasons.end()) {
-    ledger_.Write("error reason=", reason, " ", status.error_message());
-  }
+  EnterError(ledger_, reason, status.error_message());
   return reason;
 }
 

@@ -51,7 +51,11 @@ void FakeRpc::Write(const std::string& text) {
   const auto request = NewMessage(method_.input_type());
   const std::string whole = method_.client_streaming() ? "message { " + text + " }" : text;
   ASSERT_TRUE(google::protobuf::TextFormat::ParseFromString(whole, request.get())) << text;
-  Update([&] { requests_.push_back(request->SerializeAsString()); });
+  Write(*request);
+}
+
+void FakeRpc::Write(const google::protobuf::Message& request) {
+  Update([&] { requests_.push_back(request.SerializeAsString()); });
 }
 
 void FakeRpc::CloseWrites() {

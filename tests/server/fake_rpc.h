@@ -21,6 +21,7 @@ class FakeRpc final : public Rpc {
 
   // The client's side. `text` is a request in text format; for a run, the AgentMessage in it.
   void Write(const std::string& text);
+  void Write(const google::protobuf::Message& request);
   void CloseWrites();
   void Cancel();
   // While paused, nothing that the server sends counts as written.
