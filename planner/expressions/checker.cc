@@ -95,9 +95,26 @@ Checker::Checked Checker::Check(const Syntax& syntax, Domain domain) {
     case Op::kAll:
     case Op::kAny:
       return CheckQuantifier(syntax);
-    default:
+    case Op::kLess:
+    case Op::kLessEqual:
+    case Op::kGreater:
+    case Op::kGreaterEqual:
+    case Op::kAdd:
+    case Op::kSubtract:
+    case Op::kMultiply:
+    case Op::kDivide:
+    case Op::kModulo:
+    case Op::kMin:
+    case Op::kMax:
+    case Op::kNegate:
+    case Op::kAbs:
+    case Op::kFloor:
+    case Op::kCeil:
       return CheckArithmetic(syntax);
+    case Op::kBound:  // The parser takes every name for a variable's.
+      break;
   }
+  return std::nullopt;
 }
 
 Checker::Checked Checker::CheckBool(const Syntax& syntax) {

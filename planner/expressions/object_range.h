@@ -10,10 +10,10 @@ using ObjectId = int;
 inline constexpr ObjectId kNoObject = -1;
 
 // Objects with consecutive ids: at least one.
-struct ObjectRun {
+struct IdInterval {
   ObjectId first = 0;
   ObjectId end = 0;
-  int earlier = 0;  // How many objects the runs before this one have.
+  int earlier = 0;  // How many objects the intervals before this one have.
 };
 
 // Some of a table's objects, in the order of their ids. It borrows from the table.
@@ -28,11 +28,11 @@ class ObjectRange {
     using pointer = void;
 
     Iterator() = default;
-    explicit Iterator(const ObjectRun* run) : run_(run), object_(run->first) {}
+    explicit Iterator(const IdInterval* interval) : interval_(interval), object_(interval->first) {}
 
     ObjectId operator*() const { return object_; }
     Iterator& operator++() {
-      if (++object_ == run_->end) object_ = (++run_)->first;
+      if (++object_ == interval_->end) object_ = (++interval_)->first;
       return *this;
     }
     Iterator operator++(int) {
@@ -43,12 +43,12 @@ class ObjectRange {
     bool operator==(const Iterator& other) const { return object_ == other.object_; }
 
    private:
-    const ObjectRun* run_ = nullptr;
+    const IdInterval* interval_ = nullptr;
     ObjectId object_ = kNoObject;
   };
 
-  // `end` is the run after the last, and must exist.
-  ObjectRange(const ObjectRun* first, const ObjectRun* end) : first_(first), end_(end) {}
+  // `end` is the interval after the last, and must exist.
+  ObjectRange(const IdInterval* first, const IdInterval* end) : first_(first), end_(end) {}
 
   Iterator begin() const { return Iterator(first_); }
   Iterator end() const { return Iterator(end_); }
@@ -56,8 +56,8 @@ class ObjectRange {
   bool empty() const { return first_ == end_; }
 
  private:
-  const ObjectRun* first_;
-  const ObjectRun* end_;
+  const IdInterval* first_;
+  const IdInterval* end_;
 };
 
 }  // namespace surefoot

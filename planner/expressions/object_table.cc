@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <limits>
 #include <utility>
 
@@ -28,7 +29,7 @@ absl::StatusOr<ObjectTable> ObjectTable::Create(const Vocabulary& vocabulary) {
         table.Add(vocabulary.types[type].objects, type, vocabulary, declared->layer);
     if (!status.ok()) return status;
   }
-  table.ListRuns();
+  table.ListIntervals();
   return table;
 }
 
@@ -45,34 +46,27 @@ absl::StatusOr<ObjectTable> ObjectTable::With(const ObjectsByType& objects,
     const absl::Status status = table.Add(names, type->second, vocabulary, table.added_);
     if (!status.ok()) return status;
   }
-  table.ListRuns();
+  table.ListIntervals();
   return table;
 }
 
-// A depth-first walk with its own stack, on which ~type stands for leaving the type.
 void ObjectTable::RankTypes(const Vocabulary& vocabulary, Declared& declared) {
-  std::vector<ObjectTypeId> pending;
+  std::vector<ObjectTypeId> roots;
   std::vector<std::vector<ObjectTypeId>> children(vocabulary.types.size());
-  for (auto type = static_cast<ObjectTypeId>(children.size()) - 1; type >= 0; --type) {
+  for (ObjectTypeId type = 0; type < std::ssize(children); ++type) {
     const ObjectTypeId parent = vocabulary.types[type].parent;
-    (parent == kNoObjectType ? pending : children[parent]).push_back(type);
+    (parent == kNoObjectType ? roots : children[parent]).push_back(type);
   }
   declared.types.resize(children.size());
-  while (!pending.empty()) {
-    const ObjectTypeId type = pending.back();
-    pending.pop_back();
-    const int next_rank = static_cast<int>(declared.types_by_rank.size());
-    if (type < 0) {
-      declared.types[~type].end_rank = next_rank;
-      continue;
-    }
-    const ObjectTypeId parent = vocabulary.types[type].parent;
-    declared.types[type] = {.first_rank = next_rank,
-                            .root = parent == kNoObjectType ? type : declared.types[parent].root};
+  const auto next_rank = [&] { return static_cast<int>(declared.types_by_rank.size()); };
+  const std::function<void(ObjectTypeId, ObjectTypeId)> visit = [&](ObjectTypeId type,
+                                                                    ObjectTypeId root) {
+    declared.types[type] = {.first_rank = next_rank(), .root = root};
     declared.types_by_rank.push_back(type);
-    pending.push_back(~type);
-    pending.insert(pending.end(), children[type].begin(), children[type].end());
-  }
+    for (const ObjectTypeId child : children[type]) visit(child, root);
+    declared.types[type].end_rank = next_rank();
+  };
+  for (const ObjectTypeId root : roots) visit(root, root);
 }
 
 // `layer` is one of this table's two.
@@ -109,18 +103,18 @@ absl::Status ObjectTable::Add(const std::vector<std::string>& names, ObjectTypeI
   return absl::OkStatus();
 }
 
-void ObjectTable::ListRuns() {
-  runs_.clear();
-  first_runs_.clear();
+void ObjectTable::ListIntervals() {
+  intervals_.clear();
+  first_intervals_.clear();
   int earlier = 0;
   for (int rank = 0; rank < std::ssize(declared_->types); ++rank) {
-    first_runs_.push_back(static_cast<int>(runs_.size()));
+    first_intervals_.push_back(static_cast<int>(intervals_.size()));
     const int count = CountAtRank(rank);
-    if (count > 0) runs_.push_back({IdOf(rank, 0), IdOf(rank, 0) + count, earlier});
+    if (count > 0) intervals_.push_back({IdOf(rank, 0), IdOf(rank, 0) + count, earlier});
     earlier += count;
   }
-  first_runs_.push_back(static_cast<int>(runs_.size()));
-  runs_.push_back({kNoObject, kNoObject, earlier});
+  first_intervals_.push_back(static_cast<int>(intervals_.size()));
+  intervals_.push_back({kNoObject, kNoObject, earlier});
 }
 
 ObjectId ObjectTable::Find(std::string_view name) const {
@@ -161,7 +155,9 @@ size_t ObjectTable::declared_bytes() const {
          declared_->layer.bytes();
 }
 
-size_t ObjectTable::added_bytes() const { return added_.bytes() + HeapBytes(runs_, first_runs_); }
+size_t ObjectTable::added_bytes() const {
+  return added_.bytes() + HeapBytes(intervals_, first_intervals_);
+}
 
 size_t ObjectTable::Layer::bytes() const {
   size_t total = BlockBytes(names) + index.BytesApartFrom({}) + text_bytes;

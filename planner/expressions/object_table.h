@@ -29,7 +29,8 @@ using ObjectsByType = std::map<std::string, std::vector<std::string>>;
 // Copies share the role's objects for good, and added ones a page at a time.
 class ObjectTable {
  public:
-  // With the objects that the role declares. Requires that no type is its own ancestor.
+  // With the objects that the role declares. Requires that no type has more
+  // than kMaxTypeDepth ancestors.
   static absl::StatusOr<ObjectTable> Create(const Vocabulary& vocabulary);
 
   // A copy with more objects. Adding an object again to its type does nothing.
@@ -52,7 +53,8 @@ class ObjectTable {
 
   // These four include the objects of subtypes.
   ObjectRange Of(ObjectTypeId type) const {
-    return {&runs_[first_runs_[FirstRank(type)]], &runs_[first_runs_[EndRank(type)]]};
+    return {&intervals_[first_intervals_[FirstRank(type)]],
+            &intervals_[first_intervals_[EndRank(type)]]};
   }
   int Count(ObjectTypeId type) const { return static_cast<int>(Of(type).size()); }
   // False for kNoObject.
@@ -61,7 +63,7 @@ class ObjectTable {
   }
   // By type: the most objects that it, or any one of its subtypes, has as its own.
   std::vector<int> MostPositions() const;
-  ObjectRange All() const { return {&runs_.front(), &runs_.back()}; }
+  ObjectRange All() const { return {&intervals_.front(), &intervals_.back()}; }
 
   // Every type is a subtype of itself.
   bool IsSubtype(ObjectTypeId type, ObjectTypeId ancestor) const {
@@ -161,13 +163,13 @@ class ObjectTable {
   }
   absl::Status Add(const std::vector<std::string>& names, ObjectTypeId type,
                    const Vocabulary& vocabulary, Layer& layer) const;
-  void ListRuns();
+  void ListIntervals();
 
   std::shared_ptr<const Declared> declared_;
   int position_bits_ = 0;
   Layer added_;
-  std::vector<ObjectRun> runs_;  // Ascending. The last only marks the end.
-  std::vector<int> first_runs_;  // By rank: the first run at or after it.
+  std::vector<IdInterval> intervals_;  // Ascending. The last only marks the end.
+  std::vector<int> first_intervals_;   // By rank: the first interval at or after it.
 };
 
 }  // namespace surefoot

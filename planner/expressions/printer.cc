@@ -28,7 +28,7 @@ class Printer {
   std::string Print(const Assignment& assignment) && {
     bound_.insert(bound_.end(), assignment.for_each_names.begin(), assignment.for_each_names.end());
     Write(assignment.target);
-    out_ += !assignment.additive ? " = " : assignment.value.op == Op::kAdd ? " += " : " -= ";
+    out_.append(" ").append(assignment.additive ? SymbolOf(assignment.value.op) : "").append("= ");
     Write(assignment.additive ? assignment.value.operands[1] : assignment.value);
     for (size_t i = 0; i < assignment.for_each.size(); ++i) {
       WriteBinder(assignment.for_each_names[i], assignment.for_each[i]);

@@ -1,5 +1,9 @@
 #include "planner/expressions/scalar.h"
 
+#include <algorithm>
+#include <cassert>
+#include <functional>
+
 #include "absl/numeric/int128.h"
 
 namespace surefoot {
@@ -20,43 +24,36 @@ Number WithSignOfDivisor(Number remainder, Number divisor) {
   return remainder != 0 && (remainder < 0) != (divisor < 0) ? remainder + divisor : remainder;
 }
 
-Scalar CalculateInts(Op op, int64_t a, int64_t b) {
-  int64_t result = 0;
-  switch (op) {
-    case Op::kAdd:
-      return __builtin_add_overflow(a, b, &result) ? Scalar() : Scalar::Int(result);
-    case Op::kSubtract:
-      return __builtin_sub_overflow(a, b, &result) ? Scalar() : Scalar::Int(result);
-    case Op::kMultiply:
-      return __builtin_mul_overflow(a, b, &result) ? Scalar() : Scalar::Int(result);
-    case Op::kModulo:
-      if (b == 0) return {};
-      return Scalar::Int(b == -1 ? 0 : WithSignOfDivisor(a % b, b));  // The least int % -1 traps.
-    case Op::kMin:
-      return Scalar::Int(a < b ? a : b);
-    default:
-      return Scalar::Int(a < b ? b : a);
-  }
+Scalar IntIfItFits(absl::int128 exact) {
+  if (exact < INT64_MIN || exact > INT64_MAX) return {};
+  return Scalar::Int(static_cast<int64_t>(exact));
 }
 
-Scalar CalculateDoubles(Op op, double a, double b) {
-  switch (op) {
-    case Op::kAdd:
-      return Scalar::Double(a + b);
-    case Op::kSubtract:
-      return Scalar::Double(a - b);
-    case Op::kMultiply:
-      return Scalar::Double(a * b);
-    case Op::kDivide:
-      return b == 0 ? Scalar() : Scalar::Double(a / b);
-    case Op::kModulo:
-      return b == 0 ? Scalar() : Scalar::Double(WithSignOfDivisor(std::fmod(a, b), b));
-    case Op::kMin:
-      return Scalar::Double(a < b ? a : b);
-    default:
-      return Scalar::Double(a < b ? b : a);
-  }
+Scalar IntIfItFits(double whole) {
+  if (whole < -kPastInts || whole >= kPastInts) return {};
+  return Scalar::Int(static_cast<int64_t>(whole));
 }
+
+// An int for two ints, and otherwise a double.
+template <typename Operation>
+Scalar Apply(Operation operation, Scalar a, Scalar b) {
+  if (a.type() == Type::kInt && b.type() == Type::kInt) {
+    return IntIfItFits(operation(absl::int128(a.as_int()), absl::int128(b.as_int())));
+  }
+  return Scalar::Double(operation(a.as_number(), b.as_number()));
+}
+
+Scalar Remainder(Scalar a, Scalar b) {
+  if (b.as_number() == 0) return {};
+  if (a.type() == Type::kDouble || b.type() == Type::kDouble) {
+    return Scalar::Double(
+        WithSignOfDivisor(std::fmod(a.as_number(), b.as_number()), b.as_number()));
+  }
+  if (b.as_int() == -1) return Scalar::Int(0);  // The least int % -1 traps.
+  return Scalar::Int(WithSignOfDivisor(a.as_int() % b.as_int(), b.as_int()));
+}
+
+Scalar Negated(Scalar a) { return Apply(std::minus(), Scalar::Int(0), a); }
 
 }  // namespace
 
@@ -72,21 +69,50 @@ std::partial_ordering Order(Scalar a, Scalar b) {
 
 Scalar Calculate(Op op, Scalar a, Scalar b) {
   if (!a.known() || !b.known()) return {};
-  if (a.type() == Type::kInt && b.type() == Type::kInt && op != Op::kDivide) {
-    return CalculateInts(op, a.as_int(), b.as_int());
+  switch (op) {
+    case Op::kAdd:
+      return Apply(std::plus(), a, b);
+    case Op::kSubtract:
+      return Apply(std::minus(), a, b);
+    case Op::kMultiply:
+      return Apply(std::multiplies(), a, b);
+    case Op::kDivide:
+      return b.as_number() == 0 ? Scalar() : Scalar::Double(a.as_number() / b.as_number());
+    case Op::kModulo:
+      return Remainder(a, b);
+    case Op::kMin:
+      return Apply([](auto x, auto y) { return std::min(x, y); }, a, b);
+    case Op::kMax:
+      return Apply([](auto x, auto y) { return std::max(x, y); }, a, b);
+    case Op::kNegate:
+      return Negated(a);
+    case Op::kAbs:
+      return a.as_number() >= 0 ? a : Negated(a);
+    case Op::kFloor:
+      return a.type() == Type::kInt ? a : IntIfItFits(std::floor(a.as_number()));
+    case Op::kCeil:
+      return a.type() == Type::kInt ? a : IntIfItFits(std::ceil(a.as_number()));
+    case Op::kConstant:
+    case Op::kVariable:
+    case Op::kBound:
+    case Op::kNot:
+    case Op::kAnd:
+    case Op::kOr:
+    case Op::kEqual:
+    case Op::kNotEqual:
+    case Op::kLess:
+    case Op::kLessEqual:
+    case Op::kGreater:
+    case Op::kGreaterEqual:
+    case Op::kIn:
+    case Op::kConditional:
+    case Op::kKnown:
+    case Op::kAll:
+    case Op::kAny:
+      break;
   }
-  return CalculateDoubles(op, a.as_number(), b.as_number());
-}
-
-Scalar Calculate(Op op, Scalar a) {
-  if (!a.known()) return {};
-  if (op == Op::kNegate || op == Op::kAbs) {
-    return op == Op::kAbs && a.as_number() >= 0 ? a : Calculate(Op::kSubtract, Scalar::Int(0), a);
-  }
-  if (a.type() == Type::kInt) return a;
-  const double whole = op == Op::kFloor ? std::floor(a.as_number()) : std::ceil(a.as_number());
-  if (whole < -kPastInts || whole >= kPastInts) return {};
-  return Scalar::Int(static_cast<int64_t>(whole));
+  assert(false && "not an arithmetic operator");
+  return {};
 }
 
 bool MovesFurther(Op op, Scalar left, Scalar right, Scalar new_left, Scalar new_right) {

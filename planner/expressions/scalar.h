@@ -24,6 +24,7 @@ class Scalar {
   }
   static Scalar String(const std::string& value) { return {Type::kString, {.text = &value}}; }
   static Scalar Of(const Value& value);
+  // If it was made by Of, the two values share their string.
   Value ToValue() const;
 
   bool known() const { return known_; }
@@ -55,6 +56,7 @@ class Scalar {
   Data data_ = {.whole = 0};
   Type type_ = Type::kBool;
   bool known_ = false;
+  bool shares_text_ = false;  // The string is a SharedText.
 };
 
 inline Scalar Scalar::Of(const Value& value) {
@@ -62,7 +64,9 @@ inline Scalar Scalar::Of(const Value& value) {
   if (value.type() == Type::kBool) return Bool(value.as_bool());
   if (value.type() == Type::kInt) return Int(value.as_int());
   if (value.type() == Type::kDouble) return Double(value.as_double());
-  return String(value.as_string());
+  Scalar string = String(value.shared_text());
+  string.shares_text_ = true;
+  return string;
 }
 
 inline Value Scalar::ToValue() const {
@@ -70,6 +74,7 @@ inline Value Scalar::ToValue() const {
   if (type_ == Type::kBool) return Value::Bool(is_true());
   if (type_ == Type::kInt) return Value::Int(as_int());
   if (type_ == Type::kDouble) return Value::Double(as_number());
+  if (shares_text_) return Value::Sharing(static_cast<const SharedText&>(as_string()));
   return Value::String(as_string());
 }
 
@@ -86,26 +91,19 @@ inline Scalar Compare(Op op, Scalar a, Scalar b) {
   if (!a.known() || !b.known()) return {};
   const std::partial_ordering order =
       a.type() == b.type() && a.type() <= Type::kInt ? a.as_int() <=> b.as_int() : Order(a, b);
-  switch (op) {
-    case Op::kEqual:
-      return Scalar::Bool(std::is_eq(order));
-    case Op::kNotEqual:
-      return Scalar::Bool(std::is_neq(order));
-    case Op::kLess:
-      return Scalar::Bool(std::is_lt(order));
-    case Op::kLessEqual:
-      return Scalar::Bool(std::is_lteq(order));
-    case Op::kGreater:
-      return Scalar::Bool(std::is_gt(order));
-    default:
-      return Scalar::Bool(std::is_gteq(order));
+  if (std::is_lt(order)) {
+    return Scalar::Bool(op == Op::kLess || op == Op::kLessEqual || op == Op::kNotEqual);
   }
+  if (std::is_gt(order)) {
+    return Scalar::Bool(op == Op::kGreater || op == Op::kGreaterEqual || op == Op::kNotEqual);
+  }
+  return Scalar::Bool(op == Op::kEqual || op == Op::kLessEqual || op == Op::kGreaterEqual);
 }
 
 // `a op b`, for `+ - * / %`, kMin and kMax. Overflow and division by zero give unknown.
 Scalar Calculate(Op op, Scalar a, Scalar b);
 // For kNegate, kAbs, kFloor and kCeil.
-Scalar Calculate(Op op, Scalar a);
+inline Scalar Calculate(Op op, Scalar a) { return Calculate(op, a, a); }
 
 // For an ordering `left op right` that is false: whether new values of its two sides leave it
 // further from true. Unknown ones may, so they count as further.

@@ -1,7 +1,5 @@
 #include "planner/expressions/syntax.h"
 
-#include <array>
-
 namespace surefoot {
 namespace {
 
@@ -10,43 +8,70 @@ struct Notation {
   Precedence precedence = Precedence::kAtom;
 };
 
-// In the order of Op.
-constexpr auto kNotations = std::to_array<Notation>({
-    {""},
-    {""},
-    {""},
-    {"!", Precedence::kPrefix},
-    {"&&", Precedence::kAnd},
-    {"||", Precedence::kOr},
-    {"==", Precedence::kComparison},
-    {"!=", Precedence::kComparison},
-    {"<", Precedence::kComparison},
-    {"<=", Precedence::kComparison},
-    {">", Precedence::kComparison},
-    {">=", Precedence::kComparison},
-    {"in", Precedence::kComparison},
-    {"-", Precedence::kPrefix},
-    {"+", Precedence::kSum},
-    {"-", Precedence::kSum},
-    {"*", Precedence::kProduct},
-    {"/", Precedence::kProduct},
-    {"%", Precedence::kProduct},
-    {"?", Precedence::kConditional},
-    {"min"},
-    {"max"},
-    {"abs"},
-    {"floor"},
-    {"ceil"},
-    {"known"},
-    {"all"},
-    {"any"},
-});
-static_assert(kNotations.size() == static_cast<size_t>(Op::kAny) + 1);
+Notation NotationOf(Op op) {
+  switch (op) {
+    case Op::kConstant:
+    case Op::kVariable:
+    case Op::kBound:
+      break;
+    case Op::kNot:
+      return {"!", Precedence::kPrefix};
+    case Op::kAnd:
+      return {"&&", Precedence::kAnd};
+    case Op::kOr:
+      return {"||", Precedence::kOr};
+    case Op::kEqual:
+      return {"==", Precedence::kComparison};
+    case Op::kNotEqual:
+      return {"!=", Precedence::kComparison};
+    case Op::kLess:
+      return {"<", Precedence::kComparison};
+    case Op::kLessEqual:
+      return {"<=", Precedence::kComparison};
+    case Op::kGreater:
+      return {">", Precedence::kComparison};
+    case Op::kGreaterEqual:
+      return {">=", Precedence::kComparison};
+    case Op::kIn:
+      return {"in", Precedence::kComparison};
+    case Op::kNegate:
+      return {"-", Precedence::kPrefix};
+    case Op::kAdd:
+      return {"+", Precedence::kSum};
+    case Op::kSubtract:
+      return {"-", Precedence::kSum};
+    case Op::kMultiply:
+      return {"*", Precedence::kProduct};
+    case Op::kDivide:
+      return {"/", Precedence::kProduct};
+    case Op::kModulo:
+      return {"%", Precedence::kProduct};
+    case Op::kConditional:
+      return {"?", Precedence::kConditional};
+    case Op::kMin:
+      return {"min"};
+    case Op::kMax:
+      return {"max"};
+    case Op::kAbs:
+      return {"abs"};
+    case Op::kFloor:
+      return {"floor"};
+    case Op::kCeil:
+      return {"ceil"};
+    case Op::kKnown:
+      return {"known"};
+    case Op::kAll:
+      return {"all"};
+    case Op::kAny:
+      return {"any"};
+  }
+  return {};
+}
 
 }  // namespace
 
-std::string_view SymbolOf(Op op) { return kNotations[static_cast<int>(op)].symbol; }
+std::string_view SymbolOf(Op op) { return NotationOf(op).symbol; }
 
-Precedence PrecedenceOf(Op op) { return kNotations[static_cast<int>(op)].precedence; }
+Precedence PrecedenceOf(Op op) { return NotationOf(op).precedence; }
 
 }  // namespace surefoot

@@ -14,21 +14,26 @@ enum class Type : uint8_t { kBool, kInt, kDouble, kString };
 
 inline bool IsNumber(Type type) { return type == Type::kInt || type == Type::kDouble; }
 
+// The text of a string value. Whoever borrows it can make another value that shares it.
+struct SharedText : std::string, std::enable_shared_from_this<SharedText> {
+  explicit SharedText(std::string text) : std::string(std::move(text)) {}
+};
+
 // A bool, an int, a finite double, a string, or unknown. An object is a string: its name.
 class Value {
  public:
   // The memory that a string takes beside its text.
-  static constexpr size_t kStringOverhead = 56;
+  static constexpr size_t kStringOverhead = 72;
 
   Value() = default;  // Unknown.
   static Value Bool(bool value) { return {Type::kBool, value ? 1 : 0}; }
   static Value Int(int64_t value) { return {Type::kInt, value}; }
   static Value Double(double value) { return {Type::kDouble, std::bit_cast<int64_t>(value)}; }
   static Value String(std::string value) {
-    Value string(Type::kString, 0);
-    string.text_ = std::make_shared<const std::string>(std::move(value));
-    return string;
+    return Value(std::make_shared<const SharedText>(std::move(value)));
   }
+  // Requires the text of another value.
+  static Value Sharing(const SharedText& text) { return Value(text.shared_from_this()); }
 
   bool known() const { return tag_ != 0; }
   // Requires known().
@@ -42,6 +47,7 @@ class Value {
   int64_t as_int() const { return bits_; }
   double as_double() const { return std::bit_cast<double>(bits_); }
   const std::string& as_string() const { return *text_; }
+  const SharedText& shared_text() const { return *text_; }
   // Requires an int or a double.
   double as_number() const {
     return type() == Type::kInt ? static_cast<double>(as_int()) : as_double();
@@ -50,7 +56,7 @@ class Value {
   // Sameness, not the language's `==`: unknown equals unknown, and 1 differs from 1.0.
   bool operator==(const Value& other) const {
     if (tag_ != other.tag_ || !known()) return tag_ == other.tag_;
-    if (type() == Type::kString) return as_string() == other.as_string();
+    if (type() == Type::kString) return text_ == other.text_ || as_string() == other.as_string();
     return type() == Type::kDouble ? as_double() == other.as_double() : bits_ == other.bits_;
   }
 
@@ -59,12 +65,15 @@ class Value {
   }
 
  private:
-  Value(Type type, int64_t bits) : bits_(bits), tag_(static_cast<int64_t>(type) + 1) {}
+  Value(Type type, int64_t bits) : bits_(bits), tag_(TagOf(type)) {}
+  explicit Value(std::shared_ptr<const SharedText> text)
+      : tag_(TagOf(Type::kString)), text_(std::move(text)) {}
+  static int64_t TagOf(Type type) { return static_cast<int64_t>(type) + 1; }
 
   // Not a std::variant, whose every copy is a call through a table. Copies share their text.
   int64_t bits_ = 0;
   int64_t tag_ = 0;
-  std::shared_ptr<const std::string> text_;
+  std::shared_ptr<const SharedText> text_;
 };
 
 // The value as it is written in an expression, with strings quoted and escaped; or "unknown".

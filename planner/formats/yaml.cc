@@ -260,7 +260,8 @@ bool MayHaveYamlAliases(std::string_view text) {
   for (size_t at = text.find('&'); at < text.size() - 1; at = text.find('&', at + 1)) {
     const char next = text[at + 1];
     const bool begins_name = absl::ascii_isalnum(next) || next == '_' || next == '-';
-    if (begins_name && (at == 0 || text[at - 1] != '&')) return true;
+    const bool follows_word = at > 0 && (text[at - 1] == '&' || absl::ascii_isalnum(text[at - 1]));
+    if (begins_name && !follows_word) return true;
   }
   return false;
 }

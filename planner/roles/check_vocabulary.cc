@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "planner/base/error.h"
 #include "planner/expressions/limits.h"
 #include "planner/roles/flat_name.h"
 #include "planner/roles/lookup.h"
@@ -189,12 +190,8 @@ class VocabularyChecker {
   }
 
   absl::Status NumberObjectsAndSlots() {
-    absl::StatusOr<ObjectTable> objects = ObjectTable::Create(vocabulary_);
-    if (!objects.ok()) return objects.status();
-    absl::StatusOr<SlotLayout> slots = SlotLayout::Create(vocabulary_, *objects);
-    if (!slots.ok()) return slots.status();
-    role_.objects = *std::move(objects);
-    role_.slots = *std::move(slots);
+    SUREFOOT_ASSIGN_OR_RETURN(role_.objects, ObjectTable::Create(vocabulary_));
+    SUREFOOT_ASSIGN_OR_RETURN(role_.slots, SlotLayout::Create(vocabulary_, role_.objects));
     return absl::OkStatus();
   }
 

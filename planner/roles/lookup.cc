@@ -15,21 +15,8 @@ bool IsWholeNumber(double value) {
   return std::trunc(value) == value && value >= -0x1p63 && value < 0x1p63;
 }
 
-}  // namespace
-
-absl::StatusOr<ObjectId> FindObject(const Role& role, const ObjectTable& objects,
-                                    std::string_view name, ObjectTypeId type) {
-  const ObjectId object = objects.Find(name);
-  if (objects.Has(type, object)) return object;
-  return Invalid(
-      absl::StrCat(Quoted(name), " is not an object of type ",
-                   Quoted(role.vocabulary.types[type].name)),
-      object == kNoObject && role.vocabulary.type_ids.contains(name)
-          ? "that is a type: name each of its objects"
-          : DidYouMean(Speller::Brief().Closest(name, objects.Of(type), objects.NameOf())));
-}
-
-absl::StatusOr<Slot> FindSlot(const Role& role, const ObjectTable& objects, std::string_view name) {
+// For a name that TryFindSlot does not know.
+absl::Status WhyNoSlot(const Role& role, const ObjectTable& objects, std::string_view name) {
   const Vocabulary& vocabulary = role.vocabulary;
   const std::optional<FlatName> parts = SplitFlatName(name);
   if (!parts) return Invalid(Quoted(name) + " is not a name like `health` or `open[lab]`");
@@ -44,14 +31,46 @@ absl::StatusOr<Slot> FindSlot(const Role& role, const ObjectTable& objects, std:
     return Invalid(WrongKeyCount(variable, parts->keys.size()),
                    "it is declared as " + Quoted(Signature(variable, vocabulary)));
   }
+  absl::Status wrong_key;
+  for (size_t i = 0; i < variable.keys.size() && wrong_key.ok(); ++i) {
+    wrong_key = FindObject(role, objects, parts->keys[i], variable.keys[i]).status();
+  }
+  return InvalidWithin(Quoted(name), wrong_key);
+}
+
+}  // namespace
+
+absl::StatusOr<ObjectId> FindObject(const Role& role, const ObjectTable& objects,
+                                    std::string_view name, ObjectTypeId type) {
+  const ObjectId object = objects.Find(name);
+  if (objects.Has(type, object)) return object;
+  return Invalid(
+      absl::StrCat(Quoted(name), " is not an object of type ",
+                   Quoted(role.vocabulary.types[type].name)),
+      object == kNoObject && role.vocabulary.type_ids.contains(name)
+          ? "that is a type: name each of its objects"
+          : DidYouMean(Speller::Brief().Closest(name, objects.Of(type), objects.NameOf())));
+}
+
+std::optional<Slot> TryFindSlot(const Role& role, const ObjectTable& objects,
+                                std::string_view name) {
+  const std::optional<FlatName> parts = SplitFlatName(name);
+  if (!parts) return std::nullopt;
+  const auto found = role.vocabulary.variable_ids.find(parts->variable);
+  if (found == role.vocabulary.variable_ids.end()) return std::nullopt;
+  const Variable& variable = role.vocabulary.variables[found->second];
+  if (parts->keys.size() != variable.keys.size()) return std::nullopt;
   Arguments keys;
   for (size_t i = 0; i < variable.keys.size(); ++i) {
-    const absl::StatusOr<ObjectId> key =
-        FindObject(role, objects, parts->keys[i], variable.keys[i]);
-    if (!key.ok()) return InvalidWithin(Quoted(name), key.status());
-    keys.push_back(*key);
+    keys.push_back(objects.Find(parts->keys[i]));
+    if (!objects.Has(variable.keys[i], keys.back())) return std::nullopt;
   }
   return role.slots.SlotOf(found->second, keys, objects);
+}
+
+absl::StatusOr<Slot> FindSlot(const Role& role, const ObjectTable& objects, std::string_view name) {
+  if (const std::optional<Slot> slot = TryFindSlot(role, objects, name)) return *slot;
+  return WhyNoSlot(role, objects, name);
 }
 
 std::string SlotName(const Role& role, const ObjectTable& objects, Slot slot) {

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,9 @@ absl::StatusOr<ObjectId> FindObject(const Role& role, const ObjectTable& objects
 
 // `name` is `health` or `distance[hall, lab]`, with any spacing.
 absl::StatusOr<Slot> FindSlot(const Role& role, const ObjectTable& objects, std::string_view name);
+// The same without the error, whose hint can take a millisecond to find.
+std::optional<Slot> TryFindSlot(const Role& role, const ObjectTable& objects,
+                                std::string_view name);
 // The one spelling under which the slot is stored and sent.
 std::string SlotName(const Role& role, const ObjectTable& objects, Slot slot);
 

@@ -42,9 +42,10 @@ absl::StatusOr<Value> FromMessage(const v1::Value& message) {
       }
       return absl::InvalidArgumentError(
           absl::StrCat("a string cannot be longer than ", kMaxStringBytes, " bytes"));
-    default:
-      return Value();
+    case v1::Value::KIND_NOT_SET:
+      break;
   }
+  return Value();
 }
 
 }  // namespace surefoot

@@ -14,21 +14,21 @@ namespace {
 // One assignment, made in one place.
 struct SlotWrite {
   Slot slot;
-  int order = 0;          // Doubles must add up in the same order every time.
-  Op op = Op::kConstant;  // kAdd or kSubtract if `value` is an amount.
+  int order = 0;             // Doubles must add up in the same order every time.
+  std::optional<Op> update;  // kAdd or kSubtract, if `value` is an amount.
   Scalar value;
 };
 using SlotWrites = absl::InlinedVector<SlotWrite, 8>;
 
-void AddWrite(SlotWrites& writes, Slot slot, Op op, Scalar value) {
-  writes.push_back({slot, static_cast<int>(writes.size()), op, value});
+void AddWrite(SlotWrites& writes, Slot slot, Scalar value, std::optional<Op> update = {}) {
+  writes.push_back({slot, static_cast<int>(writes.size()), update, value});
 }
 
 // Makes unknown every entry that `target` could mean, given the `keys` chosen so far.
 void WriteUnknowns(const Expression& target, const Evaluator& evaluator, const World& world,
                    Arguments& keys, SlotWrites& writes) {
   if (keys.size() == target.operands.size()) {
-    AddWrite(writes, world.SlotOf(target.index, keys), Op::kConstant, {});
+    AddWrite(writes, world.SlotOf(target.index, keys), Scalar());
     return;
   }
   const Expression& key = target.operands[keys.size()];
@@ -55,17 +55,17 @@ void MakeAssignment(const Assignment& assignment, const State& state,
     // It may or may not be made, which leaves the place unknown unless it would change nothing.
     const Scalar value = evaluator.Evaluate(assignment.value).WidenedTo(assignment.target.type);
     if (!Compare(Op::kEqual, value, Scalar::Of(state.Get(*slot))).is_true()) {
-      AddWrite(writes, *slot, Op::kConstant, {});
+      AddWrite(writes, *slot, Scalar());
     }
   } else if (assignment.additive) {
-    AddWrite(writes, *slot, assignment.value.op, evaluator.Evaluate(assignment.value.operands[1]));
+    AddWrite(writes, *slot, evaluator.Evaluate(assignment.value.operands[1]), assignment.value.op);
   } else {
     Scalar value = evaluator.Evaluate(assignment.value).WidenedTo(assignment.target.type);
     if (value.is(Type::kString)) {
       const Variable& variable = state.world().role().vocabulary.variables[assignment.target.index];
       if (!variable.values.empty() && !variable.value_set.contains(value.as_string())) value = {};
     }
-    AddWrite(writes, *slot, Op::kConstant, value);
+    AddWrite(writes, *slot, value);
   }
 }
 
@@ -76,32 +76,38 @@ Scalar Reconcile(Scalar a, Scalar b) {
 }
 
 // The outcome of all the `writes` to one slot.
-Scalar Settle(std::span<const SlotWrite> writes, const State& state) {
+Scalar CombineWrites(std::span<const SlotWrite> writes, const State& state) {
   std::optional<Scalar> assigned;
   std::optional<Scalar> sum;
   for (const SlotWrite& write : writes) {
-    if (write.op == Op::kConstant) {
-      assigned = assigned ? Reconcile(*assigned, write.value) : write.value;
+    if (write.update) {
+      const Scalar before = sum ? *sum : Scalar::Of(state.Get(write.slot));
+      sum = Calculate(*write.update, before, write.value);
     } else {
-      sum = Calculate(write.op, sum ? *sum : Scalar::Of(state.Get(write.slot)), write.value);
+      assigned = assigned ? Reconcile(*assigned, write.value) : write.value;
     }
   }
   if (assigned && sum) return Reconcile(*assigned, *sum);
   return assigned ? *assigned : sum.value_or(Scalar());
 }
 
-// The commonest postcondition: constants, for plain variables in the order of their slots.
+bool AssignsConstantToPlainVariable(const Assignment& one) {
+  return one.value.op == Op::kConstant && one.value.type == one.target.type &&
+         one.target.type != Type::kString && !one.condition && one.for_each.empty() &&
+         one.target.operands.empty();
+}
+
+// The commonest postcondition: constants, for plain variables in the order of their slots. For any
+// other it returns false, and leaves `changes` empty.
 bool PredictConstants(const std::vector<Assignment>& postcondition, Changes& changes) {
-  VariableId last = -1;
   for (const Assignment& one : postcondition) {
-    if (one.value.op != Op::kConstant || one.value.type != one.target.type ||
-        one.target.type == Type::kString || one.condition || !one.for_each.empty() ||
-        !one.target.operands.empty() || one.target.index <= std::exchange(last, one.target.index)) {
+    const bool in_order = changes.empty() || changes.back().slot.variable() < one.target.index;
+    if (!in_order || !AssignsConstantToPlainVariable(one)) {
       changes.clear();
       return false;
     }
     Change& change = changes.emplace_back();
-    change.slot = last;
+    change.slot = one.target.index;
     change.value = one.value.constant;
   }
   return true;
@@ -139,7 +145,7 @@ Changes Predict(const Call& call, const State& state) {
   for (size_t begin = 0, end = 0; begin < writes.size(); begin = end) {
     const Slot slot = writes[begin].slot;
     while (end < writes.size() && writes[end].slot == slot) ++end;
-    changes.push_back({slot, Settle({&writes[begin], end - begin}, state).ToValue()});
+    changes.push_back({slot, CombineWrites({&writes[begin], end - begin}, state).ToValue()});
   }
   return changes;
 }

@@ -10,7 +10,7 @@ class ThreeValuedFold {
  public:
   explicit ThreeValuedFold(bool decisive) : decisive_(decisive), result_(Scalar::Bool(!decisive)) {}
 
-  // Returns whether the result is now settled.
+  // Returns whether the result is now decided.
   bool Add(Scalar operand) {
     if (operand.known() && operand.is_true() != decisive_) return false;
     result_ = operand;
@@ -49,6 +49,8 @@ std::optional<Slot> Evaluator::SlotOf(const Expression& node) const {
 Scalar Evaluator::EvaluateOperator(const Expression& node) const {
   const std::vector<Expression>& operands = node.operands;
   switch (node.op) {
+    case Op::kConstant:
+      return Scalar::Of(node.constant);
     case Op::kVariable: {
       const std::optional<Slot> slot = SlotOf(node);
       return slot ? Read(*slot) : Scalar();
@@ -74,14 +76,34 @@ Scalar Evaluator::EvaluateOperator(const Expression& node) const {
       if (!condition.known()) return {};
       return Evaluate(operands[condition.is_true() ? 1 : 2]).WidenedTo(node.type);
     }
-    default:
-      break;
+    case Op::kEqual:
+    case Op::kNotEqual:
+    case Op::kLess:
+    case Op::kLessEqual:
+    case Op::kGreater:
+    case Op::kGreaterEqual:
+      return Compare(node.op, Evaluate(operands[0]), Evaluate(operands[1]));
+    case Op::kNegate:
+    case Op::kAbs:
+    case Op::kFloor:
+    case Op::kCeil:
+      return Calculate(node.op, Evaluate(operands[0]));
+    case Op::kAdd:
+    case Op::kSubtract:
+    case Op::kMultiply:
+    case Op::kDivide:
+    case Op::kModulo:
+    case Op::kMin:
+    case Op::kMax:
+      return EvaluateArithmetic(node);
   }
-  Scalar result = Evaluate(operands[0]);
-  if (IsComparison(node.op)) return Compare(node.op, result, Evaluate(operands[1]));
-  if (operands.size() == 1) return Calculate(node.op, result);
-  for (size_t i = 1; i < operands.size(); ++i) {
-    result = Calculate(node.op, result, Evaluate(operands[i]));
+  return {};
+}
+
+Scalar Evaluator::EvaluateArithmetic(const Expression& node) const {
+  Scalar result = Evaluate(node.operands[0]);
+  for (const Expression& operand : std::span(node.operands).subspan(1)) {
+    result = Calculate(node.op, result, Evaluate(operand));
   }
   return result;
 }

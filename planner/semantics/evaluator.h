@@ -35,6 +35,7 @@ class Evaluator {
   const Value& ReadChanged(Slot slot) const;
 
   Scalar EvaluateOperator(const Expression& node) const;
+  Scalar EvaluateArithmetic(const Expression& node) const;
   Scalar EvaluateJunction(const Expression& node) const;
   Scalar EvaluateQuantifier(const Expression& node) const;
   Scalar EvaluateMembership(const Expression& node) const;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
+#include "planner/base/error.h"
 
 namespace surefoot {
 
@@ -19,15 +19,11 @@ absl::StatusOr<Changes> ReadReport(const StateMap& report, const World& world) {
   Changes changes;
   changes.reserve(report.size());
   for (const auto& [name, message] : report) {
-    const absl::StatusOr<Slot> slot = world.FindSlot(name);
-    if (!slot.ok()) return slot.status();
-    absl::StatusOr<Value> value = FromMessage(message);
-    if (!value.ok()) {
-      return absl::InvalidArgumentError(absl::StrCat(Quoted(name), ": ", value.status().message()));
-    }
-    value = world.Fit(*slot, *std::move(value));
-    if (!value.ok()) return value.status();
-    changes.push_back({*slot, *std::move(value)});
+    SUREFOOT_ASSIGN_OR_RETURN(const Slot slot, world.FindSlot(name));
+    absl::StatusOr<Value> given = FromMessage(message);
+    if (!given.ok()) return InvalidWithin(Quoted(name), given.status());
+    SUREFOOT_ASSIGN_OR_RETURN(Value value, world.Fit(slot, *std::move(given)));
+    changes.push_back({slot, std::move(value)});
   }
   std::ranges::sort(changes, {}, &Change::slot);
   const auto* const repeated = std::ranges::adjacent_find(changes, {}, &Change::slot);

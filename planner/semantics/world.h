@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -64,9 +65,12 @@ class World : public std::enable_shared_from_this<World> {
     return role_->vocabulary.variables[slot.variable()];
   }
 
-  // These three are those of planner/roles/lookup.h.
+  // These four are those of planner/roles/lookup.h.
   absl::StatusOr<Slot> FindSlot(std::string_view name) const {
     return surefoot::FindSlot(*role_, objects_, name);
+  }
+  std::optional<Slot> TryFindSlot(std::string_view name) const {
+    return surefoot::TryFindSlot(*role_, objects_, name);
   }
   std::string SlotName(Slot slot) const { return surefoot::SlotName(*role_, objects_, slot); }
   absl::StatusOr<Value> Fit(Slot slot, Value value) const {

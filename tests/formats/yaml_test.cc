@@ -20,6 +20,15 @@ TEST(YamlTest, LoadsEachDocumentThatIsNotEmpty) {
   EXPECT_EQ(std::tie(place.line, place.column, place.length), std::tuple(6, 11, 1));
 }
 
+TEST(YamlTest, TellsAnchorsFromOtherAmpersands) {
+  for (const char* text : {"&a x", "k: &a x", "[1,&a x]", "{\"k\":&a x}", "- !!str &1 x"}) {
+    EXPECT_TRUE(MayHaveYamlAliases(text)) << text;
+  }
+  for (const char* text : {"", "&", "k: a &&b", "k: R&D", "k: this & that"}) {
+    EXPECT_FALSE(MayHaveYamlAliases(text)) << text;
+  }
+}
+
 TEST(YamlTest, ExpandsAliasesAndMerges) {
   const YamlFile file = LoadYaml("a: &a {x: 1, y: 2}\nb: {<<: *a, y: 3}", "");
   const YamlNode& merged = *file.documents.at(0).Find("b");

@@ -45,6 +45,14 @@ TEST(PredictTest, AssignmentsReadTheStateBefore) {
   EXPECT_EQ(Predicted("m = n, n = m, x = n"), "n=2 m=1 x=1.0");
 }
 
+TEST(PredictTest, AssignedStringsShareTheTextThatTheyCameFrom) {
+  const State state = WithAction("postcondition: \"mood = mood, text = mood\"");
+  const Changes changes = Predict(CallOf(state, "go hall hall"), state);
+  ASSERT_EQ(changes.size(), 2);
+  const Value& mood = state.Get(*state.world().FindSlot("mood"));
+  for (const Change& change : changes) EXPECT_EQ(&change.value.as_string(), &mood.as_string());
+}
+
 TEST(PredictTest, WhatCannotBeComputedOrDoesNotFitIsUnknown) {
   EXPECT_EQ(Predicted("n += un, x = 1 / 0, mood = text"), "n=unknown x=unknown mood=unknown");
   EXPECT_EQ(Predicted("lit[lost] = true"), "lit[hall]=unknown lit[lab]=unknown");

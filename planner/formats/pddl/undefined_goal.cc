@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "planner/base/error.h"
 #include "planner/expressions/printer.h"
 #include "planner/roles/check_role.h"
 #include "planner/semantics/evaluate.h"
@@ -32,10 +33,9 @@ absl::Status RequireDefinedGoal(v1::Role& definition, State& state) {
 
   auto changed = std::make_shared<Role>(role);
   changed->goals = std::move(checked.goals);
-  auto world = World::Create(std::move(changed));
-  if (!world.ok()) return world.status();
+  SUREFOOT_ASSIGN_OR_RETURN(auto world, World::Create(std::move(changed)));
   // The vocabulary is the same, and so are the slots.
-  state.MoveTo(*std::move(world));
+  state.MoveTo(std::move(world));
   return absl::OkStatus();
 }
 
