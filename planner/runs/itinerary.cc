@@ -14,6 +14,8 @@ namespace surefoot {
 namespace {
 
 constexpr size_t kMaxOptionsBytes = 1 << 20;
+// However little memory a search may take, given steps may fill a whole state.
+constexpr size_t kLeastStateGrowth = size_t{128} << 20;
 
 void WriteSimulatedVerdict(const Goal& goal, bool throughout, bool at_end, v1::GoalVerdict& out) {
   out.set_name(goal.name);
@@ -42,6 +44,8 @@ absl::StatusOr<Itinerary> Simulate(const std::vector<Call>& steps, const std::ve
                            [&](int i) { return std::pair(goals[i].priority, !throughout[i]); });
 
   DetailAllowance predictions = DetailAllowance::ForPredictions();
+  // Half, because a table that grows is held twice for a moment.
+  const size_t most_bytes = state.bytes() + std::max(limits.memory_bytes / 2, kLeastStateGrowth);
   for (const Call& call : steps) {
     if (limits.interrupt && limits.interrupt(0) != Limit::kNone) {
       return Error(v1::ERROR_REASON_LIMIT_EXCEEDED, "the given steps took too long to simulate");
@@ -53,6 +57,10 @@ absl::StatusOr<Itinerary> Simulate(const std::vector<Call>& steps, const std::ve
     step.set_cost(CostOf(call, state).value_or(0));
     itinerary.plan.set_cost(itinerary.plan.cost() + step.cost());
     state.Apply(predicted);
+    if (state.bytes() > most_bytes) {
+      return Error(v1::ERROR_REASON_LIMIT_EXCEEDED,
+                   "the given steps would assign more entries than a state can hold");
+    }
     for (size_t i = 0; i < goals.size(); ++i) {
       throughout[i] = throughout[i] && Holds(goals[i], state);
     }

@@ -61,6 +61,7 @@ Searches::Searches(const Options& options, Runtime& runtime, Catalog& catalog, M
       hard_queue_(HardThreads(options), options.max_queued_searches) {
   const int threads = HardThreads(options);
   hard_ = runtime.StartWorkers(threads, threads, kHardNiceness);
+  large_ = runtime.StartWorkers(1, options.max_runs, kHeavyNiceness);
   quick_ = runtime.StartWorkers(std::max(1, threads / 2), options.max_runs, 0);
   heavy_ = runtime.StartWorkers(1, options.max_runs, kHeavyNiceness);
   light_ = runtime.StartWorkers(std::max(1, threads / 2), options.max_runs, 0);
@@ -87,15 +88,16 @@ absl::Status Searches::Offload(size_t input_bytes, absl::AnyInvocable<void()> wo
 }
 
 size_t Searches::queued() const {
-  return light_->queued() + heavy_->queued() + quick_->queued() + hard_queue_.size();
+  return light_->queued() + heavy_->queued() + quick_->queued() + large_->queued() +
+         hard_queue_.size();
 }
 
 bool Searches::idle() const {
-  return light_->idle() && heavy_->idle() && quick_->idle() && hard_->idle();
+  return light_->idle() && heavy_->idle() && quick_->idle() && large_->idle() && hard_->idle();
 }
 
 void Searches::StartFirstAttempt(const JobPtr& job) {
-  Executor& lane = MayOverrunItsAllowance(job->search) ? *heavy_ : *quick_;
+  Executor& lane = MayOverrunItsAllowance(job->search) ? *large_ : *quick_;
   if (!lane.TrySubmit([this, job] { AttemptBriefly(job); })) job->search.done(QueueFull());
 }
 

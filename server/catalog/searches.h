@@ -35,10 +35,10 @@ struct Search {
 // millisecond at once. One that needs more starts again among the hard searches, whose threads
 // yield the processor to all others. Each lane waits only for its own kind:
 //
-//   quick   the first millisecond of a search
 //   light   checks of small inputs
-//   heavy   checks of large inputs, and the first millisecond of a search whose state or guards
-//           are so large that it may overrun it
+//   heavy   checks of large inputs
+//   quick   the first millisecond of a search
+//   large   the same, where the state or the guards are so large that it may overrun that
 //   hard    the rest of a search
 class Searches {
  public:
@@ -80,6 +80,7 @@ class Searches {
   bool stopping_ = false;  // The hard lane may no longer hand work back to the others.
   // They stop from the last to the first, as each feeds those before it.
   std::unique_ptr<Executor> hard_;
+  std::unique_ptr<Executor> large_;
   std::unique_ptr<Executor> quick_;
   std::unique_ptr<Executor> heavy_;
   std::unique_ptr<Executor> light_;

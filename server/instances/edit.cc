@@ -30,7 +30,8 @@ void EraseDoubt(std::vector<KeptDoubt>& doubts, const v1::Doubt& gone) {
 Edit::Edit(const Instance& base, InstanceWrite::Kind kind)
     : next_(std::make_shared<Instance>(base)),
       write_(std::make_unique<InstanceWrite>()),
-      bytes_before_(StateBytes(base.state)) {
+      bytes_before_(StateBytes(base.state)),
+      name_bytes_before_(base.name_bytes) {
   ++next_->head.revision;
   write_->kind = kind;
   if (kind == InstanceWrite::Kind::kCreate && base.definition) {
@@ -61,11 +62,7 @@ void Edit::SetValues(const Changes& changes, const World& world) {
   const size_t first = values_.size();
   NameValues(changes, world);
   if (&world == &next_->world()) return next_->state.Apply(changes);
-  for (const NamedValue& value : std::span(values_).subspan(first)) {
-    if (std::optional<Change> change = Locate(value, next_->world())) {
-      next_->state.Set(change->slot, std::move(change->value));
-    }
-  }
+  for (const NamedValue& value : std::span(values_).subspan(first)) next_->Set(value);
 }
 
 void Edit::AddRecords(const std::string& run_id, RunRecords records) {
@@ -128,6 +125,11 @@ absl::StatusOr<Decision> Edit::Finish() && {
         v1::ERROR_REASON_LIMIT_EXCEEDED,
         absl::StrCat("the state of `", next_->head.name, "` would grow past ", kMaxMiB, " MiB"));
   }
+  if (next_->name_bytes > std::max(name_bytes_before_, kMaxMiB << 20)) {
+    return Error(v1::ERROR_REASON_LIMIT_EXCEEDED,
+                 absl::StrCat("the names of the entries of `", next_->head.name,
+                              "` would grow past ", kMaxMiB, " MiB"));
+  }
   write_->head = next_->head;
   write_->values = PackedValues(std::move(values_));
   if (write_->kind == InstanceWrite::Kind::kDelete) next_.reset();
@@ -141,7 +143,11 @@ void Edit::NoteStateChange() {
 
 void Edit::NameValues(const Changes& changes, const World& world) {
   if (!changes.empty()) NoteStateChange();
-  for (const auto& [slot, value] : changes) values_.push_back({world.SlotName(slot), value});
+  const bool same_world = &world == &next_->world();
+  for (const auto& [slot, value] : changes) {
+    values_.push_back({world.SlotName(slot), value});
+    if (same_world) next_->CountName(slot, values_.back().name);
+  }
 }
 
 }  // namespace surefoot::server

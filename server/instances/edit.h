@@ -52,6 +52,7 @@ class Edit {
   std::unique_ptr<InstanceWrite> write_;
   std::vector<NamedValue> values_;
   size_t bytes_before_;
+  size_t name_bytes_before_;
   bool changes_state_ = false;
 };
 

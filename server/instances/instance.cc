@@ -36,11 +36,7 @@ absl::StatusOr<Instance> Read(const InstanceRows& rows, absl::StatusOr<RolePtr> 
   Instance instance =
       rows.complete ? Instance{.role = role, .state = State(role->world)} : *earlier;
   if (rows.definition) SUREFOOT_TRY(Define(*rows.definition, instance));
-  for (const NamedValue& value : rows.values) {
-    if (std::optional<Change> change = Locate(value, instance.world())) {
-      instance.state.Set(change->slot, std::move(change->value));
-    }
-  }
+  for (const NamedValue& value : rows.values) instance.Set(value);
   return instance;
 }
 
@@ -80,6 +76,17 @@ Instance Instance::FromRows(InstanceRows rows, absl::StatusOr<RolePtr> role,
   return instance;
 }
 
+void Instance::Set(const NamedValue& value) {
+  std::optional<Change> change = Locate(value, world());
+  if (!change) return;
+  CountName(change->slot, value.name);
+  state.Set(change->slot, std::move(change->value));
+}
+
+void Instance::CountName(Slot slot, const std::string& name) {
+  if (!state.Has(slot)) name_bytes += name.size();
+}
+
 v1::Instance Instance::Definition() const {
   v1::Instance message;
   if (definition) message.ParseFromString(*definition);
@@ -107,7 +114,7 @@ size_t Instance::bytes() const {
 Weight Instance::weight() const {
   constexpr size_t kLightStateBytes = 1 << 20;  // Some 20,000 values.
   constexpr size_t kLightDefinitionBytes = 64 << 10;
-  return HeavyIf(StateBytes(state) > kLightStateBytes ||
+  return HeavyIf(StateBytes(state) + name_bytes > kLightStateBytes ||
                  (definition && definition->size() > kLightDefinitionBytes));
 }
 
@@ -143,8 +150,8 @@ size_t StateBytes(const State& state) {
 }
 
 std::optional<Change> Locate(const NamedValue& value, const World& world) {
-  const absl::StatusOr<Slot> slot = world.FindSlot(value.name);
-  if (!slot.ok()) return std::nullopt;
+  const std::optional<Slot> slot = world.TryFindSlot(value.name);
+  if (!slot) return std::nullopt;
   return Change{*slot, world.Fit(*slot, value.value).value_or(Value())};
 }
 
@@ -159,13 +166,13 @@ std::vector<Slot> Differences(const Instance& before, const Instance& now) {
 std::vector<Slot> DifferencesByName(const State& before, const State& now) {
   std::vector<Slot> slots;
   now.ForEach([&](Slot slot, const Value& value) {
-    const absl::StatusOr<Slot> old = before.world().FindSlot(now.world().SlotName(slot));
-    if (!old.ok() || before.Get(*old) != value) slots.push_back(slot);
+    const std::optional<Slot> old = before.world().TryFindSlot(now.world().SlotName(slot));
+    if (!old || before.Get(*old) != value) slots.push_back(slot);
   });
   // Entries that are no longer set have gone back to their variable's initial value.
   before.ForEachEntry([&](Slot old, const Value& value) {
-    const absl::StatusOr<Slot> slot = now.world().FindSlot(before.world().SlotName(old));
-    if (slot.ok() && !now.Has(*slot) && now.Get(*slot) != value) slots.push_back(*slot);
+    const std::optional<Slot> slot = now.world().TryFindSlot(before.world().SlotName(old));
+    if (slot && !now.Has(*slot) && now.Get(*slot) != value) slots.push_back(*slot);
   });
   return slots;
 }

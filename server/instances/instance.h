@@ -17,6 +17,8 @@ namespace surefoot::server {
 
 // So many values can be read from a message, or written to one, on the loop.
 inline constexpr size_t kLightValues = 2'000;
+// So many pages of the largest state can be copied on the loop.
+inline constexpr size_t kLightPages = 16;
 
 using RolePtr = std::shared_ptr<const RoleVersion>;
 
@@ -32,6 +34,11 @@ struct Instance {
   static Instance FromRows(InstanceRows rows, absl::StatusOr<RolePtr> role,
                            const Instance* earlier);
 
+  // Does nothing if its world has no place for the value.
+  void Set(const NamedValue& value);
+  // For a slot that is about to be set in some other way.
+  void CountName(Slot slot, const std::string& name);
+
   // Its own objects and goals.
   v1::Instance Definition() const;
   std::span<const KeptDoubt> doubts() const;
@@ -45,6 +52,8 @@ struct Instance {
   InstanceHead head;
   RolePtr role;
   State state;
+  // Of the entries that it adds to its role's. They take no memory until they are written out.
+  size_t name_bytes = 0;
   std::shared_ptr<const std::string> definition;              // Serialized, or null.
   std::shared_ptr<const std::vector<Goal>> goals;             // Null for the role's.
   std::shared_ptr<const std::vector<KeptDoubt>> kept_doubts;  // Null for none.

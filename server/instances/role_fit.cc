@@ -21,8 +21,12 @@ absl::Status WouldLoseState(const std::string& instance, absl::string_view why) 
   return Incompatible(instance, absl::StrCat(why, ". To accept the loss, set discard_state"));
 }
 
-// Why `world` has no place for the value, or OK.
-absl::Status FindPlace(const NamedValue& value, const World& world) {
+bool HasPlace(const NamedValue& value, const World& world) {
+  const std::optional<Slot> slot = world.TryFindSlot(value.name);
+  return slot && world.Fit(*slot, value.value).ok();
+}
+
+absl::Status WhyNoPlace(const NamedValue& value, const World& world) {
   const absl::StatusOr<Slot> slot = world.FindSlot(value.name);
   return slot.ok() ? world.Fit(*slot, value.value).status() : slot.status();
 }
@@ -90,10 +94,10 @@ void RoleFit::CompareInitialValues() {
   const State after(next_->world);
   for (const Slot changed : DifferencesByName(before, after)) {
     const std::string name = after.world().SlotName(changed);
-    const absl::StatusOr<Slot> old = before.world().FindSlot(name);
-    if (!old.ok()) continue;
+    const std::optional<Slot> old = before.world().TryFindSlot(name);
+    if (!old) continue;
     NamedValue pin = {name, before.Get(*old)};
-    (FindPlace(pin, after.world()).ok() ? pins_ : placeless_pins_).push_back(std::move(pin));
+    (HasPlace(pin, after.world()) ? pins_ : placeless_pins_).push_back(std::move(pin));
   }
 }
 
@@ -121,13 +125,12 @@ absl::StatusOr<std::vector<std::string>> RoleFit::Check(const InstanceRows& rows
   }
 
   const auto check = [&](const NamedValue& value) {
-    const absl::Status place = FindPlace(value, instance->world());
-    if (place.ok()) return absl::OkStatus();
+    if (HasPlace(value, instance->world())) return absl::OkStatus();
     placeless.push_back(value.name);
     if (discard_) return absl::OkStatus();
     return WouldLoseState(
         head.name, absl::StrCat("it has `", value.name, "` at ", ToString(value.value), ", but ",
-                                place.message()));
+                                WhyNoPlace(value, instance->world()).message()));
   };
   for (const NamedValue& value : rows.values) SUREFOOT_TRY(check(value));
   if (discard_ || placeless_pins_.empty()) return placeless;

@@ -159,8 +159,10 @@ class Updating final : public Replying<v1::UpdateInstanceRequest, v1::UpdateInst
     if (request_.state().size() + CountObjects(request_.objects()) > kLightValues) {
       return Weight::kHeavy;
     }
-    // New objects are stored with all the others.
-    return view.instance && !request_.objects().empty() ? view.instance->weight() : Weight::kLight;
+    // New objects are stored with all the others, and each value may copy a page of the state.
+    const bool goes_by_instance =
+        !request_.objects().empty() || request_.state().size() > kLightPages;
+    return view.instance && goes_by_instance ? view.instance->weight() : Weight::kLight;
   }
 };
 

@@ -53,8 +53,11 @@ absl::Status PlanFrom(Searches& searches, const Instance& subject, const PlanCal
                             ReadPlanOrder(request.options(), state.world(), std::move(goals)));
   state.Apply(what_if);
 
-  const size_t held_bytes =
-      state.bytes() + world_bytes + (request.has_role() ? subject.role->bytes : 0);
+  size_t held_bytes = state.bytes() + world_bytes;
+  if (request.has_role()) held_bytes += subject.role->bytes;
+  if (order.query.goals && order.query.goals != subject.goals) {
+    held_bytes += HeapBytes(*order.query.goals);
+  }
   searches.Submit(
       {.role = request.has_role() ? nullptr : subject.role,
        .state = std::move(state),
@@ -90,7 +93,7 @@ void PlanOnWorker(Searches& searches, size_t input_bytes, PlanCall call,
 }
 
 // Counting a large request's bytes would itself hold up the loop.
-size_t InputBytes(const v1::PlanRequest& request) {
+size_t BytesToCheck(const v1::PlanRequest& request) {
   const size_t items = request.state().size() + CountObjects(request.objects());
   return items > kLightValues ? SIZE_MAX : request.ByteSizeLong();
 }
@@ -100,13 +103,13 @@ void PlanFromStored(Searches& searches, const absl::StatusOr<InstancePtr>& subje
   if (!subject.ok()) return call.rpc->Finish(subject.status());
   const v1::PlanRequest& request = call.request;
   const bool heavy_subject = (*subject)->weight() == Weight::kHeavy;
-  if (!heavy_subject && request.objects().empty() && request.options().goals().empty() &&
-      request.state().size() <= kLightValues) {
+  if (request.objects().empty() && request.options().goals().empty() &&
+      request.state().size() <= (heavy_subject ? kLightPages : kLightValues)) {
     const absl::Status status = PlanFrom(searches, **subject, call);
     if (!status.ok()) call.rpc->Finish(status);
     return;
   }
-  const size_t bytes = heavy_subject ? SIZE_MAX : InputBytes(request);
+  const size_t bytes = heavy_subject ? SIZE_MAX : BytesToCheck(request);
   PlanOnWorker(searches, bytes, std::move(call),
                [subject](const v1::PlanRequest&) { return subject; });
 }
@@ -134,7 +137,7 @@ void PlanForStoredRole(Backend& backend, PlanCall call) {
 }
 
 void PlanForGivenRole(Backend& backend, PlanCall call) {
-  const size_t bytes = InputBytes(call.request);
+  const size_t bytes = BytesToCheck(call.request);
   PlanOnWorker(backend.searches, bytes, std::move(call), [](const v1::PlanRequest& request) {
     return FreshInstance(CheckDefinition(request.role()));
   });

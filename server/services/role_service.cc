@@ -113,6 +113,24 @@ class Put : public std::enable_shared_from_this<Put> {
   const RpcPtr rpc_;
 };
 
+// These two are for any thread.
+void BeginPut(Backend& backend, const v1::PutRoleRequest& request, RolePtr checked, RpcPtr rpc) {
+  auto put = std::make_shared<Put>(backend, request, std::move(checked), std::move(rpc));
+  backend.loop.Post([put = std::move(put)] { put->Begin(); });
+}
+
+void CheckAndPut(Backend& backend, const std::shared_ptr<const v1::PutRoleRequest>& request,
+                 const RpcPtr& rpc) {
+  const absl::Status queued =
+      backend.searches.Offload(InputBytes(*request), [&backend, request, rpc] {
+        if (rpc->cancelled()) return;
+        absl::StatusOr<RolePtr> checked = CheckPut(*request, backend.catalog);
+        if (!checked.ok()) return rpc->Finish(checked.status());
+        BeginPut(backend, *request, *std::move(checked), rpc);
+      });
+  if (!queued.ok()) rpc->Finish(queued);
+}
+
 absl::StatusOr<v1::GetRoleResponse> ReadRoleVersion(Database& database,
                                                     const v1::GetRoleRequest& request) {
   SUREFOOT_TRY(CheckName(request.name(), "name"));
@@ -163,17 +181,16 @@ absl::Status EraseUnusedRole(Database& database, const v1::DeleteRoleRequest& re
 
 }  // namespace
 
+// A put that changes nothing does not wait for the checks of other large roles.
 void PutRole(Backend& backend, v1::PutRoleRequest request, const RpcPtr& rpc) {
-  const size_t bytes = InputBytes(request);
-  auto check = [&backend, request = std::move(request), rpc] {
-    if (rpc->cancelled()) return;
-    absl::StatusOr<RolePtr> checked = CheckPut(request, backend.catalog);
-    if (!checked.ok()) return rpc->Finish(checked.status());
-    backend.loop.Post([put = std::make_shared<Put>(backend, request, *std::move(checked), rpc)] {
-      put->Begin();
-    });
-  };
-  const absl::Status queued = backend.searches.Offload(bytes, std::move(check));
+  constexpr size_t kMostBytesToCompare = 2 << 20;  // In a few milliseconds.
+  const auto put = std::make_shared<const v1::PutRoleRequest>(std::move(request));
+  if (put->ByteSizeLong() > kMostBytesToCompare) return CheckAndPut(backend, put, rpc);
+  const absl::Status queued = backend.searches.Offload(0, [&backend, put, rpc] {
+    RolePtr unchanged = FindUnchanged(*put, backend.catalog);
+    if (!unchanged) return CheckAndPut(backend, put, rpc);
+    BeginPut(backend, *put, std::move(unchanged), rpc);
+  });
   if (!queued.ok()) rpc->Finish(queued);
 }
 

@@ -81,19 +81,6 @@ struct KnownSource {
   std::string definition;
 };
 
-// Null unless the catalog's version of the role has the put's definition.
-std::shared_ptr<const RoleVersion> FindUnchanged(const v1::PutRoleRequest& request,
-                                                 Catalog& catalog) {
-  if (request.has_role()) {
-    auto kept = catalog.FindRole(request.role().name());
-    return kept && kept->definition == CanonicalBytes(request.role()) ? kept : nullptr;
-  }
-  const auto known = std::static_pointer_cast<const KnownSource>(
-      catalog.cache().Find(Cache::Kind::kRoleSource, request.source().text()));
-  auto kept = known ? catalog.FindRole(known->name) : nullptr;
-  return kept && kept->definition == known->definition ? kept : nullptr;
-}
-
 // Aliases can make a short text as long as any.
 size_t ExpandedBytes(const v1::Source& source) {
   return MayHaveYamlAliases(source.text()) ? kMaxRoleBytes : source.text().size();
@@ -122,6 +109,18 @@ absl::StatusOr<v1::ValidateRoleResponse> Validate(const v1::ValidateRoleRequest&
 
 absl::StatusOr<std::shared_ptr<const RoleVersion>> CheckDefinition(const v1::Role& definition) {
   return VersionOf(CheckMessage(definition));
+}
+
+std::shared_ptr<const RoleVersion> FindUnchanged(const v1::PutRoleRequest& request,
+                                                 Catalog& catalog) {
+  if (request.has_role()) {
+    auto kept = catalog.FindRole(request.role().name());
+    return kept && kept->definition == CanonicalBytes(request.role()) ? kept : nullptr;
+  }
+  const auto known = std::static_pointer_cast<const KnownSource>(
+      catalog.cache().Find(Cache::Kind::kRoleSource, request.source().text()));
+  auto kept = known ? catalog.FindRole(known->name) : nullptr;
+  return kept && kept->definition == known->definition ? kept : nullptr;
 }
 
 absl::StatusOr<std::shared_ptr<const RoleVersion>> CheckPut(const v1::PutRoleRequest& request,

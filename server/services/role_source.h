@@ -20,8 +20,11 @@ absl::StatusOr<v1::ValidateRoleResponse> Validate(const v1::ValidateRoleRequest&
 // A version with no number; or INVALID_ROLE, with the first few mistakes.
 absl::StatusOr<std::shared_ptr<const RoleVersion>> CheckDefinition(const v1::Role& definition);
 
-// The same for the role of a put, with a shortcut for the many that change nothing: if the catalog
-// has a version with that definition, the answer is that version, and nothing is checked again.
+// The catalog's version of the role, if that has the put's definition, as with most puts; or null.
+// It takes far less time than a check.
+std::shared_ptr<const RoleVersion> FindUnchanged(const v1::PutRoleRequest& request,
+                                                 Catalog& catalog);
+// That version, or else the put's role, checked as by CheckDefinition.
 absl::StatusOr<std::shared_ptr<const RoleVersion>> CheckPut(const v1::PutRoleRequest& request,
                                                             Catalog& catalog);
 

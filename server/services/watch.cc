@@ -10,7 +10,7 @@
 namespace surefoot::server {
 namespace {
 
-// A reader that takes longer over one message no longer keeps an old state alive for its sake,
+// A reader that stays behind for longer no longer keeps an old state alive for its sake,
 // unless that costs little.
 constexpr absl::Duration kStalled = absl::Seconds(2);
 constexpr size_t kCheapBytes = 16 << 10;
@@ -20,10 +20,18 @@ constexpr size_t kLightWatchBytes = 256 << 10;
 
 // What a reader has yet to hear of.
 struct Backlog {
-  // The memory that only `known` keeps alive, which is also a measure of how much has changed.
-  size_t BytesBehind() const {
-    if (known->numbering != latest->numbering) return StateBytes(known->state);
-    return known->state.BytesApartFrom(latest->state);
+  // The memory that only one of the two revisions keeps alive, which is also a measure of how much
+  // has changed. Past `enough`, it may stop counting.
+  size_t BytesApart(size_t enough) const {
+    const State& before = known->state;
+    const State& now = latest->state;
+    if (known->numbering != latest->numbering) return StateBytes(before) + StateBytes(now);
+    size_t bytes = before.BytesApartFrom(now) + now.BytesApartFrom(before);
+    if (bytes > enough || before.text_bytes() + now.text_bytes() == 0) return bytes;
+    now.ForEachDifference(before, [&](Slot slot, const Value& value) {
+      bytes += HeapBytes(value, before.Get(slot));
+    });
+    return bytes;
   }
 
   v1::WatchInstanceResponse Message() const {
@@ -63,14 +71,10 @@ class Watch final : public std::enable_shared_from_this<Watch>, public InstanceW
     if (!now) return End(InstanceNotFound(name_));
     if (!now->defect.ok()) return End(now->defect);
     backlog_.latest = now;
-    if (!sending_since_) return SendIfDue();
-    // Only a comparison shows which entries a new version of the role has taken away.
-    if (backlog_.known->numbering != now->numbering) return;
-    const bool stalled = backend_.runtime.Uptime() - *sending_since_ > kStalled;
-    if (backlog_.whole_state || (stalled && backlog_.BytesBehind() > kCheapBytes)) {
-      backlog_.known = now;
-      backlog_.whole_state = true;
-    }
+    if (!sending_) return SendIfDue();
+    if (backlog_.whole_state) return LetGoIfCostly();
+    if (stall_check_) return;
+    stall_check_ = backend_.loop.After(kStalled, [self = alive_] { self->LetGoIfCostly(); });
   }
 
   void OnShutdown() override { End(ShuttingDown()); }
@@ -81,13 +85,11 @@ class Watch final : public std::enable_shared_from_this<Watch>, public InstanceW
     const Backlog due = std::exchange(backlog_, {backlog_.latest, backlog_.latest, false});
     if (!due.whole_state && EtagOf(due.known->head) == EtagOf(due.latest->head)) return;
 
-    const size_t bytes_before = StateBytes(due.known->state);
-    const size_t bytes_now = StateBytes(due.latest->state);
-    const size_t growth = bytes_now > bytes_before ? bytes_now - bytes_before : 0;
-    const size_t bytes = due.whole_state ? bytes_now : due.BytesBehind() + growth;
-    const Weight weight =
-        HeavyIf(bytes * backend_.instances.CountWatchers(name_) > kLightWatchBytes);
-    sending_since_ = backend_.runtime.Uptime();
+    const size_t light_bytes = kLightWatchBytes / backend_.instances.CountWatchers(name_);
+    const size_t bytes = due.whole_state ? StateBytes(due.latest->state) + due.latest->name_bytes
+                                         : due.BytesApart(light_bytes);
+    const Weight weight = HeavyIf(bytes > light_bytes);
+    sending_ = true;
     const auto send = [self = alive_, due] {
       if (!self->rpc_->cancelled()) self->rpc_->Send(due.Message());
       self->rpc_->Flush([self] { self->backend_.loop.Post([self] { self->OnSent(); }); });
@@ -97,13 +99,28 @@ class Watch final : public std::enable_shared_from_this<Watch>, public InstanceW
   }
 
   void OnSent() {
-    sending_since_.reset();
+    sending_ = false;
+    CancelStallCheck();
     SendIfDue();
+  }
+
+  void LetGoIfCostly() {
+    CancelStallCheck();
+    if (!backlog_.whole_state && backlog_.BytesApart(kCheapBytes) <= kCheapBytes) return;
+    // Only a comparison shows which entries a new version of the role has taken away.
+    if (backlog_.known->numbering != backlog_.latest->numbering) return;
+    backlog_.known = backlog_.latest;
+    backlog_.whole_state = true;
+  }
+
+  void CancelStallCheck() {
+    if (stall_check_) backend_.loop.Cancel(*std::exchange(stall_check_, std::nullopt));
   }
 
   void End(const absl::Status& status) {
     const std::shared_ptr<Watch> last = std::exchange(alive_, nullptr);
     if (!last) return;
+    CancelStallCheck();
     rpc_->Finish(status);
     backend_.instances.RemoveWatcher(name_, *this);
   }
@@ -113,7 +130,8 @@ class Watch final : public std::enable_shared_from_this<Watch>, public InstanceW
   const RpcPtr rpc_;
   std::shared_ptr<Watch> alive_;  // Itself, for as long as it watches.
   Backlog backlog_;
-  std::optional<absl::Duration> sending_since_;
+  bool sending_ = false;
+  std::optional<EventLoop::Timer> stall_check_;  // Set from the first change that has to wait.
 };
 
 }  // namespace

@@ -34,6 +34,13 @@ inline constexpr char kEndlessOptions[] =
 
 inline constexpr char kStartA[] = "start { instance: 'a' }";
 
+// A request's `objects`, in text format: `PREFIX0`, `PREFIX1` and so on, of the type `thing`.
+inline std::string Things(const std::string& prefix, int count) {
+  std::string text = " objects { key: 'thing' value {";
+  for (int i = 0; i < count; ++i) absl::StrAppend(&text, " names: '", prefix, i, "'");
+  return text + " } }";
+}
+
 // One entry of a request's `state`, in text format.
 inline std::string Set(const std::string& name, bool value) {
   return absl::StrCat(" state { key: '", name, "' value { bool_value: ", value ? "true" : "false",

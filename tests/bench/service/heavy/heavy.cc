@@ -34,6 +34,7 @@ std::vector<Scene> Scenes() {
       {"own_objects", PlanWithOwnObjects},
       {"shared_objects", AddToSharedObjects},
       {"million_objects", UseAMillionObjects, kLargestInstance + kLargeRequests},
+      {"million_entries", UseAMillionEntries, kLargestInstance + kLargeRequests},
       {"long_names", FillWithLongNames, kLargestInstance + kLargeRequests},
       {"role_change", AddAnObjectToARole},
       {"nested_goal", AddATooHeavyGoal},
@@ -58,6 +59,7 @@ std::vector<Scene> Scenes() {
       {"largest_role", ValidateTheLargestRole, kLargeRequests},
       {"cancel_elsewhere", CancelElsewhere, 0, Needs::kReplicas},
       {"old_versions", PruneOldVersions, 0, Needs::kAnyStore, {{"--retention", "1s"}}},
+      {"failed_commit", FailForAMoment, 0, Needs::kSqlite},
       {"full_disk", FillTheDisk, 0, Needs::kSqlite},
   };
 }

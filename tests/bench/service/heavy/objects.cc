@@ -73,6 +73,41 @@ void UseAMillionObjects(Trial& trial) {
   }
 }
 
+// The largest state: a million entries, changed all over, read and planned from.
+void UseAMillionEntries(Trial& trial) {
+  constexpr int kThings = 1'000;
+  constexpr int kRowsEach = 250;
+  Client& client = trial.client();
+  const std::vector<std::string> things = Numbered("o", kThings);
+  client.PutRole(R"(
+name: Grid
+types: {thing: []}
+state: {'cell[thing, thing]': 0, done: false}
+actions: [{name: finish, postcondition: done = true}]
+goals: [{name: done, condition: done}]
+)");
+  client.Create("Grid", "grid", things);
+  const auto set = [&](std::span<const std::string> rows, std::span<const std::string> columns,
+                       int value) {
+    v1::UpdateInstanceRequest update;
+    update.set_name("grid");
+    for (const std::string& a : rows) {
+      for (const std::string& b : columns) {
+        (*update.mutable_state())[absl::StrCat("cell[", a, ", ", b, "]")].set_int_value(value);
+      }
+    }
+    Client::Call(client.instances, &v1::InstanceService::Stub::UpdateInstance, update);
+  };
+  for (int first = 0; first < kThings; first += kRowsEach) {
+    set(std::span(things).subspan(first, kRowsEach), things, 1);
+  }
+  for (int value = 2; value < 5; ++value) set(things, std::span(things).first(2), value);
+  v1::GetInstanceRequest get;
+  get.set_name("grid");
+  Client::Call(client.instances, &v1::InstanceService::Stub::GetInstance, get);
+  Require(OpenRun(client, StartOf("grid")).AwaitResult().success(), "its run failed");
+}
+
 // Entries whose names take ten times the room of their values, until the state is full.
 void FillWithLongNames(Trial& trial) {
   constexpr int kRowsEach = 12;

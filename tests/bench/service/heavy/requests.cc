@@ -78,7 +78,10 @@ void UpdateManyEntries(Trial& trial) {
   const v1::GetInstanceResponse got =
       Client::Call(client.instances, &v1::InstanceService::Stub::GetInstance, get);
   Require(got.instance().state().size() == kThings + 1, "entries are missing");
-  Require(OpenRun(client, StartOf("stocked")).AwaitResult().success(), "its run failed");
+  v1::Start start = StartOf("stocked");
+  *start.mutable_state() = update.state();
+  for (auto& [name, value] : *start.mutable_state()) value.set_int_value(2);
+  Require(OpenRun(client, start).AwaitResult().success(), "its run failed");
   v1::DeleteInstanceRequest erase;
   erase.set_name("stocked");
   Client::Call(client.instances, &v1::InstanceService::Stub::DeleteInstance, erase);

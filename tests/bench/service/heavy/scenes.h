@@ -13,6 +13,7 @@ namespace surefoot::bench {
 void PlanWithOwnObjects(Trial& trial);
 void AddToSharedObjects(Trial& trial);
 void UseAMillionObjects(Trial& trial);
+void UseAMillionEntries(Trial& trial);
 void FillWithLongNames(Trial& trial);
 void AddAnObjectToARole(Trial& trial);
 void AddATooHeavyGoal(Trial& trial);
@@ -45,6 +46,7 @@ void ValidateTheLargestRole(Trial& trial);
 // upkeep.cc
 void CancelElsewhere(Trial& trial);
 void PruneOldVersions(Trial& trial);
+void FailForAMoment(Trial& trial);
 void FillTheDisk(Trial& trial);
 
 // A role with these objects of the type `thing`, a number `stock[thing]`, and a plan of one step.

@@ -7,9 +7,10 @@
 namespace surefoot::bench {
 namespace {
 
+// The server looks for old versions once a minute.
 template <typename Condition>
 bool Soon(const Condition& condition) {
-  const absl::Time deadline = absl::Now() + absl::Seconds(15);
+  const absl::Time deadline = absl::Now() + absl::Seconds(75);
   while (!condition()) {
     if (absl::Now() > deadline) return false;
     absl::SleepFor(absl::Milliseconds(50));
@@ -60,6 +61,21 @@ void PruneOldVersions(Trial& trial) {
             return !Client::Try(client.roles, &v1::RoleService::Stub::GetRole, request).ok();
           }),
           "the first version is still there");
+}
+
+// The disk is full for a fifth of a second, just as a body's result is to be stored.
+void FailForAMoment(Trial& trial) {
+  Client& client = trial.client();
+  const pid_t server = trial.target().servers().front().pid();
+  client.Create("Bystander", "unlucky");
+  OpenRun run(client, StartOf("unlucky"));
+  run.AwaitBody();
+  trial.DismissBystander();
+  LimitFileSize(server, 1);
+  run.FinishBody();
+  absl::SleepFor(absl::Milliseconds(200));
+  LimitFileSize(server, RLIM_INFINITY);
+  Require(run.AwaitResult().success(), "the run failed");
 }
 
 // A limit on the size of its files stands for the full disk. The bystander's run must outlive it.
