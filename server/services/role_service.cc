@@ -96,13 +96,14 @@ class Put : public std::enable_shared_from_this<Put> {
 
   void Answer(const RolePtr& version) {
     const auto send = [rpc = rpc_, version] {
+      // The response only borrows the role, as a copy would take far longer than sending it.
       v1::PutRoleResponse response;
-      *response.mutable_stored() = version->stored;
+      response.unsafe_arena_set_allocated_stored(const_cast<v1::StoredRole*>(&version->stored));
       rpc->Send(response);
+      response.unsafe_arena_release_stored();
       return absl::OkStatus();
     };
-    constexpr size_t kLightBytes = 64 << 10;
-    backend_.offload.Run(HeavyIf(version->definition.size() > kLightBytes), send,
+    backend_.offload.Run(WeightOf(*version), send,
                          [rpc = rpc_](const absl::Status& status) { rpc->Finish(status); });
   }
 

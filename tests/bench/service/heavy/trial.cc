@@ -1,5 +1,8 @@
 #include "tests/bench/service/heavy/trial.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <csignal>
 #include <exception>
@@ -85,7 +88,13 @@ void Trial::EnforceCap(const std::stop_token& stop, Outcome& outcome) {
 void CallAtOnce(int count, const std::function<grpc::Status(int)>& call) {
   std::vector<std::future<grpc::Status>> calls;
   calls.reserve(count);
-  for (int i = 0; i < count; ++i) calls.push_back(std::async(std::launch::async, call, i));
+  for (int i = 0; i < count; ++i) {
+    calls.push_back(std::async(std::launch::async, [&call, i] {
+      // So many callers would have other machines' processors, and not crowd out the server.
+      setpriority(PRIO_PROCESS, gettid(), PRIO_MAX);
+      return call(i);
+    }));
+  }
   int served = 0;
   for (std::future<grpc::Status>& each : calls) {
     const grpc::Status status = each.get();
