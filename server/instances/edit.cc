@@ -11,6 +11,9 @@
 namespace surefoot::server {
 namespace {
 
+// Of an instance's values, of the names of its entries, and of its objects and goals.
+constexpr size_t kMaxMiB = 64;
+
 void AddNewNames(const v1::Objects& added, v1::Objects& all) {
   absl::flat_hash_set<std::string> unknown(added.names().begin(), added.names().end());
   for (const std::string& name : all.names()) unknown.erase(name);
@@ -49,6 +52,11 @@ absl::Status Edit::AddObjects(const ObjectsMap& objects) {
   SUREFOOT_ASSIGN_OR_RETURN(next_->goals, ReadOwnGoals(definition, *world));
   for (const auto& [type, added] : objects) {
     if (!added.names().empty()) AddNewNames(added, (*definition.mutable_objects())[type]);
+  }
+  if (definition.ByteSizeLong() > kMaxMiB << 20) {
+    return Error(v1::ERROR_REASON_LIMIT_EXCEEDED,
+                 absl::StrCat("the names of the objects of `", next_->head.name,
+                              "` would grow past ", kMaxMiB, " MiB"));
   }
   next_->state.MoveTo(world);
   next_->definition = std::make_shared<const std::string>(definition.SerializeAsString());
@@ -113,7 +121,6 @@ void Edit::RequestCancellation() {
 
 absl::StatusOr<Decision> Edit::Finish() && {
   constexpr size_t kMaxNameBytes = 2'000;  // PostgreSQL's index rows end at 2,704.
-  constexpr size_t kMaxMiB = 64;
   for (const NamedValue& value : values_) {
     if (value.name.size() > kMaxNameBytes) {
       return Error(v1::ERROR_REASON_LIMIT_EXCEEDED,

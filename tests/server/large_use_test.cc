@@ -94,6 +94,12 @@ TEST_F(LargeUse, TheNamesOfEntriesHaveALimitThatOutlivesTheServer) {
             "OK");
 }
 
+TEST_F(LargeUse, TheNamesOfObjectsHaveALimit) {
+  const std::string prefix(248, 'o');
+  Prepare(kStore, Things(prefix + "a", 250'000));
+  EXPECT_EQ(Update(Things(prefix + "b", 20'000)), "LIMIT_EXCEEDED");
+}
+
 TEST_F(LargeUse, APlanHasAllItsStepsButOnlySoManyPredictions) {
   Prepare(R"(
 name: Sweeper

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tests/bench/service/bare_server.h"
+#include "tests/bench/service/heavy/bystander.h"
 #include "tests/bench/service/target.h"
 
 int main(int argc, char** argv) try {
@@ -23,6 +24,9 @@ int main(int argc, char** argv) try {
     const std::string argument = argv[i];
     if (argument == "--bare-server" && i + 1 < argc) {
       ServeBare(argv[++i]);
+    } else if (argument == "--stand-by" && i + 2 < argc) {
+      Bystander::StandBy(argv[i + 1], argv[i + 2]);
+      return 0;
     } else if (argument == "--store" && i + 1 < argc) {
       settings.store = argv[++i];
     } else if (argument == "--replicas" && i + 1 < argc) {

@@ -37,6 +37,13 @@ void Client::Create(const std::string& role, const std::string& name,
   Call(instances, &v1::InstanceService::Stub::CreateInstance, request);
 }
 
+grpc::Status Client::TryAdd(const std::string& instance, const std::vector<std::string>& objects) {
+  v1::UpdateInstanceRequest request;
+  request.set_name(instance);
+  (*request.mutable_objects())["thing"].mutable_names()->Add(objects.begin(), objects.end());
+  return Try(instances, &v1::InstanceService::Stub::UpdateInstance, request);
+}
+
 grpc::Status Client::TrySet(const std::string& instance, const std::string& variable,
                             int64_t value) {
   v1::UpdateInstanceRequest request;

@@ -45,6 +45,7 @@ class Client {
   // `objects` are of the type `thing`.
   void Create(const std::string& role, const std::string& name,
               const std::vector<std::string>& objects = {});
+  grpc::Status TryAdd(const std::string& instance, const std::vector<std::string>& objects);
   grpc::Status TrySet(const std::string& instance, const std::string& variable, int64_t value);
   // With its steps.
   grpc::Status TryPlan(const v1::PlanRequest& request, v1::Plan& plan);

@@ -34,6 +34,7 @@ std::vector<Scene> Scenes() {
       {"own_objects", PlanWithOwnObjects},
       {"shared_objects", AddToSharedObjects},
       {"million_objects", UseAMillionObjects, kLargestInstance + kLargeRequests},
+      {"long_object_names", AddLongNames, kLargestInstance + kLargeRequests},
       {"million_entries", UseAMillionEntries, kLargestInstance + kLargeRequests},
       {"long_names", FillWithLongNames, kLargestInstance + kLargeRequests},
       {"role_change", AddAnObjectToARole},
@@ -74,7 +75,7 @@ bool CanPlay(const Scene& scene, const Settings& settings) {
 std::string Verdict(const Trial::Outcome& outcome, double allowed_mb) {
   if (!outcome.failure.empty()) return outcome.failure.substr(0, 100);
   if (outcome.peak_mb > allowed_mb) return "more memory than the sizing guide allows";
-  if (std::max(outcome.worst_read, outcome.worst_write) > kLongestWait) {
+  if (std::max(outcome.waits.read, outcome.waits.write) > kLongestWait) {
     return "the bystander waited";
   }
   return "";
@@ -96,9 +97,9 @@ void MeasureHeavyUse(const Settings& settings) {
     const std::string verdict = Verdict(outcome, allowed_mb);
     std::cout << absl::StrFormat("%-18s %5.0f %7.0f %6.0f %6.0f %7.0f   %s\n", scene.name,
                                  outcome.peak_mb, allowed_mb,
-                                 absl::ToDoubleMilliseconds(outcome.worst_read),
-                                 absl::ToDoubleMilliseconds(outcome.worst_write),
-                                 absl::ToDoubleMilliseconds(outcome.worst_wake),
+                                 absl::ToDoubleMilliseconds(outcome.waits.read),
+                                 absl::ToDoubleMilliseconds(outcome.waits.write),
+                                 absl::ToDoubleMilliseconds(outcome.waits.wake),
                                  verdict.empty() ? "ok" : "FAILED: " + verdict)
               << std::flush;
     ++played;

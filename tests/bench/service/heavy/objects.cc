@@ -61,16 +61,24 @@ void UseAMillionObjects(Trial& trial) {
                     }
                   }),
                   absl::StrCat("twenty small calls on ", count, " objects"));
-    v1::UpdateInstanceRequest more;
-    more.set_name("million");
-    for (const std::string& name : Numbered("o", kPortion, count)) {
-      (*more.mutable_objects())["thing"].add_names(name);
-    }
-    const grpc::Status added =
-        Client::Try(client.instances, &v1::InstanceService::Stub::UpdateInstance, more);
+    const grpc::Status added = client.TryAdd("million", Numbered("o", kPortion, count));
     if (count < 1'000'000) Client::Check(added);
     Require(count < 1'000'000 || !added.ok(), "it took over a million objects");
   }
+}
+
+// Objects with the longest names, until the instance takes no more.
+void AddLongNames(Trial& trial) {
+  constexpr int kPortion = 30'000;
+  Client& client = trial.client();
+  client.PutRole(StockRole("Named"));
+  client.Create("Named", "named");
+  grpc::Status status;
+  for (int count = 0; status.ok(); count += kPortion) {
+    status = client.TryAdd("named", Numbered(std::string(248, 'o'), kPortion, count));
+  }
+  Require(status.error_code() == grpc::StatusCode::RESOURCE_EXHAUSTED, status.error_message());
+  Client::Check(client.TryAdd("named", {"one_more"}));
 }
 
 // The largest state: a million entries, changed all over, read and planned from.

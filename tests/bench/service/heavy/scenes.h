@@ -13,6 +13,7 @@ namespace surefoot::bench {
 void PlanWithOwnObjects(Trial& trial);
 void AddToSharedObjects(Trial& trial);
 void UseAMillionObjects(Trial& trial);
+void AddLongNames(Trial& trial);
 void UseAMillionEntries(Trial& trial);
 void FillWithLongNames(Trial& trial);
 void AddAnObjectToARole(Trial& trial);

@@ -27,61 +27,40 @@ Trial::Outcome Trial::Play(void (*scene)(Trial&)) {
   Client agent(Connect(target_.servers().back().address()));
   OpenRun run(agent, StartOf(name + "-running"));
   run.AwaitBody();
+  bystander_.emplace(target_.servers().front().address(), name);
 
-  Outcome outcome;
-  std::string failure;
-  {
-    const std::jthread cap([&](const std::stop_token& stop) { EnforceCap(stop, outcome); });
-    const std::jthread bystander(
-        [&](const std::stop_token& stop) { StandBy(stop, name, outcome); });
+  std::jthread cap([this](const std::stop_token& stop) { EnforceCap(stop); });
+  const auto attempt = [&](const auto& part) {
     try {
-      scene(*this);
-      run.FinishBody();
-      const v1::RunResult& result = run.AwaitResult();
-      Require(result.success(), "the bystander's run ended: " + result.message());
+      part();
     } catch (const std::exception& error) {
-      failure = error.what();
+      if (outcome_.failure.empty()) outcome_.failure = error.what();
     }
-  }
-  if (!failure.empty()) outcome.failure = failure;
-  if (outcome.peak_mb > kCapMb) outcome.failure = "it was killed at the cap on memory";
-  return outcome;
-}
-
-void Trial::StandBy(const std::stop_token& stop, const std::string& instance,
-                    Outcome& outcome) try {
-  Client bystander(Connect(target_.servers().front().address()));
-  v1::GetInstanceRequest get;
-  get.set_name(instance);
-  const auto read = [&](const auto& call) {
-    outcome.worst_read = std::max(outcome.worst_read, TimeOf(call));
   };
-  for (int64_t round = 0; !stop.stop_requested(); ++round) {
-    read([&] { bystander.Serving(); });
-    read([&] { bystander.PlanFor(instance); });
-    read([&] { Client::Call(bystander.instances, &v1::InstanceService::Stub::GetInstance, get); });
-    grpc::Status status;
-    const absl::Duration wait =
-        TimeOf([&] { status = bystander.TrySet(instance, "other1", round); });
-    if (dismissed_) return;
-    Client::Check(status);
-    outcome.worst_write = std::max(outcome.worst_write, wait);
-    absl::SleepFor(absl::Milliseconds(3));
-  }
-} catch (const std::exception& error) {
-  if (!dismissed_) outcome.failure = absl::StrCat("the bystander got: ", error.what());
+  attempt([&] { scene(*this); });
+  attempt([&] { DismissBystander(); });
+  attempt([&] {
+    run.FinishBody();
+    const v1::RunResult& result = run.AwaitResult();
+    Require(result.success(), "the bystander's run ended: " + result.message());
+  });
+  cap = std::jthread();
+  if (outcome_.peak_mb > kCapMb) outcome_.failure = "it was killed at the cap on memory";
+  return outcome_;
 }
 
-void Trial::EnforceCap(const std::stop_token& stop, Outcome& outcome) {
-  constexpr absl::Duration kPause = absl::Milliseconds(5);
+void Trial::DismissBystander() {
+  if (bystander_) outcome_.waits = bystander_->Dismiss();
+  bystander_.reset();
+}
+
+void Trial::EnforceCap(const std::stop_token& stop) {
   const pid_t server = target_.servers().front().pid();
-  for (bool last = false; !last;) {
+  for (bool last = false; !last; absl::SleepFor(absl::Milliseconds(20))) {
     last = stop.stop_requested();
     const double peak_mb = static_cast<double>(StatusOf(server, "VmHWM")) * 1024 / 1e6;
-    outcome.peak_mb = std::max(outcome.peak_mb, peak_mb);
+    outcome_.peak_mb = std::max(outcome_.peak_mb, peak_mb);
     if (peak_mb > kCapMb) kill(server, SIGKILL);
-    const absl::Duration slept = TimeOf([&] { absl::SleepFor(kPause); });
-    outcome.worst_wake = std::max(outcome.worst_wake, slept - kPause);
   }
 }
 

@@ -2,13 +2,14 @@
 
 #pragma once
 
-#include <atomic>
 #include <functional>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
 
 #include "absl/time/clock.h"
+#include "tests/bench/service/heavy/bystander.h"
 #include "tests/bench/service/heavy/client.h"
 #include "tests/bench/service/target.h"
 
@@ -17,10 +18,8 @@ namespace surefoot::bench {
 class Trial {
  public:
   struct Outcome {
-    double peak_mb = 0;          // Of the server that took the heavy use.
-    absl::Duration worst_read;   // The bystander's: GetInstance, Plan or a health check.
-    absl::Duration worst_write;  // UpdateInstance.
-    absl::Duration worst_wake;   // How late a thread that only sleeps woke: the machine's share.
+    double peak_mb = 0;  // Of the server that took the heavy use.
+    Bystander::Waits waits;
     std::string failure;
   };
 
@@ -35,15 +34,15 @@ class Trial {
   Client& client() { return client_; }
   Target& target() { return target_; }
   // Sends the bystander away, for a scene that breaks the store.
-  void DismissBystander() { dismissed_ = true; }
+  void DismissBystander();
 
  private:
-  void StandBy(const std::stop_token& stop, const std::string& instance, Outcome& outcome);
-  void EnforceCap(const std::stop_token& stop, Outcome& outcome);
+  void EnforceCap(const std::stop_token& stop);
 
   Target target_;
   Client client_;
-  std::atomic<bool> dismissed_ = false;
+  std::optional<Bystander> bystander_;
+  Outcome outcome_;
 };
 
 // Throws unless the condition holds.
