@@ -14,12 +14,16 @@ namespace {
 // Of an instance's values, of the names of its entries, and of its objects and goals.
 constexpr size_t kMaxMiB = 64;
 
-void AddNewNames(const v1::Objects& added, v1::Objects& all) {
-  absl::flat_hash_set<std::string> unknown(added.names().begin(), added.names().end());
+// Adds to `all` the names that it lacks, and returns those.
+v1::Objects AddNewNames(const v1::Objects& given, v1::Objects& all) {
+  absl::flat_hash_set<std::string_view> unknown(given.names().begin(), given.names().end());
   for (const std::string& name : all.names()) unknown.erase(name);
-  for (const std::string& name : added.names()) {
-    if (unknown.erase(name) > 0) all.add_names(name);
+  v1::Objects added;
+  for (const std::string& name : given.names()) {
+    if (unknown.erase(name) > 0) added.add_names(name);
   }
+  all.MergeFrom(added);
+  return added;
 }
 
 void EraseDoubt(std::vector<KeptDoubt>& doubts, const v1::Doubt& gone) {
@@ -50,18 +54,25 @@ absl::Status Edit::AddObjects(const ObjectsMap& objects) {
 
   v1::Instance definition = next_->Definition();
   SUREFOOT_ASSIGN_OR_RETURN(next_->goals, ReadOwnGoals(definition, *world));
-  for (const auto& [type, added] : objects) {
-    if (!added.names().empty()) AddNewNames(added, (*definition.mutable_objects())[type]);
+  v1::Instance added;
+  for (const auto& [type, given] : objects) {
+    if (given.names().empty()) continue;
+    (*added.mutable_objects())[type] = AddNewNames(given, (*definition.mutable_objects())[type]);
   }
   if (definition.ByteSizeLong() > kMaxMiB << 20) {
     return Error(v1::ERROR_REASON_LIMIT_EXCEEDED,
                  absl::StrCat("the names of the objects of `", next_->head.name,
                               "` would grow past ", kMaxMiB, " MiB"));
   }
+  const size_t bytes_before = next_->definition ? next_->definition->size() : 0;
   next_->state.MoveTo(world);
   next_->definition = std::make_shared<const std::string>(definition.SerializeAsString());
   next_->head.definition_revision = next_->head.revision;
-  write_->definition = *next_->definition;
+  if (bytes_before > ObjectBatch::kSmallDefinitionBytes) {
+    write_->objects.emplace(std::move(added), bytes_before);
+  } else {
+    write_->definition = *next_->definition;
+  }
   NoteStateChange();
   return absl::OkStatus();
 }

@@ -25,7 +25,7 @@ class Edit {
  public:
   explicit Edit(const Instance& base, InstanceWrite::Kind kind = InstanceWrite::Kind::kUpdate);
 
-  // Those that it has already are left out.
+  // Once at most. Those that it has already are left out.
   absl::Status AddObjects(const ObjectsMap& objects);
   // `changes` are numbered in `world`, which may be of another version of the role.
   void SetValues(const Changes& changes, const World& world);

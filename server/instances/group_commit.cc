@@ -22,7 +22,7 @@ void GroupCommit::Add(const InstanceWrite& write, Done done) {
   if (!write.values.has_batches()) return Enqueue(write, std::move(done));
   // Its earlier batches are unpacked first, so that they cannot pile up faster than that is done.
   context_.store.RunInPortions(
-      Lane::kWrite, [id = write.head.id](Database& database) { return UnpackBatch(database, id); },
+      lane_, [id = write.head.id](Database& database) { return UnpackBatch(database, id); },
       [this, &write, done = std::move(done)](const absl::Status& status) mutable {
         if (!status.ok()) return done(status);
         Enqueue(write, std::move(done));
@@ -64,7 +64,7 @@ void GroupCommit::Attempt() {
   const CommitAttempt attempt = {
       .id = id_, .now = context_.runtime.Now(), .repeats = failures_ > 0};
   context_.store.Run(
-      Lane::kWrite,
+      lane_,
       [this, attempt](Database& database) { return CommitWrites(database, writes_, attempt); },
       [this,
        start = context_.runtime.Uptime()](const absl::StatusOr<std::vector<WriteResult>>& results) {

@@ -20,7 +20,7 @@ class GroupCommit {
   // Gets whether the write was applied or had lost a race. After an error, either may be so.
   using Done = absl::AnyInvocable<void(const absl::StatusOr<bool>&)>;
 
-  explicit GroupCommit(const ServerContext& context) : context_(context) {}
+  GroupCommit(const ServerContext& context, Lane lane) : context_(context), lane_(lane) {}
 
   // `write` must last until `done` is called, by a later task. An instance may have one at a time.
   void Add(const InstanceWrite& write, Done done);
@@ -42,6 +42,7 @@ class GroupCommit {
   void End(const absl::StatusOr<std::vector<WriteResult>>& results);
 
   const ServerContext& context_;
+  const Lane lane_;
   std::vector<Waiting> small_;
   std::deque<Waiting> large_;
   bool busy_ = false;  // A commit is scheduled or under way.

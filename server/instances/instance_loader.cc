@@ -48,13 +48,28 @@ void InstanceLoader::BeginRound() {
 }
 
 void InstanceLoader::ReadTogether(std::vector<Request> requests) {
+  const uint64_t failed_commits = failed_commits_;
+  if (failed_commits == failed_commits_past_) {
+    return ReadOn(Lane::kRead, failed_commits, std::move(requests));
+  }
+  auto any_query = [name = requests.front().name](Database& database) {
+    return ReadHead(database, name).status();
+  };
+  context_.store.Run(
+      Lane::kLargeWrite, std::move(any_query),
+      [this, failed_commits, requests = std::move(requests)](const absl::Status& status) mutable {
+        if (status.ok()) return ReadOn(Lane::kWrite, failed_commits, std::move(requests));
+        for (Request& request : requests) request.done(status);
+      });
+}
+
+void InstanceLoader::ReadOn(Lane lane, uint64_t failed_commits, std::vector<Request> requests) {
   auto kept = std::make_unique<std::vector<Request>>(std::move(requests));
   const auto read = [&requests = *kept](Database& database) {
     return ReadSmall(database, requests);
   };
-  const uint64_t failed_commits = failed_commits_;
   context_.store.Run(
-      failed_commits > failed_commits_past_ ? Lane::kWrite : Lane::kRead, read,
+      lane, read,
       [this, failed_commits, kept = std::move(kept)](absl::StatusOr<std::vector<Found>> found) {
         if (found.ok()) failed_commits_past_ = std::max(failed_commits_past_, failed_commits);
         for (size_t i = 0; i < kept->size(); ++i) {

@@ -27,7 +27,7 @@ class InstanceLoader {
   uint64_t rounds() const { return rounds_; }
 
   // A commit that seemed to fail may yet be stored, until its connection has been used again. So
-  // the next read goes through that connection.
+  // the next read goes through both that commit.
   void NoteFailedCommit() { ++failed_commits_; }
 
  private:
@@ -49,6 +49,7 @@ class InstanceLoader {
 
   void BeginRound();
   void ReadTogether(std::vector<Request> requests);
+  void ReadOn(Lane lane, uint64_t failed_commits, std::vector<Request> requests);
   void OnFound(Request request, Found found);
   void Build(Request request, InstanceRows rows, absl::StatusOr<RolePtr> role);
 

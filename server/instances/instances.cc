@@ -128,6 +128,16 @@ std::optional<std::string> Instances::FindRunning(const std::string& role) const
   return std::nullopt;
 }
 
+bool Instances::TakeCommitFailure() {
+  const bool large_one_failed = large_commits_.TakeFailure();
+  return commits_.TakeFailure() || large_one_failed;
+}
+
+GroupCommit& Instances::CommitsFor(const InstanceWrite& write) {
+  constexpr size_t kLargeCost = 512;  // Some ten milliseconds of PostgreSQL's.
+  return context_.store.shared() && write.Cost() > kLargeCost ? large_commits_ : commits_;
+}
+
 void Instances::Close(Mailbox& mailbox) {
   const InstanceView& view = mailbox.view();
   if (view.instance && !mailbox.stale_) {

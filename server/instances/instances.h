@@ -25,7 +25,10 @@ namespace surefoot::server {
 class Instances {
  public:
   explicit Instances(const ServerContext& context)
-      : context_(context), loader_(context), commits_(context) {}
+      : context_(context),
+        loader_(context),
+        commits_(context, Lane::kWrite),
+        large_commits_(context, Lane::kLargeWrite) {}
 
   // The operation may finish before this returns. If a stored run of the instance has been
   // abandoned, that is ended first.
@@ -49,17 +52,20 @@ class Instances {
   // Some instance of the role that has a run on this server.
   std::optional<std::string> FindRunning(const std::string& role) const;
 
-  GroupCommit& commits() { return commits_; }
+  // Whether a commit has failed for good since the last call.
+  bool TakeCommitFailure();
 
  private:
   friend class Mailbox;
   class Refreshing;
 
+  GroupCommit& CommitsFor(const InstanceWrite& write);
   void Close(Mailbox& mailbox);
 
   const ServerContext& context_;
   InstanceLoader loader_;
   GroupCommit commits_;
+  GroupCommit large_commits_;  // For a shared store, which can do both at once.
   absl::flat_hash_map<std::string, std::unique_ptr<Mailbox>> mailboxes_;
   std::set<std::string> failed_refreshes_;
 };

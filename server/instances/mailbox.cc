@@ -122,8 +122,8 @@ void Mailbox::Decide() {
 void Mailbox::Commit() {
   SUREFOOT_ASSERT(decision_.write->head.revision ==
                   (view_.instance ? view_.instance->head.revision : 0) + 1);
-  owner_.commits_.Add(*decision_.write,
-                      [this](const absl::StatusOr<bool>& applied) { OnCommitted(applied); });
+  owner_.CommitsFor(*decision_.write)
+      .Add(*decision_.write, [this](const absl::StatusOr<bool>& applied) { OnCommitted(applied); });
 }
 
 void Mailbox::OnCommitted(const absl::StatusOr<bool>& applied) {

@@ -148,7 +148,8 @@ class RoleChanges::Change : public std::enable_shared_from_this<Change> {
         SUREFOOT_TRY(rows.status());
         read_.push_back(**std::move(rows));
       }
-      bytes += head.definition_bytes + kBytesLikeOneValue * read_.back().values.size();
+      bytes += read_.back().definition ? read_.back().definition->ByteSizeLong() : 0;
+      bytes += kBytesLikeOneValue * read_.back().values.size();
     }
     return absl::OkStatus();
   }

@@ -127,7 +127,7 @@ void UpdateGauges(Backend& backend, ChoreDone done) {
 
 // A server that is NOT_SERVING gets no calls, so only a probe can show that it may serve again.
 void ProbeAfterFailure(Backend& backend, Health& health, ChoreDone done) {
-  if (!backend.instances.commits().TakeFailure() && health.writable()) return done(Progress::kAll);
+  if (!backend.instances.TakeCommitFailure() && health.writable()) return done(Progress::kAll);
   backend.store.Run(
       Lane::kWrite,
       [&self = backend.self](Database& database) { return ProbeWriting(database, self); },
@@ -166,7 +166,7 @@ absl::Status StartJanitor(Backend& backend, Health& health) {
   const auto add_cleaning = [&](const char* name, absl::Duration period, auto work) {
     add(name, period, [work](Backend& self, ChoreDone done) {
       self.store.Run(
-          Lane::kWrite,
+          Lane::kLargeWrite,
           [work, now = self.runtime.Now()](Database& database) { return work(database, now); },
           std::move(done));
     });

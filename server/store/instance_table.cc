@@ -102,8 +102,20 @@ absl::StatusOr<v1::Instance> ReadDefinition(Database& database, const InstanceHe
   v1::Instance definition;
   if (head.definition_bytes == 0) return definition;
   MessageReader reader;
-  SUREFOOT_TRY(database.Query("SELECT definition FROM instance_definitions WHERE instance = $1",
-                              {head.id}, [&](const Row& row) { reader.Read(row, 0, definition); }));
+  const auto read = [&](const Row& row) {
+    if (row.Int(0) == 0) return reader.Read(row, 1, definition);
+    v1::ListInstancesResponse batches;
+    reader.Read(row, 1, batches);
+    for (const v1::Instance& batch : batches.instances()) {
+      for (const auto& [type, added] : batch.objects()) {
+        (*definition.mutable_objects())[type].MergeFrom(added);
+      }
+    }
+  };
+  SUREFOOT_TRY(database.Query(R"(
+      SELECT CAST(0 AS BIGINT) AS number, definition FROM instance_definitions WHERE instance = $1
+      UNION ALL SELECT number, record FROM object_batches WHERE instance = $1 ORDER BY number)",
+                              {head.id}, read));
   SUREFOOT_TRY(reader.status());
   return definition;
 }

@@ -41,7 +41,7 @@ struct InstanceHead {
   bool owner_has_lease = false;
   bool has_doubts = false;
   bool has_value_batches = false;
-  size_t definition_bytes = 0;
+  size_t definition_bytes = 0;  // Without the batches that a large one may have.
 };
 
 absl::StatusOr<std::optional<InstanceHead>> ReadHead(Database& database, const std::string& name);

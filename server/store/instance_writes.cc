@@ -90,6 +90,12 @@ void WriteClaimed(Database& database, const InstanceWrite& write, const CommitAt
                         ON CONFLICT (instance) DO UPDATE SET definition = $2)",
                      {head.id, Bytes{*write.definition}});
   }
+  if (write.objects) {
+    database.Execute(R"(INSERT INTO object_batches VALUES ($1, $2, $3)
+                        ON CONFLICT (instance, number)
+                        DO UPDATE SET record = CAST(object_batches.record || $3 AS {bytes}))",
+                     {head.id, write.objects->number, Bytes{write.objects->record}});
+  }
   write.values.Write(database, head.id, head.revision);
   if (write.live_run_changed) WriteLiveRun(database, head);
   if (write.run) {
@@ -100,22 +106,30 @@ void WriteClaimed(Database& database, const InstanceWrite& write, const CommitAt
 
 // Other servers care about new state, for their watches, and about runs that end or are cancelled.
 bool ConcernsOthers(const InstanceWrite& write) {
-  return write.kind == Kind::kDelete || write.definition || !write.values.empty() ||
+  return write.kind == Kind::kDelete || write.definition || write.objects ||
+         !write.values.empty() ||
          (write.live_run_changed && (write.head.run_id.empty() || write.head.run_cancelled));
 }
 
 bool ConcernsCheck(const InstanceWrite& write, const RoleCheck& check) {
   if (write.head.role != check.role) return false;
-  if (write.kind == Kind::kCreate || write.definition) return true;
+  if (write.kind == Kind::kCreate || write.definition || write.objects) return true;
   return check.of_values && (!write.values.empty() || write.live_run_changed);
 }
 
 }  // namespace
 
+ObjectBatch::ObjectBatch(v1::Instance added, size_t definition_bytes)
+    : number(static_cast<int64_t>(definition_bytes / kSmallDefinitionBytes)) {
+  v1::ListInstancesResponse list;
+  *list.add_instances() = std::move(added);
+  record = list.SerializeAsString();
+}
+
 size_t InstanceWrite::Cost() const {
   constexpr size_t kBytesLikeOneRow = 1 << 10;
-  const size_t bytes =
-      values.bytes() + (definition ? definition->size() : 0) + (run ? run->bytes() : 0);
+  const size_t bytes = values.bytes() + (definition ? definition->size() : 0) +
+                       (objects ? objects->record.size() : 0) + (run ? run->bytes() : 0);
   return 1 + values.statements() + bytes / kBytesLikeOneRow;
 }
 
@@ -193,7 +207,11 @@ absl::StatusOr<Progress> PurgeDeletedInstances(Database& database) {
     database.Execute(R"(DELETE FROM value_batches WHERE instance = $1 AND number IN
                           (SELECT number FROM value_batches WHERE instance = $1 LIMIT $2))",
                      {id, share / kRowsLikeOneBatch});
+    database.Execute(R"(DELETE FROM object_batches WHERE instance = $1 AND number =
+                          (SELECT min(number) FROM object_batches WHERE instance = $1))",
+                     {id});
     database.Execute(R"(DELETE FROM deleted_instances WHERE id = $1
+                          AND NOT EXISTS (SELECT 1 FROM object_batches WHERE instance = $1)
                           AND NOT EXISTS (SELECT 1 FROM instance_values WHERE instance = $1)
                           AND NOT EXISTS (SELECT 1 FROM value_batches WHERE instance = $1))",
                      {id});

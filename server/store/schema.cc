@@ -97,6 +97,12 @@ Migration SecondSchema() {
            number BIGINT NOT NULL,
            record {bytes} NOT NULL,  -- Instance, with only some of its state
            PRIMARY KEY (instance, revision, number)))",
+      // What is added to a large definition. Records in a row, end to end, parse as one.
+      R"(CREATE TABLE object_batches (
+           instance BIGINT NOT NULL,
+           number BIGINT NOT NULL,
+           record {bytes} NOT NULL,  -- ListInstancesResponse, whose instances have only objects
+           PRIMARY KEY (instance, number)))",
       "ALTER TABLE heads ADD COLUMN definition_revision BIGINT NOT NULL DEFAULT 0",
       "ALTER TABLE heads ADD COLUMN commit_id BIGINT NOT NULL DEFAULT 0",
       "ALTER TABLE live_runs ADD COLUMN cancelled BIGINT NOT NULL DEFAULT 0",

@@ -12,8 +12,9 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Create(std::unique_ptr<Database> w
   store->shared_ = writer->shared();
   const Connection first = add(std::move(writer));
   store->lanes_.fill(first);
-  for (const Lane lane : {Lane::kRead, Lane::kBulkRead, Lane::kLease}) {
-    if (lane == Lane::kLease && !store->shared_) continue;
+  for (const Lane lane : {Lane::kRead, Lane::kBulkRead, Lane::kLease, Lane::kLargeWrite}) {
+    const bool writes = lane == Lane::kLease || lane == Lane::kLargeWrite;
+    if (writes && !store->shared_) continue;
     SUREFOOT_ASSIGN_OR_RETURN(std::unique_ptr<Database> another, first.database->ConnectAgain());
     if (another) store->lanes_[static_cast<size_t>(lane)] = add(std::move(another));
   }

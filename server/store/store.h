@@ -20,7 +20,9 @@ namespace surefoot::server {
 
 // A connection, which does its work in order. SQLite in memory has one for all lanes.
 enum class Lane : uint8_t {
-  kWrite,     // Every transaction. Each must be short, because all the others wait for it.
+  kWrite,       // Transactions. Each must be short, because all the others wait for it.
+  kLargeWrite,  // Of a shared store, for long commits and cleaning. SQLite has one writer, so there
+                // it is kWrite.
   kRead,      // Reads of a few milliseconds at most.
   kBulkRead,  // Longer ones.
   kLease,     // Of a shared store only, so that nothing else can make a replica look dead.
@@ -96,7 +98,7 @@ class Store {
   EventLoop& main_loop_;
   bool shared_ = false;
   std::vector<std::unique_ptr<Database>> databases_;  // The writer is first.
-  std::array<Connection, 4> lanes_;
+  std::array<Connection, 5> lanes_;
   std::deque<std::unique_ptr<Job>> waiting_reads_;
   int long_reads_ = 0;  // Under way.
 };

@@ -7,6 +7,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "google/protobuf/util/message_differencer.h"
 #include "tests/server/rig.h"
 #include "tests/server/roles.h"
 
@@ -94,6 +95,34 @@ TEST_F(LargeUse, TheNamesOfEntriesHaveALimitThatOutlivesTheServer) {
             "OK");
 }
 
+TEST_F(LargeUse, ObjectsAddedToVeryManyAreStoredApartAndComeBackInOrder) {
+  const auto count = [&](const char* sql) {
+    int64_t found = 0;
+    EXPECT_TRUE(rig_.database().Query(sql, {}, [&](const Row& row) { found = row.Int(0); }).ok());
+    return found;
+  };
+  constexpr char kFirstPart[] =
+      "SELECT CAST(length(definition) AS BIGINT) FROM instance_definitions";
+  constexpr char kBatches[] = "SELECT count(*) FROM object_batches";
+  Prepare(kStore, Things("o", 10'000));
+  const int64_t first_part = count(kFirstPart);
+  ASSERT_EQ(Update(Things("é", 1) + Note("é0", "kept")), "OK");
+  ASSERT_EQ(Update(Things("o", 10'002)), "OK");
+  ASSERT_EQ(Update(Things("many", 20'000)), "OK");
+  ASSERT_EQ(Update(Things("last", 1)), "OK");
+  EXPECT_EQ(count(kFirstPart), first_part);
+  EXPECT_EQ(count(kBatches), 2);
+
+  const v1::Instance before = rig_.Get();
+  ASSERT_EQ(before.objects().at("thing").names_size(), 30'004);
+  rig_.backend().catalog.cache().Clear(Cache::Kind::kInstance);
+  EXPECT_TRUE(google::protobuf::util::MessageDifferencer::Equals(rig_.Get(), before));
+
+  ASSERT_EQ(rig_.Try("DeleteInstance", "name: 'a'"), "OK");
+  for (int portion = 0; portion < 3; ++portion) rig_.Advance(absl::Seconds(2));
+  EXPECT_EQ(count(kBatches), 0);
+}
+
 TEST_F(LargeUse, TheNamesOfObjectsHaveALimit) {
   const std::string prefix(248, 'o');
   Prepare(kStore, Things(prefix + "a", 250'000));
@@ -165,6 +194,21 @@ TEST_F(LargeUse, OnlyOtherLargeChecksWaitForALargeCheck) {
   EXPECT_EQ(ReasonOf(aliased->status()), "(open)");
   end_of_check.set_value();
   EXPECT_NE(aliased->Take(/*wait=*/true), nullptr);
+}
+
+TEST(LargeCommit, IsAppliedOnceAndSeenEvenIfItsAnswerIsLost) {
+  TestStore store(/*shared=*/true);
+  Rig rig(store);
+  rig.Prepare(kStore);
+  rig.database().fault = TestConnection::Fault::kAnswerIsLost;
+  rig.database().faulty_commits = 1;
+  EXPECT_EQ(rig.Try("UpdateInstance", "name: 'a'" + Things("o", 100'000)), "OK");
+
+  rig.database().fault = TestConnection::Fault::kAnswerIsLost;
+  rig.database().faulty_commits = INT_MAX;
+  EXPECT_EQ(rig.Try("UpdateInstance", "name: 'a'" + Things("p", 100'000)), "STORE_UNAVAILABLE");
+  rig.database().fault = TestConnection::Fault::kNone;
+  EXPECT_EQ(rig.Get().objects().at("thing").names_size(), 200'000);
 }
 
 TEST(BesideAHardSearch, ALimitCountsTheQueueAndAThousandAgentsAttach) {

@@ -80,13 +80,13 @@ void TestConnection::Begin(Lock lock) {
 
 absl::Status TestConnection::Commit() {
   ++commits;
-  if (fault == Fault::kNone) return inner().Commit();
-  if (fault == Fault::kAnswerIsLost) {
+  if (first_.fault == Fault::kNone) return inner().Commit();
+  if (first_.fault == Fault::kAnswerIsLost) {
     SUREFOOT_TRY(inner().Commit());
   } else {
     inner().Rollback();
   }
-  if (--faulty_commits == 0) fault = Fault::kNone;
+  if (--first_.faulty_commits == 0) first_.fault = Fault::kNone;
   return StoreError("injected");
 }
 

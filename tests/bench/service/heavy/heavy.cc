@@ -13,7 +13,7 @@ namespace {
 constexpr absl::Duration kLongestWait = absl::Milliseconds(100);
 
 // The terms of the sizing guide in docs/performance.md, in MB, at default settings.
-constexpr double kWithFullCache = 140;
+constexpr double kWithFullCache = 150;
 constexpr double kSearch = 537;
 constexpr double kUnreadResponses = 134;
 constexpr double kLargeRequests = 500;

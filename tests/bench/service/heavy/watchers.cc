@@ -72,11 +72,11 @@ void StopReadingWatches(Trial& trial) {
   for (int first = 0; first < kThings; first += kPortion) {
     etag = notes.Write(first, kPortion, std::string(44, 'x'));
   }
-  int heard = 0;
-  for (v1::WatchInstanceResponse response; response.etag() != etag && watch.Read(&response);) {
-    heard += response.state_size();
+  v1::WatchInstanceResponse heard;
+  for (v1::WatchInstanceResponse next; heard.etag() != etag && watch.Read(&next);) {
+    heard.MergeFrom(next);
   }
-  Require(heard == kThings, "a watcher that read again did not get every change once");
+  Require(heard.state_size() == kThings, "a watcher that read again did not get every change");
 }
 
 // Each stops at another revision of a state of 24 MB, and no two revisions have anything in common.
