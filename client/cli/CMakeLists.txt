@@ -27,7 +27,7 @@ surefoot_library(surefoot_cli_offline
     exit.cc
     terminal/console.cc terminal/diagnostics.cc terminal/interrupt.cc terminal/json.cc
     terminal/layout.cc terminal/plan_view.cc terminal/table.cc terminal/words.cc
-    input/file_kind.cc input/files.cc input/model.cc input/reading.cc input/role_key.cc
+    input/file_kind.cc input/files.cc input/loaded_role.cc input/reading.cc input/role_key.cc
     input/situation.cc
     graph/diagrams.cc graph/role_graph.cc
     offline/check_command.cc offline/commands.cc offline/graph_command.cc

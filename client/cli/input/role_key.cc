@@ -23,8 +23,8 @@ std::optional<v1::Source> ReadNamedFile(const YamlNode& node, const char* what,
 
 }  // namespace
 
-Model ReadRoleKey(const YamlNode& document, const YamlFields& fields, const std::string& filename,
-                  YamlReader& reader, Reading& reading) {
+LoadedRole ReadRoleKey(const YamlNode& document, const YamlFields& fields,
+                       const std::string& filename, YamlReader& reader, Reading& reading) {
   const YamlNode* role = fields["role"];
   const YamlNode* problem = fields["problem"];
   if (role == nullptr) {
@@ -41,15 +41,15 @@ Model ReadRoleKey(const YamlNode& document, const YamlFields& fields, const std:
   }
   if (problem != nullptr && source && LooksLikePddl(source->text())) {
     const std::optional<v1::Source> text = ReadNamedFile(*problem, "`problem`", filename, reader);
-    return text ? ReadProblem(*source, *text, reading) : Model();
+    return text ? ReadProblem(*source, *text, reading) : LoadedRole();
   }
   if (problem != nullptr) {
     reader.Report(*problem, "`problem` is only for a role that is a PDDL domain");
   }
-  if (source) return ReadModel(*source, reading);
-  Model model{ReadRole(*role, filename)};
-  for (const v1::Diagnostic& mistake : model.diagnostics) reader.Report(mistake);
-  return model;
+  if (source) return ReadRoleSource(*source, reading);
+  LoadedRole loaded{ReadRole(*role, filename)};
+  for (const v1::Diagnostic& mistake : loaded.diagnostics) reader.Report(mistake);
+  return loaded;
 }
 
 }  // namespace surefoot::cli

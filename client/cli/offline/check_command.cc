@@ -32,14 +32,14 @@ struct Domain {
 absl::Status CheckFile(const v1::Source& source, std::optional<Domain>& domain, Reading& reading) {
   switch (KindOf(source)) {
     case FileKind::kRole:
-      if (const Model model = ReadModel(source, reading); model.role) {
-        const absl::StatusOr<State> start = StateOf(model);
-        AddFindings(Lint(*model.role, start.ok() ? &*start : nullptr), model.places, source,
+      if (const LoadedRole loaded = ReadRoleSource(source, reading); loaded.role) {
+        const absl::StatusOr<State> start = StateOf(loaded);
+        AddFindings(Lint(*loaded.role, start.ok() ? &*start : nullptr), loaded.places, source,
                     reading);
       }
       break;
     case FileKind::kDomain:  // It has no state or goal to judge it by.
-      domain = {source, ReadModel(source, reading).role != nullptr};
+      domain = {source, ReadRoleSource(source, reading).role != nullptr};
       break;
     case FileKind::kProblem:
       if (!domain) {
@@ -47,8 +47,9 @@ absl::Status CheckFile(const v1::Source& source, std::optional<Domain>& domain, 
                                           " is a PDDL problem; name its domain first");
       }
       if (domain->valid) {
-        const Model model = ReadProblem(domain->source, source, reading);
-        if (model.start) AddFindings(FindingsOnGoals(*model.start), model.places, source, reading);
+        const LoadedRole loaded = ReadProblem(domain->source, source, reading);
+        if (loaded.start)
+          AddFindings(FindingsOnGoals(*loaded.start), loaded.places, source, reading);
       }
       break;
     case FileKind::kScenario:

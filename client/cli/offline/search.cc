@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "client/cli/input/model.h"
+#include "client/cli/input/loaded_role.h"
 #include "client/cli/input/situation.h"
 #include "client/cli/terminal/console.h"
 #include "client/cli/terminal/interrupt.h"
@@ -48,21 +48,21 @@ absl::StatusOr<ExplainedPlan> PlanWithProgress(const State& state, const PlanQue
 }  // namespace
 
 absl::StatusOr<Searched> SearchFiles(const Invocation& invocation) {
-  const absl::StatusOr<Model> model = LoadModel(invocation.files, invocation.json);
-  SUREFOOT_TRY(model.status());
+  const absl::StatusOr<LoadedRole> loaded = LoadRole(invocation.files, invocation.json);
+  SUREFOOT_TRY(loaded.status());
   Situation given;
-  SUREFOOT_TRY(ApplySituation(invocation.situation, model->definition, given));
-  absl::StatusOr<State> state = StateOf(*model, given);
+  SUREFOOT_TRY(ApplySituation(invocation.situation, loaded->definition, given));
+  absl::StatusOr<State> state = StateOf(*loaded, given);
   SUREFOOT_TRY(state.status());
   const absl::StatusOr<PlanQuery> query =
       ReadPlanOptions(PlanOptionsFor(invocation.search, given), state->world());
   SUREFOOT_TRY(query.status());
   size_t memory = static_cast<size_t>(invocation.search.memory_mib) << 20;
-  if (memory == 0) memory = model->start ? kPddlMemory : SearchLimits().memory_bytes;
+  if (memory == 0) memory = loaded->start ? kPddlMemory : SearchLimits().memory_bytes;
   absl::StatusOr<ExplainedPlan> explained =
       PlanWithProgress(*state, *query, invocation.search, memory);
   SUREFOOT_TRY(explained.status());
-  const std::shared_ptr<const std::vector<Goal>> role_goals(model->role, &model->role->goals);
+  const std::shared_ptr<const std::vector<Goal>> role_goals(loaded->role, &loaded->role->goals);
   Searched searched{*std::move(state), query->goals ? query->goals : role_goals,
                     std::move(explained->message)};
   for (const PlannedStep& step : explained->plan.steps) searched.calls.push_back(step.call);

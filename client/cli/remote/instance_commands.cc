@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "client/cli/input/model.h"
+#include "client/cli/input/loaded_role.h"
 #include "client/cli/input/situation.h"
 #include "client/cli/remote/advice.h"
 #include "client/cli/remote/commands.h"
@@ -30,13 +30,13 @@ absl::StatusOr<Situation> ChangesTo(const v1::Instance& instance, const Situatio
 }
 
 absl::StatusOr<Situation> InstanceOfProblem(const Invocation& invocation, const Client& client) {
-  const absl::StatusOr<Model> model = LoadModel(invocation.files, invocation.json);
-  SUREFOOT_TRY(model.status());
-  if (!model->start) {
+  const absl::StatusOr<LoadedRole> loaded = LoadRole(invocation.files, invocation.json);
+  SUREFOOT_TRY(loaded.status());
+  if (!loaded->start) {
     return absl::InvalidArgumentError(
         "store a role file with `surefoot role apply`, and name it here with --role");
   }
-  ServedModel parts = Split(*model);
+  ServedRole parts = Split(*loaded);
   const absl::StatusOr<v1::StoredRole> stored = FetchRole(client, parts.role.name());
   SUREFOOT_TRY(stored.status());
   if (!google::protobuf::util::MessageDifferencer::Equals(stored->role(), parts.role)) {

@@ -4,7 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "client/cli/input/file_kind.h"
 #include "client/cli/input/files.h"
-#include "client/cli/input/model.h"
+#include "client/cli/input/loaded_role.h"
 #include "client/cli/remote/commands.h"
 #include "client/cli/remote/fetch.h"
 #include "client/cli/remote/results.h"
@@ -31,18 +31,18 @@ absl::StatusOr<std::vector<v1::Role>> LoadRoles(const Invocation& invocation) {
         return absl::InvalidArgumentError(file +
                                           " is a PDDL problem; name its domain just before it");
       }
-      const Model problem = ReadProblem(std::exchange(previous, {}), *source, reading);
+      const LoadedRole problem = ReadProblem(std::exchange(previous, {}), *source, reading);
       if (problem.role) roles.back() = Split(problem).role;
       continue;
     }
     previous = *source;
-    Model model = ReadModel(*source, reading);
-    const auto [first, added] = files_by_role.emplace(model.definition.name(), file);
-    if (model.role && !added) {
+    LoadedRole loaded = ReadRoleSource(*source, reading);
+    const auto [first, added] = files_by_role.emplace(loaded.definition.name(), file);
+    if (loaded.role && !added) {
       return absl::InvalidArgumentError(absl::StrCat(
           first->second, " and ", file, " both define the role ", Quoted(first->first)));
     }
-    roles.push_back(std::move(model.definition));
+    roles.push_back(std::move(loaded.definition));
   }
   SUREFOOT_TRY(RefuseMistakes(reading, invocation.json));
   return roles;

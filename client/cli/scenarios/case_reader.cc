@@ -36,12 +36,12 @@ constexpr auto kCallWords = std::to_array<std::string_view>({"plan", "think", "h
 
 class CaseReader {
  public:
-  CaseReader(const Model& model, YamlReader& reader) : model_(model), reader_(reader) {}
+  CaseReader(const LoadedRole& loaded, YamlReader& reader) : loaded_(loaded), reader_(reader) {}
 
   Case Read(const YamlNode& node) && {
     const YamlFields fields = reader_.Fields(node, "a case", kCaseKeys);
     test_.line = node.place.line;
-    if (model_.start) test_.situation = Split(model_).instance;
+    if (loaded_.start) test_.situation = Split(loaded_).instance;
     if (const YamlNode* name = fields["name"]) {
       test_.name = reader_.Text(*name, "`name`").value_or("");
     } else if (node.is_map()) {
@@ -110,7 +110,7 @@ class CaseReader {
         }
       }
     }
-    const auto world = World::Create(model_.role, added);
+    const auto world = World::Create(loaded_.role, added);
     if (!world.ok()) {
       reader_.Report(objects != nullptr ? *objects : node, std::string(world.status().message()));
     }
@@ -199,7 +199,7 @@ class CaseReader {
   }
 
   void ReadVerdicts(const YamlEntry& entry) {
-    const auto& goals = model_.definition.goals();
+    const auto& goals = loaded_.definition.goals();
     const std::string& name = entry.key.text;
     if (std::ranges::count(goals, name, &v1::Goal::name) == 0) {
       reader_.Report(entry.key, "the role has no goal " + Quoted(name),
@@ -211,7 +211,7 @@ class CaseReader {
                   : std::vector{Word<v1::Verdict>(entry.value, "a verdict", kVerdictWords)});
   }
 
-  const Model& model_;
+  const LoadedRole& loaded_;
   YamlReader& reader_;
   CallKind call_ = CallKind::kPlan;
   Case test_;
@@ -219,8 +219,8 @@ class CaseReader {
 
 }  // namespace
 
-Case ReadCase(const YamlNode& node, const Model& model, YamlReader& reader) {
-  return CaseReader(model, reader).Read(node);
+Case ReadCase(const YamlNode& node, const LoadedRole& loaded, YamlReader& reader) {
+  return CaseReader(loaded, reader).Read(node);
 }
 
 }  // namespace surefoot::cli

@@ -20,16 +20,16 @@ Scenario ReadScenario(const YamlNode& document, const std::string& filename, Yam
     return {};
   }
   const YamlFields fields = reader.Fields(document, "a scenario", kScenarioKeys);
-  const Model model = ReadRoleKey(document, fields, filename, reader, reading);
-  Scenario scenario{filename, Split(model).role};
+  const LoadedRole loaded = ReadRoleKey(document, fields, filename, reader, reading);
+  Scenario scenario{filename, Split(loaded).role};
   const YamlNode* tests = fields["tests"];
   if (document.is_map() &&
       (tests == nullptr || tests->is_null() || (tests->is_list() && tests->items.empty()))) {
     reader.Report(tests == nullptr ? document : *tests, "this scenario has no cases",
                   "list them under `tests`");
-  } else if (model.role) {
+  } else if (loaded.role) {
     for (const YamlNode& node : reader.Items(*tests, "`tests`")) {
-      scenario.cases.push_back(ReadCase(node, model, reader));
+      scenario.cases.push_back(ReadCase(node, loaded, reader));
     }
   }
   return scenario;

@@ -30,7 +30,7 @@ std::string ReadCommand(const YamlNode& node, YamlReader& reader) {
 // An action without a command is reported at `place`.
 void ReadActions(const YamlNode& place, const YamlNode* node, Bindings& bindings,
                  YamlReader& reader) {
-  const Role& role = *bindings.model.role;
+  const Role& role = *bindings.loaded.role;
   NameSet meant;
   for (const auto& [key, command] :
        node != nullptr ? reader.Entries(*node, "`actions`") : std::span<const YamlEntry>()) {
@@ -68,7 +68,7 @@ SensorCommand ReadSensor(const YamlNode& node, YamlReader& reader) {
 }
 
 void ReadSensors(const YamlNode& node, Bindings& bindings, YamlReader& reader) {
-  const Vocabulary& vocabulary = bindings.model.role->vocabulary;
+  const Vocabulary& vocabulary = bindings.loaded.role->vocabulary;
   for (const auto& [key, command] : reader.Entries(node, "`sensors`")) {
     const SensorCommand& sensor = bindings.sensors[key.text] = ReadSensor(command, reader);
     const auto id = vocabulary.variable_ids.find(key.text);
@@ -97,7 +97,7 @@ Bindings ReadBindings(const YamlNode& document, const std::string& filename, Yam
   }
   const YamlFields fields = reader.Fields(document, "a bindings file", kBindingsKeys);
   Bindings bindings{ReadRoleKey(document, fields, filename, reader, reading)};
-  if (!bindings.model.role) return bindings;
+  if (!bindings.loaded.role) return bindings;
   const auto key = std::ranges::find_if(
       document.entries, [&](const YamlEntry& entry) { return &entry.value == fields["actions"]; });
   ReadActions(key == document.entries.end() ? document : key->key, fields["actions"], bindings,

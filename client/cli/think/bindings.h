@@ -6,7 +6,7 @@
 #include <string>
 
 #include "absl/time/time.h"
-#include "client/cli/input/model.h"
+#include "client/cli/input/loaded_role.h"
 #include "client/cli/input/reading.h"
 
 namespace surefoot::cli {
@@ -18,7 +18,7 @@ struct SensorCommand {
 };
 
 struct Bindings {
-  Model model;
+  LoadedRole loaded;
   std::map<std::string, std::string> actions;
   std::map<std::string, SensorCommand> sensors;
 };

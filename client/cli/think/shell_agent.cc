@@ -113,7 +113,7 @@ absl::Status ShellAgent::ReportAfterBody(const client::Context& step, bool succe
   SUREFOOT_TRY(file.status());
   SUREFOOT_TRY(RequireUtf8(file->text()));
   const absl::StatusOr<StateMap> reported =
-      Checked(ParseReport(bindings_.model.definition, file->text()));
+      Checked(ParseReport(bindings_.loaded.definition, file->text()));
   SUREFOOT_TRY(reported.status());
   if (succeeded) SUREFOOT_TRY(Report(step.predicted()));
   return Report(*reported);
@@ -179,7 +179,7 @@ absl::StatusOr<StateMap> ShellAgent::RunSensor(const std::string& variable) cons
   }
   if (ending->status != 0) return absl::UnknownError(ExitText(ending->status, last_error));
   SUREFOOT_TRY(RequireUtf8(printed));
-  return ParseReading(bindings_.model.definition, variable, printed);
+  return ParseReading(bindings_.loaded.definition, variable, printed);
 }
 
 absl::StatusOr<StateMap> ShellAgent::Checked(const StateMap& values) {
@@ -188,7 +188,8 @@ absl::StatusOr<StateMap> ShellAgent::Checked(const StateMap& values) {
     // Someone may have added objects since we last looked.
     const absl::StatusOr<v1::Instance> instance = FetchInstance(client_, instance_);
     SUREFOOT_TRY(instance.ok() ? absl::OkStatus() : changes.status());
-    world_ = World::Create(bindings_.model.role, FromMessage(instance->objects())).value_or(world_);
+    world_ =
+        World::Create(bindings_.loaded.role, FromMessage(instance->objects())).value_or(world_);
     changes = ReadReport(values, *world_);
     SUREFOOT_TRY(changes.status());
   }

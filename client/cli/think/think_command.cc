@@ -31,7 +31,7 @@ absl::StatusOr<Bindings> LoadBindings(const Invocation& invocation) {
   Reading reading;
   Bindings bindings = ReadBindingsFile(*source, reading);
   SUREFOOT_TRY(RefuseMistakes(reading, invocation.json));
-  if (bindings.model.start && invocation.name.empty()) {
+  if (bindings.loaded.start && invocation.name.empty()) {
     return absl::InvalidArgumentError(
         "each PDDL problem needs an instance of its own: give --instance NAME");
   }
@@ -55,8 +55,8 @@ absl::Status EnterFolderOf(const std::string& file) {
 
 // Stores the role unless the server has it, which takes less of a token's scope. A PDDL problem
 // is the start of an instance that is not there yet.
-absl::Status Serve(const Model& model, const std::string& instance, const Client& client) {
-  ServedModel parts = Split(model);
+absl::Status Serve(const LoadedRole& loaded, const std::string& instance, const Client& client) {
+  ServedRole parts = Split(loaded);
   const absl::StatusOr<v1::StoredRole> stored = FetchRole(client, parts.role.name());
   if (!absl::IsNotFound(stored.status())) SUREFOOT_TRY(stored.status());
   if (!stored.ok() ||
@@ -65,7 +65,7 @@ absl::Status Serve(const Model& model, const std::string& instance, const Client
     *request.mutable_role() = std::move(parts.role);
     SUREFOOT_TRY(client.Call<v1::PutRoleResponse>(request).status());
   }
-  if (!model.start) return absl::OkStatus();
+  if (!loaded.start) return absl::OkStatus();
   parts.instance.set_name(instance);
   const absl::Status created = client.Call<v1::CreateInstanceResponse>(parts.instance).status();
   return absl::IsAlreadyExists(created) ? absl::OkStatus() : created;
@@ -112,11 +112,11 @@ Outcome Drive(client::Agent& agent, Narrator& narrator, const Invocation& invoca
 Outcome Think(const Invocation& invocation) {
   const absl::StatusOr<Bindings> bindings = LoadBindings(invocation);
   SUREFOOT_TRY(bindings.status());
-  const Model& model = bindings->model;
+  const LoadedRole& loaded = bindings->loaded;
   Situation given;
-  SUREFOOT_TRY(ApplySituation(invocation.situation, model.definition, given));
+  SUREFOOT_TRY(ApplySituation(invocation.situation, loaded.definition, given));
   SUREFOOT_TRY(RefuseSensed(given.state(), *bindings));
-  const auto world = World::Create(model.role, FromMessage(given.objects()));
+  const auto world = World::Create(loaded.role, FromMessage(given.objects()));
   SUREFOOT_TRY(world.status());
 
   const absl::StatusOr<Connection> connection = Connect(invocation.server);
@@ -127,15 +127,15 @@ Outcome Think(const Invocation& invocation) {
   // A reader of our output that goes away must not leave a step in doubt.
   std::signal(SIGPIPE, SIG_IGN);
 
-  const std::string name = invocation.name.empty() ? model.definition.name() : invocation.name;
-  SUREFOOT_TRY(Serve(model, name, connection->client));
+  const std::string name = invocation.name.empty() ? loaded.definition.name() : invocation.name;
+  SUREFOOT_TRY(Serve(loaded, name, connection->client));
   Narrator narrator(invocation.json);
   ShellAgent shell(*bindings, name, *world, connection->client, **scratch,
                    {.on_start = [&](const std::string& step) { narrator.OnStart(step); },
                     .on_output = [&](absl::string_view line) { narrator.OnOutput(line); }});
   absl::StatusOr<client::Agent> agent =
       client::Agent::Attach(connection->client, shell.MakeBinding(),
-                            {.role = client::RoleName{model.definition.name()},
+                            {.role = client::RoleName{loaded.definition.name()},
                              .instance = name,
                              .objects = FromMessage(given.objects())});
   SUREFOOT_TRY(agent.status());

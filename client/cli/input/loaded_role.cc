@@ -1,4 +1,4 @@
-#include "client/cli/input/model.h"
+#include "client/cli/input/loaded_role.h"
 
 #include <utility>
 
@@ -21,37 +21,37 @@ absl::Status ApplyReport(const StateMap& report, State& state) {
 
 }  // namespace
 
-Model ReadModel(const v1::Source& source, Reading& reading) {
-  Model model{ReadRoleFile(source.text(), source.filename())};
+LoadedRole ReadRoleSource(const v1::Source& source, Reading& reading) {
+  LoadedRole loaded{ReadRoleFile(source.text(), source.filename())};
   // Only now, as it reads the text again.
-  const FileKind kind = model.role ? FileKind::kRole : KindOf(source);
+  const FileKind kind = loaded.role ? FileKind::kRole : KindOf(source);
   if (kind == FileKind::kScenario || kind == FileKind::kBindings) {
     const bool scenario = kind == FileKind::kScenario;
     v1::Diagnostic mistake = MakeError(
         absl::StrCat("this looks like a ", scenario ? "scenario" : "bindings", " file, not a role"),
         absl::StrCat("`surefoot ", scenario ? "test" : "think", "` runs it"));
     mistake.set_filename(source.filename());
-    model.diagnostics = {std::move(mistake)};
+    loaded.diagnostics = {std::move(mistake)};
   }
-  reading.Add(source, model.diagnostics);
-  return model;
+  reading.Add(source, loaded.diagnostics);
+  return loaded;
 }
 
-Model ReadProblem(const v1::Source& domain, const v1::Source& problem, Reading& reading) {
+LoadedRole ReadProblem(const v1::Source& domain, const v1::Source& problem, Reading& reading) {
   PddlProblem read =
       ReadPddlProblem(problem.text(), problem.filename(), domain.text(), domain.filename());
   reading.Add(domain, {});
   read.diagnostics.insert(read.diagnostics.end(), read.warnings.begin(), read.warnings.end());
   reading.Add(problem, read.diagnostics);
-  Model model;
-  model.definition = std::move(read.definition);
-  if (read.state) model.role = read.state->world().shared_role();
-  model.start = std::move(read.state);
-  model.problem_objects = std::move(read.objects);
-  return model;
+  LoadedRole loaded;
+  loaded.definition = std::move(read.definition);
+  if (read.state) loaded.role = read.state->world().shared_role();
+  loaded.start = std::move(read.state);
+  loaded.problem_objects = std::move(read.objects);
+  return loaded;
 }
 
-absl::StatusOr<Model> LoadModel(const std::vector<std::string>& files, bool json) {
+absl::StatusOr<LoadedRole> LoadRole(const std::vector<std::string>& files, bool json) {
   std::vector<v1::Source> sources;
   for (const std::string& file : files) {
     absl::StatusOr<v1::Source> source = ReadSource(file);
@@ -63,25 +63,25 @@ absl::StatusOr<Model> LoadModel(const std::vector<std::string>& files, bool json
     return absl::InvalidArgumentError("give one role file, or a PDDL domain and then a problem");
   }
   Reading reading;
-  Model model =
-      pddl ? ReadProblem(sources[0], sources[1], reading) : ReadModel(sources[0], reading);
+  LoadedRole loaded =
+      pddl ? ReadProblem(sources[0], sources[1], reading) : ReadRoleSource(sources[0], reading);
   SUREFOOT_TRY(RefuseMistakes(reading, json));
-  return model;
+  return loaded;
 }
 
-ServedModel Split(const Model& model) {
-  ServedModel parts{model.definition};
+ServedRole Split(const LoadedRole& loaded) {
+  ServedRole parts{loaded.definition};
   parts.instance.set_role(parts.role.name());
-  if (model.start) {
-    parts.instance = TakePddlInstance(parts.role, model.problem_objects, *model.start);
+  if (loaded.start) {
+    parts.instance = TakePddlInstance(parts.role, loaded.problem_objects, *loaded.start);
   }
   return parts;
 }
 
-absl::StatusOr<State> StateOf(const Model& model, const Situation& changes) {
-  std::optional<State> state = model.start;
+absl::StatusOr<State> StateOf(const LoadedRole& loaded, const Situation& changes) {
+  std::optional<State> state = loaded.start;
   if (!state || !changes.objects().empty()) {
-    const auto world = World::Create(model.role, FromMessage(changes.objects()));
+    const auto world = World::Create(loaded.role, FromMessage(changes.objects()));
     SUREFOOT_TRY(world.status());
     StateMap values;
     if (state) WriteState(*state, values);
