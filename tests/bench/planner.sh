@@ -1,6 +1,15 @@
 # shellcheck shell=bash
-# ./dev bench planner [FOLDER [GPGOAP]]
+# ./dev bench planner [FOLDER [GPGOAP]]: generated roles in process, then the realistic roles.
 # FOLDER holds roles of bools with one goal each. GPGOAP is that planner as a shared library.
+# ./dev bench planner roles [ARG…]: only the realistic roles. `--help` says more.
 
-build planner_bench
-build/bin/planner_bench "$@"
+need_packages python3
+build planner_bench surefoot
+if [[ ${1:-} == roles ]]; then
+  shift
+else
+  build/bin/planner_bench "$@"
+  echo
+  set --
+fi
+python3 tests/bench/planner/roles.py --surefoot build/bin/surefoot "$@"
