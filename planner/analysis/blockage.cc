@@ -163,7 +163,7 @@ Blockage FindBlockage(const Task& task, const Bounds& bounds) {
 
 void CompleteRanges(const Task& task, const Valuation& values, Bounds& bounds) {
   const Model& model = *task.model;
-  for (Var variable = 0; variable < std::ssize(model.variables); ++variable) {
+  for (Var variable(0); variable < std::ssize(model.variables); ++variable) {
     if (task.registers[variable].word != kNone) continue;
     Range& range = bounds.ranges[variable];
     range = Range::Of(values[variable]);

@@ -132,10 +132,9 @@ class ObstacleFinder {
     if (!lawless.ok()) return;
     Request request(**lawless, state_, values, query_);
     request.strategy = Strategy::kAuto;
-    const Attempt attempt(request, {goal_}, budget_.left() / 2, budget_);
-    if (!attempt.solved()) return;
-    CallSequence calls;
-    attempt.AppendCalls(calls);
+    Attempt attempt(request, {goal_}, budget_);
+    if (attempt.Find(budget_.left() / 2) != Outcome::kSolved) return;
+    const CallSequence calls = attempt.calls();
     const Model& model = view.model();
     values = view.values;
     for (CallId id : calls) {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "planner/search/algorithms/solve.h"
+#include "planner/search/solver.h"
 
 namespace surefoot::search {
 namespace {
@@ -92,16 +92,18 @@ class RemedyFinder {
   bool Works(Var variable, Scalar value) {
     const ModelVariable& place = model_.variables[variable];
     const Value plain = model_.ToValue(place.type, value);
-    if (OddityOf(plain) != Oddity::kOrdinary || !world_.Fit(place.slot, plain).ok()) return false;
-    std::swap(values_[variable], value);
-    const PackedState start = task_.Pack(values_);
-    std::swap(values_[variable], value);
+    if (KindOfValue(plain) != ValueKind::kOrdinary || !world_.Fit(place.slot, plain).ok())
+      return false;
+    Valuation changed = values_;
+    changed[variable] = value;
     ++trials_;
     // That a goal would hold if it were made to is news only where no action could do it.
-    if (task_.IsGoal(start.data())) return model_.writes_to[variable].empty();
+    if (task_.IsGoal(task_.Pack(changed).data())) return model_.writes_to[variable].empty();
     const Budget::Share share(budget_, budget_.left() / 8);
-    return budget_.Spend(task_.relaxation_size) &&
-           FindPlan(task_, start.data(), Strategy::kAuto, budget_).solved();
+    if (!budget_.Spend(task_.relaxation_size)) return false;
+    Solver solver(task_, changed, Strategy::kAuto, budget_);
+    solver.Find();
+    return solver.result().solved();
   }
 
   // A value that meets the test, at once or with the help of other steps, and works.
@@ -183,7 +185,7 @@ class RemedyFinder {
   const Model& model_;
   const World& world_;
   Budget& budget_;
-  Valuation values_;
+  const Valuation& values_;
   Ranges ever_;
   Ranges now_;
   const PackedState start_;
@@ -202,7 +204,7 @@ Changes FindRemedies(const Task& task, const Valuation& values, const Bounds& bo
   RemedyFinder finder(task, values, bounds, world, budget);
   for (Fact fact : suspects) finder.Examine(fact);
   // Where the bounds rule the goal out, only a fact that they rule out can be to blame.
-  for (Fact fact = 0; fact < task.first_disjunction; ++fact) {
+  for (Fact fact(0); fact < task.first_disjunction; ++fact) {
     if (bounds.may_hold[task.goal()] || !bounds.may_hold[fact]) finder.Examine(fact);
   }
   return std::move(finder).Take();

@@ -9,8 +9,8 @@
 #include "planner/compile/model/build_model.h"
 #include "planner/compile/model/calls.h"
 #include "planner/compile/task/compile_task.h"
+#include "planner/compile/upkeep.h"
 #include "planner/expressions/reads.h"
-#include "planner/planning/upkeep.h"
 #include "planner/search/heuristics/bounds.h"
 
 namespace surefoot {
@@ -60,7 +60,8 @@ absl::StatusOr<std::vector<DeadAction>> FindDeadActions(const State& state) {
   std::vector<DeadAction> found;
   if (!bounds) return found;
 
-  for (ActionId action = 0, op = 0; action < std::ssize(role.actions); ++action) {
+  search::OperatorId op(0);
+  for (ActionId action = 0; action < std::ssize(role.actions); ++action) {
     bool may_run = false;
     for (; op < task->operator_count() && model->calls[op].action == action; ++op) {
       may_run |= bounds->may_fire[op];
@@ -68,7 +69,7 @@ absl::StatusOr<std::vector<DeadAction>> FindDeadActions(const State& state) {
     if (may_run) continue;
     DeadAction& dead = found.emplace_back(DeadAction{action});
     if (op > 0 && model->calls[op - 1] == Call{action}) {
-      NameBlockedCondition(*task, *bounds, op - 1, state.world(), dead);
+      NameBlockedCondition(*task, *bounds, search::OperatorId(op - 1), state.world(), dead);
     }
   }
   return found;

@@ -25,13 +25,14 @@ inline Word Mix(Word word) {
 }
 
 // The numbers in one word, in ascending order, for a `for` loop.
+template <typename Index>
 class Members {
  public:
   explicit Members(Word bits) : bits_(bits) {}
 
   Members begin() const { return *this; }
   static Members end() { return Members(0); }
-  int operator*() const { return std::countr_zero(bits_); }
+  Index operator*() const { return Index(std::countr_zero(bits_)); }
   void operator++() { bits_ &= bits_ - 1; }
   bool operator==(const Members&) const = default;
 
@@ -39,10 +40,10 @@ class Members {
   Word bits_;
 };
 
-template <typename Visit>
+template <typename Index, typename Visit>
 void ForEachBit(const Word* words, int word_count, Visit visit) {
   for (int word = 0; word < word_count; ++word) {
-    for (int bit : Members(words[word])) visit(word * kWordBits + bit);
+    for (int bit : Members<int>(words[word])) visit(Index(word * kWordBits + bit));
   }
 }
 

@@ -30,6 +30,21 @@ class Budget {
     int64_t outer_cap_;
   };
 
+  // Counts memory that other searches keep against the limit, for as long as it lives.
+  class Reservation {
+   public:
+    Reservation(Budget& budget, size_t bytes) : budget_(budget), bytes_(bytes) {
+      budget.reserved_bytes_ += bytes;
+    }
+    Reservation(const Reservation&) = delete;
+    Reservation& operator=(const Reservation&) = delete;
+    ~Reservation() { budget_.reserved_bytes_ -= bytes_; }
+
+   private:
+    Budget& budget_;
+    size_t bytes_;
+  };
+
   // `limits` must outlive the budget.
   explicit Budget(const SearchLimits& limits) : limits_(limits) {}
 
@@ -50,7 +65,7 @@ class Budget {
     return !interrupted();
   }
   // Whether a search may hold this much memory.
-  bool Fits(size_t bytes) { return bytes <= limits_.memory_bytes || Stop(Limit::kMemory); }
+  bool Fits(size_t bytes) { return bytes <= memory_bytes() || Stop(Limit::kMemory); }
   // Records why a search gave up. Returns false, for the search to pass on.
   bool Stop(Limit limit) {
     limit_ = limit;
@@ -65,9 +80,11 @@ class Budget {
   int64_t left() const { return std::max<int64_t>(cap_ - spent_, 0); }
   int64_t spent() const { return spent_; }
   int64_t expanded() const { return expanded_; }
-  size_t memory_bytes() const { return limits_.memory_bytes; }
+  size_t memory_bytes() const {
+    return limits_.memory_bytes - std::min(reserved_bytes_, limits_.memory_bytes);
+  }
   // Compiling may take some memory however little a search is allowed.
-  size_t compiling_bytes() const { return std::max(memory_bytes(), size_t{64} << 20); }
+  size_t compiling_bytes() const { return std::max(limits_.memory_bytes, size_t{64} << 20); }
 
  private:
   static constexpr int64_t kWorkBetweenPolls = 50'000;
@@ -76,6 +93,7 @@ class Budget {
   int64_t cap_ = INT64_MAX;
   int64_t spent_ = 0;
   int64_t expanded_ = 0;
+  size_t reserved_bytes_ = 0;
   int64_t until_poll_ = kWorkBetweenPolls;
   Limit limit_ = Limit::kNone;
   Limit interruption_ = Limit::kNone;

@@ -7,11 +7,9 @@
 #include <vector>
 
 #include "planner/base/heap_bytes.h"
+#include "planner/base/id.h"
 
 namespace surefoot {
-
-// The absence of an index.
-inline constexpr int kNone = -1;
 
 template <typename Vector>
 void SortUnique(Vector& items) {
@@ -37,13 +35,14 @@ class Lists {
   }
 
   // For lists of indices below `keys`: which lists hold each index.
-  Lists<int> Inverted(int keys) const {
-    std::vector<std::pair<int, int>> pairs;
+  template <typename ListId>
+  Lists<ListId> Inverted(int keys) const {
+    std::vector<std::pair<int, ListId>> pairs;
     pairs.reserve(items_.size());
     for (int list = 0; list < size(); ++list) {
       for (int item : (*this)[list]) pairs.emplace_back(item, list);
     }
-    return Lists<int>::Grouped(keys, pairs);
+    return Lists<ListId>::Grouped(keys, pairs);
   }
 
   std::span<const T> operator[](int list) const {

@@ -10,7 +10,7 @@ namespace surefoot {
 // Uninitialised room for a number of items that is known beforehand and is usually small.
 template <typename T, size_t kUsualSize>
 class SmallArray {
-  static_assert(std::is_trivial_v<T>);
+  static_assert(std::is_trivially_copyable_v<T>);
 
  public:
   explicit SmallArray(size_t size)

@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "planner/compile/task/compile_task.h"
-#include "planner/planning/upkeep.h"
+#include "planner/compile/upkeep.h"
 
 namespace surefoot::search {
 namespace {
@@ -56,7 +56,8 @@ CompiledRole::CompiledRole(const Role& role, std::shared_ptr<const std::vector<G
 CallId CompiledRole::Find(const Call& call) const {
   const auto key = [](const Call& one) { return std::tie(one.action, one.arguments); };
   const auto found = std::ranges::lower_bound(model_.calls, key(call), std::less(), key);
-  return found != model_.calls.end() && *found == call ? found - model_.calls.begin() : kNone;
+  if (found == model_.calls.end() || *found != call) return kNone;
+  return CallId(found - model_.calls.begin());
 }
 
 std::shared_ptr<const Task> CompiledRole::TaskFor(const GoalSet& goals,

@@ -5,7 +5,7 @@
 
 #include "planner/compile/model/build_model.h"
 #include "planner/compile/model/calls.h"
-#include "planner/compile/model/regain.h"
+#include "planner/compile/model/grounding_reuse.h"
 
 namespace surefoot::search {
 namespace {
@@ -59,7 +59,7 @@ absl::StatusOr<std::shared_ptr<const CompiledRole>> Compiler::Compile(
     if (entry.grounding == nullptr) return true;
     if (!entry.grounding->Covers(state)) return false;
     ++comparisons;
-    return RegainsOrigin(entry.compiled->model(), *entry.grounding, state, values);
+    return CanRestoreGroundedFacts(entry.compiled->model(), *entry.grounding, state, values);
   };
   std::shared_ptr<const Entry> latest = Latest();
   if (latest != nullptr && serves(*latest)) {
@@ -112,7 +112,7 @@ absl::Status Compiler::Build(const State& state, const Entries& known, Budget& b
       return absl::OkStatus();
     }
   }
-  const ModelOptions options = {.pins = literal ? nullptr : &*index_,
+  const ModelOptions options = {.statics = literal ? nullptr : &*index_,
                                 .invariants = entry.detail != Detail::kUnguarded};
   absl::StatusOr<Model> model = BuildModel(state, *goals, *std::move(calls), options, budget);
   if (!model.ok()) return model.status();

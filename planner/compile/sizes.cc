@@ -15,16 +15,17 @@ size_t HeapBytesOf(const LinearTest& test) { return HeapBytes(test.surplus.terms
 size_t HeapBytesOf(const GroundInvariant& invariant) { return HeapBytes(invariant.bound); }
 
 size_t HeapBytesOf(const Model& model) {
-  return HeapBytes(model.formulas, model.variables, model.pinned, model.strings, model.string_ids,
-                   model.linear_tests, model.calls, model.preconditions, model.effects, model.costs,
-                   model.reads, model.assigns, model.invariants, model.footprints, model.guards,
-                   model.writes, model.write_ids, model.writes_to, model.writers, model.goals,
-                   model.goal_reads, model.ground_invariants, model.invariant_reads);
+  return HeapBytes(model.formulas, model.variables, model.static_slots, model.invariants_at_start,
+                   model.strings, model.string_ids, model.linear_tests, model.calls,
+                   model.preconditions, model.effects, model.costs, model.reads, model.assigns,
+                   model.invariants, model.footprints, model.guards, model.writes, model.write_ids,
+                   model.writes_to, model.writers, model.goals, model.goal_reads,
+                   model.ground_invariants, model.invariant_reads);
 }
 
 size_t HeapBytesOf(const Task& task) {
   return HeapBytes(task.registers, task.register_variables, task.conditions, task.linear,
-                   task.literals, task.facts_of, task.calls, task.costs, task.updates,
+                   task.literals, task.facts_of, task.calls, task.fixed_costs, task.updates,
                    task.slow_effects, task.candidates, task.owners, task.preconditions, task.masks,
                    task.derived_preconditions, task.adds, task.pushes, task.register_writes,
                    task.triggers, task.achievers, task.as_words);

@@ -1,57 +1,68 @@
 #include "planner/planning/attempt.h"
 
 #include <algorithm>
-
-#include "planner/search/algorithms/shorten.h"
-#include "planner/search/algorithms/solve.h"
+#include <utility>
 
 namespace surefoot::search {
+namespace {
+
+// The work of compiling a task, in passes over its relaxation.
+constexpr int64_t kCompilingPasses = 8;
+
+}  // namespace
 
 Attempt::Attempt(const Request& request, GoalSet goals, const Valuation& values,
-                 std::span<const CallId> banned, int64_t effort, Budget& budget) {
-  const Budget::Share share(budget, effort);
-  if (budget.Spend(0) && Compile(request, goals, values, banned, budget)) {
-    result_ = FindPlan(*task_, start_.data(), request.strategy, budget);
-  }
-  if (result_.outcome == Outcome::kStopped) limit_ = budget.limit();
-  // What compiling would take is charged afterwards, whether it was done or not. That bounds
-  // a request with very many goals, and cannot starve the attempt itself.
-  if (task_ != nullptr) budget.Spend(8LL * task_->relaxation_size);
+                 std::span<const CallId> banned, Budget& budget)
+    : request_(request),
+      goals_(std::move(goals)),
+      values_(values),
+      banned_(banned),
+      budget_(budget) {
+  if (goals_.size() > 1) std::ranges::sort(goals_);
 }
 
-Attempt Attempt::Adopt(const Request& request, GoalSet goals, const Valuation& values,
-                       std::span<const CallId> banned, std::span<const CallId> calls,
-                       Budget& budget) {
-  Attempt attempt;
-  if (!attempt.Compile(request, goals, values, banned, budget)) return attempt;
-  const std::vector<CallId>& relevant = attempt.task_->calls;
-  for (CallId call : calls) {
-    const auto found = std::ranges::lower_bound(relevant, call);
-    if (found != relevant.end() && *found == call) {
-      attempt.result_.steps.push_back(found - relevant.begin());
-    }
-  }
-  attempt.result_.outcome = Outcome::kSolved;
-  Shorten(*attempt.task_, attempt.start_.data(), budget, attempt.result_);
-  return attempt;
-}
-
-bool Attempt::Compile(const Request& request, GoalSet& goals, const Valuation& values,
-                      std::span<const CallId> banned, Budget& budget) {
-  if (goals.size() > 1) std::ranges::sort(goals);
-  task_ = request.compiled.TaskFor(goals, banned, budget);
-  if (task_ != nullptr) start_ = task_->Pack(values);
+bool Attempt::Compile() {
+  if (task_ == nullptr) task_ = request_.compiled.TaskFor(goals_, banned_, budget_);
+  if (task_ != nullptr && !solver_) solver_.emplace(*task_, values_, request_.strategy, budget_);
   return task_ != nullptr;
 }
 
-void Attempt::AppendCalls(CallSequence& calls) const {
-  for (OperatorId op : result_.steps) calls.push_back(task_->calls[op]);
+Outcome Attempt::Find(int64_t effort) {
+  const Budget::Share share(budget_, effort);
+  const bool is_first = task_ == nullptr;
+  if (!budget_.Spend(0) || !Compile()) {
+    limit_ = budget_.limit();
+    return Outcome::kStopped;
+  }
+  solver_->Find();
+  limit_ = solver_->limit();
+  // What compiling would take is charged afterwards, whether it was done or not. That bounds
+  // a request with very many goals, and cannot starve the attempt itself.
+  if (is_first) budget_.Spend(kCompilingPasses * task_->relaxation_size);
+  return solver_->result().outcome;
 }
 
-void Attempt::Optimize(int64_t effort, Budget& budget) {
-  if (result_.optimal || effort == 0) return;
-  const Budget::Share share(budget, effort);
-  search::Optimize(*task_, start_.data(), budget, result_);
+bool Attempt::Adopt(std::span<const CallId> calls) {
+  if (!Compile()) return false;
+  const std::vector<CallId>& relevant = task_->calls;
+  Steps steps;
+  for (CallId call : calls) {
+    const auto found = std::ranges::lower_bound(relevant, call);
+    if (found != relevant.end() && *found == call) steps.emplace_back(found - relevant.begin());
+  }
+  solver_->Adopt(std::move(steps));
+  return true;
+}
+
+void Attempt::Improve(Ambition ambition, int64_t effort) {
+  const Budget::Share share(budget_, effort);
+  solver_->Improve(ambition);
+}
+
+CallSequence Attempt::calls() const {
+  CallSequence calls;
+  for (OperatorId op : solver_->result().steps) calls.push_back(task_->calls[op]);
+  return calls;
 }
 
 }  // namespace surefoot::search

@@ -1,51 +1,52 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "planner/planning/request.h"
-#include "planner/search/algorithms/result.h"
+#include "planner/search/solver.h"
 
 namespace surefoot::search {
 
-// One try at reaching a set of goals together.
+// The search for one set of goals, in the terms of the model: it compiles their task, and speaks
+// of calls. Each method spends from the budget's current share.
 class Attempt {
  public:
-  // Searches from `values` without the `banned` calls, spending at most `effort`.
+  // From `values`, without the `banned` calls. All but `goals` must outlive it.
   Attempt(const Request& request, GoalSet goals, const Valuation& values,
-          std::span<const CallId> banned, int64_t effort, Budget& budget);
-  // The same, from the request's own state and with only its own exclusions.
-  Attempt(const Request& request, GoalSet goals, int64_t effort, Budget& budget)
-      : Attempt(request, std::move(goals), request.values, request.excluded, effort, budget) {}
+          std::span<const CallId> banned, Budget& budget);
+  // From the request's own state, and with only its own exclusions.
+  Attempt(const Request& request, GoalSet goals, Budget& budget)
+      : Attempt(request, std::move(goals), request.values, request.excluded, budget) {}
 
-  // Takes `calls`, which reach the goals from `values`, as what such a search found.
-  static Attempt Adopt(const Request& request, GoalSet goals, const Valuation& values,
-                       std::span<const CallId> banned, std::span<const CallId> calls,
-                       Budget& budget);
+  // Spends at most `effort`. If that is what stops it, it may be called again.
+  Outcome Find(int64_t effort);
+  // Takes calls that reach the goals, less the needless ones. False if the budget is interrupted.
+  bool Adopt(std::span<const CallId> calls);
 
-  bool solved() const { return result_.solved(); }
-  bool impossible() const { return result_.outcome == Outcome::kImpossible; }
-  bool optimal() const { return result_.optimal; }
-  double cost() const { return result_.cost; }
-  // Why it is neither solved nor impossible.
+  // Why Find was stopped.
   Limit limit() const { return limit_; }
+  size_t bytes() const { return solver_ ? solver_->bytes() : 0; }
 
-  // Each requires solved().
-  void AppendCalls(CallSequence& calls) const;
-  void Optimize(int64_t effort, Budget& budget);
+  // Each requires a plan.
+  void Improve(Ambition ambition, int64_t effort);
+  CallSequence calls() const;
+  bool optimal() const { return solver_->result().optimal; }
+  double cost() const { return solver_->result().cost; }
 
  private:
-  Attempt() = default;
-
   // False if the budget is interrupted.
-  bool Compile(const Request& request, GoalSet& goals, const Valuation& values,
-               std::span<const CallId> banned, Budget& budget);
+  bool Compile();
 
+  const Request& request_;
+  GoalSet goals_;
+  const Valuation& values_;
+  const std::span<const CallId> banned_;
+  Budget& budget_;
   std::shared_ptr<const Task> task_;
-  PackedState start_;
-  Result result_;
-  Limit limit_ = Limit::kNone;
+  std::optional<Solver> solver_;
+  Limit limit_ = Limit::kEffort;
 };
 
 }  // namespace surefoot::search

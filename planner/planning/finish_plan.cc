@@ -6,31 +6,41 @@
 #include <optional>
 
 #include "planner/compile/task/relevance.h"
+#include "planner/compile/upkeep.h"
 #include "planner/planning/order.h"
-#include "planner/planning/upkeep.h"
 #include "planner/semantics/evaluate.h"
 
 namespace surefoot::search {
 namespace {
 
-bool IsKept(Verdict verdict) {
-  return verdict == Verdict::kAlreadyHolds || verdict == Verdict::kPlanned;
-}
+// An interrupted search still has a plan to give, so a replay may go on for this much work.
+constexpr int64_t kGraceWork = 3'000'000;
+constexpr int64_t kWorkPerChange = 20;
+
+enum class Replayed : uint8_t { kWell, kBadly, kTooSlowly };
 
 class PlanFinisher {
  public:
-  PlanFinisher(const Request& request, Plan& plan)
-      : request_(request), model_(request.model()), goals_(request.compiled.goals()), plan_(plan) {}
+  PlanFinisher(const Request& request, Budget& budget, Plan& plan)
+      : request_(request),
+        model_(request.model()),
+        goals_(request.compiled.goals()),
+        budget_(budget),
+        plan_(plan) {}
 
-  bool Finish(CallSequence& calls, Budget& budget) {
+  Replayed Finish(CallSequence& calls) {
     // The order favours kPlanned goals, and one that holds now is that if the steps undo it.
-    if (calls.size() > 1 && MayUndoAGoal(calls) && !Replay(calls, plan_.steps)) return false;
-    OrderSteps(model_, plan_.goals, calls, budget);
-    if (!Replay(calls, plan_.steps)) return false;
-    if (request_.compiled.upkeep().item_count() > 0) AddUpkeep(calls, budget);
+    if (calls.size() > 1 && MayUndoAGoal(calls)) {
+      const Replayed unordered = Replay(calls, plan_.steps);
+      if (unordered != Replayed::kWell) return unordered;
+    }
+    OrderSteps(model_, plan_.goals, calls, budget_);
+    const Replayed ordered = Replay(calls, plan_.steps);
+    if (ordered != Replayed::kWell) return ordered;
+    if (request_.compiled.upkeep().item_count() > 0) AddUpkeep(calls);
     for (const PlannedStep& step : plan_.steps) plan_.cost += step.cost;
     plan_.cost = std::min(plan_.cost, std::numeric_limits<double>::max());
-    return true;
+    return Replayed::kWell;
   }
 
  private:
@@ -40,7 +50,8 @@ class PlanFinisher {
     });
   }
 
-  bool MayUndoAGoal(const CallSequence& calls) const {
+  bool MayUndoAGoal(CallSequence calls) const {
+    SortUnique(calls);
     return std::ranges::any_of(plan_.goals, [&](const GoalVerdict& one) {
       return one.verdict == Verdict::kAlreadyHolds &&
              std::ranges::any_of(calls, [&](CallId call) { return Touches(call, one.goal); });
@@ -49,8 +60,8 @@ class PlanFinisher {
 
   // Whether every step can be taken, and the kept goals hold at the end. If so, `steps` has
   // them, and the verdicts are brought up to date.
-  bool Replay(const CallSequence& calls, std::vector<PlannedStep>& steps) {
-    if (calls.empty()) return true;
+  Replayed Replay(const CallSequence& calls, std::vector<PlannedStep>& steps) {
+    if (calls.empty()) return Replayed::kWell;
     const CompiledRole::Scratch state(request_.compiled, request_.state);
     GoalSet broken;
     steps.clear();
@@ -61,8 +72,12 @@ class PlanFinisher {
       const std::optional<double> cost = CostOf(call, *state);
       const auto known = [](const Change& change) { return change.value.known(); };
       if (!cost || !std::ranges::all_of(changes, known) || IsStale(call, *state, changes)) {
-        return false;
+        return Replayed::kBadly;
       }
+      const int64_t work = kWorkPerChange * std::ssize(changes) + std::ssize(plan_.goals) +
+                           std::ssize(model_.reads[id]);
+      if (!budget_.Continue(work)) grace_left_ -= work;
+      if (grace_left_ < 0) return Replayed::kTooSlowly;
       steps.emplace_back(call, *cost);
       state->Apply(changes);
       for (const GoalVerdict& one : plan_.goals) {
@@ -71,7 +86,7 @@ class PlanFinisher {
         }
       }
     }
-    return Judge(*state, broken);
+    return Judge(*state, broken) ? Replayed::kWell : Replayed::kBadly;
   }
 
   bool Judge(const State& end, GoalSet& broken) {
@@ -91,14 +106,14 @@ class PlanFinisher {
     return true;
   }
 
-  void AddUpkeep(CallSequence& calls, Budget& budget) {
+  void AddUpkeep(CallSequence& calls) {
     bool outranks_the_planned = true;
     size_t in_front = 0;
     std::vector<CallId> banned = request_.excluded;
     for (const GoalVerdict& one : plan_.goals) {
       if (one.verdict == Verdict::kPlanned) outranks_the_planned = false;
       if (one.verdict == Verdict::kLimitReached) {
-        std::ranges::copy(CallsAffecting(model_, one.goal, request_.excluded, budget),
+        std::ranges::copy(CallsAffecting(model_, one.goal, request_.excluded, budget_),
                           std::back_inserter(banned));
       }
       if (one.verdict != Verdict::kAlreadyHolds) continue;
@@ -119,7 +134,7 @@ class PlanFinisher {
   bool Insert(CallId call, int goal, size_t place, CallSequence& calls) {
     calls.insert(calls.begin() + place, call);
     std::vector<PlannedStep> steps;
-    if (!Replay(calls, steps)) {
+    if (Replay(calls, steps) != Replayed::kWell) {
       calls.erase(calls.begin() + place);
       return false;
     }
@@ -134,13 +149,30 @@ class PlanFinisher {
   const Request& request_;
   const Model& model_;
   const std::vector<Goal>& goals_;
+  Budget& budget_;
   Plan& plan_;
+  int64_t grace_left_ = kGraceWork;
 };
+
+// Leaves the plan with no steps, since there was no time to check them.
+void Abandon(Limit limit, Plan& plan) {
+  plan.steps.clear();
+  plan.optimal = false;
+  for (GoalVerdict& one : plan.goals) {
+    if (one.holds_now) {
+      one = {one.goal, Verdict::kAlreadyHolds, true};
+    } else if (one.verdict == Verdict::kPlanned || one.verdict == Verdict::kConflict) {
+      one = {one.goal, Verdict::kLimitReached, false, limit};
+    }
+  }
+}
 
 }  // namespace
 
 absl::Status FinishPlan(const Request& request, CallSequence calls, Budget& budget, Plan& plan) {
-  if (PlanFinisher(request, plan).Finish(calls, budget)) return absl::OkStatus();
+  const Replayed replayed = PlanFinisher(request, budget, plan).Finish(calls);
+  if (replayed == Replayed::kTooSlowly) Abandon(budget.limit(), plan);
+  if (replayed != Replayed::kBadly) return absl::OkStatus();
   return absl::InternalError(
       "the plan that was found fails its replay against the role; please report this as a bug");
 }

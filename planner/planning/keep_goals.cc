@@ -1,250 +1,116 @@
 #include "planner/planning/keep_goals.h"
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
-#include "planner/compile/task/relevance.h"
 #include "planner/planning/attempt.h"
+#include "planner/planning/goal_by_goal.h"
 
 namespace surefoot::search {
 namespace {
 
-// The most that goes into naming no more of a conflict's goals than need be.
-constexpr int64_t kNarrowingEffort = 5'000'000;
+constexpr int64_t kRoundGrowth = 4;
+// The first round has at least this much effort for each goal, if there is that much: a fixed part,
+// and a part for each call.
+constexpr int64_t kLeastEffortPerGoal = 400'000;
+constexpr int64_t kLeastEffortPerGoalAndCall = 2'000;
+// One part in this many of the effort is kept back, to make the plan cheaper.
+constexpr int64_t kKeptBack = 8;
+// The goals one at a time get one part in this many of a round, unless they have been proven
+// impossible together. They get more of the first, which settles most conflicts.
+constexpr int64_t kPartOfFirstRound = 3;
+constexpr int64_t kPartOfLaterRounds = 6;
 
-GoalSet With(GoalSet goals, int goal) {
-  goals.push_back(goal);
-  return goals;
+bool IsUndecided(const GoalVerdict& one) { return one.verdict == Verdict::kLimitReached; }
+
+// The effort of the first round, such that the rounds come to about `total`.
+int64_t FirstRound(int64_t total, int64_t goals, int64_t calls) {
+  const int64_t least = goals * (kLeastEffortPerGoal + kLeastEffortPerGoalAndCall * calls);
+  int64_t round = total - total / kRoundGrowth;
+  if (round / kRoundGrowth < least) return total;
+  while (round / kRoundGrowth >= least) round /= kRoundGrowth;
+  return round;
 }
 
-// How many of `calls` there are, up to and including the last that is among `banned`.
-size_t CountThroughLast(const std::vector<CallId>& banned, const CallSequence& calls) {
-  size_t count = calls.size();
-  while (count > 0 && !std::ranges::binary_search(banned, calls[count - 1])) --count;
-  return count;
+// Whether `later` keeps a higher goal than `earlier` does; or the same goals, and decides as many.
+bool IsAtLeastAsGood(std::span<const GoalVerdict> later, std::span<const GoalVerdict> earlier) {
+  for (size_t rank = 0; rank < later.size(); ++rank) {
+    const bool kept = IsKept(later[rank].verdict);
+    if (kept != IsKept(earlier[rank].verdict)) return kept;
+  }
+  return std::ranges::count_if(later, IsUndecided) <= std::ranges::count_if(earlier, IsUndecided);
 }
 
-// Takes the goals one at a time, once they have failed together.
-class GoalKeeper {
- public:
-  GoalKeeper(const Request& request, int64_t optimizing_effort, Budget& budget)
-      : request_(request),
-        optimizing_effort_(optimizing_effort),
-        budget_(budget),
-        end_(request.values),
-        banned_(request.excluded) {}
+// Gives the goals that do not hold the outcome of one search for them all.
+CallSequence Conclude(Attempt& attempt, Outcome outcome, Ambition ambition, Plan& plan) {
+  for (GoalVerdict& verdict : plan.goals) {
+    if (!IsUndecided(verdict)) continue;
+    if (outcome == Outcome::kSolved) verdict.verdict = Verdict::kPlanned;
+    if (outcome == Outcome::kImpossible) verdict.verdict = Verdict::kUnreachable;
+    verdict.limit = attempt.limit();
+  }
+  plan.optimal = true;
+  if (outcome != Outcome::kSolved) return {};
+  attempt.Improve(ambition, INT64_MAX);
+  plan.optimal = attempt.optimal();
+  return attempt.calls();
+}
 
-  CallSequence Keep(Plan& plan) && {
-    int undecided = std::ssize(plan.goals) -
-                    std::ranges::count(plan.goals, Verdict::kUnknown, &GoalVerdict::verdict);
-    // Half the effort is set aside in equal parts, so that no goal can starve those below it.
-    const int64_t ration = budget_.left() / (2 * undecided);
-    for (GoalVerdict& verdict : plan.goals) {
-      if (verdict.verdict == Verdict::kUnknown) continue;
-      const int64_t spare = std::max<int64_t>(budget_.left() - undecided * ration, 0);
-      const Budget::Share share(budget_, ration + spare / (--undecided > 0 ? 2 : 1));
-      Decide(verdict);
+CallSequence KeepSeveral(const Request& request, GoalSet all, int64_t usual_effort,
+                         Ambition ambition, Budget& budget, Plan& plan) {
+  const auto for_deciding = [](int64_t effort) { return effort - effort / kKeptBack; };
+  const int64_t end = budget.spent() + for_deciding(budget.left());
+  const auto left = [&] { return end - budget.spent(); };
+  int64_t round = FirstRound(for_deciding(std::min(usual_effort, budget.left())), std::ssize(all),
+                             std::ssize(request.model().calls));
+  std::optional<Attempt> together(std::in_place, request, std::move(all), budget);
+  std::unique_ptr<GoalByGoal> best;
+  while (true) {
+    const int64_t round_end = budget.spent() + round;
+    if (together) {
+      const int64_t part = best == nullptr ? kPartOfFirstRound : kPartOfLaterRounds;
+      const Outcome outcome = together->Find(round - round / part);
+      if (outcome == Outcome::kSolved) return Conclude(*together, outcome, ambition, plan);
+      if (together->limit() != Limit::kEffort) together.reset();
     }
-    int conflicts = std::ranges::count(plan.goals, Verdict::kConflict, &GoalVerdict::verdict);
-    const int64_t for_conflicts =
-        conflicts > 0 ? std::min(budget_.left() / 4, kNarrowingEffort) : 0;
-    plan.optimal = Polish(budget_.left() - for_conflicts);
-    const Budget::Share narrowing(budget_, for_conflicts);
-    for (GoalVerdict& verdict : plan.goals) {
-      if (verdict.verdict != Verdict::kConflict) continue;
-      const Budget::Share share(budget_, budget_.left() / conflicts--);
-      NarrowConflict(verdict.goal, verdict.conflicts_with);
-    }
-    return std::move(calls_);
+    const Budget::Reservation reservation(budget, together ? together->bytes() : 0);
+    auto latest = std::make_unique<GoalByGoal>(request, plan.goals, ambition, budget);
+    latest->Decide(round_end - budget.spent());
+    const bool lacks_effort =
+        std::ranges::count(latest->goals(), Limit::kEffort, &GoalVerdict::limit) > 0;
+    if (best == nullptr || IsAtLeastAsGood(latest->goals(), best->goals()))
+      best = std::move(latest);
+    if (!lacks_effort || budget.interrupted() || left() < round) break;
+    round = left() / kRoundGrowth < round ? left() : round * kRoundGrowth;
   }
-
- private:
-  bool restricted() const { return restricted_by_ != Limit::kNone; }
-
-  void Decide(GoalVerdict& verdict) {
-    if (undecided_ != kNone) Restrict();
-    const Model& model = request_.model();
-    if (!model.Holds(model.goals[verdict.goal], end_) && !Reach(verdict)) return;
-    kept_.push_back(verdict.goal);
-    if (verdict.verdict != Verdict::kAlreadyHolds) verdict.verdict = Verdict::kPlanned;
+  together.reset();
+  const bool interrupted = budget.interrupted();
+  plan.optimal = best->Finish();
+  plan.goals = best->goals();
+  for (GoalVerdict& verdict : plan.goals) {
+    if (interrupted && IsUndecided(verdict)) verdict.limit = budget.limit();
   }
-
-  // Makes the plan reach the goal too, or else gives the goal its verdict. The cheap ways come
-  // first: going on from where the plan ends, and proofs that involve only one or two goals.
-  bool Reach(GoalVerdict& verdict) {
-    const GoalSet goals = With(kept_, verdict.goal);
-    const bool is_first = kept_.empty() && !restricted();
-    if (!calls_.empty() &&
-        Append(Attempt(request_, goals, end_, banned_, budget_.left() / 32, budget_))) {
-      return true;
-    }
-    Attempt attempt = StartOver(goals, budget_.left() / (is_first ? 1 : 32));
-    if (!attempt.solved() && !is_first) {
-      if (IsImpossible({verdict.goal}, budget_.left() / 2)) return RuleOut(verdict, {});
-      if (const int rival = FindRival(verdict.goal); rival != kNone)
-        return RuleOut(verdict, {rival});
-      if (!attempt.impossible()) attempt = StartOver(goals, budget_.left());
-    }
-    if (attempt.solved()) {
-      calls_.resize(settled_);
-      end_ = settled_end_;
-      return Append(attempt);
-    }
-    // A failure under restrictions proves nothing.
-    if (restricted() ? IsImpossible(goals, budget_.left()) : attempt.impossible()) {
-      return RuleOut(verdict, kept_);
-    }
-    LeaveUndecided(verdict, attempt);
-    return false;
-  }
-
-  Attempt StartOver(const GoalSet& goals, int64_t effort) {
-    return {request_, goals, settled_end_, banned_, effort, budget_};
-  }
-
-  bool IsImpossible(GoalSet goals, int64_t effort) {
-    return Attempt(request_, std::move(goals), effort, budget_).impossible();
-  }
-
-  // Returns whether the attempt was solved.
-  bool Append(const Attempt& attempt) {
-    if (!attempt.solved()) return false;
-    const size_t first = calls_.size();
-    attempt.AppendCalls(calls_);
-    for (CallId call : std::span(calls_).subspan(first)) request_.model().Apply(call, end_);
-    return true;
-  }
-
-  // A kept goal that alone rules the goal out, or kNone.
-  int FindRival(int goal) {
-    const int64_t effort = budget_.left() / (4 * std::ssize(kept_) + 1);
-    const auto* rival =
-        std::ranges::find_if(kept_, [&](int other) { return IsImpossible({other, goal}, effort); });
-    return rival == kept_.end() ? kNone : *rival;
-  }
-
-  static bool RuleOut(GoalVerdict& verdict, const GoalSet& rivals) {
-    verdict.verdict = rivals.empty() ? Verdict::kUnreachable : Verdict::kConflict;
-    verdict.conflicts_with.assign(rivals.begin(), rivals.end());
-    return false;
-  }
-
-  void LeaveUndecided(GoalVerdict& verdict, const Attempt& attempt) {
-    verdict.verdict = Verdict::kLimitReached;
-    verdict.yields_to_undecided = attempt.impossible();
-    verdict.limit = attempt.impossible() ? restricted_by_ : attempt.limit();
-    restricted_by_ = verdict.limit;
-    if (!budget_.interrupted()) undecided_ = verdict.goal;
-  }
-
-  // Bans what the undecided goal depends on. The higher goals may need some of those calls, so
-  // their steps are settled as far as the last such one.
-  void Restrict() {
-    const std::vector<CallId> more = CallsAffecting(
-        request_.model(), std::exchange(undecided_, kNone), request_.excluded, budget_);
-    if (CountThroughLast(more, calls_) > 0) Polish(budget_.left() / 4);
-    banned_.insert(banned_.end(), more.begin(), more.end());
-    SortUnique(banned_);
-    settled_ = CountThroughLast(banned_, calls_);
-    settled_end_ = end_ = request_.values;
-    for (size_t step = 0; step < calls_.size(); ++step) {
-      request_.model().Apply(calls_[step], end_);
-      if (step + 1 == settled_) settled_end_ = end_;
-    }
-  }
-
-  // Leaves out needless steps, and makes the plan as cheap as the restrictions allow. Returns
-  // whether it is then proven that no plan at all is cheaper.
-  bool Polish(int64_t effort) {
-    if (calls_.empty()) return true;
-    effort = std::min(effort, optimizing_effort_);
-    const auto adopt_whole = [&] {
-      return Attempt::Adopt(request_, kept_, request_.values, request_.excluded, calls_, budget_);
-    };
-    Attempt best = adopt_whole();
-    if (!best.solved()) return false;
-    best.Optimize(restricted() ? effort / 2 : effort, budget_);
-    CallSequence cheapest;
-    best.AppendCalls(cheapest);
-    if (CountThroughLast(banned_, cheapest) == 0) {
-      calls_ = std::move(cheapest);
-      return best.optimal();
-    }
-    Attempt rest = Attempt::Adopt(request_, kept_, settled_end_, banned_,
-                                  std::span(calls_).subspan(settled_), budget_);
-    if (!rest.solved()) return false;
-    rest.Optimize(effort / 2, budget_);
-    calls_.resize(settled_);
-    rest.AppendCalls(calls_);
-    const Attempt whole = adopt_whole();
-    if (!whole.solved()) return false;
-    calls_.clear();
-    whole.AppendCalls(calls_);
-    return best.optimal() && whole.cost() <= best.cost();
-  }
-
-  // Drops the goals that are not needed to rule `goal` out, the lowest first.
-  void NarrowConflict(int goal, std::vector<int>& rivals) {
-    for (size_t next = rivals.size(); next-- > 0 && rivals.size() > 1 && budget_.left() > 0;) {
-      GoalSet others(rivals.begin(), rivals.end());
-      others[next] = goal;
-      if (IsImpossible(std::move(others), budget_.left() / 2)) {
-        rivals.erase(rivals.begin() + static_cast<ptrdiff_t>(next));
-      }
-    }
-  }
-
-  const Request& request_;
-  const int64_t optimizing_effort_;
-  Budget& budget_;
-
-  // The goals kept so far, by rank; a plan for them; and the state in which it ends.
-  GoalSet kept_;
-  CallSequence calls_;
-  Valuation end_;
-
-  // What an undecided goal imposes on those below it: banned calls, and a settled beginning.
-  Limit restricted_by_ = Limit::kNone;
-  std::vector<CallId> banned_;
-  int undecided_ = kNone;  // A goal whose restrictions are yet to be imposed.
-  size_t settled_ = 0;
-  Valuation settled_end_ = request_.values;
-};
+  return best->calls();
+}
 
 }  // namespace
 
-CallSequence KeepGoals(const Request& request, int64_t optimizing_effort, Budget& budget,
-                       Plan& plan) {
+CallSequence KeepGoals(const Request& request, int64_t usual_effort, Ambition ambition,
+                       Budget& budget, Plan& plan) {
   GoalSet all;
-  bool all_hold = true;
   for (const GoalVerdict& verdict : plan.goals) {
-    if (verdict.verdict == Verdict::kUnknown) continue;
-    all.push_back(verdict.goal);
-    all_hold &= verdict.verdict == Verdict::kAlreadyHolds;
+    if (verdict.verdict != Verdict::kUnknown) all.push_back(verdict.goal);
   }
-  CallSequence calls;
-  plan.optimal = all_hold;
-  if (all_hold) return calls;
-
-  const bool alone = all.size() == 1;
-  Attempt together(request, std::move(all), budget.left() / (alone ? 1 : 4), budget);
-  if (!together.solved() && !alone) {
-    return GoalKeeper(request, optimizing_effort, budget).Keep(plan);
+  if (std::ranges::none_of(plan.goals, IsUndecided)) {
+    plan.optimal = true;
+    return {};
   }
-  const Verdict fate = together.solved()       ? Verdict::kPlanned
-                       : together.impossible() ? Verdict::kUnreachable
-                                               : Verdict::kLimitReached;
-  for (GoalVerdict& verdict : plan.goals) {
-    if (verdict.verdict != Verdict::kLimitReached) continue;
-    verdict.verdict = fate;
-    verdict.limit = together.limit();
-  }
-  if (together.solved()) {
-    together.Optimize(optimizing_effort, budget);
-    together.AppendCalls(calls);
-  }
-  plan.optimal = calls.empty() || together.optimal();
-  return calls;
+  if (all.size() > 1)
+    return KeepSeveral(request, std::move(all), usual_effort, ambition, budget, plan);
+  Attempt alone(request, std::move(all), budget);
+  const Outcome outcome = alone.Find(budget.left());
+  return Conclude(alone, outcome, ambition, plan);
 }
 
 }  // namespace surefoot::search

@@ -1,7 +1,9 @@
 // Decides which goals a plan is to reach, and finds the steps that reach them.
 //
-// All goals are tried together first. Failing that, each is kept, in order of rank, if some plan
-// reaches it along with those kept before it. The plan is optimised once, at the end.
+// It works in rounds of growing effort. Each tries all the goals together, and failing that takes
+// them one at a time. The best round so far stands, so a time limit leaves a plan for the goals
+// that were easy. The rounds are the same however much more than the usual effort there is, so more
+// effort never costs a goal. The plan is improved once, at the end.
 
 #pragma once
 
@@ -9,12 +11,13 @@
 
 #include "planner/planning/plan.h"
 #include "planner/planning/request.h"
+#include "planner/search/solver.h"
 
 namespace surefoot::search {
 
 // Returns the steps, in an order that works. Sets `plan.optimal`, and the verdict of each ranked
 // goal that is given up. A kept goal that does not hold now becomes kPlanned.
-CallSequence KeepGoals(const Request& request, int64_t optimizing_effort, Budget& budget,
-                       Plan& plan);
+CallSequence KeepGoals(const Request& request, int64_t usual_effort, Ambition ambition,
+                       Budget& budget, Plan& plan);
 
 }  // namespace surefoot::search

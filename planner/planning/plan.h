@@ -1,4 +1,4 @@
-// A plan in numbers. planner/explanations turns it into names and reasons.
+// A plan in numbers. planner/analysis turns it into names and reasons.
 
 #pragma once
 
@@ -18,6 +18,11 @@ enum class Verdict : uint8_t {
   kUnknown,
   kLimitReached,
 };
+
+// Whether a plan ends with the goal true.
+inline bool IsKept(Verdict verdict) {
+  return verdict == Verdict::kAlreadyHolds || verdict == Verdict::kPlanned;
+}
 
 struct PlannedStep {
   Call call;

@@ -14,21 +14,33 @@ namespace {
 // A unit of effort takes a few nanoseconds.
 constexpr int64_t kModestEffort = 30'000'000;
 
-// A larger task needs more effort to get anywhere, so the default grows with it.
-int64_t DefaultEffort(Strategy strategy, const search::Model& model) {
-  const int64_t calls = std::ssize(model.calls);
-  if (strategy == Strategy::kOptimal || strategy == Strategy::kFast) {
-    return std::min(10 * kModestEffort * (calls + 1), 2'000 * kModestEffort);
-  }
-  // Both the states that a search needs and the work for each grow with the calls.
+// That of Strategy::kAuto. Both the states that a search needs and the work for each grow with the
+// calls.
+int64_t UsualEffort(int64_t calls) {
   return std::min(kModestEffort + calls * (200'000 + 4'000 * calls), 100 * kModestEffort);
 }
 
-// The most that may go into making a plan cheaper, once there is one.
-int64_t OptimizingEffort(const PlanQuery& query) {
-  if (query.strategy == Strategy::kOptimal) return INT64_MAX;
-  if (query.strategy != Strategy::kAuto) return 0;
-  return query.effort > 0 ? query.effort : kModestEffort;
+int64_t EffortFor(const PlanQuery& query, int64_t calls) {
+  if (query.effort > 0) return query.effort;
+  if (query.strategy == Strategy::kOptimal || query.strategy == Strategy::kFast) {
+    return std::min(10 * kModestEffort * (calls + 1), 2'000 * kModestEffort);
+  }
+  return UsualEffort(calls);
+}
+
+search::Ambition AmbitionOf(const PlanQuery& query) {
+  switch (query.strategy) {
+    case Strategy::kAuto:
+      // Whoever names an effort wants it spent.
+      return query.effort > 0 ? search::Ambition::kLeastCost : search::Ambition::kWhileItPays;
+    case Strategy::kOptimal:
+      return search::Ambition::kLeastCost;
+    case Strategy::kFast:
+      return search::Ambition::kTidy;
+    case Strategy::kBackwardChaining:
+      break;
+  }
+  return search::Ambition::kNone;
 }
 
 }  // namespace
@@ -59,10 +71,11 @@ absl::StatusOr<Plan> Planner::MakePlan(const State& state, const PlanQuery& quer
 
   used = *std::move(compiled);
   const search::Request request(*used, state, values, query);
-  const Budget::Share effort(
-      budget, query.effort > 0 ? query.effort : DefaultEffort(query.strategy, request.model()));
-  absl::Status status = search::FinishPlan(
-      request, search::KeepGoals(request, OptimizingEffort(query), budget, plan), budget, plan);
+  const int64_t calls = std::ssize(request.model().calls);
+  const Budget::Share effort(budget, EffortFor(query, calls));
+  search::CallSequence steps =
+      search::KeepGoals(request, UsualEffort(calls), AmbitionOf(query), budget, plan);
+  absl::Status status = search::FinishPlan(request, std::move(steps), budget, plan);
   if (!status.ok()) return status;
   plan.expanded = budget.expanded();
   plan.effort = budget.spent();

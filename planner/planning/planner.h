@@ -1,12 +1,5 @@
-// The planner. docs/planning.md gives the rules that a plan follows.
-//
-// A request passes through these folders:
-//   model/       the role, made ground for the goals: formulas, with no names or parameters
-//   task/        the part of the model that matters to a set of goals: bits and registers
-//   heuristics/  estimates and bounds on a task
-//   algorithms/  searches of a task, and the strategies that combine them
-//   rules/       which goals to keep, the order of the steps, upkeep, and the replay
-// Models and tasks are compiled when first needed, and then shared between requests.
+// The planner. docs/planning.md gives the rules that a plan follows, and docs/planner-internals.md
+// a map of the code.
 
 #pragma once
 
@@ -42,7 +35,7 @@ class Planner {
   // The memory of what it has compiled and keeps. Planning changes it.
   size_t bytes() const;
 
-  // These two are for planner/explanations. `used` stays null if compiling was interrupted.
+  // These two are for planner/analysis. `used` stays null if compiling was interrupted.
   absl::StatusOr<Plan> MakePlan(const State& state, const PlanQuery& query,
                                 const SearchLimits& limits,
                                 std::shared_ptr<const search::CompiledRole>& used) const;

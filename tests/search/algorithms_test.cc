@@ -2,16 +2,16 @@
 // are checked here on their own, on the same random roles.
 
 #include <map>
+#include <memory>
 #include <set>
 
 #include "gtest/gtest.h"
-#include "planner/compile/compiler.h"
 #include "planner/search/algorithms/astar.h"
-#include "planner/search/algorithms/combine_steps.h"
 #include "planner/search/algorithms/greedy.h"
 #include "planner/search/algorithms/stubborn_sets.h"
 #include "planner/search/heuristics/overdraft.h"
-#include "tests/search/example.h"
+#include "planner/search/local/combine_steps.h"
+#include "tests/search/compiled_example.h"
 #include "tests/search/exhaustive.h"
 #include "tests/search/random_role.h"
 #include "tests/search/seeds.h"
@@ -49,39 +49,33 @@ void CheckAlgorithms(const Task& task, const PackedState& start, double least, B
     ASSERT_TRUE(heuristic.Evaluate(start.data(), kNone, kNone));
     EXPECT_LE(heuristic.estimate(), least + rounding);
   }
-  const Result best = AStar(task, start.data(), {.heuristic = &heuristic}, budget);
+  auto own_heuristic = std::make_unique<LmCut>(task, LeastCosts(task, bounds), budget);
+  const Result best = AStar(task, start.data(), std::move(own_heuristic), budget).Resume();
   EXPECT_NEAR(best.solved() ? best.cost : -1, least, rounding);
   EXPECT_NEAR(PrunedLeastCost(task, start), least, rounding);
-  EXPECT_EQ(Greedy(task, start.data(), budget).outcome,
+  EXPECT_EQ(GreedySearch(task, start.data(), budget).Resume().outcome,
             least >= 0 ? Outcome::kSolved : Outcome::kImpossible);
 }
 
 TEST(AlgorithmsTest, EachAgreesWithExhaustiveSearch) {
   for (const uint64_t seed : Seeds(1200)) {
     const std::string yaml = RandomRole(seed);
-    const Example example(yaml);
-    const Exhaustive truth(example.state(), {}, 200);
+    CompiledExample role(yaml);
+    const Exhaustive truth(role.state(), {}, 200);
     if (!truth.complete()) continue;
     const SearchLimits limits;
     Budget budget(limits);
-    Valuation values;
-    const auto compiled = example.planner().compiler().Compile(example.state(), nullptr,
-                                                               Detail::kFolded, budget, values);
-    const int goal_count = std::ssize((*compiled)->goals());
-    for (unsigned subset = 1; subset < 1U << goal_count; ++subset) {
-      GoalSet goals;
-      for (int goal = 0; goal < goal_count; ++goal) {
-        if (subset >> goal & 1) goals.push_back(goal);
-      }
-      const auto task = (*compiled)->TaskFor(goals, {}, budget);
-      CheckAlgorithms(*task, task->Pack(values), truth.LeastCost(subset).value_or(-1), budget);
-      ASSERT_FALSE(HasFailure()) << "seed " << seed << ", goals " << subset << '\n' << yaml;
+    for (unsigned goals = 1; goals <= role.all_goals(); ++goals) {
+      const auto task = role.TaskFor(goals);
+      CheckAlgorithms(*task, task->Pack(role.values()), truth.LeastCost(goals).value_or(-1),
+                      budget);
+      ASSERT_FALSE(HasFailure()) << "seed " << seed << ", goals " << goals << '\n' << yaml;
     }
   }
 }
 
 TEST(AlgorithmsTest, StepsAreCombinedUnlessAStepBetweenNeedsThem) {
-  const Example example(R"(
+  CompiledExample role(R"(
 name: Grid
 state: {x: 0, y: 0, seen: false}
 goals: [{name: there, condition: x == 1 && y == 1 && seen}]
@@ -92,16 +86,17 @@ actions:
   - {name: northeast, postcondition: "x += 1, y += 1"}
   - {name: look, precondition: x >= 2, postcondition: seen = true}
 )");
-  enum : uint8_t { kEast, kWest, kNorth, kNortheast, kLook };
+  const OperatorId east(0);
+  const OperatorId west(1);
+  const OperatorId north(2);
+  const OperatorId northeast(3);
+  const OperatorId look(4);
   const SearchLimits limits;
   Budget budget(limits);
-  Valuation values;
-  const auto compiled = example.planner().compiler().Compile(example.state(), nullptr,
-                                                             Detail::kFolded, budget, values);
-  const auto task = (*compiled)->TaskFor({0}, {}, budget);
-  Steps steps = {kWest, kEast, kEast, kNorth, kEast, kLook, kWest};
-  CombineSteps(*task, task->Pack(values).data(), budget, steps);
-  EXPECT_EQ(steps, Steps({kNortheast, kEast, kLook, kWest}));
+  const auto task = role.TaskFor(1);
+  Steps steps = {west, east, east, north, east, look, west};
+  CombineSteps(*task, task->Pack(role.values()).data(), budget, steps);
+  EXPECT_EQ(steps, Steps({northeast, east, look, west}));
 }
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include <set>
 #include <tuple>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "gtest/gtest.h"
 #include "planner/expressions/reads.h"
 #include "planner/semantics/evaluate.h"
@@ -21,7 +23,6 @@ constexpr size_t kMostStates = 200;
 constexpr double kRounding = 1e-9;
 
 unsigned GoalBit(int goal) { return 1U << goal; }
-bool IsKept(const GoalVerdict& one) { return one.verdict <= Verdict::kPlanned; }
 
 class PlanChecker {
  public:
@@ -33,7 +34,7 @@ class PlanChecker {
         truth_(truth),
         plan_(explained.plan),
         message_(explained.message) {
-    for (const GoalVerdict& one : plan_.goals) kept_ |= IsKept(one) ? GoalBit(one.goal) : 0;
+    for (const GoalVerdict& one : plan_.goals) kept_ |= IsKept(one.verdict) ? GoalBit(one.goal) : 0;
   }
 
   void CheckEverything() {
@@ -92,7 +93,7 @@ class PlanChecker {
       const unsigned bit = GoalBit(one.goal);
       EXPECT_EQ(one.verdict == Verdict::kUnknown,
                 !Evaluate(role_.goals[one.goal].condition, start_).known());
-      if (IsKept(one)) {
+      if (IsKept(one.verdict)) {
         EXPECT_TRUE(replayed->at_end & bit);
         EXPECT_EQ(one.verdict == Verdict::kAlreadyHolds, (replayed->throughout & bit) != 0);
         higher |= bit;
@@ -174,7 +175,7 @@ class PlanChecker {
     for (int step = length - 1; step >= 0; --step) {
       for (int rank = 0; rank < ranks[step]; ++rank) {
         const GoalVerdict& one = plan_.goals[rank];
-        if (IsKept(one) && Assigns(step, VariablesRead(role_.goals[one.goal].condition))) {
+        if (IsKept(one.verdict) && Assigns(step, VariablesRead(role_.goals[one.goal].condition))) {
           ranks[step] = rank;
         }
       }
@@ -254,6 +255,57 @@ TEST(DifferentialTest, EveryStrategyAgreesWithExhaustiveSearch) {
   if (seeds.size() >= 1000) {
     EXPECT_EQ(seen.size(), 6U) << "some verdict is never exercised";
   }
+}
+
+// Adds a first goal that has nothing to do with the rest: to count several numbers up, in any
+// order. It makes the states too many for any search to visit, as they are in a large task.
+std::string WithBallast(std::string yaml) {
+  std::string state = "state:\n";
+  std::string condition = "true";
+  for (const std::string name : {"w1", "w2", "w3", "w4"}) {
+    absl::StrAppend(&state, "  ", name, ": 0\n");
+    absl::StrAppend(&condition, " && ", name, " * ", name, " >= 36");
+    absl::StrAppend(&yaml, "  - {name: up_", name, ", postcondition: ", name, " += 1}\n");
+  }
+  const std::string goal =
+      "  - {name: ballast, priority: CRITICAL, condition: " + condition + "}\n";
+  yaml.insert(
+      yaml.find(yaml.find("\ninvariants:") == std::string::npos ? "\nactions:" : "\ninvariants:") +
+          1,
+      goal);
+  return absl::StrReplaceAll(yaml, {{"state:\n", state}});
+}
+constexpr double kCostOfBallast = 24;
+
+TEST(DifferentialTest, AGoalThatMakesTheTaskLargeChangesNothingElse) {
+  int plans = 0;
+  int least_plans = 0;
+  for (const uint64_t seed : Seeds(160)) {
+    const Example small(RandomRole(seed));
+    const Exhaustive truth(small.state(), {}, kMostStates);
+    if (!truth.complete()) continue;
+    const std::string yaml = WithBallast(RandomRole(seed));
+    SCOPED_TRACE(testing::Message() << "seed " << seed << '\n' << yaml);
+    const Example large(yaml);
+    const PlanQuery query = {.strategy = static_cast<Strategy>(seed / kFlavors % 3),
+                             .effort = 8'000'000};
+    const Plan plan = PlanAndExplain(large.planner(), large.state(), query).value().plan;
+    ASSERT_EQ(plan.goals[0].verdict, Verdict::kPlanned);
+    unsigned kept = 0;
+    for (const GoalVerdict& one : std::span(plan.goals).subspan(1)) {
+      if (IsKept(one.verdict)) kept |= GoalBit(one.goal);
+      const bool is_ruled_out =
+          one.verdict == Verdict::kConflict || one.verdict == Verdict::kUnreachable;
+      ASSERT_FALSE(is_ruled_out && truth.LeastCost(kept | GoalBit(one.goal))) << "a false proof";
+    }
+    ASSERT_TRUE(truth.LeastCost(kept));
+    const double least = *truth.LeastCost(kept) + kCostOfBallast;
+    const bool is_least = plan.cost <= least * (1 + kRounding);
+    ASSERT_TRUE(is_least || !plan.optimal);
+    ++plans;
+    least_plans += is_least ? 1 : 0;
+  }
+  EXPECT_GE(least_plans, plans * 9 / 10);
 }
 
 }  // namespace

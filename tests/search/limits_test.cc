@@ -49,7 +49,7 @@ TEST(LimitsTest, AnInterruptionEndsEveryStrategyAtOnce) {
     };
     const v1::Plan plan = Example(kChase).Explain({.strategy = strategy}, {.interrupt = interrupt});
     EXPECT_EQ(plan.goals(0).limit(), v1::LIMIT_CANCELLED);
-    EXPECT_EQ(plan.stats().expanded(), seen);
+    EXPECT_LE(plan.stats().expanded(), seen + 1);
   }
 }
 

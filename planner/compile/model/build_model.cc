@@ -33,10 +33,11 @@ class ModelBuilder {
  public:
   ModelBuilder(const State& state, const RoleIndex* index, Model& model, Budget& budget)
       : world_(state.world()),
+        assumed_start_(index != nullptr ? &state : nullptr),
         model_(model),
         formulas_(model.formulas),
         budget_(budget),
-        instantiator_(state, index, model),
+        instantiator_(state, index, model, [this] { return KeepGoing(); }),
         postconditions_(world_, instantiator_, model),
         normalizer_(model) {}
 
@@ -52,12 +53,12 @@ class ModelBuilder {
       Instantiate(call);
       if (!KeepGoing()) return Failure();
     }
-    GuardWriter guards(instantiator_, model_);
+    GuardWriter guards(instantiator_, normalizer_, model_, assumed_start_);
     if (with_invariants && !guards.GroundInvariants(world_, [&] { return KeepGoing(); })) {
       return Failure();
     }
     ClassifyWrites();
-    for (CallId call = 0; call < std::ssize(model_.calls); ++call) {
+    for (CallId call(0); call < std::ssize(model_.calls); ++call) {
       Normalize(call, guards);
       if (!KeepGoing()) return Failure();
     }
@@ -77,7 +78,7 @@ class ModelBuilder {
   }
   bool KeepGoing() {
     const int64_t weight = Weight();
-    return budget_.Continue(100 + 4 * (weight - std::exchange(last_weight_, weight))) &&
+    return budget_.Continue(30 + 4 * (weight - std::exchange(last_weight_, weight))) &&
            weight * kBytesPerWeight <= budget_.compiling_bytes() && !formulas_.overgrown();
   }
   absl::Status Failure() const {
@@ -121,22 +122,22 @@ class ModelBuilder {
   }
 
   void ClassifyWrites() {
-    std::vector<std::pair<int, int>> pairs;
-    for (CallId call = 0; call < model_.effects.size(); ++call) {
-      for (const Effect& effect : model_.effects[call]) pairs.emplace_back(effect.write, call);
+    std::vector<std::pair<int, CallId>> writers;
+    for (CallId call(0); call < model_.effects.size(); ++call) {
+      for (const Effect& effect : model_.effects[call]) writers.emplace_back(effect.write, call);
     }
-    model_.writers = Lists<CallId>::Grouped(std::ssize(model_.writes), pairs);
-    pairs.clear();
-    for (WriteId write = 0; write < std::ssize(model_.writes); ++write) {
-      pairs.emplace_back(model_.writes[write].variable, write);
+    model_.writers = Lists<CallId>::Grouped(std::ssize(model_.writes), writers);
+    std::vector<std::pair<int, WriteId>> writes;
+    for (WriteId write(0); write < std::ssize(model_.writes); ++write) {
+      writes.emplace_back(model_.writes[write].variable, write);
     }
-    model_.writes_to = Lists<WriteId>::Grouped(std::ssize(model_.variables), pairs);
-    for (Var variable = 0; variable < std::ssize(model_.variables); ++variable) Classify(variable);
+    model_.writes_to = Lists<WriteId>::Grouped(std::ssize(model_.variables), writes);
+    for (Var variable(0); variable < std::ssize(model_.variables); ++variable) Classify(variable);
   }
 
   void Classify(Var id) {
     ModelVariable& variable = model_.variables[id];
-    variable.tame = IsNumber(variable.type) && variable.start != Oddity::kHuge &&
+    variable.tame = IsNumber(variable.type) && variable.start != ValueKind::kHuge &&
                     std::ranges::all_of(model_.writes_to[id], [&](WriteId write) {
                       const Formula& value = formulas_[model_.writes[write].value];
                       return value.op == Op::kConstant
@@ -192,6 +193,7 @@ class ModelBuilder {
   }
 
   const World& world_;
+  const State* assumed_start_;  // Null if nothing may be taken as static.
   Model& model_;
   Formulas& formulas_;
   Budget& budget_;
@@ -215,7 +217,7 @@ absl::StatusOr<Model> BuildModel(const State& state, std::span<const Goal> goals
   Model model;
   model.calls = std::move(calls);
   absl::Status status =
-      ModelBuilder(state, options.pins, model, budget).Build(goals, options.invariants);
+      ModelBuilder(state, options.statics, model, budget).Build(goals, options.invariants);
   if (!status.ok()) return status;
   return model;
 }

@@ -12,7 +12,7 @@
 namespace surefoot::search {
 
 struct ModelOptions {
-  const RoleIndex* pins = nullptr;  // Says what may be pinned. If null, nothing is.
+  const RoleIndex* statics = nullptr;  // Says what may be taken as static. If null, nothing is.
   bool invariants = true;
 };
 

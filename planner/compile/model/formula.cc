@@ -84,12 +84,37 @@ Scalar Formulas::EvaluateOperator(FormulaId id, absl::FunctionRef<Scalar(Var)> r
       return result.known() ? operand(result.is_true() ? 1 : 2).WidenedTo(node.type) : result;
     case Op::kKnown:
       return Scalar::Bool(result.known());
-    default:
-      if (IsComparison(node.op)) return Compare(node.op, result, operand(1));
-      if (parts.size() == 1) return Calculate(node.op, result);
+    case Op::kEqual:
+    case Op::kNotEqual:
+    case Op::kLess:
+    case Op::kLessEqual:
+    case Op::kGreater:
+    case Op::kGreaterEqual:
+      return Compare(node.op, result, operand(1));
+    case Op::kNegate:
+    case Op::kAbs:
+    case Op::kFloor:
+    case Op::kCeil:
+      return Calculate(node.op, result);
+    case Op::kAdd:
+    case Op::kSubtract:
+    case Op::kMultiply:
+    case Op::kDivide:
+    case Op::kModulo:
+    case Op::kMin:
+    case Op::kMax:
       for (size_t i = 1; i < parts.size(); ++i) result = Calculate(node.op, result, operand(i));
       return result;
+    // The first two are no operators, and the others are in no formula.
+    case Op::kConstant:
+    case Op::kVariable:
+    case Op::kBound:
+    case Op::kIn:
+    case Op::kAll:
+    case Op::kAny:
+      break;
   }
+  return {};
 }
 
 FormulaId Formulas::Intern(const Formula& node, std::span<const FormulaId> operands) {
@@ -116,7 +141,7 @@ FormulaId Formulas::Add(const Formula& node, std::span<const FormulaId> operands
   SortUnique(read);
   nodes_.push_back(node);
   variables_.Append(read);
-  return operands_.Append(operands);
+  return FormulaId(operands_.Append(operands));
 }
 
 }  // namespace surefoot::search

@@ -20,8 +20,8 @@
 
 namespace surefoot::search {
 
-using FormulaId = int;
-using Var = int;  // A slot that a model uses, by its position in the model.
+using FormulaId = Id<struct FormulaTag>;
+using Var = Id<struct VarTag>;  // A slot that a model uses, by its position in the model.
 using FormulaList = absl::InlinedVector<FormulaId, 4>;
 
 // In a formula a string is an int that stands for it, which `string_id` gives.
@@ -56,8 +56,8 @@ struct Formula {
 
 class Formulas {
  public:
-  static constexpr FormulaId kFalse = 0;
-  static constexpr FormulaId kTrue = 1;
+  static constexpr FormulaId kFalse{0};
+  static constexpr FormulaId kTrue{1};
 
   Formulas();
 

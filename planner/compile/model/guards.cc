@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "planner/compile/model/normal_form.h"
+#include "planner/semantics/evaluate.h"
 
 namespace surefoot::search {
 
@@ -21,7 +21,7 @@ bool GuardWriter::GroundInvariants(const World& world, absl::FunctionRef<bool()>
     const Expression& whole = world.role().invariants[invariant];
     if (!Ground(world, whole, bound, Formulas::kFalse, keep_going)) return false;
   }
-  readers_ = model_.invariant_reads.Inverted(std::ssize(model_.variables));
+  readers_ = model_.invariant_reads.Inverted<int>(std::ssize(model_.variables));
   return true;
 }
 
@@ -40,11 +40,16 @@ bool GuardWriter::Ground(const World& world, const Expression& node, Arguments& 
     part.smaller = instantiator_.Instantiate(node.operands[IsUpperBound(node.op) ? 0 : 1], bound);
     part.larger = instantiator_.Instantiate(node.operands[IsUpperBound(node.op) ? 1 : 0], bound);
   }
+  if (start_ != nullptr && exempt == Formulas::kFalse) {
+    part.upheld = Evaluate(node, *start_, bound).is_true();
+    model_.invariants_at_start.emplace_back(part.condition, part.upheld);
+  }
   parts_.push_back(part);
   model_.ground_invariants.push_back({&node, bound});
   model_.invariant_reads.Append(instantiator_.TakeReads());
-  // `all(p if c)` is held as `!c || p`. For an object that stays chosen, `p` is an invariant too.
-  if (node.op == Op::kOr && node.operands.size() == 2 && !bound.empty()) {
+  // `all(p if c)` is held as `!c || p`. For an object that stays chosen, `p` is an invariant too,
+  // which adds nothing while the whole holds.
+  if (node.op == Op::kOr && node.operands.size() == 2 && !bound.empty() && !part.upheld) {
     const FormulaId chosen = formulas_.Not(instantiator_.Instantiate(node.operands[0], bound));
     const FormulaId left_out = formulas_.Not(WhetherTrue(model_, chosen));
     exempt = formulas_.Or(exempt, left_out);
@@ -77,9 +82,14 @@ std::vector<std::pair<int, FormulaId>> GuardWriter::GuardsOf(CallId call) {
 
 FormulaId GuardWriter::Guard(const Part& part) {
   const FormulaId holds_after = After(part.condition);
+  const FormulaId no_worse = part.smaller == kNone ? Formulas::kTrue : NoFurther(part);
+  if (part.upheld) {
+    const bool harmless =
+        part.smaller != kNone && normalizer_.Normalize(no_worse) == Formulas::kTrue;
+    return harmless ? Formulas::kTrue : holds_after;
+  }
   const FormulaId unknown_before = formulas_.Not(WhetherKnown(model_, part.condition));
   const FormulaId false_before = formulas_.Not(part.condition);
-  const FormulaId no_worse = part.smaller == kNone ? Formulas::kTrue : NoFurther(part);
   const FormulaId exempt = formulas_.Or(part.exempt, After(part.exempt));
   return formulas_.Make(
       Op::kOr, Type::kBool,

@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "planner/compile/model/instantiator.h"
 #include "planner/compile/model/model.h"
+#include "planner/compile/model/normal_form.h"
 
 namespace surefoot::search {
 
@@ -14,8 +15,13 @@ namespace surefoot::search {
 // effects break none.
 class GuardWriter {
  public:
-  GuardWriter(Instantiator& instantiator, Model& model)
-      : instantiator_(instantiator), model_(model), formulas_(model.formulas) {}
+  // Given a `start`, the model assumes that just those invariants hold that hold there.
+  GuardWriter(Instantiator& instantiator, Normalizer& normalizer, Model& model, const State* start)
+      : instantiator_(instantiator),
+        normalizer_(normalizer),
+        model_(model),
+        formulas_(model.formulas),
+        start_(start) {}
 
   // Takes in those that the model's calls could break. False once `keep_going` is.
   bool GroundInvariants(const World& world, absl::FunctionRef<bool()> keep_going);
@@ -31,6 +37,7 @@ class GuardWriter {
     FormulaId smaller = kNone;
     FormulaId larger = kNone;
     FormulaId exempt = Formulas::kFalse;  // Where the `if` of its `all` may leave its object out.
+    bool upheld = false;                  // It is assumed to hold at the start, and so for good.
   };
 
   bool Ground(const World& world, const Expression& node, Arguments& bound, FormulaId exempt,
@@ -40,8 +47,10 @@ class GuardWriter {
   FormulaId After(FormulaId formula);
 
   Instantiator& instantiator_;
+  Normalizer& normalizer_;
   Model& model_;
   Formulas& formulas_;
+  const State* start_;
   std::vector<Part> parts_;
   Lists<int> readers_;                               // By variable: ground invariants.
   absl::flat_hash_map<FormulaId, FormulaId> after_;  // For the current call.

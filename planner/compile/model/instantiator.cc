@@ -4,34 +4,30 @@
 
 namespace surefoot::search {
 
-Instantiator::Instantiator(const State& state, const RoleIndex* index, Model& model)
+Instantiator::Instantiator(const State& state, const RoleIndex* index, Model& model,
+                           std::function<bool()> keep_going)
     : state_(state),
       world_(state.world()),
       index_(index),
       model_(model),
       formulas_(model.formulas),
-      has_objects_(!world_.role().vocabulary.types.empty()) {}
+      has_objects_(!world_.role().vocabulary.types.empty()),
+      keep_going_(std::move(keep_going)) {}
 
 FormulaId Instantiator::Instantiate(const Expression& node, Arguments& bound) {
-  switch (node.op) {
-    case Op::kConstant:
-      return Constant(node.constant, node.type);
-    case Op::kBound:
-      return Constant(Value::String(world_.ObjectName(bound[node.index])), Type::kString);
-    case Op::kVariable: {
-      Arguments keys;
-      const FormulaId entry = Entry(node, bound, keys);
-      const std::span<const Var> read = formulas_.variables(entry);
-      reads_.insert(reads_.end(), read.begin(), read.end());
-      return entry;
-    }
-    case Op::kAnd:
-    case Op::kOr:
-    case Op::kAll:
-    case Op::kAny:
-      return Junction(node, bound);
-    default:
-      break;
+  if (node.op == Op::kConstant) return Constant(node.constant, node.type);
+  if (node.op == Op::kBound) {
+    return Constant(Value::String(world_.ObjectName(bound[node.index])), Type::kString);
+  }
+  if (node.op == Op::kVariable) {
+    Arguments keys;
+    const FormulaId entry = Entry(node, bound, keys);
+    const std::span<const Var> read = formulas_.variables(entry);
+    reads_.insert(reads_.end(), read.begin(), read.end());
+    return entry;
+  }
+  if (node.op == Op::kAnd || node.op == Op::kOr || node.op == Op::kAll || node.op == Op::kAny) {
+    return Junction(node, bound);
   }
   // Most comparisons of objects are between parameters, and need no strings.
   if (IsComparison(node.op) && node.operands[0].op == Op::kBound &&
@@ -62,7 +58,7 @@ FormulaId Instantiator::Junction(const Expression& node, Arguments& bound) {
   const bool conjunction = node.op == Op::kAnd || node.op == Op::kAll;
   const FormulaId decisive = conjunction ? Formulas::kFalse : Formulas::kTrue;
   FormulaList parts;
-  // Where pinned facts decide the whole, the rest would only add variables that do not matter.
+  // Where static facts decide the whole, the rest would only add variables that do not matter.
   const auto add = [&](const Expression& operand) {
     parts.push_back(Instantiate(operand, bound));
     return parts.back() != decisive || !has_objects_;
@@ -72,7 +68,8 @@ FormulaId Instantiator::Junction(const Expression& node, Arguments& bound) {
       if (!add(operand)) break;
     }
   } else {
-    world_.ForEachTuple(std::span(&node.index, 1), bound, [&] { return add(node.operands[0]); });
+    world_.ForEachTuple(std::span(&node.index, 1), bound,
+                        [&] { return add(node.operands[0]) && KeepGoing(); });
   }
   return formulas_.Make(conjunction ? Op::kAnd : Op::kOr, Type::kBool, parts);
 }
@@ -136,11 +133,11 @@ FormulaId Instantiator::Place(VariableId variable, std::span<const ObjectId> key
   const Value& value = state_.Get(slot);
   if (index_ != nullptr && !index_->IsAssigned(variable) &&
       (!keys.empty() || index_->IsAmount(variable))) {
-    model_.pinned.emplace_back(slot, value);
+    model_.static_slots.emplace_back(slot, value);
     return place->second = Constant(value, type);
   }
-  ModelVariable added_variable{.slot = slot, .type = type, .start = OddityOf(value)};
-  added_variable.formula = formulas_.Variable(type, std::ssize(model_.variables));
+  ModelVariable added_variable{.slot = slot, .type = type, .start = KindOfValue(value)};
+  added_variable.formula = formulas_.Variable(type, Var(model_.variables.size()));
   if (!value.known()) {
     added_variable.known = formulas_.Make(Op::kKnown, Type::kBool, {added_variable.formula});
   }

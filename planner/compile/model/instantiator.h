@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,8 +15,12 @@ namespace surefoot::search {
 // Turns expressions into formulas, and adds to the model each slot and string that it meets.
 class Instantiator {
  public:
-  // With no `index`, nothing is pinned.
-  Instantiator(const State& state, const RoleIndex* index, Model& model);
+  // With no `index`, no slot is static.
+  // Once `keep_going` is false, quantifiers are cut short, and the model is of no use.
+  Instantiator(const State& state, const RoleIndex* index, Model& model,
+               std::function<bool()> keep_going);
+
+  bool KeepGoing() { return keep_going_(); }
 
   FormulaId Instantiate(const Expression& node, Arguments& bound);
 
@@ -48,6 +53,7 @@ class Instantiator {
   Model& model_;
   Formulas& formulas_;
   const bool has_objects_;
+  const std::function<bool()> keep_going_;
   absl::flat_hash_map<Slot, FormulaId> places_;
   std::vector<Var> reads_;
   std::vector<Var> taken_reads_;

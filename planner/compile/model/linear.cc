@@ -7,6 +7,20 @@ namespace {
 
 constexpr double kLargestWeight = 1e4;
 
+bool AccumulateVariable(const Formula& node, double factor, Sum& sum) {
+  if (!(std::abs(factor) <= kLargestWeight)) return false;
+  const auto term = std::ranges::find(sum.terms, node.variable, &Term::variable);
+  if (term == sum.terms.end()) {
+    sum.terms.push_back({node.variable, factor});
+    return true;
+  }
+  // A variable on both sides could cancel here, yet not after rounding.
+  const bool same_sign = (term->weight > 0) == (factor > 0);
+  term->weight += factor;
+  sum.cancels |= !same_sign;
+  return same_sign || node.type == Type::kInt;
+}
+
 // Adds `factor` times the formula to `sum`, unless it is not linear.
 bool Accumulate(const Formulas& formulas, FormulaId id, double factor, Sum& sum) {
   const Formula& node = formulas[id];
@@ -19,38 +33,23 @@ bool Accumulate(const Formulas& formulas, FormulaId id, double factor, Sum& sum)
     const Scalar value = formulas[operands[operand]].constant;
     return value.known() ? value.as_number() : 0.0;
   };
-  switch (node.op) {
-    case Op::kConstant:
-      if (!node.constant.known()) return false;
-      sum.constant += factor * node.constant.as_number();
-      return IsModerate(node.constant.as_number()) && IsModerate(sum.constant);
-    case Op::kVariable: {
-      const auto term = std::ranges::find(sum.terms, node.variable, &Term::variable);
-      if (term == sum.terms.end()) {
-        sum.terms.push_back({node.variable, factor});
-        return std::abs(factor) <= kLargestWeight;
-      }
-      // A variable on both sides could cancel here, yet not after rounding.
-      const bool same_sign = (term->weight > 0) == (factor > 0);
-      term->weight += factor;
-      sum.cancels |= !same_sign;
-      return (same_sign || node.type == Type::kInt) && std::abs(factor) <= kLargestWeight;
-    }
-    case Op::kNegate:
-      return add(0, -1);
-    case Op::kAdd:
-      return std::ranges::all_of(
-          operands, [&](FormulaId operand) { return Accumulate(formulas, operand, factor, sum); });
-    case Op::kSubtract:
-      return add(0, 1) && add(1, -1);
-    case Op::kMultiply:
-      if (constant(0) != 0) return std::abs(constant(0)) <= kLargestWeight && add(1, constant(0));
-      return constant(1) != 0 && std::abs(constant(1)) <= kLargestWeight && add(0, constant(1));
-    case Op::kDivide:
-      return constant(1) != 0 && add(0, 1 / constant(1));
-    default:
-      return false;
+  if (node.op == Op::kConstant) {
+    if (!node.constant.known()) return false;
+    sum.constant += factor * node.constant.as_number();
+    return IsModerate(node.constant.as_number()) && IsModerate(sum.constant);
   }
+  if (node.op == Op::kVariable) return AccumulateVariable(node, factor, sum);
+  if (node.op == Op::kNegate) return add(0, -1);
+  if (node.op == Op::kAdd) {
+    return std::ranges::all_of(
+        operands, [&](FormulaId operand) { return Accumulate(formulas, operand, factor, sum); });
+  }
+  if (node.op == Op::kSubtract) return add(0, 1) && add(1, -1);
+  if (node.op == Op::kMultiply) {
+    if (constant(0) != 0) return std::abs(constant(0)) <= kLargestWeight && add(1, constant(0));
+    return constant(1) != 0 && std::abs(constant(1)) <= kLargestWeight && add(0, constant(1));
+  }
+  return node.op == Op::kDivide && constant(1) != 0 && add(0, 1 / constant(1));
 }
 
 }  // namespace

@@ -5,14 +5,14 @@
 
 namespace surefoot::search {
 
-Oddity OddityOf(const Value& value) {
-  if (!value.known()) return Oddity::kUnknown;
-  return IsNumber(value.type()) && !IsModerate(value.as_number()) ? Oddity::kHuge
-                                                                  : Oddity::kOrdinary;
+ValueKind KindOfValue(const Value& value) {
+  if (!value.known()) return ValueKind::kUnknown;
+  return IsNumber(value.type()) && !IsModerate(value.as_number()) ? ValueKind::kHuge
+                                                                  : ValueKind::kOrdinary;
 }
 
 bool Model::Read(const State& state, Valuation& values) const {
-  for (const auto& [slot, value] : pinned) {
+  for (const auto& [slot, value] : static_slots) {
     if (state.Get(slot) != value) return false;
   }
   // Strings that the model never names can still be compared with each other.
@@ -25,14 +25,16 @@ bool Model::Read(const State& state, Valuation& values) const {
   Scalar* next = values.data();
   for (const ModelVariable& variable : variables) {
     const Value& value = state.Get(variable.slot);
-    if (variable.type == Type::kBool && variable.start == Oddity::kOrdinary && value.known()) {
+    if (variable.type == Type::kBool && variable.start == ValueKind::kOrdinary && value.known()) {
       *next++ = Scalar::Bool(value.as_bool());
       continue;
     }
-    if (OddityOf(value) != variable.start) return false;
+    if (KindOfValue(value) != variable.start) return false;
     *next++ = ToScalar(value, string_id);
   }
-  return true;
+  return std::ranges::all_of(invariants_at_start, [&](const std::pair<FormulaId, bool>& assumed) {
+    return Holds({&assumed.first, 1}, values) == assumed.second;
+  });
 }
 
 bool Model::Holds(std::span<const FormulaId> conditions, const Valuation& values) const {
@@ -74,7 +76,7 @@ FormulaId Model::OnlyValueFor(FormulaId test) const {
   return variable.rises || variable.falls ? kNone : sides[1 - side];
 }
 
-std::optional<bool> Model::Settles(WriteId write, FormulaId test) const {
+std::optional<bool> Model::TruthAfter(WriteId write, FormulaId test) const {
   const Write& change = writes[write];
   if (test == variables[change.variable].known) return true;
   if (!formulas.IsConstant(change.value) || formulas.variables(test).size() != 1) {
@@ -89,7 +91,7 @@ bool Model::Helps(WriteId write, FormulaId test) const {
   const Write& change = writes[write];
   const ModelVariable& variable = variables[change.variable];
   if (change.increment && test == variable.known) return false;
-  const bool may_hold_after = Settles(write, test).value_or(true);
+  const bool may_hold_after = TruthAfter(write, test).value_or(true);
   if (!variable.rises && !variable.falls) return may_hold_after;
   // A constant that fails the test may still be a better place to count from.
   const LinearTest* linear = AsLinear(test);
@@ -106,7 +108,7 @@ bool Model::Hinders(WriteId write, FormulaId test) const {
   if (const LinearTest* linear = change.increment ? AsLinear(test) : nullptr) {
     return linear->surplus.WeightOf(change.variable) * *change.increment < 0;
   }
-  return !Settles(write, test).value_or(false);
+  return !TruthAfter(write, test).value_or(false);
 }
 
 Value Model::ToValue(Type type, Scalar scalar) const {

@@ -1,9 +1,10 @@
 // A role made ground, for one list of goals: every call that can matter to them, as formulas.
 //
 // A model holds nothing of a state but a few assumptions, so requests share it:
-//  - Pinned slots, which no action assigns, are folded in as constants. They are the entries of
+//  - Static slots, which no action assigns, are folded in as constants. They are the entries of
 //    keyed variables, and the amounts by which numbers change (`price` in `gold -= price`).
 //  - It is known which variables start unknown, and which numbers start near overflow.
+//  - It is known which invariants start true. Those stay true, so their guards are simple.
 //
 // Everything that could rule a step out is a precondition here: its invariants, and that its
 // cost and its assigned values are usable. Conditions are in a normal form, where only truth
@@ -28,20 +29,20 @@
 
 namespace surefoot::search {
 
-using CallId = int;   // A position in Model::calls.
-using WriteId = int;  // A position in Model::writes.
+using CallId = Id<struct CallTag>;    // A position in Model::calls.
+using WriteId = Id<struct WriteTag>;  // A position in Model::writes.
 
 // The value of each variable of a model.
 using Valuation = absl::InlinedVector<Scalar, 32>;
 
 // How far a value is from the ordinary, on which the model's shortcuts rest.
-enum class Oddity : uint8_t { kOrdinary, kUnknown, kHuge };
-Oddity OddityOf(const Value& value);
+enum class ValueKind : uint8_t { kOrdinary, kUnknown, kHuge };
+ValueKind KindOfValue(const Value& value);
 
 struct ModelVariable {
   Slot slot = 0;
   Type type = Type::kBool;
-  Oddity start = Oddity::kOrdinary;
+  ValueKind start = ValueKind::kOrdinary;
   // A number that starts moderate, and is only ever set to moderate constants or changed by
   // them. It cannot overflow, and each step moves it in a direction that is known beforehand.
   bool tame = false;
@@ -116,7 +117,7 @@ struct Model {
   }
 
   // The test's truth after the write, if that alone settles it.
-  std::optional<bool> Settles(WriteId write, FormulaId test) const;
+  std::optional<bool> TruthAfter(WriteId write, FormulaId test) const;
   // Whether the write, which must be to a variable of the test, may bring it nearer to true.
   bool Helps(WriteId write, FormulaId test) const;
   // Whether it may take it further from true.
@@ -127,7 +128,8 @@ struct Model {
 
   Formulas formulas;
   std::vector<ModelVariable> variables;
-  std::vector<std::pair<Slot, Value>> pinned;
+  std::vector<std::pair<Slot, Value>> static_slots;
+  std::vector<std::pair<FormulaId, bool>> invariants_at_start;  // Whether each is true.
   std::vector<std::string> strings;
   absl::flat_hash_map<std::string, int> string_ids;
   absl::flat_hash_map<FormulaId, LinearTest> linear_tests;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "planner/base/assert.h"
+
 namespace surefoot::search {
 namespace {
 
@@ -14,20 +16,12 @@ bool ReadsOnlyTame(const Model& model, FormulaId id) {
 }
 
 Op Opposite(Op comparison) {
-  switch (comparison) {
-    case Op::kEqual:
-      return Op::kNotEqual;
-    case Op::kNotEqual:
-      return Op::kEqual;
-    case Op::kLess:
-      return Op::kGreaterEqual;
-    case Op::kLessEqual:
-      return Op::kGreater;
-    case Op::kGreater:
-      return Op::kLessEqual;
-    default:
-      return Op::kLess;
-  }
+  SUREFOOT_ASSERT(IsComparison(comparison));
+  if (comparison == Op::kEqual) return Op::kNotEqual;
+  if (comparison == Op::kNotEqual) return Op::kEqual;
+  if (comparison == Op::kLess) return Op::kGreaterEqual;
+  if (comparison == Op::kLessEqual) return Op::kGreater;
+  return comparison == Op::kGreater ? Op::kLessEqual : Op::kLess;
 }
 
 }  // namespace
@@ -69,20 +63,26 @@ FormulaId Normalizer::Normalize(FormulaId condition, bool wanted) {
 FormulaId Normalizer::Rewrite(FormulaId condition, bool wanted) {
   const Formula node = formulas_[condition];
   FormulaList parts = formulas_.CopyOperands(condition);
-  switch (node.op) {
-    case Op::kConstant:
-      return node.constant.known() && node.constant.is_true() == wanted ? Formulas::kTrue
-                                                                        : Formulas::kFalse;
-    case Op::kNot:
-      return Normalize(parts[0], !wanted);
-    case Op::kAnd:
-    case Op::kOr:
-      for (FormulaId& part : parts) part = Normalize(part, wanted);
-      return formulas_.Make((node.op == Op::kAnd) == wanted ? Op::kAnd : Op::kOr, node.type, parts);
-    case Op::kConditional: {
-      // Each level of nesting would double the condition, so a large one stays a single test.
-      const FormulaId if_true = Normalize(parts[0]);
-      if (formulas_[if_true].tree_size > kLargestCopiedCondition) break;
+  if (node.op == Op::kConstant) {
+    const bool holds = node.constant.known() && node.constant.is_true() == wanted;
+    return holds ? Formulas::kTrue : Formulas::kFalse;
+  }
+  if (node.op == Op::kNot) return Normalize(parts[0], !wanted);
+  if (node.op == Op::kAnd || node.op == Op::kOr) {
+    for (FormulaId& part : parts) part = Normalize(part, wanted);
+    return formulas_.Make((node.op == Op::kAnd) == wanted ? Op::kAnd : Op::kOr, node.type, parts);
+  }
+  if (IsComparison(node.op)) {
+    return Comparison(wanted ? node.op : Opposite(node.op), parts[0], parts[1]);
+  }
+  if (node.op == Op::kKnown) {
+    const FormulaId known = WhetherKnown(model_, parts[0]);
+    if (known != condition) return Normalize(known, wanted);
+  }
+  if (node.op == Op::kConditional) {
+    // Each level of nesting would double the condition, so a large one stays a single test.
+    const FormulaId if_true = Normalize(parts[0]);
+    if (formulas_[if_true].tree_size <= kLargestCopiedCondition) {
       const auto branch = [&](bool taken) {
         const FormulaId chosen = Normalize(parts[0], taken);
         return formulas_.And(chosen, Normalize(parts[taken ? 1 : 2], wanted));
@@ -90,16 +90,8 @@ FormulaId Normalizer::Rewrite(FormulaId condition, bool wanted) {
       const FormulaId then = branch(true);
       return formulas_.Or(then, branch(false));
     }
-    case Op::kKnown:
-      if (const FormulaId known = WhetherKnown(model_, parts[0]); known != condition) {
-        return Normalize(known, wanted);
-      }
-      break;
-    default:
-      if (IsComparison(node.op)) {
-        return Comparison(wanted ? node.op : Opposite(node.op), parts[0], parts[1]);
-      }
   }
+  // Anything else is a test of its own.
   return wanted ? condition : formulas_.Not(condition);
 }
 

@@ -9,12 +9,12 @@ namespace surefoot::search {
 std::span<const GroundAssignment> PostconditionGrounder::Ground(
     const Call& call, std::vector<FormulaId>& requirements) {
   written_.clear();
-  settled_.clear();
+  combined_.clear();
   Arguments bound = call.arguments;
   for (const Assignment& assignment : world_.role().actions[call.action].postcondition) {
     world_.ForEachTuple(assignment.for_each, bound, [&] {
       Add(assignment, bound, requirements);
-      return true;
+      return instantiator_.KeepGoing();
     });
   }
   // Most postconditions are short, and name each place once.
@@ -26,9 +26,9 @@ std::span<const GroundAssignment> PostconditionGrounder::Ground(
   std::ranges::stable_sort(written_, {}, &GroundAssignment::variable);
   for (auto first = written_.begin(), last = first; first != written_.end(); first = last) {
     while (last != written_.end() && last->variable == first->variable) ++last;
-    Settle(std::span(first, last));
+    Combine(std::span(first, last));
   }
-  return settled_;
+  return combined_;
 }
 
 void PostconditionGrounder::Add(const Assignment& assignment, Arguments& bound,
@@ -75,15 +75,15 @@ void PostconditionGrounder::Add(const Assignment& assignment, Arguments& bound,
   });
 }
 
-void PostconditionGrounder::Settle(std::span<GroundAssignment> rivals) {
+void PostconditionGrounder::Combine(std::span<GroundAssignment> rivals) {
   const auto sets_a_bool = [](const GroundAssignment& one) { return one.value <= Formulas::kTrue; };
   if (rivals.size() > 1 && std::ranges::all_of(rivals, sets_a_bool)) {
     // True wins, so it goes last; and nothing before a certain assignment counts.
     std::ranges::stable_sort(rivals, {}, &GroundAssignment::value);
-    const size_t first = settled_.size();
+    const size_t first = combined_.size();
     for (const GroundAssignment& one : rivals) {
-      if (one.condition == Formulas::kTrue) settled_.resize(first);
-      settled_.push_back(one);
+      if (one.condition == Formulas::kTrue) combined_.resize(first);
+      combined_.push_back(one);
     }
     return;
   }
@@ -93,7 +93,7 @@ void PostconditionGrounder::Settle(std::span<GroundAssignment> rivals) {
     additive.front() = AddUp(additive);
     rivals = std::span(rivals.begin(), additive.begin() + 1);
   }
-  settled_.push_back(rivals.size() == 1 ? rivals[0] : Reconcile(rivals));
+  combined_.push_back(rivals.size() == 1 ? rivals[0] : Reconcile(rivals));
 }
 
 GroundAssignment PostconditionGrounder::AddUp(std::span<const GroundAssignment> additive) {

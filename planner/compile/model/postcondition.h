@@ -16,7 +16,7 @@ struct GroundAssignment {
   bool additive = false;  // The value is the variable plus or minus an amount.
 };
 
-// Grounds postconditions, and settles the assignments that meet in one place as Predict does.
+// Grounds postconditions, and combines the assignments that meet in one place as Predict does.
 class PostconditionGrounder {
  public:
   PostconditionGrounder(const World& world, Instantiator& instantiator, Model& model)
@@ -28,7 +28,7 @@ class PostconditionGrounder {
 
  private:
   void Add(const Assignment& assignment, Arguments& bound, std::vector<FormulaId>& requirements);
-  void Settle(std::span<GroundAssignment> rivals);
+  void Combine(std::span<GroundAssignment> rivals);
   GroundAssignment AddUp(std::span<const GroundAssignment> additive);
   GroundAssignment Reconcile(std::span<const GroundAssignment> rivals);
   FormulaId AnyMade(std::span<const GroundAssignment> assignments);
@@ -39,7 +39,7 @@ class PostconditionGrounder {
   Model& model_;
   Formulas& formulas_;
   std::vector<GroundAssignment> written_;
-  std::vector<GroundAssignment> settled_;
+  std::vector<GroundAssignment> combined_;
 };
 
 }  // namespace surefoot::search

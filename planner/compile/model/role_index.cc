@@ -26,7 +26,7 @@ RoleIndex::RoleIndex(const Role& role) : role_(role), is_amount_(role.vocabulary
     }
     reads_.Append(read);
   }
-  assigners_ = assigned.Inverted(std::ssize(role.vocabulary.variables));
+  assigners_ = assigned.Inverted<ActionId>(std::ssize(role.vocabulary.variables));
 }
 
 std::vector<ActionId> RoleIndex::ActionsBehind(std::span<const Goal> goals) const {

@@ -34,15 +34,15 @@ class TaskCompiler {
 
   bool Compile(std::span<const int> goals, Budget& budget) {
     task_.calls = relevance_.calls;
-    next_rule_ = task_.goal_rule() + 1;
+    last_rule_ = task_.goal_rule();
     const auto keep_going = [&] { return budget.Continue(rules_.TakeWork()); };
-    for (OperatorId op = 0; op < task_.operator_count(); ++op) {
+    for (OperatorId op(0); op < task_.operator_count(); ++op) {
       AddOperator(op);
       if (!keep_going()) return false;
     }
     for (int goal : goals) rules_.Require(model_.goals[goal]);
     rules_.Add(task_.goal());
-    rules_.Finish(task_.operator_count());
+    rules_.Finish(task_.no_operator());
     for (const Branch& branch : branches_) {
       AddBranch(branch);
       if (!keep_going()) return false;
@@ -69,8 +69,8 @@ class TaskCompiler {
   void AddOperator(OperatorId op) {
     const CallId call = task_.calls[op];
     const Formula& cost = model_.formulas[model_.costs[call]];
-    const bool is_constant = cost.op == Op::kConstant;
-    task_.costs.push_back(is_constant ? std::max(cost.constant.as_number(), 0.0) : -1);
+    std::optional<double>& fixed_cost = task_.fixed_costs.emplace_back();
+    if (cost.op == Op::kConstant) fixed_cost = std::max(cost.constant.as_number(), 0.0);
     rules_.Require(model_.preconditions[call]);
     updates_.clear();
     slow_.clear();
@@ -129,10 +129,10 @@ class TaskCompiler {
     if (branches_.empty() || branches_.back().op != op ||
         branches_.back().condition != effect.condition) {
       branches_.push_back({op, effect.condition});
-      ++next_rule_;
+      ++last_rule_;
     }
     branches_.back().writes.push_back(effect.write);
-    return next_rule_ - 1;
+    return last_rule_;
   }
 
   void AddBranch(const Branch& branch) {
@@ -146,14 +146,14 @@ class TaskCompiler {
     for (FormulaId alternative : model_.formulas.operands(task_.conditions[disjunction])) {
       rules_.Require(model_.formulas.Split(Op::kAnd, alternative));
       rules_.Add(disjunction);
-      rules_.Finish(task_.operator_count());
+      rules_.Finish(task_.no_operator());
     }
   }
 
   // Files each operator under the stored precondition that fewest others share.
   void FileCandidates() {
     std::vector<std::pair<int, Candidate>> filed;
-    for (OperatorId op = 0; op < task_.operator_count(); ++op) {
+    for (OperatorId op(0); op < task_.operator_count(); ++op) {
       const std::span<const Mask> masks = task_.masks[op];
       Candidate candidate{.op = op};
       candidate.mask_is_all = masks.size() <= 1 && task_.derived_preconditions[op].empty();
@@ -178,7 +178,7 @@ class TaskCompiler {
   Task& task_;
   const std::vector<Fact> fact_of_;
   RuleWriter rules_;
-  RuleId next_rule_ = 0;
+  RuleId last_rule_;
   std::vector<Branch> branches_;
   std::vector<std::vector<Update>> slow_updates_;
   absl::flat_hash_map<Var, int> clearings_;

@@ -52,11 +52,11 @@ std::vector<Fact> LayOutTask(const Model& model, const Relevance& relevance, Tas
   task.model = &model;
   NumberFacts(model, relevance, task);
   std::vector<Fact> fact_of(model.formulas.size(), kNone);
-  for (Fact fact = 0; fact < task.always(); ++fact) fact_of[task.conditions[fact]] = fact;
+  for (Fact fact(0); fact < task.always(); ++fact) fact_of[task.conditions[fact]] = fact;
 
   int words = WordsFor(task.first_test);
   task.registers.resize(model.variables.size());
-  for (Var id = 0; id < std::ssize(model.variables); ++id) {
+  for (Var id(0); id < std::ssize(model.variables); ++id) {
     if (relevance.tracking[id] != Tracking::kValue) continue;
     const ModelVariable& variable = model.variables[id];
     task.register_variables.push_back(id);

@@ -6,24 +6,31 @@
 namespace surefoot::search {
 namespace {
 
+template <typename T>
+T PopBack(std::vector<T>& stack) {
+  const T last = stack.back();
+  stack.pop_back();
+  return last;
+}
+
 class RelevanceFinder {
  public:
   RelevanceFinder(const Model& model, std::span<const CallId> banned, Budget& budget)
       : model_(model),
         budget_(budget),
         formulas_(model.formulas),
-        reasons_(model.calls.size(), kUnused),
+        uses_(model.calls.size()),
         tracked_(formulas_.size()),
         needed_(formulas_.size()),
         useful_(model.writes.size()),
         exact_(model.variables.size()),
         compared_(model.variables.size()) {
     found_.tracking.resize(model.variables.size());
-    for (CallId call : banned) reasons_[call] = kBanned;
+    for (CallId call : banned) uses_[call].kind = Use::kBanned;
   }
 
   void UseEveryCall() {
-    for (CallId call = 0; call < std::ssize(reasons_); ++call) Use(call, kSeveral);
+    for (CallId call(0); call < std::ssize(uses_); ++call) AddUse(call, {Use::kForSeveral});
   }
 
   Relevance Find(std::span<const int> goals) && {
@@ -31,25 +38,27 @@ class RelevanceFinder {
       for (FormulaId condition : model_.goals[goal]) Need(condition);
     }
     while ((!new_writes_.empty() || !new_tracking_.empty()) && !budget_.interrupted()) {
-      const bool is_write = !new_writes_.empty();
-      std::vector<int>& pending = is_write ? new_writes_ : new_tracking_;
-      const int next = pending.back();
-      pending.pop_back();
-      is_write ? UseWriters(next) : RevisitWriters(next);
+      if (!new_writes_.empty()) {
+        UseWriters(PopBack(new_writes_));
+      } else {
+        RevisitWriters(PopBack(new_tracking_));
+      }
     }
-    for (CallId call = 0; call < std::ssize(reasons_); ++call) {
+    for (CallId call(0); call < std::ssize(uses_); ++call) {
       if (IsUsed(call)) found_.calls.push_back(call);
     }
     return std::move(found_);
   }
 
  private:
-  // A call's reason is the one useful write that it makes, or else one of these.
-  static constexpr WriteId kUnused = -1;
-  static constexpr WriteId kBanned = -2;
-  static constexpr WriteId kSeveral = -3;
+  // Which of a call's writes a plan may want it for.
+  struct Use {
+    enum Kind : uint8_t { kUnused, kBanned, kForOne, kForSeveral };
+    Kind kind = kUnused;
+    WriteId only_write;  // For kForOne.
+  };
 
-  bool IsUsed(CallId call) const { return reasons_[call] != kUnused && reasons_[call] != kBanned; }
+  bool IsUsed(CallId call) const { return uses_[call].kind >= Use::kForOne; }
 
   // Searches must be able to tell whether the condition holds.
   void Track(FormulaId condition) {
@@ -117,17 +126,21 @@ class RelevanceFinder {
 
   void UseWriters(WriteId write) {
     for (CallId call : model_.writers[write]) {
-      const WriteId reason = reasons_[call];
-      if (reason == kBanned || reason == kSeveral || reason == write) continue;
-      Use(call, reason == kUnused ? write : kSeveral);
+      const Use use = uses_[call];
+      if (use.kind == Use::kUnused) AddUse(call, {Use::kForOne, write});
+      if (use.kind == Use::kForOne && use.only_write != write) AddUse(call, {Use::kForSeveral});
     }
   }
 
-  void Use(CallId call, WriteId reason) {
-    reasons_[call] = reason;
+  void AddUse(CallId call, Use use) {
+    uses_[call] = use;
     if (!budget_.Continue(10 + 4 * std::ssize(model_.effects[call]))) return;
     for (FormulaId condition : model_.preconditions[call]) {
-      MerelyAvoidsRepeating(reason, condition) ? Track(condition) : Need(condition);
+      if (use.kind == Use::kForOne && MerelyAvoidsRepeating(use.only_write, condition)) {
+        Track(condition);
+      } else {
+        Need(condition);
+      }
     }
     NeedExactly(model_.costs[call], Tracking::kValue);
     for (const Effect& effect : model_.effects[call]) Visit(effect);
@@ -135,11 +148,10 @@ class RelevanceFinder {
 
   // As with `not open` on a call that is wanted only for `open = true`: where the precondition
   // fails the call is not needed, so no plan has to establish it.
-  bool MerelyAvoidsRepeating(WriteId reason, FormulaId precondition) const {
-    if (reason == kSeveral) return false;
-    const Write& write = model_.writes[reason];
+  bool MerelyAvoidsRepeating(WriteId only_write, FormulaId precondition) const {
+    const Write& write = model_.writes[only_write];
     const ModelVariable& variable = model_.variables[write.variable];
-    if (variable.start == Oddity::kUnknown) return false;
+    if (variable.start == ValueKind::kUnknown) return false;
     if (write.value == Formulas::kFalse) return precondition == variable.formula;
     return write.value == Formulas::kTrue && formulas_[precondition].op == Op::kNot &&
            formulas_.operands(precondition)[0] == variable.formula;
@@ -172,12 +184,12 @@ class RelevanceFinder {
   Budget& budget_;
   const Formulas& formulas_;
   Relevance found_;
-  std::vector<WriteId> reasons_;  // By call.
-  std::vector<bool> tracked_;     // By formula.
-  std::vector<bool> needed_;      // By formula.
-  std::vector<bool> useful_;      // By write.
-  std::vector<bool> exact_;       // By variable.
-  std::vector<bool> compared_;    // By variable: whether a test for one value is needed.
+  std::vector<Use> uses_;       // By call.
+  std::vector<bool> tracked_;   // By formula.
+  std::vector<bool> needed_;    // By formula.
+  std::vector<bool> useful_;    // By write.
+  std::vector<bool> exact_;     // By variable.
+  std::vector<bool> compared_;  // By variable: whether a test for one value is needed.
   std::vector<WriteId> new_writes_;
   std::vector<Var> new_tracking_;
 };
@@ -203,7 +215,7 @@ std::vector<CallId> CallsAffecting(const Model& model, int goal, std::span<const
     return tracking[variable] != Tracking::kNothing || budget.interrupted();
   };
   std::vector<CallId> calls;
-  for (CallId call = 0; call < std::ssize(model.calls); ++call) {
+  for (CallId call(0); call < std::ssize(model.calls); ++call) {
     if (std::ranges::any_of(model.assigns[call], matters)) calls.push_back(call);
   }
   return calls;

@@ -56,7 +56,7 @@ std::span<const Update> RuleWriter::StoredUpdatesOf(WriteId write) {
     if (updates->empty() || updates->back().word != WordOf(fact))
       updates->push_back({WordOf(fact)});
     updates->back().clear |= BitOf(fact);
-    if (*model_.Settles(write, task_.conditions[fact])) updates->back().set |= BitOf(fact);
+    if (*model_.TruthAfter(write, task_.conditions[fact])) updates->back().set |= BitOf(fact);
     ++work_;
   }
   return *updates;
@@ -64,7 +64,7 @@ std::span<const Update> RuleWriter::StoredUpdatesOf(WriteId write) {
 
 void RuleWriter::Perform(WriteId id) {
   for (const Update& update : StoredUpdatesOf(id)) {
-    for (int bit : Members(update.set)) Add(update.word * kWordBits + bit);
+    for (int bit : Members<int>(update.set)) Add(Fact(update.word * kWordBits + bit));
   }
   const Write& write = model_.writes[id];
   if (task_.registers[write.variable].word == kNone) return;
@@ -143,10 +143,10 @@ void RuleWriter::Finish(OperatorId owner) {
 }
 
 void RuleWriter::Index() {
-  task_.triggers = task_.preconditions.Inverted(task_.fact_count());
+  task_.triggers = task_.preconditions.Inverted<RuleId>(task_.fact_count());
   std::vector<std::pair<int, Achiever>> achievers;
   achievers.reserve(task_.adds.item_count() + task_.pushes.item_count());
-  for (RuleId rule = 0; rule < task_.rule_count(); ++rule) {
+  for (RuleId rule(0); rule < task_.rule_count(); ++rule) {
     for (Fact fact : task_.adds[rule]) achievers.emplace_back(fact, Achiever{rule});
     for (const Push& push : task_.pushes[rule]) {
       achievers.emplace_back(push.fact, Achiever{rule, push.amount});

@@ -33,7 +33,7 @@ PackedState Task::Pack(const Valuation& values) const {
   PackedState packed(words);
   Word* const state = packed.data();
   const Scalar* const value_of = values.data();
-  for (Fact fact = 0; fact < first_test; ++fact) {
+  for (Fact fact(0); fact < first_test; ++fact) {
     const auto [variable, value] = literals[fact];
     const bool holds = variable != kNone
                            ? value_of[variable].known() && value_of[variable].is_true() == value
@@ -66,7 +66,7 @@ bool Task::Holds(Fact fact, const Word* state) const {
 
 void Task::Observe(const Word* state, Observation& seen) const {
   seen.holding.assign(1, always());
-  ForEachBit(state, WordsFor(first_test), [&](Fact fact) { seen.holding.push_back(fact); });
+  ForEachBit<Fact>(state, WordsFor(first_test), [&](Fact fact) { seen.holding.push_back(fact); });
   if (first_test < first_disjunction) seen.deficits.resize(first_disjunction);
   for (Fact test = first_test; test < first_disjunction; ++test) {
     if (Measure(*this, test, state, seen.deficits[test])) seen.holding.push_back(test);
@@ -81,7 +81,7 @@ int Task::Applicable(const Word* state, std::vector<OperatorId>& found) const {
       if (!candidate.mask.Matches(state)) continue;
       if (!candidate.mask_is_all) {
         work += 4 * std::ssize(derived_preconditions[candidate.op]);
-        if (!Satisfies(state, candidate.op)) continue;
+        if (!Applies(candidate.op, state)) continue;
       }
       found.push_back(candidate.op);
     }
@@ -89,7 +89,7 @@ int Task::Applicable(const Word* state, std::vector<OperatorId>& found) const {
   };
   try_list(first_test);
   if (std::ssize(candidates[first_test]) < operator_count()) {
-    ForEachBit(state, WordsFor(first_test), try_list);
+    ForEachBit<Fact>(state, WordsFor(first_test), try_list);
   }
   return work;
 }

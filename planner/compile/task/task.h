@@ -13,6 +13,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -22,9 +23,9 @@
 
 namespace surefoot::search {
 
-using Fact = int;
-using RuleId = int;
-using OperatorId = int;
+using Fact = Id<struct FactTag>;
+using RuleId = Id<struct RuleTag>;
+using OperatorId = Id<struct OperatorTag>;
 using Steps = absl::InlinedVector<OperatorId, 16>;
 using PackedState = absl::InlinedVector<Word, 4>;
 
@@ -89,10 +90,15 @@ struct Task {
   int operator_count() const { return static_cast<int>(calls.size()); }
   int rule_count() const { return preconditions.size(); }
   int fact_count() const { return static_cast<int>(conditions.size()); }
-  RuleId goal_rule() const { return operator_count(); }
+  static RuleId RuleOf(OperatorId op) { return RuleId(static_cast<int>(op)); }
+  bool IsOperatorsOwn(RuleId rule) const { return rule < operator_count(); }
+  RuleId goal_rule() const { return RuleId(operator_count()); }
+  // The owner of the other rules. It comes after the last operator, so tables can have a row for
+  // it.
+  OperatorId no_operator() const { return OperatorId(operator_count()); }
   // The last two facts: one that always holds, and one that only the goal's rule leads to.
-  Fact always() const { return fact_count() - 2; }
-  Fact goal() const { return fact_count() - 1; }
+  Fact always() const { return Fact(fact_count() - 2); }
+  Fact goal() const { return Fact(fact_count() - 1); }
   bool IsStored(Fact fact) const { return fact < first_test; }
   bool IsTest(Fact fact) const { return fact >= first_test && fact < first_disjunction; }
   bool IsDisjunction(Fact fact) const { return fact >= first_disjunction && fact < always(); }
@@ -115,6 +121,7 @@ struct Task {
     }
     return true;
   }
+  bool Applies(OperatorId op, const Word* state) const { return Satisfies(state, RuleOf(op)); }
   bool IsGoal(const Word* state) const { return Satisfies(state, goal_rule()); }
 
   // Replaces `found` with the operators that apply. Returns the work that it took.
@@ -132,7 +139,8 @@ struct Task {
   void ApplySlowEffects(OperatorId op, const Word* before, Word* after) const;
 
   double Cost(OperatorId op, const Word* state) const {
-    return costs[op] >= 0 ? costs[op] : Evaluate(model->costs[calls[op]], state).as_number();
+    return fixed_costs[op] ? *fixed_costs[op]
+                           : Evaluate(model->costs[calls[op]], state).as_number();
   }
   Scalar Evaluate(FormulaId formula, const Word* state) const;
 
@@ -147,19 +155,19 @@ struct Task {
   std::vector<FormulaId> conditions;
   std::vector<const LinearTest*> linear;  // Null unless a linear test.
   std::vector<Literal> literals;          // By stored fact.
-  Fact first_test = 0;
-  Fact first_disjunction = 0;
+  Fact first_test{0};
+  Fact first_disjunction{0};
   Lists<Fact> facts_of;  // By variable: the stored facts and tests that read it.
 
   // Operators.
   std::vector<CallId> calls;
-  std::vector<double> costs;  // Negative where the cost depends on the state.
+  std::vector<std::optional<double>> fixed_costs;  // Absent where the cost depends on the state.
   Lists<Update> updates;
   Lists<SlowEffect> slow_effects;
   Lists<Candidate> candidates;  // By stored fact. One more list is tried in every state.
 
   // Rules.
-  std::vector<OperatorId> owners;     // operator_count() for a rule of no operator.
+  std::vector<OperatorId> owners;     // no_operator() for the goal and disjunctions.
   Lists<Fact> preconditions;          // Never empty.
   Lists<Mask> masks;                  // The stored ones among them,
   Lists<Fact> derived_preconditions;  // and the others.

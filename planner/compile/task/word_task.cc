@@ -14,13 +14,15 @@ std::unique_ptr<const WordTask> WordTask::From(const Task& task) {
   };
   auto small = std::make_unique<WordTask>();
   small->goal = needs(task.goal_rule());
-  for (Fact fact = 0; fact < task.first_test; ++fact) small->all_facts |= BitOf(fact);
-  for (OperatorId op = 0; op < task.operator_count(); ++op) {
+  for (Fact fact(0); fact < task.first_test; ++fact) small->all_facts |= BitOf(fact);
+  for (OperatorId op(0); op < task.operator_count(); ++op) {
     const Update update = task.updates[op].empty() ? Update() : task.updates[op][0];
-    small->operators[op] = {needs(op), update.clear, update.set, task.costs[op]};
+    small->operators[op] = {needs(Task::RuleOf(op)), update.clear, update.set,
+                            *task.fixed_costs[op]};
     small->all_operators |= BitOf(op);
-    if (task.costs[op] == 0) small->free_operators |= BitOf(op);
-    for (Fact fact : Members(needs(op))) small->facts[fact].needed_by |= BitOf(op);
+    if (task.fixed_costs[op] == 0) small->free_operators |= BitOf(op);
+    for (Fact fact : Members<Fact>(needs(Task::RuleOf(op))))
+      small->facts[fact].needed_by |= BitOf(op);
     for (Fact fact : task.adds[op]) small->facts[fact].set_by |= BitOf(op);
   }
   return small;

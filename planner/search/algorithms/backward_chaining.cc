@@ -66,9 +66,8 @@ class BackwardChainer {
     return intentions_.Add().first;
   }
   Intention Read(int id) const {
-    const Word* words = intentions_[id];
-    return {id, static_cast<int>(words[0]), static_cast<RuleId>(words[1] >> 32),
-            static_cast<Fact>(words[1])};
+    const Word* words = intentions_[StateId(id)];
+    return {id, static_cast<int>(words[0]), RuleId(words[1] >> 32), Fact(words[1])};
   }
 
   bool MakeRoom(int count) {
@@ -90,7 +89,7 @@ class BackwardChainer {
   bool CarryOut(StateId id, const Intention& intention) {
     if (!MakeRoom(1)) return false;
     const OperatorId op = task_.owners[intention.rule];
-    if (op == task_.operator_count()) {
+    if (op == task_.no_operator()) {
       std::copy_n(situations_[id], task_.words, situations_.draft());
       Visit({id, kNone}, intention.outer);
     } else {
@@ -130,7 +129,7 @@ class BackwardChainer {
   // A guess at the cost of using the rule from here.
   double Distance(RuleId rule, const Word* state) {
     const OperatorId op = task_.owners[rule];
-    double distance = op < task_.operator_count() ? std::max(task_.costs[op], 0.0) : 0;
+    double distance = op != task_.no_operator() ? task_.fixed_costs[op].value_or(0) : 0;
     for (Fact fact : task_.preconditions[rule]) {
       if (!task_.Holds(fact, state)) distance += std::max(guide_.DistanceTo(fact), 1);
       work_ += 4;

@@ -48,7 +48,7 @@ class Frontier {
         if (!queue.states.empty() && (next == nullptr || queue.turns < next->turns)) next = &queue;
       }
       if (next == nullptr) return false;
-      if (take(static_cast<StateId>(next->states.top()) ^ next->flip, next->kind)) {
+      if (take(StateId(static_cast<int>(next->states.top()) ^ next->flip), next->kind)) {
         ++next->turns;
         return true;
       }
@@ -68,7 +68,7 @@ class Frontier {
     Kind kind;
     int bonus = 0;  // Extra turns after each advance.
     int64_t turns = 0;
-    StateId flip = 0;  // All ones to reverse the order of ids.
+    int flip = 0;  // All ones to reverse the order of ids.
     Heap<uint64_t> states;
   };
 

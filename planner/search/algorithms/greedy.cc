@@ -11,11 +11,11 @@
 #include "planner/search/heuristics/landmark_count.h"
 
 namespace surefoot::search {
-namespace {
 
-class GreedySearch {
+// One search from the start. A lean one drops needless steps from its relaxed plans.
+class GreedySearch::Pass {
  public:
-  GreedySearch(const Task& task, const Word* start, bool lean, Budget& budget)
+  Pass(const Task& task, const Word* start, bool lean, Budget& budget)
       : task_(task),
         lean_(lean),
         budget_(budget),
@@ -29,26 +29,38 @@ class GreedySearch {
     std::copy_n(start, task.words, pool_.draft());
   }
 
-  // Nothing if a lean search has stopped making progress.
-  std::optional<Result> Run() {
-    for (Arrival arrival; true;) {
+  // Stops, with effort to spare, if it has stalled.
+  Result Resume() {
+    while (!stalled()) {
       const auto [id, is_new] = pool_.Add();
-      if (is_new) nodes_.push_back({arrival});
+      if (is_new) nodes_.push_back({arrival_});
       if (is_new && task_.IsGoal(pool_[id])) return Trace(id);
-      const bool promising = is_new && Evaluate(id);
-      if (!budget_.Spend(std::exchange(work_, 0) + 60 + 2 * task_.words) ||
-          !budget_.Fits(Bytes()) || !pool_.MakeRoom(1, budget_)) {
-        return Result();
-      }
-      if (dropped_any_ && budget_.spent() - advanced_at_ > kPatience) return std::nullopt;
-      if (!(promising && Leap(id, arrival)) && !StepFromFrontier(arrival)) {
-        return Result{.outcome = Outcome::kImpossible};
-      }
+      const bool is_an_advance = is_new && Evaluate(id);
+      if (!budget_.Fits(bytes()) || !pool_.MakeRoom(1, budget_)) break;
+
+      std::optional<Arrival> next;
+      if (is_an_advance) next = DraftLookahead(id);
+      if (!next) next = DraftFromFrontier();
+      if (!next) return {.outcome = Outcome::kImpossible};
+      arrival_ = *next;
+
+      const int64_t work = std::exchange(work_, 0) + kWorkPerState + 2 * task_.words;
+      work_since_advance_ += work;
+      if (!budget_.Spend(work)) break;
     }
+    return {};
+  }
+
+  // Whether being lean may be what has long kept it from getting nearer to the goal.
+  bool stalled() const { return dropped_any_ && work_since_advance_ > kPatience; }
+
+  size_t bytes() const {
+    return pool_.bytes() + nodes_.bytes() + ops_.bytes() + reached_.bytes() + frontier_.bytes();
   }
 
  private:
   static constexpr int kValueBuckets = 1 << 13;
+  static constexpr int kWorkPerState = 60;
   static constexpr int64_t kPatience = 20'000'000;
 
   // Some of `ops_`.
@@ -66,10 +78,6 @@ class GreedySearch {
     bool listed = false;  // Its applicable operators are listed only once one is wanted.
     std::array<Stretch, Frontier::kKindCount> untried;
   };
-
-  size_t Bytes() const {
-    return pool_.bytes() + nodes_.bytes() + ops_.bytes() + reached_.bytes() + frontier_.bytes();
-  }
 
   Stretch Store(std::span<const OperatorId> ops) {
     const auto first = static_cast<uint32_t>(ops_.size());
@@ -93,7 +101,7 @@ class GreedySearch {
     budget_.CountExpansion();
     if (node.estimate < least_estimate_) {
       least_estimate_ = node.estimate;
-      advanced_at_ = budget_.spent();
+      work_since_advance_ = 0;
     }
     const int remaining = landmarks_.Advance(pool_[id], reached);
     const int staleness = IsNovel(pool_[id], node.estimate) ? 0 : kUnreached;
@@ -112,8 +120,8 @@ class GreedySearch {
       if (step.depth > 0 || !task_.IsTest(step.purpose)) continue;
       work_ += 4 * std::ssize(task_.achievers[step.purpose]);
       for (const auto& [rule, amount] : task_.achievers[step.purpose]) {
-        if (rule != step.rule && rule < task_.operator_count() && task_.Satisfies(state, rule)) {
-          applicable_.push_back(rule);
+        if (rule != step.rule && task_.IsOperatorsOwn(rule) && task_.Satisfies(state, rule)) {
+          applicable_.push_back(task_.owners[rule]);
         }
       }
     }
@@ -134,18 +142,18 @@ class GreedySearch {
     return novel;
   }
 
-  // These two draft the next state.
-  bool Leap(StateId id, Arrival& arrival) {
+  // Each of these two writes the next state to try in the pool's draft, if it has one.
+  std::optional<Arrival> DraftLookahead(StateId id) {
     lookahead_.Follow(pool_[id], relaxed_.plan());
     work_ += lookahead_.TakeWork();
-    if (lookahead_.steps().size() < 2) return false;
-    arrival = {id, Store(lookahead_.steps())};
+    if (lookahead_.steps().size() < 2) return std::nullopt;
     std::copy_n(lookahead_.end(), task_.words, pool_.draft());
-    return true;
+    return Arrival{id, Store(lookahead_.steps())};
   }
 
-  bool StepFromFrontier(Arrival& arrival) {
-    return frontier_.Next([&](StateId id, Frontier::Kind kind) {
+  std::optional<Arrival> DraftFromFrontier() {
+    std::optional<Arrival> arrival;
+    frontier_.Next([&](StateId id, Frontier::Kind kind) {
       Node& node = nodes_[id];
       if (kind == Frontier::kAny && !std::exchange(node.listed, true)) {
         work_ += task_.Applicable(pool_[id], applicable_);
@@ -157,6 +165,7 @@ class GreedySearch {
       task_.Apply(ops_[untried.first++], pool_[id], pool_.draft());
       return true;
     });
+    return arrival;
   }
 
   Result Trace(StateId id) const {
@@ -170,7 +179,7 @@ class GreedySearch {
   }
 
   const Task& task_;
-  const bool lean_;  // It drops needless steps from its relaxed plans.
+  const bool lean_;
   Budget& budget_;
   RelaxedPlan relaxed_;
   LandmarkCount landmarks_;
@@ -186,16 +195,27 @@ class GreedySearch {
   int64_t work_ = 0;
   bool dropped_any_ = false;
   int least_estimate_ = kUnreached;
-  int64_t advanced_at_ = 0;  // The effort spent when that was reached.
+  int64_t work_since_advance_ = 0;
+  Arrival arrival_;  // At the state in the pool's draft.
 };
 
-}  // namespace
+GreedySearch::GreedySearch(const Task& task, const Word* start, Budget& budget)
+    : task_(task),
+      start_(start),
+      budget_(budget),
+      pass_(std::make_unique<Pass>(task, start, /*lean=*/true, budget)) {}
 
-Result Greedy(const Task& task, const Word* start, Budget& budget) {
-  // Lean relaxed plans wander less, but sometimes lack the step that was right after all.
-  std::optional<Result> result = GreedySearch(task, start, true, budget).Run();
-  if (!result) result = GreedySearch(task, start, false, budget).Run();
-  return std::move(result).value_or(Result());
+GreedySearch::~GreedySearch() = default;
+
+// Lean relaxed plans wander less, but sometimes lack the step that was right after all.
+Result GreedySearch::Resume() {
+  Result result = pass_->Resume();
+  if (result.decided() || !pass_->stalled() || budget_.interrupted()) return result;
+  pass_.reset();
+  pass_ = std::make_unique<Pass>(task_, start_, /*lean=*/false, budget_);
+  return pass_->Resume();
 }
+
+size_t GreedySearch::bytes() const { return pass_->bytes(); }
 
 }  // namespace surefoot::search

@@ -57,7 +57,7 @@ int Lookahead::ChooseReady() {
   }
   work_ += 4 * next;
   std::ranges::stable_sort(
-      ready_, {}, [&](int step) { return task_.costs[task_.owners[pending_[step].rule]]; });
+      ready_, {}, [&](int step) { return task_.fixed_costs[task_.owners[pending_[step].rule]]; });
   for (int candidate : std::span(ready_).first(std::min(ready_.size(), kMostCandidates))) {
     const OperatorId op = task_.owners[pending_[candidate].rule];
     task_.Apply(op, end(), trial_.data());
@@ -75,7 +75,7 @@ int Lookahead::ChooseReady() {
 int Lookahead::Repair() {
   int repaired = kNone;
   RuleId cheapest = kNone;
-  const auto cost = [&](RuleId rule) { return task_.costs[task_.owners[rule]]; };
+  const auto cost = [&](RuleId rule) { return task_.fixed_costs[task_.owners[rule]]; };
   for (int next = 0;
        next < std::ssize(pending_) && (repaired == kNone || next < repaired + kRepairHorizon);
        ++next) {

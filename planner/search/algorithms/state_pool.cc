@@ -10,7 +10,7 @@ bool StatePool::GrowTable(int more, Budget& budget) {
     std::fill_n(&table_[first], count, kNone);
     if (!budget.Continue(static_cast<int64_t>(count))) return false;
   }
-  for (StateId id = 0; id < count_; ++id) {
+  for (StateId id(0); id < count_; ++id) {
     size_t place = Home((*this)[id]);
     while (table_[place] != kNone) place = (place + 1) & (table_.size() - 1);
     table_[place] = id;

@@ -10,7 +10,7 @@
 
 namespace surefoot::search {
 
-using StateId = int;
+using StateId = Id<struct StateTag>;
 
 // The distinct states of one search, packed side by side and numbered from 0. A search keeps
 // what else it knows of them in tables with the same numbering.
@@ -45,7 +45,8 @@ class StatePool {
   std::pair<StateId, bool> Add() {
     StateId& entry = Find(draft());
     if (entry != kNone) return {entry, false};
-    return {entry = count_++, true};
+    entry = StateId(count_++);
+    return {entry, true};
   }
 
  private:

@@ -17,7 +17,7 @@ StubbornSets::StubbornSets(const Task& task)
       enabled_(task.fact_count()),
       depended_(task.fact_count()),
       written_(model_.writes.size()) {
-  std::vector<int> writes;
+  std::vector<WriteId> writes;
   std::vector<Var> inputs;
   const auto depend_on = [&](FormulaId formula) {
     const std::span<const Var> read = model_.formulas.variables(formula);
@@ -37,8 +37,8 @@ StubbornSets::StubbornSets(const Task& task)
     writes_.Append(writes);
     inputs_.Append(inputs);
   }
-  writers_ = writes_.Inverted(std::ssize(model_.writes));
-  consumers_ = inputs_.Inverted(std::ssize(model_.variables));
+  writers_ = writes_.Inverted<OperatorId>(std::ssize(model_.writes));
+  consumers_ = inputs_.Inverted<OperatorId>(std::ssize(model_.variables));
   work_ = 4LL * task.relaxation_size;
 }
 
@@ -53,7 +53,7 @@ int64_t StubbornSets::Prune(const Word* state, std::vector<OperatorId>& applicab
     const OperatorId op = pending_.back();
     pending_.pop_back();
     if (!applicable_.Has(op)) {
-      IncludeEnablers(op, state);
+      IncludeEnablers(Task::RuleOf(op), state);
       continue;
     }
     for (WriteId write : writes_[op]) IncludeAffected(write);
@@ -69,7 +69,7 @@ int64_t StubbornSets::Prune(const Word* state, std::vector<OperatorId>& applicab
 
 void StubbornSets::Include(OperatorId op) {
   work_ += 2;
-  if (op == task_.operator_count() || !members_.Add(op)) return;
+  if (op == task_.no_operator() || !members_.Add(op)) return;
   pending_.push_back(op);
   if (applicable_.Has(op)) ++applicable_members_;
 }
@@ -87,14 +87,18 @@ void StubbornSets::IncludeEnablers(RuleId rule, const Word* state) {
       *std::ranges::find_if(needs, [&](Fact fact) { return !task_.Holds(fact, state); });
   enabled_.Add(unmet);
   for (const Achiever& way : task_.achievers[unmet]) {
-    task_.IsDisjunction(unmet) ? IncludeEnablers(way.rule, state) : Include(task_.owners[way.rule]);
+    if (task_.IsDisjunction(unmet)) {
+      IncludeEnablers(way.rule, state);
+    } else {
+      Include(task_.owners[way.rule]);
+    }
   }
 }
 
 void StubbornSets::IncludeDependants(Fact fact) {
   if (!depended_.Add(fact)) return;
   for (RuleId rule : task_.triggers[fact]) {
-    if (task_.owners[rule] != task_.operator_count()) {
+    if (task_.owners[rule] != task_.no_operator()) {
       Include(task_.owners[rule]);
     } else if (rule != task_.goal_rule()) {
       for (Fact disjunction : task_.adds[rule]) IncludeDependants(disjunction);

@@ -14,16 +14,16 @@ using PerMember = std::array<T, WordTask::kCapacity>;
 // The operators that need none of the `missing` facts.
 Set Enabled(const WordTask& task, Set missing) {
   Set blocked = 0;
-  for (Fact fact : Members(missing & task.all_facts)) blocked |= task.facts[fact].needed_by;
+  for (Fact fact : Members<Fact>(missing & task.all_facts)) blocked |= task.facts[fact].needed_by;
   return task.all_operators & ~blocked;
 }
 
 // The same after a step, from those before it. A step changes few facts.
 Set EnabledAfter(const WordTask& task, Set enabled, Set before, Set after) {
   Set touched = 0;
-  for (Fact fact : Members(before ^ after)) touched |= task.facts[fact].needed_by;
+  for (Fact fact : Members<Fact>(before ^ after)) touched |= task.facts[fact].needed_by;
   enabled &= ~touched;
-  for (OperatorId op : Members(touched)) {
+  for (OperatorId op : Members<OperatorId>(touched)) {
     enabled |= (task.operators[op].needs & ~after) == 0 ? BitOf(op) : 0;
   }
   return enabled;
@@ -33,7 +33,7 @@ class WordLandmarks {
  public:
   WordLandmarks(const WordTask& task, Set start) : task_(task), free_(task.free_operators) {
     if (!Explore(start)) return;
-    for (OperatorId op : Members(usable_)) {
+    for (OperatorId op : Members<OperatorId>(usable_)) {
       slack_[op] = task.operators[op].cost;
       landmarks_of_[op] = 0;
     }
@@ -53,7 +53,7 @@ class WordLandmarks {
   // How much using the operator adds to the lower bound, if the `spent` landmarks have been used.
   double Excess(OperatorId op, Set spent) const {
     double excess = slack_[op];
-    for (int landmark : Members(landmarks_of_[op] & spent)) excess += values_[landmark];
+    for (int landmark : Members<int>(landmarks_of_[op] & spent)) excess += values_[landmark];
     return excess;
   }
 
@@ -65,16 +65,16 @@ class WordLandmarks {
     for (uint8_t depth = 1; fresh != 0; ++depth) {
       usable |= fresh;
       Set added = 0;
-      for (OperatorId op : Members(fresh)) added |= task_.operators[op].sets;
+      for (OperatorId op : Members<OperatorId>(fresh)) added |= task_.operators[op].sets;
       added &= ~reached;
       reached |= added;
       Set touched = 0;
-      for (Fact fact : Members(added)) {
+      for (Fact fact : Members<Fact>(added)) {
         depths_[fact] = depth;
         touched |= task_.facts[fact].needed_by;
       }
       fresh = 0;
-      for (OperatorId op : Members(touched)) {
+      for (OperatorId op : Members<OperatorId>(touched)) {
         if ((task_.operators[op].needs & ~reached) == 0) fresh |= BitOf(op);
       }
     }
@@ -84,11 +84,11 @@ class WordLandmarks {
 
   Set ReachFreely(Set& reached) {
     for (Set ready = free_ & usable_ & ~fired_; ready != 0;) {
-      const OperatorId op = *Members(ready);
+      const OperatorId op = *Members<OperatorId>(ready);
       ready &= ready - 1;
       if ((task_.operators[op].needs & ~reached) != 0) continue;
       fired_ |= BitOf(op);
-      for (Fact fact : Members(task_.operators[op].sets & ~reached)) {
+      for (Fact fact : Members<Fact>(task_.operators[op].sets & ~reached)) {
         ready |= task_.facts[fact].needed_by & free_;
       }
       reached |= task_.operators[op].sets;
@@ -97,8 +97,8 @@ class WordLandmarks {
   }
 
   Fact Deepest(Set facts) const {
-    Fact deepest = *Members(facts);
-    for (Fact fact : Members(facts & (facts - 1))) {
+    Fact deepest = *Members<Fact>(facts);
+    for (Fact fact : Members<Fact>(facts & (facts - 1))) {
       if (depths_[fact] > depths_[deepest]) deepest = fact;
     }
     return deepest;
@@ -117,14 +117,14 @@ class WordLandmarks {
         if (count_ == WordTask::kCapacity) return;
         Charge(entering);
       }
-      wanted = task_.operators[*Members(entering & free_)].needs & ~reached;
+      wanted = task_.operators[*Members<int>(entering & free_)].needs & ~reached;
     }
   }
 
   void Charge(Set landmark) {
     double value = kInfinity;
-    for (OperatorId op : Members(landmark)) value = std::min(value, slack_[op]);
-    for (OperatorId op : Members(landmark)) {
+    for (OperatorId op : Members<OperatorId>(landmark)) value = std::min(value, slack_[op]);
+    for (OperatorId op : Members<OperatorId>(landmark)) {
       slack_[op] -= value;
       landmarks_of_[op] |= BitOf(count_);
       if (slack_[op] == 0) free_ |= BitOf(op);
@@ -188,7 +188,7 @@ class WordSearch {
   // An untried operator that adds no excess, or kNone.
   OperatorId FreeStep(int id) const {
     const Node& node = nodes_[id];
-    for (OperatorId op : Members(node.untried & landmarks_.free())) {
+    for (OperatorId op : Members<OperatorId>(node.untried & landmarks_.free())) {
       if ((landmarks_.landmarks_of(op) & node.spent) == 0) return op;
     }
     return kNone;
@@ -200,7 +200,7 @@ class WordSearch {
     for (int id = count_ - 1; id >= 0; --id) {
       const Node& node = nodes_[id];
       if (node.excess >= least) continue;
-      for (OperatorId op : Members(node.untried)) {
+      for (OperatorId op : Members<OperatorId>(node.untried)) {
         work_ += 2;
         const double excess = node.excess + landmarks_.Excess(op, node.spent);
         if (excess >= least && best_op != kNone) continue;

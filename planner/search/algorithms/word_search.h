@@ -8,7 +8,7 @@
 #pragma once
 
 #include "planner/base/budget.h"
-#include "planner/search/algorithms/result.h"
+#include "planner/search/result.h"
 
 namespace surefoot::search {
 

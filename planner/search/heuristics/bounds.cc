@@ -22,7 +22,7 @@ class BoundsFinder {
       bounds_.ranges[variable] = Range::Of(task.ValueOf(variable, start));
     }
     missing_.reserve(task.rule_count());
-    for (RuleId rule = 0; rule < task.rule_count(); ++rule) {
+    for (RuleId rule(0); rule < task.rule_count(); ++rule) {
       missing_.push_back(std::ssize(task.preconditions[rule]));
     }
     Observation seen;
@@ -131,9 +131,12 @@ std::optional<Bounds> FindBounds(const Task& task, const Word* start, Budget& bu
 }
 
 std::vector<double> LeastCosts(const Task& task, const Bounds& bounds) {
-  std::vector<double> costs = task.costs;
-  for (OperatorId op = 0; op < task.operator_count(); ++op) {
-    if (costs[op] >= 0) continue;
+  std::vector<double> costs(task.operator_count());
+  for (OperatorId op(0); op < task.operator_count(); ++op) {
+    if (task.fixed_costs[op]) {
+      costs[op] = *task.fixed_costs[op];
+      continue;
+    }
     const Range range =
         RangeOf(task.model->formulas, task.model->costs[task.calls[op]], bounds.ranges);
     costs[op] = range.empty() ? 0 : std::max(range.low, 0.0);

@@ -22,7 +22,7 @@ class Labeller {
         queued_(task.fact_count()),
         counted_(task.fact_count()) {
     missing_.reserve(task.rule_count());
-    for (RuleId rule = 0; rule < task.rule_count(); ++rule) {
+    for (RuleId rule(0); rule < task.rule_count(); ++rule) {
       missing_.push_back(std::ssize(task.preconditions[rule]));
     }
     Observation seen;
@@ -125,8 +125,8 @@ LandmarkCount::LandmarkCount(const Task& task, const Word* start, Budget& budget
   for (int landmark = 0; landmark < size(); ++landmark) {
     const Fact fact = facts_[landmark];
     std::ranges::for_each(labeller.label(fact), number);
-    std::vector<int> needs = labeller.NeededFirst(fact);
-    std::ranges::transform(needs, needs.begin(), number);
+    std::vector<int> needs;
+    for (Fact needed : labeller.NeededFirst(fact)) needs.push_back(number(needed));
     needs_.Append(needs);
   }
   goals_.resize(words());

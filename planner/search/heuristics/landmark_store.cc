@@ -13,9 +13,9 @@ enum : uint8_t { kParent, kStep, kFreshCount, kRecordHeaderSize };
 
 }  // namespace
 
-LandmarkStore::Id LandmarkStore::Add(int64_t value, std::span<const OperatorId> members,
-                                     std::span<const int> charges) {
-  const auto id = static_cast<Id>(landmarks_.size());
+LandmarkStore::Landmark LandmarkStore::Add(int64_t value, std::span<const OperatorId> members,
+                                           std::span<const int> charges) {
+  const auto id = static_cast<Landmark>(landmarks_.size());
   const size_t size = kHeaderSize + members.size() + charges.size();
   int* const draft = landmarks_.Extend(size);
   draft[kMemberCount] = static_cast<int>(members.size());
@@ -29,7 +29,7 @@ LandmarkStore::Id LandmarkStore::Add(int64_t value, std::span<const OperatorId> 
   }
   Word hash = value;
   for (OperatorId op : members) hash = hash * 33 + op;
-  Id& twin = recent_[Mix(hash) & (recent_.size() - 1)];
+  Landmark& twin = recent_[Mix(hash) & (recent_.size() - 1)];
   if (twin != kNone && std::equal(draft, draft + size, &landmarks_[twin])) {
     landmarks_.Shrink(size);
     return twin;
@@ -39,7 +39,7 @@ LandmarkStore::Id LandmarkStore::Add(int64_t value, std::span<const OperatorId> 
 }
 
 LandmarkStore::Record LandmarkStore::Remember(Record parent, OperatorId step,
-                                              std::span<const Id> fresh) {
+                                              std::span<const Landmark> fresh) {
   const auto record = static_cast<Record>(records_.size());
   int* const entry = records_.Extend(kRecordHeaderSize + fresh.size());
   entry[kParent] = parent;
@@ -56,23 +56,23 @@ int64_t LandmarkStore::Inherit(Record record, OperatorId step, std::vector<int>&
   while (record != kNone) {
     if (step != kNone) used_.Add(step);
     const int* const entry = &records_[record];
-    for (Id id : std::span(entry + kRecordHeaderSize, entry[kFreshCount])) {
+    for (Landmark id : std::span(entry + kRecordHeaderSize, entry[kFreshCount])) {
       const int* const header = &landmarks_[id];
-      const std::span<const OperatorId> members(header + kHeaderSize, header[kMemberCount]);
+      const std::span<const int> members(header + kHeaderSize, header[kMemberCount]);
       work += std::ssize(members);
-      if (std::ranges::any_of(members, [&](OperatorId op) { return used_.Has(op); })) continue;
+      if (std::ranges::any_of(members, [&](int op) { return used_.Has(op); })) continue;
       int64_t value = 0;
       std::memcpy(&value, header + kValue, sizeof(value));
       total += value;
       if (header[kChargeCount] == 0) {
-        for (OperatorId op : members) costs[op] -= static_cast<int>(value);
+        for (int op : members) costs[op] -= static_cast<int>(value);
       } else {
         const int* charge = members.data() + members.size();
-        for (OperatorId op : members) costs[op] -= *charge++;
+        for (int op : members) costs[op] -= *charge++;
       }
     }
     ++work;
-    step = entry[kStep];
+    step = OperatorId(entry[kStep]);
     record = entry[kParent];
   }
   return total;

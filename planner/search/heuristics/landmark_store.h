@@ -19,17 +19,17 @@ namespace surefoot::search {
 
 class LandmarkStore {
  public:
-  using Id = int;
+  using Landmark = int;
   using Record = int;
 
   explicit LandmarkStore(int operator_count) : used_(operator_count) {}
 
   // `charges` has what the landmark takes from each member's cost, or is empty if that is `value`.
-  Id Add(int64_t value, std::span<const OperatorId> members, std::span<const int> charges);
+  Landmark Add(int64_t value, std::span<const OperatorId> members, std::span<const int> charges);
 
   // Records a state that `step` leads to from that of `parent`. Both are kNone for a state that
   // inherits nothing.
-  Record Remember(Record parent, OperatorId step, std::span<const Id> fresh);
+  Record Remember(Record parent, OperatorId step, std::span<const Landmark> fresh);
 
   // For the state that `step` leads to, or the recorded one if that is kNone: takes the charges
   // of the landmarks that it inherits from `costs`, and returns their value. Adds to `work`.
@@ -44,7 +44,7 @@ class LandmarkStore {
   // Each is a header, then the members, then any charges.
   BigVector<int> landmarks_;
   // By hash: the last landmark that had it. A collision only means that one is kept twice.
-  BigVector<Id> recent_;
+  BigVector<Landmark> recent_;
   size_t count_ = 0;
   // Each is the parent, the step, a count, and then that many landmarks.
   BigVector<int> records_;

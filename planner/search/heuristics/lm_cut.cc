@@ -33,20 +33,20 @@ LmCut::LmCut(const Task& task, std::span<const double> least_costs, Budget& budg
   ScaleCosts(least_costs);
   unexplored_.reserve(task.rule_count());
   bool branches = false;
-  for (RuleId rule = 0; rule < task.rule_count(); ++rule) {
+  for (RuleId rule(0); rule < task.rule_count(); ++rule) {
     unexplored_.push_back({static_cast<int>(task.preconditions[rule].size()), kNone});
-    branches |= rule > task.goal_rule() && task.owners[rule] < task.operator_count();
+    branches |= rule > task.goal_rule() && task.owners[rule] != task.no_operator();
   }
   if (branches) {
     std::vector<std::pair<int, RuleId>> owned;
     owned.reserve(task.rule_count());
-    for (RuleId rule = 0; rule < task.rule_count(); ++rule) {
+    for (RuleId rule(0); rule < task.rule_count(); ++rule) {
       owned.emplace_back(task.owners[rule], rule);
     }
     rules_of_ = Lists<RuleId>::Grouped(task.operator_count() + 1, owned);
   }
   if (task.pushes.item_count() == 0) return;
-  for (Fact fact = 0; fact < task.first_disjunction; ++fact) {
+  for (Fact fact(0); fact < task.first_disjunction; ++fact) {
     double first = 0;
     evenly_pushed_.push_back(std::ranges::all_of(task.achievers[fact], [&](const Achiever& way) {
       if (first == 0) first = way.amount;
@@ -204,8 +204,9 @@ void LmCut::ChargeCut() {
 // Lowers the costs of facts to match the cheaper operators.
 void LmCut::ExploreAfterCut() {
   queue_.Clear();
-  for (const OperatorId& op : cut_) {
-    for (RuleId rule : rules_of_.size() > 0 ? rules_of_[op] : std::span(&op, 1)) {
+  for (OperatorId op : cut_) {
+    const RuleId own = Task::RuleOf(op);
+    for (RuleId rule : rules_of_.size() > 0 ? rules_of_[op] : std::span(&own, 1)) {
       if (progress_[rule].supporter != kNone) Resupport(rule);
     }
   }

@@ -85,7 +85,7 @@ class LmCut {
   std::vector<int> costs_;  // What the landmarks have left of each operator's cost.
   Record parent_ = kNone;
   OperatorId step_ = kNone;
-  std::vector<LandmarkStore::Id> fresh_;  // The landmarks that it did not inherit.
+  std::vector<LandmarkStore::Landmark> fresh_;  // The landmarks that it did not inherit.
   int64_t total_ = 0;
   Observation seen_;
   std::vector<int> fact_costs_;

@@ -26,14 +26,14 @@ void AddNumbers(const Task& task, const Word* start, Ranges at_goal,
     Supply supply;
   };
   absl::flat_hash_map<Var, Flow> flows;
-  for (RuleId rule = 0; rule < task.rule_count(); ++rule) {
+  for (RuleId rule(0); rule < task.rule_count(); ++rule) {
     for (WriteId id : task.register_writes[rule]) {
       const Write& write = model.writes[id];
       Flow& flow = flows[write.variable];
       flow.may_rise |= write.increment.value_or(1) > 0;
       flow.may_fall |= write.increment.value_or(-1) < 0;
-      if (write.increment && rule < task.operator_count()) {
-        flow.supply.takers.emplace_back(rule, std::abs(*write.increment));
+      if (write.increment && task.IsOperatorsOwn(rule)) {
+        flow.supply.takers.emplace_back(OperatorId(int{rule}), std::abs(*write.increment));
       }
     }
   }
@@ -50,7 +50,7 @@ void AddNumbers(const Task& task, const Word* start, Ranges at_goal,
 }
 
 void AddFacts(const Task& task, std::vector<Supply>& supplies) {
-  for (Fact fact = 0; fact < task.first_test; ++fact) {
+  for (Fact fact(0); fact < task.first_test; ++fact) {
     if (!task.achievers[fact].empty()) continue;
     Supply supply = {.amount = 1};
     const auto clears_it = [&](const Update& update) {
@@ -58,10 +58,10 @@ void AddFacts(const Task& task, std::vector<Supply>& supplies) {
     };
     for (RuleId rule : task.triggers[fact]) {
       if (rule == task.goal_rule()) supply.amount = 0;
-      if (rule < task.operator_count() && std::ranges::any_of(task.updates[rule], clears_it) &&
+      if (task.IsOperatorsOwn(rule) && std::ranges::any_of(task.updates[rule], clears_it) &&
           std::ranges::count(task.slow_effects[rule], kNone, &SlowEffect::condition) ==
               std::ssize(task.slow_effects[rule])) {
-        supply.takers.emplace_back(rule, 1);
+        supply.takers.emplace_back(OperatorId(int{rule}), 1);
       }
     }
     supplies.push_back(std::move(supply));

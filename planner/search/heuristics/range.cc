@@ -77,9 +77,22 @@ Range Combine(Op op, const Range& a, const Range& b) {
       return {std::max({a.low, -a.high, 0.0}), std::max(-a.low, a.high)};
     case Op::kFloor:
       return {std::floor(a.low), std::floor(a.high)};
-    default:
+    case Op::kCeil:
       return {std::ceil(a.low), std::ceil(a.high)};
+    // RangeOf deals with these itself, and the others are in no formula.
+    case Op::kConstant:
+    case Op::kVariable:
+    case Op::kAnd:
+    case Op::kOr:
+    case Op::kConditional:
+    case Op::kKnown:
+    case Op::kBound:
+    case Op::kIn:
+    case Op::kAll:
+    case Op::kAny:
+      break;
   }
+  return {-kInfinity, kInfinity, true};
 }
 
 // `decisive` is the value of one operand that settles the whole: 0 for kAnd, 1 for kOr.
@@ -127,8 +140,11 @@ void Confine(const Formulas& formulas, FormulaId id, double low, double high, Ra
   const Range sum = {low, high};
   if (left == right) return;
   confine(left, node.op == Op::kAdd ? Op::kSubtract : Op::kAdd, sum, b);
-  node.op == Op::kAdd ? confine(right, Op::kSubtract, sum, a)
-                      : confine(right, Op::kSubtract, a, sum);
+  if (node.op == Op::kAdd) {
+    confine(right, Op::kSubtract, sum, a);
+  } else {
+    confine(right, Op::kSubtract, a, sum);
+  }
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ constexpr double kMostRepetitions = 1 << 26;
 
 RelaxedPlan::RelaxedPlan(const Task& task)
     : task_(task),
-      pace_(task),
+      estimator_(task),
       visited_(task.fact_count()),
       fact_costs_(task.fact_count()),
       supports_(task.fact_count()),
@@ -25,18 +25,19 @@ RelaxedPlan::RelaxedPlan(const Task& task)
       uses_(task.operator_count() + 1) {
   double least = std::numeric_limits<double>::max();
   double most = 0;
-  for (double cost : task.costs) {
-    if (cost >= 0) least = std::min(least, cost);
-    most = std::max(most, cost);
+  for (const std::optional<double>& cost : task.fixed_costs) {
+    least = std::min(least, cost.value_or(least));
+    most = std::max(most, cost.value_or(most));
   }
   const auto weight = [&](OperatorId op) {
-    if (op == task.operator_count()) return 0;
-    if (task.costs[op] <= least) return 1;
-    const double share = (task.costs[op] - least) / (most - least);
+    if (op == task.no_operator()) return 0;
+    const double cost = task.fixed_costs[op].value_or(least);
+    if (cost <= least) return 1;
+    const double share = (cost - least) / (most - least);
     return 1 + static_cast<int>(std::lround((kHeaviestOperator - 1) * share));
   };
   unexplored_.reserve(task.rule_count());
-  for (RuleId rule = 0; rule < task.rule_count(); ++rule) {
+  for (RuleId rule(0); rule < task.rule_count(); ++rule) {
     unexplored_.push_back(
         {static_cast<int>(task.preconditions[rule].size()), weight(task.owners[rule])});
   }
@@ -54,19 +55,19 @@ inline void RelaxedPlan::Offer(Fact fact, int cost, Support support) {
   queue_.Push(cost, fact);
 }
 
-inline void RelaxedPlan::OfferRepeated(Fact fact, RuleId rule, Pace::Guess guess) {
+inline void RelaxedPlan::OfferRepeated(Fact fact, RuleId rule, RepetitionEstimator::Guess guess) {
   const int repetitions = static_cast<int>(std::clamp(guess.steps, 1.0, kMostRepetitions));
   const int64_t cost = progress_[rule].cost + int64_t{repetitions - 1} * unexplored_[rule].cost;
   Offer(fact, static_cast<int>(std::min<int64_t>(cost, kFarthest)),
-        {rule, guess.stalled ? -repetitions : repetitions});
+        {rule, repetitions, guess.stalled});
 }
 
 inline void RelaxedPlan::Fire(RuleId rule) {
   const int cost = progress_[rule].cost;
   for (Fact fact : task_.adds[rule]) {
     if (cost >= fact_costs_[fact]) continue;
-    if (pace_.Measures(fact)) {
-      OfferRepeated(fact, rule, pace_.Toward(fact, rule));
+    if (estimator_.Measures(fact)) {
+      OfferRepeated(fact, rule, estimator_.Toward(fact, rule));
     } else {
       Offer(fact, cost, {rule, 1});
     }
@@ -81,7 +82,7 @@ inline void RelaxedPlan::Fire(RuleId rule) {
 // Gives each fact the summed cost of all that its cheapest rule needs.
 void RelaxedPlan::Explore(const Word* state, Fact until) {
   task_.Observe(state, seen_);
-  pace_.StartAt(state);
+  estimator_.StartAt(state);
   std::ranges::fill(fact_costs_, kUnreached);
   progress_ = unexplored_;
   queue_.Clear();
@@ -121,18 +122,18 @@ bool RelaxedPlan::Needs(RuleId rule, RuleId earlier) {
 
 // Requires that `uses_` counts the steps of each operator's own rule.
 bool RelaxedPlan::IsNeedless(const Step& step) {
-  if (step.depth > 0 || !task_.IsStored(step.purpose) || step.rule >= task_.operator_count() ||
+  if (step.depth > 0 || !task_.IsStored(step.purpose) || !task_.IsOperatorsOwn(step.rule) ||
       uses_[step.rule] != 1) {
     return false;
   }
   work_ += std::ssize(task_.achievers[step.purpose]) / 2;
   return std::ranges::any_of(task_.achievers[step.purpose], [&](const Achiever& way) {
-    return way.rule < task_.operator_count() && uses_[way.rule] > 0 && !Needs(way.rule, step.rule);
+    return task_.IsOperatorsOwn(way.rule) && uses_[way.rule] > 0 && !Needs(way.rule, step.rule);
   });
 }
 
 bool RelaxedPlan::DropNeedlessSteps() {
-  const auto is_own = [&](const Step& step) { return step.rule < task_.operator_count(); };
+  const auto is_own = [&](const Step& step) { return task_.IsOperatorsOwn(step.rule); };
   for (const Step& step : plan_) {
     if (is_own(step)) ++uses_[step.rule];
   }
@@ -152,16 +153,16 @@ int RelaxedPlan::Extract() {
   helpful_.clear();
   needed_.assign(1, task_.goal());
   for (size_t next = 0; next < needed_.size(); ++next) {
-    const auto [rule, repetitions] = supports_[needed_[next]];
+    const auto [rule, repetitions, stalled] = supports_[needed_[next]];
     for (Fact fact : task_.preconditions[rule]) {
       if (is_needed_[fact] || fact_costs_[fact] == 0) continue;
       is_needed_[fact] = 1;
       needed_.push_back(fact);
     }
     const OperatorId op = task_.owners[rule];
-    if (op == task_.operator_count()) continue;
-    if (repetitions < 0) {
-      length -= repetitions;
+    if (op == task_.no_operator()) continue;
+    if (stalled) {
+      length += repetitions;
       continue;
     }
     const int depth = progress_[rule].cost - unexplored_[rule].cost;

@@ -1,6 +1,6 @@
 // The relaxed-plan heuristic (Hoffmann and Nebel, 2001): the length of a plan that would work if
 // nothing were ever undone. A step that pushes a number counts as often as it must be repeated.
-// Where the amount of a push is not constant, see pace.h.
+// Where the amount of a push is not constant, see repetition_estimator.h.
 // It can overestimate, so it guides only searches that prove nothing about cost.
 
 #pragma once
@@ -11,7 +11,7 @@
 
 #include "planner/compile/task/task.h"
 #include "planner/search/heuristics/cost_queue.h"
-#include "planner/search/heuristics/pace.h"
+#include "planner/search/heuristics/repetition_estimator.h"
 
 namespace surefoot::search {
 
@@ -29,7 +29,9 @@ class RelaxedPlan {
   // kUnreached if no plan can exist.
   int Evaluate(const Word* state);
   // Of that evaluation.
-  int64_t TakeWork() { return task_.relaxation_size + pace_.TakeWork() + std::exchange(work_, 0); }
+  int64_t TakeWork() {
+    return task_.relaxation_size + estimator_.TakeWork() + std::exchange(work_, 0);
+  }
 
   // Of the state last evaluated: its relaxed plan, in no order; the facts that hold in it;
   const std::vector<Step>& plan() const { return plan_; }
@@ -58,20 +60,21 @@ class RelaxedPlan {
   };
   struct Support {
     RuleId rule;
-    int repetitions;  // Negated for a rule that is stalled.
+    int repetitions : 31 = 1;
+    bool stalled : 1 = false;
   };
 
   bool Needs(RuleId rule, RuleId earlier);
   bool IsNeedless(const Step& step);
   void Explore(const Word* state, Fact until);
   void Offer(Fact fact, int cost, Support support);
-  void OfferRepeated(Fact fact, RuleId rule, Pace::Guess guess);
+  void OfferRepeated(Fact fact, RuleId rule, RepetitionEstimator::Guess guess);
   void Fire(RuleId rule);
   int Extract();
 
   const Task& task_;
   std::vector<RuleProgress> unexplored_;
-  Pace pace_;
+  RepetitionEstimator estimator_;
   Marks visited_;  // By fact.
   std::vector<RuleId> unvisited_;
   int64_t work_ = 0;

@@ -1,9 +1,9 @@
-#include "planner/search/algorithms/shorten.h"
+#include "planner/search/local/shorten.h"
 
 #include <span>
 #include <utility>
 
-#include "planner/search/algorithms/walk.h"
+#include "planner/search/walk.h"
 
 namespace surefoot::search {
 namespace {
@@ -45,7 +45,7 @@ bool DropSteps(const Task& task, const Word* start, Budget& budget, int64_t& wor
 }  // namespace
 
 void Shorten(const Task& task, const Word* start, Budget& budget, Result& result) {
-  const auto costs_something = [&](OperatorId op) { return task.costs[op] > 0; };
+  const auto costs_something = [&](OperatorId op) { return task.fixed_costs[op].value_or(0) > 0; };
   if (result.optimal && std::ranges::all_of(result.steps, costs_something)) return;
   Walk walk(task, start);
   Steps applying;

@@ -1,4 +1,4 @@
-#include "planner/compile/model/regain.h"
+#include "planner/compile/model/grounding_reuse.h"
 
 #include <algorithm>
 #include <utility>
@@ -21,9 +21,9 @@ std::pair<Var, FormulaId> AssignmentMeeting(const Formulas& formulas, FormulaId 
 // only by the write that plainly does so.
 std::vector<bool> WritesWithinReach(const Model& model, const Valuation& values) {
   std::vector<int> missing(model.calls.size());
-  std::vector<std::pair<WriteId, CallId>> waits;
+  std::vector<std::pair<int, CallId>> waits;
   std::vector<CallId> ready;
-  for (CallId call = 0; call < std::ssize(model.calls); ++call) {
+  for (CallId call(0); call < std::ssize(model.calls); ++call) {
     for (const FormulaId& condition : model.preconditions[call]) {
       if (model.Holds({&condition, 1}, values)) continue;
       ++missing[call];
@@ -49,10 +49,10 @@ std::vector<bool> WritesWithinReach(const Model& model, const Valuation& values)
 
 }  // namespace
 
-bool RegainsOrigin(const Model& model, const Grounding& grounding, const State& state,
-                   const Valuation& values) {
+bool CanRestoreGroundedFacts(const Model& model, const Grounding& grounding, const State& state,
+                             const Valuation& values) {
   std::vector<Var> lost;
-  for (Var variable = 0; variable < std::ssize(model.variables); ++variable) {
+  for (Var variable(0); variable < std::ssize(model.variables); ++variable) {
     if (grounding.HasLost(state, model.variables[variable].slot)) lost.push_back(variable);
   }
   if (lost.empty()) return true;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "planner/base/lists.h"
+#include "planner/compile/model/model.h"
 #include "planner/semantics/state.h"
 
 namespace surefoot::search {
@@ -33,7 +34,7 @@ UpkeepFit MatchUpkeep(std::span<const Goal> goals, int goal, const Action& actio
 bool TopsUp(const Goal& goal, const Call& call, const State& state);
 
 // For each goal, the positions among `calls` of those that fulfil it and fit.
-Lists<int> FindUpkeepCalls(const Role& role, std::span<const Goal> goals,
-                           std::span<const Call> calls);
+Lists<CallId> FindUpkeepCalls(const Role& role, std::span<const Goal> goals,
+                              std::span<const Call> calls);
 
 }  // namespace surefoot::search

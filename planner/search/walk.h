@@ -18,7 +18,7 @@ class Walk {
 
   // False if the step does not apply.
   bool Take(OperatorId op) {
-    if (!task_->Satisfies(state(), op)) return false;
+    if (!task_->Applies(op, state())) return false;
     cost_ += task_->Cost(op, state());
     task_->Apply(op, state(), spare_.data());
     words_.swap(spare_);

@@ -15,6 +15,7 @@ enum class Outcome : uint8_t {
 
 struct Result {
   bool solved() const { return outcome == Outcome::kSolved; }
+  bool decided() const { return outcome != Outcome::kStopped; }
 
   Outcome outcome = Outcome::kStopped;
   bool optimal = false;
@@ -26,7 +27,7 @@ struct Result {
 template <typename Nodes>
 void TraceBack(const Nodes& nodes, int id, Steps& steps) {
   for (; nodes[id].parent != kNone; id = nodes[id].parent) {
-    if (nodes[id].op != kNone) steps.push_back(nodes[id].op);
+    if (nodes[id].op != kNone) steps.emplace_back(nodes[id].op);
   }
   std::reverse(steps.begin(), steps.end());
 }

@@ -13,7 +13,7 @@
 
 namespace surefoot::search {
 
-class Pace {
+class RepetitionEstimator {
  public:
   struct Guess {
     double steps;
@@ -22,7 +22,7 @@ class Pace {
     bool stalled;
   };
 
-  explicit Pace(const Task& task);
+  explicit RepetitionEstimator(const Task& task);
 
   // Whether the fact is such a comparison.
   bool Measures(Fact fact) const { return measured_[fact]; }

@@ -1,4 +1,4 @@
-#include "planner/planning/upkeep.h"
+#include "planner/compile/upkeep.h"
 
 #include <algorithm>
 #include <optional>
@@ -81,12 +81,12 @@ bool TopsUp(const Goal& goal, const Call& call, const State& state) {
              .is_true();
 }
 
-Lists<int> FindUpkeepCalls(const Role& role, std::span<const Goal> goals,
-                           std::span<const Call> calls) {
+Lists<CallId> FindUpkeepCalls(const Role& role, std::span<const Goal> goals,
+                              std::span<const Call> calls) {
   absl::flat_hash_map<std::string_view, int> by_name;
   for (int goal = 0; goal < std::ssize(goals); ++goal) by_name.emplace(goals[goal].name, goal);
-  std::vector<std::pair<int, int>> found;
-  for (int call = 0; call < std::ssize(calls); ++call) {
+  std::vector<std::pair<int, CallId>> found;
+  for (CallId call(0); call < std::ssize(calls); ++call) {
     const Action& action = role.actions[calls[call].action];
     for (const std::string& name : action.fulfills) {
       const auto goal = by_name.find(name);
@@ -95,7 +95,7 @@ Lists<int> FindUpkeepCalls(const Role& role, std::span<const Goal> goals,
       }
     }
   }
-  return Lists<int>::Grouped(std::ssize(goals), found);
+  return Lists<CallId>::Grouped(std::ssize(goals), found);
 }
 
 }  // namespace surefoot::search

@@ -1,4 +1,4 @@
-#include "planner/search/algorithms/combine_steps.h"
+#include "planner/search/local/combine_steps.h"
 
 #include <cmath>
 #include <span>
@@ -6,7 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "planner/base/marks.h"
-#include "planner/search/algorithms/walk.h"
+#include "planner/search/walk.h"
 
 namespace surefoot::search {
 namespace {
@@ -32,7 +32,7 @@ class StepCombiner {
  public:
   StepCombiner(const Task& task, Steps& steps)
       : task_(task), steps_(steps), tried_(task.operator_count()) {
-    for (OperatorId op = 0; op < task.operator_count(); ++op) {
+    for (OperatorId op(0); op < task.operator_count(); ++op) {
       shifts_.push_back(ShiftOf(task, op));
       by_shift_.try_emplace(shifts_[op], op);
     }

@@ -1,4 +1,4 @@
-#include "planner/search/heuristics/pace.h"
+#include "planner/search/heuristics/repetition_estimator.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 
 namespace surefoot::search {
 
-Pace::Pace(const Task& task)
+RepetitionEstimator::RepetitionEstimator(const Task& task)
     : task_(task), model_(*task.model), measured_(task.fact_count()), gauged_(task.fact_count()) {
   for (Fact test = task.first_test; test < task.first_disjunction; ++test) {
     const FormulaId condition = task.conditions[test];
@@ -18,13 +18,13 @@ Pace::Pace(const Task& task)
   }
 }
 
-void Pace::StartAt(const Word* state) {
+void RepetitionEstimator::StartAt(const Word* state) {
   state_ = state;
   gauged_.Clear();
 }
 
 template <typename Read>
-double Pace::Gap(Fact test, const Read& read) {
+double RepetitionEstimator::Gap(Fact test, const Read& read) {
   const FormulaId condition = task_.conditions[test];
   work_ += 3 * model_.formulas[condition].tree_size;
   const Scalar left = model_.formulas.Evaluate(model_.formulas.operands(condition)[0], read);
@@ -36,7 +36,7 @@ double Pace::Gap(Fact test, const Read& read) {
   return IsUpperBound(op) ? excess : -excess;
 }
 
-Pace::Guess Pace::Toward(Fact test, RuleId rule) {
+RepetitionEstimator::Guess RepetitionEstimator::Toward(Fact test, RuleId rule) {
   const auto before = [&](Var variable) { return task_.ValueOf(variable, state_); };
   if (gauged_.Add(test)) gaps_[test] = Gap(test, before);
   bool accumulates = false;

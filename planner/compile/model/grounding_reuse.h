@@ -10,7 +10,7 @@ namespace surefoot::search {
 // False may also mean that it cannot tell.
 //
 // Requires that the model was built on the grounding, and has read `values` from `state`.
-bool RegainsOrigin(const Model& model, const Grounding& grounding, const State& state,
-                   const Valuation& values);
+bool CanRestoreGroundedFacts(const Model& model, const Grounding& grounding, const State& state,
+                             const Valuation& values);
 
 }  // namespace surefoot::search

@@ -1,0 +1,68 @@
+// Takes the goals one at a time, in order of rank, once they have failed together. Each is kept if
+// some plan reaches it along with those kept before it.
+
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "planner/planning/attempt.h"
+#include "planner/planning/plan.h"
+
+namespace surefoot::search {
+
+class GoalByGoal {
+ public:
+  // `goals` are ranked. The request and the budget must outlive this.
+  GoalByGoal(const Request& request, std::vector<GoalVerdict> goals, Ambition ambition,
+             Budget& budget);
+
+  // Gives each goal its verdict, spending at most `effort`. Call it once.
+  void Decide(int64_t effort);
+  // Makes the plan cheaper, and narrows the conflicts, with the effort that is left. Returns
+  // whether it is proven that no plan for the kept goals is cheaper.
+  bool Finish();
+
+  const std::vector<GoalVerdict>& goals() const { return goals_; }
+  const CallSequence& calls() const { return calls_; }
+
+ private:
+  struct Finding {
+    Outcome outcome = Outcome::kStopped;
+    Limit limit = Limit::kNone;
+    CallSequence calls;
+  };
+
+  bool restricted() const { return restricted_by_ != Limit::kNone; }
+
+  void DecideOne(GoalVerdict& verdict);
+  void Keep(GoalVerdict& verdict);
+  void Seek(GoalVerdict& verdict);
+  Finding Search(const GoalSet& goals, const Valuation& from, int64_t effort);
+  bool IsImpossible(GoalSet goals, int64_t effort);
+  int FindRival(int goal);
+  void Append(const CallSequence& calls);
+  void LeaveUndecided(GoalVerdict& verdict, const Finding& finding);
+  void Restrict(int undecided_goal);
+  bool Polish(Ambition ambition, int64_t effort);
+  void NarrowConflict(int goal, std::vector<int>& rivals);
+
+  const Request& request_;
+  const Ambition ambition_;
+  Budget& budget_;
+  std::vector<GoalVerdict> goals_;
+
+  // The goals kept so far, by rank; a plan for them; and the state in which it ends.
+  GoalSet kept_;
+  CallSequence calls_;
+  Valuation end_;
+
+  // What an undecided goal imposes on those below it: banned calls, and a fixed start of the plan.
+  Limit restricted_by_ = Limit::kNone;
+  std::vector<CallId> banned_;
+  std::optional<int> newly_undecided_;  // A goal whose restrictions are yet to be imposed.
+  size_t fixed_steps_ = 0;
+  Valuation after_fixed_steps_;
+};
+
+}  // namespace surefoot::search
