@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 
 surefoot_library(surefoot_store
   SOURCES doubt_table.cc instance_table.cc instance_writes.cc lease_table.cc open.cc probe.cc
-          role_check_table.cc role_table.cc run_table.cc schema.cc sqlite.cc store.cc value_table.cc
+          role_check_table.cc role_table.cc run_table.cc schema.cc sqlite.cc sqlite_checkpoints.cc store.cc value_table.cc
           postgres.cc postgres_link.cc postgres_pipeline.cc postgres_session.cc
   PUBLIC surefoot_server_base surefoot_runs absl::function_ref
   PRIVATE SQLite::SQLite3 PostgreSQL::PostgreSQL Threads::Threads

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <optional>
 #include <system_error>
 #include <utility>
 
@@ -13,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "server/store/columns.h"
+#include "server/store/sqlite_checkpoints.h"
 
 namespace surefoot::server {
 namespace {
@@ -68,6 +70,7 @@ class Sqlite final : public Database {
   Sqlite& operator=(const Sqlite&) = delete;
 
   ~Sqlite() override {
+    checkpoints_.reset();
     for (const auto& [sql, statement] : statements_) sqlite3_finalize(statement);
     sqlite3_close(db_);
     if (lock_file_ >= 0) close(lock_file_);
@@ -94,13 +97,14 @@ class Sqlite final : public Database {
         PRAGMA journal_mode = WAL;
         PRAGMA synchronous = FULL;
         PRAGMA fullfsync = ON;
-        PRAGMA wal_autocheckpoint = 4000;
         PRAGMA journal_size_limit = 67108864;
         PRAGMA cache_size = -16384;
         PRAGMA temp_store = MEMORY;
         PRAGMA secure_delete = FAST;)";
     const int code = sqlite3_exec(db_, kSettings, nullptr, nullptr, nullptr);
-    return code == SQLITE_OK ? absl::OkStatus() : LastError();
+    if (code != SQLITE_OK) return LastError();
+    if (!file().empty()) checkpoints_.emplace(db_);
+    return absl::OkStatus();
   }
 
   absl::Status Query(const char* sql, SqlValues values,
@@ -184,6 +188,7 @@ class Sqlite final : public Database {
 
   sqlite3* db_ = nullptr;
   int lock_file_ = -1;
+  std::optional<SqliteCheckpoints> checkpoints_;
   absl::flat_hash_map<const void*, sqlite3_stmt*> statements_;
   bool in_transaction_ = false;
   absl::Status error_;  // The open transaction's first.

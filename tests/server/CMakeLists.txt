@@ -7,5 +7,5 @@ surefoot_test(driver_test
   PRIVATE surefoot_services surefoot_test_support)
 
 surefoot_test(store_test
-  SOURCES schema_test.cc store_test.cc test_store.cc
+  SOURCES schema_test.cc sqlite_checkpoints_test.cc store_test.cc test_store.cc
   PRIVATE surefoot_store surefoot_test_support)
