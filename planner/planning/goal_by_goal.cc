@@ -184,8 +184,6 @@ bool GoalByGoal::Finish() {
   return optimal;
 }
 
-// Leaves out needless steps, and makes the plan as cheap as the restrictions allow. Returns
-// whether it is then proven that no plan at all is cheaper.
 bool GoalByGoal::Polish(Ambition ambition, int64_t effort) {
   if (calls_.empty()) return true;
   std::optional<double> least_cost;

@@ -19,8 +19,11 @@ class GoalByGoal {
 
   // Gives each goal its verdict, spending at most `effort`. Call it once.
   void Decide(int64_t effort);
-  // Makes the plan cheaper, and narrows the conflicts, with the effort that is left. Returns
-  // whether it is proven that no plan for the kept goals is cheaper.
+  // Leaves out needless steps, and makes the plan as cheap as the restrictions allow. Returns
+  // whether it is then proven that no plan for the kept goals is cheaper.
+  bool Polish(Ambition ambition, int64_t effort);
+  // Polishes the plan and narrows the conflicts, with the effort that is left. Returns as Polish
+  // does.
   bool Finish();
 
   const std::vector<GoalVerdict>& goals() const { return goals_; }
@@ -44,7 +47,6 @@ class GoalByGoal {
   void Append(const CallSequence& calls);
   void LeaveUndecided(GoalVerdict& verdict, const Finding& finding);
   void Restrict(int undecided_goal);
-  bool Polish(Ambition ambition, int64_t effort);
   void NarrowConflict(int goal, std::vector<int>& rivals);
 
   const Request& request_;

@@ -66,6 +66,7 @@ CallSequence KeepSeveral(const Request& request, GoalSet all, int64_t usual_effo
                              std::ssize(request.model().calls));
   std::optional<Attempt> together(std::in_place, request, std::move(all), budget);
   std::unique_ptr<GoalByGoal> best;
+  bool is_polished = false;
   while (true) {
     const int64_t round_end = budget.spent() + round;
     if (together) {
@@ -79,9 +80,26 @@ CallSequence KeepSeveral(const Request& request, GoalSet all, int64_t usual_effo
     latest->Decide(round_end - budget.spent());
     const bool lacks_effort =
         std::ranges::count(latest->goals(), Limit::kEffort, &GoalVerdict::limit) > 0;
-    if (best == nullptr || IsAtLeastAsGood(latest->goals(), best->goals()))
+    const bool is_better =
+        best == nullptr || (is_polished ? !IsAtLeastAsGood(best->goals(), latest->goals())
+                                        : IsAtLeastAsGood(latest->goals(), best->goals()));
+    if (is_better) {
       best = std::move(latest);
-    if (!lacks_effort || budget.interrupted() || left() < round) break;
+      is_polished = false;
+    }
+    if (!lacks_effort || budget.interrupted()) break;
+    if (left() < round) {
+      // That is too little for another round, but the search for them all can simply go on.
+      const bool is_solved =
+          together && together->Find(std::max<int64_t>(left(), 0)) == Outcome::kSolved;
+      if (is_solved) return Conclude(*together, Outcome::kSolved, ambition, plan);
+      break;
+    }
+    // A long search is likely to end at its time limit, with no time left to improve the plan.
+    if (!is_polished && budget.spent() > usual_effort / 2 && left() > usual_effort) {
+      best->Polish(std::min(ambition, Ambition::kWhileItPays), usual_effort);
+      is_polished = true;
+    }
     round = left() / kRoundGrowth < round ? left() : round * kRoundGrowth;
   }
   together.reset();

@@ -2,8 +2,8 @@
 //
 // It works in rounds of growing effort. Each tries all the goals together, and failing that takes
 // them one at a time. The best round so far stands, so a time limit leaves a plan for the goals
-// that were easy. The rounds are the same however much more than the usual effort there is, so more
-// effort never costs a goal. The plan is improved once, at the end.
+// that were easy. More than the usual effort adds rounds, and makes the last usual one no
+// smaller.
 
 #pragma once
 

@@ -10,7 +10,7 @@ namespace {
 
 // A proof is *near* if this many times the effort that A* has had may be enough, and *in sight* if
 // this many times all the effort so far may.
-constexpr int64_t kNear = 4;
+constexpr int64_t kNear = 3;
 constexpr int64_t kInSight = 30;
 
 class Improver {
@@ -65,10 +65,13 @@ class Improver {
   double steps() const { return std::max<double>(1, static_cast<double>(result_.steps.size())); }
   bool MayGoOn() const { return !result_.optimal && portfolio_.budget().Spend(0); }
 
-  // The bound of a boolean task may stand still until the very end, so it gets no forecast.
+  // The bound of a boolean task, or of a tiny plan, may stand still until the very end. So they get
+  // no forecast.
   bool ShouldProve() const {
     if (!portfolio_.can_prove() || forecast_.effort() >= kProofAllowance) return false;
-    return portfolio_.is_boolean() || forecast_.MayProve(result_.cost, kProofAllowance);
+    if (steps() <= kTinyPlan) return true;
+    const int64_t hope = steps() <= kShortPlan ? kHopeForShortPlans : 1;
+    return portfolio_.is_boolean() || forecast_.MayProve(result_.cost, hope * kProofAllowance);
   }
 
   bool DoesBeamPay() const {
@@ -82,7 +85,7 @@ class Improver {
 
   // However long the plan took to find, it gets a few turns.
   bool HasEffortLeftForAnnealing() const {
-    return portfolio_.budget().spent() < kMostWhileItPays || local_effort_ < kMostWhileItPays / 10;
+    return portfolio_.budget().spent() < kMostWhileItPays || 10 * local_effort_ < kMostWhileItPays;
   }
 
   double LocalShare(bool has_stalled) const {

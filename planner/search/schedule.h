@@ -1,8 +1,8 @@
 // Which search runs when, and on what share of the effort. A unit of effort takes about 3 ns.
 //
 // The searches of a task take turns, in rounds. Each goes on from where it stopped, and its turns
-// grow from round to round. None of this depends on how much effort there is, so more effort only
-// ever adds rounds.
+// grow from round to round. More effort adds rounds, and leaves the earlier ones as they were,
+// except that the bounds and A* begin with less where there is very little in all.
 
 #pragma once
 
@@ -25,12 +25,14 @@ struct Turn {
   double growth;  // 0 for a search that gets one turn only.
 };
 
+inline constexpr double kBoundsEffort = 1'000'000;
+
 // Until there is a plan or a proof that there is none.
 
 // A* settles small tasks. Annealing finds most plans where there are numbers, and finds them early
 // if at all. The beam and greedy search find the rest, so they get the most in the end.
 inline constexpr std::array<Turn, 5> kNumericTurns = {{
-    {Search::kBounds, 1'000'000, 0},
+    {Search::kBounds, kBoundsEffort, 0},
     {Search::kAStar, 30'000, 1.8},
     {Search::kAnnealing, 100'000, 1.8},
     {Search::kGreedy, 30'000, 2},
@@ -38,14 +40,14 @@ inline constexpr std::array<Turn, 5> kNumericTurns = {{
 }};
 // Where there is nothing to count, relaxed plans are a good guide.
 inline constexpr std::array<Turn, 4> kBooleanTurns = {{
-    {Search::kBounds, 1'000'000, 0},
+    {Search::kBounds, kBoundsEffort, 0},
     {Search::kAStar, 100'000, 1.7},
     {Search::kGreedy, 200'000, 2},
     {Search::kAnnealing, 20'000, 1.8},
 }};
 // Strategy::kOptimal differs only in giving A* more, and only there.
 inline constexpr std::array<Turn, 4> kOptimalBooleanTurns = {{
-    {Search::kBounds, 1'000'000, 0},
+    {Search::kBounds, kBoundsEffort, 0},
     {Search::kAStar, 400'000, 2.3},
     {Search::kGreedy, 200'000, 2},
     {Search::kAnnealing, 20'000, 1.8},
@@ -55,18 +57,18 @@ inline constexpr std::array<Turn, 4> kFastNumericTurns = {{
     {Search::kGreedy, 25'000, 2.1},
     {Search::kAnnealing, 100'000, 1.8},
     {Search::kBeam, 100'000, 1.9},
-    {Search::kBounds, 1'000'000, 0},
+    {Search::kBounds, kBoundsEffort, 0},
 }};
 inline constexpr std::array<Turn, 3> kFastBooleanTurns = {{
     {Search::kGreedy, 200'000, 2},
     {Search::kAnnealing, 10'000, 1.8},
-    {Search::kBounds, 1'000'000, 0},
+    {Search::kBounds, kBoundsEffort, 0},
 }};
 
 // Once there is a plan.
 
-// Ambition::kTidy anneals once, for as long as the plan took to find, and at least for this effort
-// for each step. The second figure is its limit.
+// Ambition::kTidy anneals once: for as long as the plan took to find, or for so much a step if that
+// is more, and never for more than kMostTidying.
 inline constexpr double kTidyingPerStep = 2000;
 inline constexpr double kMostStepsWorthTidying = 60;
 inline constexpr double kMostTidying = 1'500'000;
@@ -75,6 +77,10 @@ inline constexpr double kMostTidying = 1'500'000;
 // or as soon as that seems too little for a proof.
 inline constexpr int64_t kLeastProofTurn = 30'000;
 inline constexpr int64_t kProofAllowance = 24'000'000;
+// The bound of a short plan often leaps at the end, so its forecast looks this many times as far.
+inline constexpr double kTinyPlan = 7;
+inline constexpr double kShortPlan = 11;
+inline constexpr int64_t kHopeForShortPlans = 4;
 // A long annealing is no better than several short ones, so its turns stop growing.
 inline constexpr double kFirstAnnealing = 100'000;
 inline constexpr double kLongestAnnealingPerStep = 25'000;

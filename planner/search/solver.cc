@@ -18,8 +18,6 @@ namespace {
 // A task with no more operators than this first gets a blind search of this much effort.
 constexpr int kBlindOperators = 16;
 constexpr int64_t kBlindEffort = 2'500;
-// That of the bounds, before backward chaining.
-constexpr int64_t kBoundsEffort = 1'000'000;
 
 std::span<const Turn> TurnsFor(Strategy strategy, bool is_boolean) {
   if (strategy == Strategy::kFast) {

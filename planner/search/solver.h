@@ -26,7 +26,7 @@ class Solver {
   Limit limit() const { return limit_; }
   size_t bytes() const;
 
-  // Searches until there is a plan or a proof that there is none. kOptimal does just as kAuto does.
+  // Searches until there is a plan or a proof that there is none.
   void Find();
   // Takes steps that reach the goal as the plan, in place of a search.
   void Adopt(Steps steps);

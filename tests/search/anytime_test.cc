@@ -13,13 +13,15 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-// Plans the role's own goals from its own state.
-Example Family(const std::string& name) {
+std::string YamlOf(const std::string& name) {
   std::stringstream yaml;
   yaml << std::ifstream(SUREFOOT_SOURCE_DIR "/tests/bench/roles/core/" + name + "/role.yaml")
               .rdbuf();
-  return Example(yaml.str());
+  return yaml.str();
 }
+
+// It plans the role's own goals from its own state.
+Example Family(const std::string& name) { return Example(YamlOf(name)); }
 
 class AnytimeTest : public testing::TestWithParam<std::pair<const char*, double>> {};
 
@@ -55,6 +57,21 @@ TEST(DialTest, AnInterruptionLeavesThePlanSoFar) {
   const v1::Plan early = role.Explain({}, {.interrupt = interrupt});
   EXPECT_EQ(VerdictsOf(early), "armour PLANNED");
   EXPECT_LT(early.stats().effort(), whole.stats().effort() / 2);
+}
+
+TEST(DialTest, APlanIsImprovedBeforeTheTimeGoesOnAnUndecidedGoal) {
+  std::string yaml = YamlOf("miner");
+  yaml.insert(yaml.find("state:\n") + 7, "  n: 0\n");
+  const Example role(yaml + "  - {name: up, postcondition: n += 2}\n");
+  int polls = 0;
+  const auto interrupt = [&](int64_t) { return ++polls < 2'500 ? Limit::kNone : Limit::kTime; };
+  const auto goals =
+      role.Goals({"ironHelmet && ironChestplate && ironLeggings && ironBoots", "n % 2 == 1"});
+  const v1::Plan plan =
+      role.Explain({.goals = goals, .strategy = Strategy::kOptimal}, {.interrupt = interrupt});
+  EXPECT_EQ(plan.goals(1).limit(), v1::LIMIT_TIME);
+  EXPECT_EQ(plan.goals(0).verdict(), v1::VERDICT_PLANNED);
+  EXPECT_LT(plan.cost(), 1.2 * 263);
 }
 
 TEST(DialTest, ANumberMayHaveToFallBeforeItRises) {

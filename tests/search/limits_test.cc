@@ -88,6 +88,25 @@ TEST(LimitsTest, CompilingAPlaceWithManyValuesHeedsAnInterruption) {
   EXPECT_EQ(plan.stats().effort(), 0) << "the search had begun";
 }
 
+// kFast always gives local search a turn.
+TEST(LimitsTest, PlacesThatDependOnEachOtherOrLieFarApartArePlanned) {
+  const v1::Plan plan = Example(R"(
+name: Table
+state: {x: 0, y: 0, wear: 0, done: 0}
+goals: [{name: done, condition: done * done >= 900 && wear >= 1}]
+actions:
+  - {name: left, precondition: x != 0, postcondition: "x = 0; wear = y == 0 ? 1 : y == 1 ? 2 : 3"}
+  - {name: right, precondition: x == 0, postcondition: "x = 5000000; wear = y == 0 ? 3 : y == 1 ? 2 : 1"}
+  - {name: down, postcondition: "y = 0; wear = x == 0 ? 1 : x == 1 ? 2 : 3"}
+  - {name: up, postcondition: "y = 10; wear = x == 0 ? 3 : x == 1 ? 2 : 1"}
+  - {name: never, precondition: y == 5, postcondition: done += 9}
+  - {name: work, precondition: x == 5000000 && y == 10, postcondition: done += 1}
+)")
+                            .Explain({.strategy = Strategy::kFast}, {.memory_bytes = 4 << 20});
+  EXPECT_EQ(VerdictsOf(plan), "done PLANNED");
+  EXPECT_EQ(plan.cost(), 32);
+}
+
 TEST(ScaleTest, FastFollowsAnAmountThatItselfChanges) {
   const v1::Plan plan = Example(R"(
 name: Boat

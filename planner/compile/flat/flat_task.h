@@ -117,7 +117,7 @@ struct FlatTask {
     const double value = quantities.Value(condition.quantity, state);
     if (condition.Admits(value)) return 0;
     if (std::isnan(value) || IsDiscrete(condition.quantity)) return 1;
-    return std::max(condition.low - value, value - condition.high);
+    return condition.GapFrom(value);
   }
 
   bool IsDiscrete(Quantity quantity) const {

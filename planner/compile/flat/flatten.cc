@@ -1,7 +1,6 @@
 #include "planner/compile/flat/flatten.h"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "planner/compile/flat/folder.h"
@@ -14,10 +13,6 @@ namespace {
 constexpr size_t kMostSplitMovers = 2;
 constexpr size_t kMostVariants = 4096;
 constexpr int64_t kWorkPerVariant = 100;
-
-double NumberOf(Scalar value) {
-  return value.known() ? value.as_number() : std::numeric_limits<double>::quiet_NaN();
-}
 
 // The model's variables that the task both tracks and changes, in ascending order.
 std::vector<Var> ChangingVariables(const Task& task) {
@@ -34,7 +29,7 @@ std::vector<Var> ChangingVariables(const Task& task) {
 std::vector<Affine> MeaningsOf(const std::vector<Var>& changing, const Valuation& values) {
   std::vector<Affine> meanings;
   meanings.reserve(values.size());
-  for (Scalar value : values) meanings.push_back({NumberOf(value)});
+  for (Scalar value : values) meanings.push_back({ToDouble(value)});
   for (Quantity id(0); id < std::ssize(changing); ++id) meanings[changing[id]] = Affine::Of(id);
   return meanings;
 }
@@ -83,7 +78,7 @@ class Flattener {
     flat_.variables.push_back(
         {.discrete = !IsNumber(model_.variables[variable].type) ||
                      std::ranges::all_of(model_.writes_to[variable], is_constant)});
-    flat_.start.push_back(NumberOf(value));
+    flat_.start.push_back(ToDouble(value));
   }
 
   void AddMover(Var variable) {
@@ -127,21 +122,17 @@ class Flattener {
     return tests.size() > 1;
   }
 
-  // A move's own mover comes first.
+  // A move is split only on its own mover, or two movers could each wait for the other.
   std::vector<Var> MoversToSplit(OperatorId op) const {
+    if (movers_.moved_by[op] != kNone) return {movers_.moved_by[op]};
     const CallId call = task_.calls[op];
-    const Var moved = movers_.moved_by[op];
     std::vector<Var> split;
-    if (moved != kNone) split.push_back(moved);
     size_t variants = 1;
     for (Var variable : model_.reads[call]) {
-      if (MoverOf(variable) == kNone) continue;
-      if (variable != moved && !DependsOnPlace(call, variable)) continue;
-      if (variable != moved) split.push_back(variable);
+      if (MoverOf(variable) == kNone || !DependsOnPlace(call, variable)) continue;
+      split.push_back(variable);
       variants *= PlacesFor(call, variable).size();
-    }
-    if (split.size() > kMostSplitMovers || variants > kMostVariants) {
-      split.resize(moved != kNone ? 1 : 0);
+      if (split.size() > kMostSplitMovers || variants > kMostVariants) return {};
     }
     return split;
   }
@@ -234,8 +225,7 @@ class Flattener {
   // Turns conditions that name one place into positions, and counts the operator's work.
   void Finish(FlatOperator& op) const {
     const auto names_a_place = [&](const Condition& condition) {
-      return flat_.MoverOf(condition.quantity) != kNone && condition.low == condition.high &&
-             condition.low == std::floor(condition.low);
+      return flat_.MoverOf(condition.quantity) != kNone && condition.low == condition.high;
     };
     for (const Condition& condition : op.conditions) {
       if (names_a_place(condition)) op.positions.push_back({condition.quantity, condition.low});

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace surefoot::search {
 namespace {
@@ -10,7 +9,7 @@ namespace {
 constexpr int64_t kWorkPerFormula = 10;
 
 // Narrows the conjunction to `low <= sum <= high`. False if it then cannot hold.
-bool RequireRange(Affine sum, double low, double high, Quantities& quantities,
+bool RequireRange(const Affine& sum, double low, double high, Quantities& quantities,
                   Conjunction& conjunction) {
   if (sum.IsConstant()) return sum.constant >= low && sum.constant <= high;
   Condition condition = {.low = low, .high = high};
@@ -45,10 +44,7 @@ void Folder::Assume(const Assumptions& assumptions) {
 Affine Folder::Fold(FormulaId formula) {
   const Formula& node = formulas_[formula];
   work_ += kWorkPerFormula;
-  if (node.op == Op::kConstant) {
-    return {node.constant.known() ? node.constant.as_number()
-                                  : std::numeric_limits<double>::quiet_NaN()};
-  }
+  if (node.op == Op::kConstant) return {ToDouble(node.constant)};
   const auto* assumed = std::ranges::find_if(assumptions_, [&](const auto& assumption) {
     return std::ranges::binary_search(formulas_.variables(formula), assumption.first);
   });

@@ -1,7 +1,6 @@
 #include "planner/compile/flat/movers.h"
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 
 #include "absl/container/flat_hash_map.h"
@@ -9,8 +8,8 @@
 namespace surefoot::search {
 namespace {
 
-// Routes keeps a table with an entry for each number from the lowest place to the highest.
-bool IsPlace(Scalar value) { return value.known() && std::abs(value.as_number()) <= 1e6; }
+// Travel on one mover may need travel on a later one, so this also bounds that recursion.
+constexpr size_t kMostMovers = 256;
 
 struct Setter {
   OperatorId op;
@@ -99,7 +98,7 @@ FormulaId RequiredValue(const Model& model, CallId call, Var variable) {
 
 bool CollectDestinations(const Formulas& formulas, FormulaId value, FormulaList& destinations) {
   if (formulas.IsConstant(value)) {
-    if (!IsPlace(formulas[value].constant)) return false;
+    if (!formulas[value].constant.known()) return false;
     destinations.push_back(value);
     return true;
   }
@@ -116,7 +115,7 @@ Movers FindMovers(const Task& task, const Valuation& values) {
   for (Var variable(0); variable < std::ssize(usages); ++variable) {
     const Usage& usage = usages[variable];
     const bool is_used = task.Tracks(variable) && usage.testers > 0 && !usage.setters.empty();
-    if (is_used && IsPlace(values[variable]) && usage.has_fixed_destinations) {
+    if (is_used && values[variable].known() && usage.has_fixed_destinations) {
       candidates.push_back(variable);
     }
   }
@@ -131,6 +130,7 @@ Movers FindMovers(const Task& task, const Valuation& values) {
                                [&](Var read) { return is_mover[read]; });
   };
   for (Var variable : candidates) {
+    if (movers.variables.size() == kMostMovers) break;
     std::vector<Setter>& moves = usages[variable].setters;
     std::erase_if(moves, is_work);
     if (!HasCycle(task, variable, moves)) continue;

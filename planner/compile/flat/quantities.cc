@@ -11,8 +11,6 @@ constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 constexpr int64_t kWorkPerSum = 2;
 constexpr int64_t kWorkPerOperation = 5;
 
-double ToDouble(Scalar value) { return value.known() ? value.as_number() : kUnknown; }
-
 // Applies an operator other than a sum to `count` operands.
 template <typename Operand>
 double Operate(Op op, size_t count, Operand operand) {

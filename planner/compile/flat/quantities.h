@@ -21,6 +21,8 @@ namespace surefoot::search {
 // A variable, whose id is its place in the state, or something computed from variables.
 using Quantity = Id<struct QuantityTag>;
 
+inline double ToDouble(Scalar value) { return value.known() ? value.as_number() : std::nan(""); }
+
 struct Addend {
   bool operator==(const Addend&) const = default;
   template <typename Hash>
@@ -46,6 +48,8 @@ struct Affine {
 // That a quantity lies in a closed range.
 struct Condition {
   bool Admits(double value) const { return value >= low && value <= high; }
+  // Requires a value that it does not admit.
+  double GapFrom(double value) const { return std::max(low - value, value - high); }
 
   Quantity quantity;
   double low = 1;

@@ -10,6 +10,10 @@ namespace {
 
 constexpr int64_t kWorkPerStep = 4;
 constexpr size_t kValuesPerWork = 16;  // In copying a state.
+// Of all its states together. A longer plan is left to the other searches.
+constexpr size_t kMostValues = size_t{1} << 20;
+// In the travel to one step. Moves that undo each other could otherwise go on for ever.
+constexpr int kMostMoves = 5'000;
 
 }  // namespace
 
@@ -80,6 +84,7 @@ inline double* Draft::BeginStep(Failures failures) {
   }
   flaws_.resize(marks_[last].flaws);
   failures_ = failures;
+  moves_left_ = kMostMoves;
   score_ = marks_[last].score;
   work_ += static_cast<int64_t>(width_ / kValuesPerWork);
   double* const next = &states_[(last + 1) * width_];
@@ -103,6 +108,7 @@ inline bool Draft::Perform(const FlatOperator& op, double* state) {
 }
 
 bool Draft::Append(FlatOperatorId op, Failures failures) {
+  if (steps_.size() * (width_ + sizeof(Mark) / sizeof(double)) > kMostValues) return false;
   if (!Perform(task_->operators[op], BeginStep(failures))) {
     flaws_.resize(marks_[size()].flaws);
     return false;
@@ -124,7 +130,7 @@ bool Draft::Travel(std::span<const Position> positions, double* state) {
     while (place != position.place) {
       const Route& route = routes_->Usual(place, position);
       work_ += kWorkPerStep;
-      if (route.first_move == kNone) return false;
+      if (route.first_move == kNone || --moves_left_ < 0) return false;
       if (route.plain && spelling_ == nullptr) {
         score_ += route.cost;
         place = position.place;

@@ -34,7 +34,7 @@ class Draft {
   std::span<const Flaw> FlawsSince(int count) const { return flaws().subspan(marks_[count].flaws); }
 
   // Travels by the usual routes to where the operator must be taken, and takes it. False, and no
-  // change, if a condition fails that is not tolerated.
+  // change, if a condition fails that is not tolerated, or if the draft is full.
   bool Take(FlatOperatorId op) { return Append(op, Failures::kRefuse); }
   // The same, but any condition may fail and be listed as a flaw. False if there is no route.
   // For kNone it concludes the draft in that way.
@@ -89,6 +89,7 @@ class Draft {
   // For the step at hand, or the conclusion.
   Failures failures_ = Failures::kRefuse;
   double score_ = 0;
+  int moves_left_ = 0;
   Steps* spelling_ = nullptr;
 };
 

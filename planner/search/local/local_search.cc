@@ -60,7 +60,7 @@ LocalSearch::LocalSearch(const Task& source, const Word* start, FlatTask task, B
       means_(task_),
       prices_(task_, means_, budget),
       penalties_(task_, means_, prices_),
-      means_ends_(task_, means_, prices_, penalties_, random_),
+      means_ends_(task_, means_, prices_, penalties_, random_, budget),
       editor_(source, task_, means_, prices_.routes(), random_),
       mender_(task_, means_, prices_, means_ends_, random_),
       bandit_(kEditCount * kMendingCount),
@@ -83,7 +83,7 @@ void LocalSearch::Find(int64_t effort, Result& best) {
   for (int count = 0; count < kMostConstructions; ++count) {
     const auto spent = static_cast<double>(budget_.spent() - start);
     if (count >= 2 && spent > kShareForConstructions * static_cast<double>(effort)) break;
-    Construct(effort / kConstructionsPerTurn);
+    Construct(std::min(effort / kConstructionsPerTurn, budget_.left()));
     Offer(best);
     if (!Charge() || best.solved()) return;
     if (const Quantity bottleneck = means_ends_.TakeBottleneck(); bottleneck != kNone) {

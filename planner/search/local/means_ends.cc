@@ -53,13 +53,14 @@ class MeansEnds::Protection {
 };
 
 MeansEnds::MeansEnds(const FlatTask& task, const MeansTable& means, Prices& prices,
-                     const Penalties& penalties, Random& random)
+                     const Penalties& penalties, Random& random, Budget& budget)
     : task_(task),
       quantities_(task.quantities),
       means_(means),
       prices_(prices),
       penalties_(penalties),
       random_(random),
+      budget_(budget),
       urgency_(quantities_.size()),
       shortages_(quantities_.size()),
       bans_(task.operator_count()),
@@ -87,7 +88,7 @@ bool MeansEnds::Spend(int64_t work) {
   work += draft_->TakeWork() + prices_.TakeWork();
   unreported_work_ += work;
   work_left_ -= work;
-  return work_left_ > 0;
+  return work_left_ > 0 && budget_.Continue(work);
 }
 
 void MeansEnds::ReachGoal(Draft& draft, const Style& style) {

@@ -22,7 +22,7 @@ class MeansEnds {
  public:
   // The arguments must outlive this.
   MeansEnds(const FlatTask& task, const MeansTable& means, Prices& prices,
-            const Penalties& penalties, Random& random);
+            const Penalties& penalties, Random& random, Budget& budget);
 
   struct Style {
     int64_t most_work = 0;
@@ -85,6 +85,7 @@ class MeansEnds {
   Prices& prices_;
   const Penalties& penalties_;
   Random& random_;
+  Budget& budget_;  // Only to heed an interruption.
 
   // What it has learnt, by quantity.
   std::vector<int> urgency_;

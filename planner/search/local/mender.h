@@ -37,7 +37,7 @@ class Mender {
  private:
   bool TakePending();
   bool HasRejoinedAtALoss();
-  FlatOperatorId FromHere(FlatOperatorId op) const;
+  FlatOperatorId FromHere(FlatOperatorId id) const;
   void TakeWaiting();
   bool Mend(FlatOperatorId op);
   bool SupplyEarlier(FlatOperatorId op);

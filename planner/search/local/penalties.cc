@@ -46,7 +46,7 @@ double Penalties::Of(const Flaw& flaw) const {
   const Tariff& tariff = flaw.of_goal ? shortfalls_[&condition - task_.goal.conditions.data()]
                                       : overdrafts_[condition.quantity];
   if (std::isnan(flaw.value) || !task_.IsAmount(condition.quantity)) return tariff.rate;
-  const double gap = std::max(condition.low - flaw.value, flaw.value - condition.high);
+  const double gap = condition.GapFrom(flaw.value);
   return tariff.rate * (kLeastSteps + gap / tariff.step);
 }
 

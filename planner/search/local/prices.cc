@@ -108,8 +108,7 @@ double Prices::EstimateFrom(double value, const Condition& condition, const doub
   }
   if (!alternatives.empty()) return least;
 
-  const double gap =
-      std::isnan(value) ? 1 : std::max(condition.low - value, value - condition.high);
+  const double gap = std::isnan(value) ? 1 : condition.GapFrom(value);
   means_.ForEachAim(condition, value, state, [&](Aim aim, double slope) {
     work_ += 2;
     double price = set_ups_[aim];

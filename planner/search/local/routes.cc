@@ -17,14 +17,14 @@ Routes::Routes(const FlatTask& task, std::vector<double> lengths)
   for (MoverId mover(0); mover < std::ssize(networks_); ++mover) {
     const std::vector<double>& places = task.movers[mover].places;
     Network& network = networks_[mover];
-    network.lowest_place = places.front();
-    network.place_range = places.back() - places.front() + 1;
-    network.indices.assign(static_cast<size_t>(network.place_range), kNone);
+    network.places = places;
+    network.near_indices.assign(4 * places.size() + 64, kNone);
     for (int index = 0; index < std::ssize(places); ++index) {
-      network.indices[static_cast<size_t>(places[index] - places.front())] = index;
+      const double offset = places[index] - places.front();
+      if (offset >= static_cast<double>(network.near_indices.size())) break;
+      network.near_indices[static_cast<size_t>(offset)] = index;
     }
     network.usual.resize(places.size());
-    bytes_ += network.indices.size() * sizeof(int);
   }
   using Filing = std::vector<std::pair<int, FlatOperatorId>>;
   std::vector<Filing> departures(networks_.size());

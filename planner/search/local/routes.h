@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -31,9 +32,10 @@ class Routes {
   const Route& Usual(double from, const Position& to) {
     Network& network = networks_[task_.variables[to.variable].mover];
     const int end = network.IndexOf(to.place);
-    if (end == kNone) return no_route_;
+    const int start = network.IndexOf(from);
+    if (start == kNone || end == kNone) return no_route_;
     if (network.usual[end].empty()) FindUsual(network, end);
-    return network.usual[end][network.IndexOf(from)];
+    return network.usual[end][start];
   }
 
   // The shortest route where `weigh` gives the length of each move. Requires places of the mover.
@@ -50,14 +52,21 @@ class Routes {
 
  private:
   struct Network {
+    // kNone for a value that is no place.
     int IndexOf(double place) const {
-      const double offset = place - lowest_place;
-      return offset >= 0 && offset < place_range ? indices[static_cast<int>(offset)] : kNone;
+      const double offset = place - places.front();
+      if (offset >= 0 && offset < static_cast<double>(near_indices.size())) {
+        const int index = near_indices[static_cast<size_t>(offset)];
+        return index != kNone && places[index] == place ? index : kNone;
+      }
+      const auto found = std::ranges::lower_bound(places, place);
+      if (found == places.end() || *found != place) return kNone;
+      return static_cast<int>(found - places.begin());
     }
 
-    double lowest_place = 0;
-    double place_range = 0;
-    std::vector<int> indices;  // By how far a place is above the lowest.
+    std::span<const double> places;
+    std::vector<int>
+        near_indices;  // A short cut for the lowest: by how far above the first each is.
     Lists<FlatOperatorId> departures;
     Lists<FlatOperatorId> arrivals;
     std::vector<std::vector<Route>> usual;  // By end, and then by start.

@@ -16,7 +16,7 @@ std::optional<Insertion> Supplier::Supply(const Draft& draft, const Flaw& flaw,
   if (task_.quantities.IsDisjunction(condition.quantity)) return std::nullopt;
   cheapest_.reset();
   least_price_ = HUGE_VAL;
-  const double gap = std::max(condition.low - flaw.value, flaw.value - condition.high);
+  const double gap = condition.GapFrom(flaw.value);
   means_.ForEachAim(condition, flaw.value, draft.StateAfter(flaw.step), [&](Aim aim, double slope) {
     for (const Means& means : means_.MeansTo(aim)) {
       if (means.gain == 0 || means.op == needy) continue;
