@@ -68,7 +68,7 @@ TEST(DialTest, APlanIsImprovedBeforeTheTimeGoesOnAnUndecidedGoal) {
   const auto goals =
       role.Goals({"ironHelmet && ironChestplate && ironLeggings && ironBoots", "n % 2 == 1"});
   const v1::Plan plan =
-      role.Explain({.goals = goals, .strategy = Strategy::kOptimal}, {.interrupt = interrupt});
+      role.Explain({.strategy = Strategy::kOptimal, .goals = goals}, {.interrupt = interrupt});
   EXPECT_EQ(plan.goals(1).limit(), v1::LIMIT_TIME);
   EXPECT_EQ(plan.goals(0).verdict(), v1::VERDICT_PLANNED);
   EXPECT_LT(plan.cost(), 1.2 * 263);

@@ -58,7 +58,7 @@ class MeansEnds {
   double Gap(const Condition& condition) const { return task_.Gap(condition, state()); }
   double Noisy(double cost) { return cost * (1 + style_.noise * random_.Fraction()); }
 
-  bool Perform(FlatOperatorId op, Needs& needs);
+  bool Perform(FlatOperatorId id, Needs& needs);
   std::optional<Flaw> FlawToMend(std::span<const Flaw> flaws, const Needs& needs,
                                  const Excuses& overdrawn) const;
   bool MeetAll(Needs& needs, bool of_goal);

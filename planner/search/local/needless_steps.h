@@ -27,7 +27,7 @@ class NeedlessSteps {
   };
 
   bool IsNeedless(const FlatOperator& op, const double* before, const double* after);
-  bool IsOnTheUsualRoute(FlatOperatorId move);
+  bool IsOnTheUsualRoute(FlatOperatorId id);
   void Keep(const FlatOperator& op, const double* before);
   void Require(std::span<const Condition> conditions, const double* state);
   void Confine(Quantity quantity, Slack slack);
