@@ -16,7 +16,7 @@ constexpr size_t Allocated(size_t bytes) { return (bytes + 15) & ~size_t{15}; }
 // The block in which a string, vector or hash table keeps its items, without what those own.
 template <typename Container>
 size_t BlockBytes(const Container& items) {
-  constexpr size_t kItemBytes = sizeof(typename Container::value_type);
+  constexpr size_t kItemBytes = sizeof(typename Container::value_type);  // NOLINT(*-sizeof-*)
   if constexpr (requires { items.bucket_count(); }) {
     constexpr size_t kControlBytes = 16;  // Beside one for each bucket.
     return items.capacity() == 0 ? 0

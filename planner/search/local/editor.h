@@ -45,7 +45,7 @@ class Editor {
   void Apply(Edit edit, const Draft& draft, FlatSteps& steps);
 
   // A point, up to `last`, at which the operator could be taken with little travel.
-  int ChoosePoint(FlatOperatorId op, const Draft& draft, int last);
+  int ChoosePoint(FlatOperatorId id, const Draft& draft, int last);
   int64_t TakeWork() { return std::exchange(work_, 0); }
 
  private:
