@@ -55,8 +55,8 @@ inline constexpr std::array<Turn, 4> kOptimalBooleanTurns = {{
 // Strategy::kFast has no use for the least cost.
 inline constexpr std::array<Turn, 4> kFastNumericTurns = {{
     {Search::kGreedy, 25'000, 2.1},
-    {Search::kAnnealing, 100'000, 1.8},
-    {Search::kBeam, 100'000, 1.9},
+    {Search::kAnnealing, 150'000, 1.8},
+    {Search::kBeam, 200'000, 1.9},
     {Search::kBounds, kBoundsEffort, 0},
 }};
 inline constexpr std::array<Turn, 3> kFastBooleanTurns = {{
@@ -77,7 +77,7 @@ inline constexpr double kMostTidying = 1'500'000;
 // or as soon as that seems too little for a proof.
 inline constexpr int64_t kLeastProofTurn = 30'000;
 inline constexpr int64_t kProofAllowance = 24'000'000;
-// The bound of a short plan often leaps at the end, so its forecast looks this many times as far.
+// The bound of a short plan often leaps at the end, so early forecasts look this many times as far.
 inline constexpr double kTinyPlan = 7;
 inline constexpr double kShortPlan = 11;
 inline constexpr int64_t kHopeForShortPlans = 4;
