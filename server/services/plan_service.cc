@@ -53,7 +53,7 @@ absl::Status PlanFrom(Searches& searches, const Instance& subject, const PlanCal
                             ReadPlanOrder(request.options(), state.world(), std::move(goals)));
   state.Apply(what_if);
 
-  size_t held_bytes = state.bytes() + world_bytes;
+  size_t held_bytes = state.BytesApartFrom(subject.state) + world_bytes;
   if (request.has_role()) held_bytes += subject.role->bytes;
   if (order.query.goals && order.query.goals != subject.goals) {
     held_bytes += HeapBytes(*order.query.goals);

@@ -176,9 +176,7 @@ void GrpcCall::Write() {
 }
 
 // The service is done with a request once it finishes the call, asks for the next, or lets go.
-void GrpcCall::ReleaseRequest() {
-  if (request_bytes_ > 0) reader_.Release(request_bytes_.exchange(0));
-}
+void GrpcCall::ReleaseRequest() { reader_.Release(charges_); }
 
 void GrpcCall::Release(size_t bytes) {
   unsent_ -= bytes;
@@ -204,7 +202,7 @@ void GrpcCall::ParseRequest() {
                                       .type = kind_.request_type,
                                       .most_bytes = kind_.most_request_bytes,
                                       .may_refuse = !heard_,
-                                      .charged = request_bytes_});
+                                      .charges = charges_});
   if (status.ok()) kind_.metrics.CountReceived();
   Deliver(std::move(status));
 }

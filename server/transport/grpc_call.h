@@ -97,7 +97,7 @@ class GrpcCall final : public Rpc {
   CallQueue& queue_;
   UnsentBytes& all_unsent_;
   RequestReader& reader_;
-  std::atomic<size_t> request_bytes_ = 0;  // What its latest request was charged.
+  RequestReader::Charges charges_;
   grpc::ServerContext context_;
   Stream stream_{&context_};
   Caller caller_;

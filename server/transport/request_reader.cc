@@ -20,6 +20,8 @@ constexpr size_t kMostWaitingBytes = size_t{64} << 20;
 constexpr size_t kMostParsedMiB = 128;
 constexpr size_t kBudgetForLargeRequests = size_t{128} << 20;
 constexpr size_t kBudgetForAllRequests = size_t{192} << 20;
+// The next large answer is parsed once the others take no more than this.
+constexpr size_t kBudgetForAnswers = size_t{64} << 20;
 constexpr int kReaderNiceness = 5;
 
 std::string_view ViewOf(const grpc::Slice& slice) {
@@ -34,7 +36,8 @@ absl::Status TooManyLargeRequests() {
 }  // namespace
 
 // Each call has one read at a time, so the limit on open calls bounds the queue.
-RequestReader::RequestReader() : thread_(1, SIZE_MAX, kReaderNiceness) {}
+RequestReader::RequestReader()
+    : thread_(1, SIZE_MAX, kReaderNiceness), answer_thread_(1, SIZE_MAX, kReaderNiceness) {}
 
 bool RequestReader::IsSmall(const grpc::ByteBuffer& bytes) {
   if (bytes.Length() > kSmallRequestBytes) return false;
@@ -45,7 +48,16 @@ bool RequestReader::IsSmall(const grpc::ByteBuffer& bytes) {
 }
 
 absl::Status RequestReader::Defer(size_t bytes, bool may_refuse, absl::AnyInvocable<void()> task) {
-  if (may_refuse && waiting_bytes_ + bytes > kMostWaitingBytes) return TooManyLargeRequests();
+  if (!may_refuse) {
+    answer_thread_.TrySubmit([this, task = std::move(task)]() mutable {
+      std::unique_lock lock(mutex_);
+      answer_released_.wait(lock, [&] { return answer_bytes_ <= kBudgetForAnswers; });
+      lock.unlock();
+      task();
+    });
+    return absl::OkStatus();
+  }
+  if (waiting_bytes_ + bytes > kMostWaitingBytes) return TooManyLargeRequests();
   waiting_bytes_ += bytes;
   thread_.TrySubmit([this, bytes, task = std::move(task)]() mutable {
     waiting_bytes_ -= bytes;
@@ -83,12 +95,26 @@ absl::Status RequestReader::Charge(std::string_view bytes, const Request& reques
                  absl::StrCat("the request has so many parts that it would take over ",
                               kMostParsedMiB, " MiB of memory"));
   }
-  const size_t budget =
-      bytes.size() > kSmallRequestBytes ? kBudgetForLargeRequests : kBudgetForAllRequests;
+  const bool is_large = bytes.size() > kSmallRequestBytes;
+  if (is_large && !request.may_refuse) {
+    const std::lock_guard lock(mutex_);
+    answer_bytes_ += parsed;
+    request.charges.answer_bytes += parsed;
+    return absl::OkStatus();
+  }
+  const size_t budget = is_large ? kBudgetForLargeRequests : kBudgetForAllRequests;
   if (request.may_refuse && held_bytes_ + parsed > budget) return TooManyLargeRequests();
   held_bytes_ += parsed;
-  request.charged += parsed;
+  request.charges.request_bytes += parsed;
   return absl::OkStatus();
+}
+
+void RequestReader::Release(Charges& charges) {
+  if (charges.request_bytes > 0) held_bytes_ -= charges.request_bytes.exchange(0);
+  if (charges.answer_bytes == 0) return;
+  const std::lock_guard lock(mutex_);
+  answer_bytes_ -= charges.answer_bytes.exchange(0);
+  answer_released_.notify_one();
 }
 
 }  // namespace surefoot::server

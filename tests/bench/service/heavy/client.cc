@@ -103,13 +103,15 @@ grpc::Status OpenRun::AwaitRefusal() {
   return stream_->Finish();
 }
 
-void OpenRun::FinishBody(const std::string& output) {
+void OpenRun::FinishBody(const std::string& output,
+                         const google::protobuf::Map<std::string, v1::Value>& more) {
   const v1::RunAction& body = response_.message().run_action();
   v1::ThinkRequest request;
   v1::ActionResult& result = *request.mutable_message()->mutable_action_result();
   result.set_step(body.step());
   result.set_outcome(v1::OUTCOME_SUCCEEDED);
   *result.mutable_state() = body.predicted();
+  result.mutable_state()->insert(more.begin(), more.end());
   result.set_output(output);
   stream_->Write(request);
 }

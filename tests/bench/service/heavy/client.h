@@ -69,7 +69,8 @@ class OpenRun {
   bool AwaitBody();
   // For a run that should not get as far as a body.
   grpc::Status AwaitRefusal();
-  void FinishBody(const std::string& output = "");
+  void FinishBody(const std::string& output = "",
+                  const google::protobuf::Map<std::string, v1::Value>& more = {});
   // Runs all the bodies that are left.
   const v1::RunResult& AwaitResult(const std::string& output = "");
   const std::string& id() const { return id_; }

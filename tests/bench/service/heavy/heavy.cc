@@ -54,6 +54,8 @@ std::vector<Scene> Scenes() {
       {"large_update", UpdateManyEntries, kLargestInstance + kLargeRequests},
       {"many_updates", UpdateSideBySide, kLargestInstance + kLargeRequests},
       {"many_reads", ReadSideBySide, kLargestInstance + kLargeRequests + kUnreadResponses},
+      {"middling_reads", ReadAMiddlingInstanceSideBySide},
+      {"many_reports", ReportSideBySide, kLargestInstance + kLargeRequests},
       {"long_run", GetALongRun},
       {"large_roles", UseLargeRoles, kLargeRequests},
       {"aliases", ValidateAliases, kLargeRequests},

@@ -1,5 +1,7 @@
 // Large requests and responses.
 
+#include <deque>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tests/bench/service/heavy/scenes.h"
@@ -9,17 +11,22 @@ namespace {
 
 constexpr int kThings = 300'000;
 
-// Creates an instance with 300,000 things, and returns an update that stocks them all.
-v1::UpdateInstanceRequest PrepareLargeUpdate(Client& client, const std::string& name) {
-  const std::vector<std::string> things = Numbered("o", kThings);
-  client.PutRole(StockRole("Stocked"));
-  client.Create("Stocked", name, things);
+v1::UpdateInstanceRequest Stocking(const std::string& name,
+                                   const std::vector<std::string>& things) {
   v1::UpdateInstanceRequest update;
   update.set_name(name);
   for (const std::string& thing : things) {
     (*update.mutable_state())["stock[" + thing + "]"].set_int_value(1);
   }
   return update;
+}
+
+// Creates an instance with 300,000 things, and returns an update that stocks them all.
+v1::UpdateInstanceRequest PrepareLargeUpdate(Client& client, const std::string& name) {
+  const std::vector<std::string> things = Numbered("o", kThings);
+  client.PutRole(StockRole("Stocked"));
+  client.Create("Stocked", name, things);
+  return Stocking(name, things);
 }
 
 // A role of about this many bytes, nearly all of them in actions.
@@ -104,6 +111,37 @@ void ReadSideBySide(Trial& trial) {
   CallAtOnce(15, [&](int) {
     return Client::Try(client.instances, &v1::InstanceService::Stub::GetInstance, get);
   });
+}
+
+// Just too small to count as a large instance.
+void ReadAMiddlingInstanceSideBySide(Trial& trial) {
+  Client& client = trial.client();
+  const std::vector<std::string> things = Numbered("o", 16'000);
+  client.PutRole(StockRole("Middling", things));
+  client.Create("Middling", "middling");
+  Client::Call(client.instances, &v1::InstanceService::Stub::UpdateInstance,
+               Stocking("middling", things));
+  v1::GetInstanceRequest get;
+  get.set_name("middling");
+  CallAtOnce(40, [&](int) {
+    return Client::Try(client.instances, &v1::InstanceService::Stub::GetInstance, get);
+  });
+}
+
+// Twenty bodies end at once, and each reports 300,000 entries.
+void ReportSideBySide(Trial& trial) {
+  Client& client = trial.client();
+  const std::vector<std::string> things = Numbered("o", kThings);
+  client.PutRole(StockRole("Reporter", things));
+  v1::UpdateInstanceRequest report = Stocking("", things);
+  for (auto& [name, value] : *report.mutable_state()) value.set_int_value(0);
+  std::deque<OpenRun> runs;
+  for (const std::string& name : Numbered("reporter", 20)) {
+    client.Create("Reporter", name);
+    runs.emplace_back(client, StartOf(name)).AwaitBody();
+  }
+  for (OpenRun& run : runs) run.FinishBody("", report.state());
+  for (OpenRun& run : runs) Require(run.AwaitResult().success(), "a run failed");
 }
 
 void GetALongRun(Trial& trial) {

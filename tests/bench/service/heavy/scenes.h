@@ -39,6 +39,8 @@ void SendSwollenRequests(Trial& trial);
 void UpdateManyEntries(Trial& trial);
 void UpdateSideBySide(Trial& trial);
 void ReadSideBySide(Trial& trial);
+void ReadAMiddlingInstanceSideBySide(Trial& trial);
+void ReportSideBySide(Trial& trial);
 void GetALongRun(Trial& trial);
 void UseLargeRoles(Trial& trial);
 void ValidateAliases(Trial& trial);

@@ -18,8 +18,8 @@ bool Soon(const Condition& condition) {
   return true;
 }
 
-// The stored result of a run that is cancelled in its second body.
-v1::RunResult CancelledResult(Client& owner, Client& canceller, const std::string& instance) {
+// The record of a run that is cancelled in its second body.
+v1::Run CancelledRun(Client& owner, Client& canceller, const std::string& instance) {
   owner.Create("Bystander", instance);
   OpenRun run(owner, StartOf(instance));
   run.AwaitBody();
@@ -30,7 +30,7 @@ v1::RunResult CancelledResult(Client& owner, Client& canceller, const std::strin
   Client::Call(canceller.runs, &v1::RunService::Stub::CancelRun, cancel);
   v1::GetRunRequest get;
   get.set_run_id(run.id());
-  return Client::Call(owner.runs, &v1::RunService::Stub::GetRun, get).run().result();
+  return Client::Call(owner.runs, &v1::RunService::Stub::GetRun, get).run();
 }
 
 void LimitFileSize(pid_t process, rlim_t bytes) {
@@ -42,10 +42,11 @@ void LimitFileSize(pid_t process, rlim_t bytes) {
 
 void CancelElsewhere(Trial& trial) {
   Client other(trial.target().channels().back());
-  const v1::RunResult here = CancelledResult(trial.client(), trial.client(), "cancelled-here");
-  const v1::RunResult there = CancelledResult(trial.client(), other, "cancelled-there");
-  Require(here.failure() == there.failure() && here.goals_size() == there.goals_size() &&
-              here.steps_size() == there.steps_size() && here.state_size() == there.state_size(),
+  const v1::Run here = CancelledRun(trial.client(), trial.client(), "cancelled-here");
+  const v1::Run there = CancelledRun(trial.client(), other, "cancelled-there");
+  Require(here.steps_size() == 2 && here.result().goals_size() == 1, "the record is incomplete");
+  Require(here.result().SerializeAsString() == there.result().SerializeAsString() &&
+              there.steps_size() == 2 && here.steps(1).status() == there.steps(1).status(),
           "the result depends on which replica cancels");
 }
 
@@ -57,10 +58,14 @@ void PruneOldVersions(Trial& trial) {
   v1::GetRoleRequest request;
   request.set_name("Pruned");
   request.set_version(1);
-  Require(Soon([&] {
-            return !Client::Try(client.roles, &v1::RoleService::Stub::GetRole, request).ok();
-          }),
-          "the first version is still there");
+  Require(
+      Soon([&] {
+        return Client::Try(client.roles, &v1::RoleService::Stub::GetRole, request).error_code() ==
+               grpc::StatusCode::NOT_FOUND;
+      }),
+      "the first version is still there");
+  request.set_version(3);
+  Client::Call(client.roles, &v1::RoleService::Stub::GetRole, request);
 }
 
 // The disk is full for a fifth of a second, just as a body's result is to be stored.
