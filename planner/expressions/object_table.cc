@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "planner/base/error.h"
 #include "planner/expressions/limits.h"
 #include "planner/expressions/names.h"
 #include "planner/expressions/spelling.h"
@@ -25,9 +26,7 @@ absl::StatusOr<ObjectTable> ObjectTable::Create(const Vocabulary& vocabulary) {
   table.position_bits_ = static_cast<int>(std::min<size_t>(
       std::bit_width(kMaxObjects), std::numeric_limits<ObjectId>::digits - std::bit_width(types)));
   for (const ObjectTypeId type : declared->types_by_rank) {
-    const absl::Status status =
-        table.Add(vocabulary.types[type].objects, type, vocabulary, declared->layer);
-    if (!status.ok()) return status;
+    SUREFOOT_TRY(table.Add(vocabulary.types[type].objects, type, vocabulary, declared->layer));
   }
   table.ListIntervals();
   return table;
@@ -43,8 +42,7 @@ absl::StatusOr<ObjectTable> ObjectTable::With(const ObjectsByType& objects,
       return absl::InvalidArgumentError(
           absl::StrCat("the role has no type ", Quoted(name), hint.empty() ? "" : "; ", hint));
     }
-    const absl::Status status = table.Add(names, type->second, vocabulary, table.added_);
-    if (!status.ok()) return status;
+    SUREFOOT_TRY(table.Add(names, type->second, vocabulary, table.added_));
   }
   table.ListIntervals();
   return table;
@@ -183,7 +181,7 @@ bool ObjectTable::Names::operator==(const Names& other) const {
 size_t ObjectTable::Names::page_bytes() const {
   size_t bytes = BlockBytes(pages_);
   for (const auto& page : pages_)
-    bytes += Allocated(sizeof(*page) + sizeof(int)) + BlockBytes(*page);
+    bytes += Allocated(sizeof(std::vector<std::string>) + sizeof(int)) + BlockBytes(*page);
   return bytes;
 }
 

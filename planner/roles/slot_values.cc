@@ -35,7 +35,7 @@ size_t SlotValues::BytesApartFrom(const SlotValues& other) const {
   size_t bytes = BlockBytes(pages_) + entries_.BytesApartFrom(other.entries_);
   for (size_t i = 0; i < pages_.size(); ++i) {
     if (i < other.pages_.size() && pages_[i].SharesWith(other.pages_[i])) continue;
-    bytes += Allocated(sizeof(*pages_[i]) + sizeof(int)) + BlockBytes(*pages_[i]);
+    bytes += Allocated(sizeof(std::vector<Value>) + sizeof(int)) + BlockBytes(*pages_[i]);
   }
   const size_t text = text_bytes_ + strings_ * Value::kStringOverhead;
   return bytes + text - std::min(text, other.text_bytes_ + other.strings_ * Value::kStringOverhead);
