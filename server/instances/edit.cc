@@ -14,16 +14,21 @@ namespace {
 // Of an instance's values, of the names of its entries, and of its objects and goals.
 constexpr size_t kMaxMiB = 64;
 
-// Adds to `all` the names that it lacks, and returns those.
-v1::Objects AddNewNames(const v1::Objects& given, v1::Objects& all) {
-  absl::flat_hash_set<std::string_view> unknown(given.names().begin(), given.names().end());
-  for (const std::string& name : all.names()) unknown.erase(name);
-  v1::Objects added;
-  for (const std::string& name : given.names()) {
-    if (unknown.erase(name) > 0) added.add_names(name);
+// Without repetitions, and without the objects that the world has. An error is left for it to find.
+ObjectsMap NewObjects(const ObjectsMap& objects, const World& world) {
+  const auto& types = world.role().vocabulary.type_ids;
+  ObjectsMap fresh;
+  for (const auto& [type, given] : objects) {
+    const auto type_id = types.find(type);
+    if (type_id == types.end()) return objects;
+    absl::flat_hash_set<absl::string_view> seen;
+    for (const std::string& name : given.names()) {
+      const ObjectId known = world.objects().Find(name);
+      if (known != kNoObject && world.objects().TypeOf(known) == type_id->second) continue;
+      if (seen.insert(name).second) fresh[type].add_names(name);
+    }
   }
-  all.MergeFrom(added);
-  return added;
+  return fresh;
 }
 
 void EraseDoubt(std::vector<KeptDoubt>& doubts, const v1::Doubt& gone) {
@@ -41,38 +46,26 @@ Edit::Edit(const Instance& base, InstanceWrite::Kind kind)
       name_bytes_before_(base.name_bytes) {
   ++next_->head.revision;
   write_->kind = kind;
-  if (kind == InstanceWrite::Kind::kCreate && base.definition) {
-    write_->definition = *base.definition;
-  }
 }
 
-absl::Status Edit::AddObjects(const ObjectsMap& objects) {
-  if (objects.empty()) return absl::OkStatus();
-  SUREFOOT_ASSIGN_OR_RETURN(const std::shared_ptr<const World> world,
-                            WorldWith(objects, next_->world()));
-  if (world == next_->state.shared_world()) return absl::OkStatus();
-
-  v1::Instance definition = next_->Definition();
-  SUREFOOT_ASSIGN_OR_RETURN(next_->goals, ReadOwnGoals(definition, *world));
-  v1::Instance added;
-  for (const auto& [type, given] : objects) {
-    if (given.names().empty()) continue;
-    (*added.mutable_objects())[type] = AddNewNames(given, (*definition.mutable_objects())[type]);
-  }
-  if (definition.ByteSizeLong() > kMaxMiB << 20) {
+absl::Status Edit::Define(DefinitionPart part) {
+  SUREFOOT_ASSERT(!write_->definition);
+  SUREFOOT_TRY(next_->Define({&part, 1}));
+  if (next_->head.definition_bytes > kMaxMiB << 20) {
     return Error(v1::ERROR_REASON_LIMIT_EXCEEDED,
                  absl::StrCat("the names of the objects of `", next_->head.name,
                               "` would grow past ", kMaxMiB, " MiB"));
   }
-  const size_t bytes_before = next_->definition ? next_->definition->size() : 0;
-  next_->state.MoveTo(world);
-  next_->definition = std::make_shared<const std::string>(definition.SerializeAsString());
   next_->head.definition_revision = next_->head.revision;
-  if (bytes_before > ObjectBatch::kSmallDefinitionBytes) {
-    write_->objects.emplace(std::move(added), bytes_before);
-  } else {
-    write_->definition = *next_->definition;
-  }
+  write_->definition = std::move(part);
+  return absl::OkStatus();
+}
+
+absl::Status Edit::AddObjects(const ObjectsMap& objects) {
+  const ObjectsMap fresh = NewObjects(objects, next_->world());
+  if (fresh.empty()) return absl::OkStatus();
+  const Definition definition = next_->definition ? *next_->definition : Definition();
+  SUREFOOT_TRY(Define(definition.PartAdding(fresh)));
   NoteStateChange();
   return absl::OkStatus();
 }

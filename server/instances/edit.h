@@ -25,7 +25,9 @@ class Edit {
  public:
   explicit Edit(const Instance& base, InstanceWrite::Kind kind = InstanceWrite::Kind::kUpdate);
 
-  // Once at most. Those that it has already are left out.
+  // Only one of these two, and once.
+  absl::Status Define(DefinitionPart part);
+  // Those that it has already are left out.
   absl::Status AddObjects(const ObjectsMap& objects);
   // `changes` are numbered in `world`, which may be of another version of the role.
   void SetValues(const Changes& changes, const World& world);

@@ -19,23 +19,12 @@ const RolePtr& EmptyRole() {
   return role;
 }
 
-// Adds the definition's objects to those that the instance has, and takes its goals.
-absl::Status Define(const v1::Instance& definition, Instance& instance) {
-  if (definition.ByteSizeLong() == 0) return absl::OkStatus();
-  SUREFOOT_ASSIGN_OR_RETURN(const std::shared_ptr<const World> world,
-                            WorldWith(definition.objects(), instance.world()));
-  instance.state.MoveTo(world);
-  SUREFOOT_ASSIGN_OR_RETURN(instance.goals, ReadOwnGoals(definition, *world));
-  instance.definition = std::make_shared<const std::string>(definition.SerializeAsString());
-  return absl::OkStatus();
-}
-
 absl::StatusOr<Instance> Read(const InstanceRows& rows, absl::StatusOr<RolePtr> loaded,
                               const Instance* earlier) {
   SUREFOOT_ASSIGN_OR_RETURN(const RolePtr role, std::move(loaded));
   Instance instance =
       rows.complete ? Instance{.role = role, .state = State(role->world)} : *earlier;
-  if (rows.definition) SUREFOOT_TRY(Define(*rows.definition, instance));
+  SUREFOOT_TRY(instance.Define(rows.definition));
   for (const NamedValue& value : rows.values) instance.Set(value);
   return instance;
 }
@@ -53,12 +42,12 @@ Instance Unreadable(const std::string& name, const absl::Status& cause) {
 }  // namespace
 
 absl::StatusOr<Instance> Instance::Create(InstanceHead head, RolePtr role,
-                                          const v1::Instance& definition) {
+                                          std::span<const DefinitionPart> definition) {
   head.role_version = role->stored.version();
   head.role_etag = role->stored.etag();
   State state(role->world);
   Instance instance{.head = std::move(head), .role = std::move(role), .state = std::move(state)};
-  SUREFOOT_TRY(Define(definition, instance));
+  SUREFOOT_TRY(instance.Define(definition));
   return instance;
 }
 
@@ -87,10 +76,21 @@ void Instance::CountName(Slot slot, const std::string& name) {
   if (!state.Has(slot)) name_bytes += name.size();
 }
 
-v1::Instance Instance::Definition() const {
-  v1::Instance message;
-  if (definition) message.ParseFromString(*definition);
-  return message;
+absl::Status Instance::Define(std::span<const DefinitionPart> parts) {
+  if (parts.empty()) return absl::OkStatus();
+  auto next = std::make_shared<Definition>(definition ? *definition : Definition());
+  SUREFOOT_ASSIGN_OR_RETURN(const v1::Instance added, next->Take(parts));
+  SUREFOOT_ASSIGN_OR_RETURN(const std::shared_ptr<const World> larger,
+                            WorldWith(added.objects(), world()));
+  SUREFOOT_ASSIGN_OR_RETURN(goals, ReadOwnGoals(*next, *larger));
+  state.MoveTo(larger);
+  head.definition_bytes = next->stored_bytes();
+  definition = std::move(next);
+  return absl::OkStatus();
+}
+
+v1::Instance Instance::DefinitionMessage() const {
+  return definition ? definition->Message() : v1::Instance();
 }
 
 std::span<const KeptDoubt> Instance::doubts() const {
@@ -105,7 +105,7 @@ size_t Instance::bytes() const {
     bytes += HeapBytes(*text);
   }
   if (head.dispatch) bytes += head.dispatch->SpaceUsedLong();
-  if (definition) bytes += HeapBytes(*definition);
+  if (definition) bytes += definition->memory_bytes();
   if (goals) bytes += HeapBytes(*goals);
   for (const KeptDoubt& kept : doubts()) bytes += kept.doubt.SpaceUsedLong();
   return bytes;
@@ -115,7 +115,7 @@ Weight Instance::weight() const {
   constexpr size_t kLightStateBytes = 1 << 20;  // Some 20,000 values.
   constexpr size_t kLightDefinitionBytes = 64 << 10;
   return HeavyIf(StateBytes(state) + name_bytes > kLightStateBytes ||
-                 (definition && definition->size() > kLightDefinitionBytes));
+                 head.definition_bytes > kLightDefinitionBytes);
 }
 
 size_t CountObjects(const ObjectsMap& objects) {
@@ -129,8 +129,8 @@ absl::StatusOr<std::shared_ptr<const World>> WorldWith(const ObjectsMap& objects
   return WithReason(v1::ERROR_REASON_INVALID_REQUEST, world.WithObjects(FromMessage(objects)));
 }
 
-absl::StatusOr<std::shared_ptr<const std::vector<Goal>>> ReadOwnGoals(
-    const v1::Instance& definition, const World& world) {
+absl::StatusOr<std::shared_ptr<const std::vector<Goal>>> ReadOwnGoals(const Definition& definition,
+                                                                      const World& world) {
   if (definition.goals().empty()) return nullptr;
   CheckedGoals checked = CheckGoals(definition.goals(), world.role().vocabulary, world.objects());
   if (!checked.diagnostics.empty()) {

@@ -11,6 +11,7 @@
 #include "planner/semantics/messages.h"
 #include "server/base/offload.h"
 #include "server/catalog/catalog.h"
+#include "server/instances/definition.h"
 #include "server/store/instance_table.h"
 
 namespace surefoot::server {
@@ -27,7 +28,7 @@ using RolePtr = std::shared_ptr<const RoleVersion>;
 struct Instance {
   // With the role's initial state. The error says what is wrong with the objects or the goals.
   static absl::StatusOr<Instance> Create(InstanceHead head, RolePtr role,
-                                         const v1::Instance& definition);
+                                         std::span<const DefinitionPart> definition);
 
   // Rows that are not complete go on top of `earlier`. If the role is an error, or does not suit
   // the rows, the result has that as its defect.
@@ -39,8 +40,11 @@ struct Instance {
   // For a slot that is about to be set in some other way.
   void CountName(Slot slot, const std::string& name);
 
-  // Its own objects and goals.
-  v1::Instance Definition() const;
+  // Adds the objects in these parts of its definition, and checks its goals against them.
+  absl::Status Define(std::span<const DefinitionPart> parts);
+
+  // With only its own objects and goals.
+  v1::Instance DefinitionMessage() const;
   std::span<const KeptDoubt> doubts() const;
   const World& world() const { return state.world(); }
 
@@ -54,7 +58,7 @@ struct Instance {
   State state;
   // Of the entries that it adds to its role's. They take no memory until they are written out.
   size_t name_bytes = 0;
-  std::shared_ptr<const std::string> definition;              // Serialized, or null.
+  std::shared_ptr<const Definition> definition;               // Null for none.
   std::shared_ptr<const std::vector<Goal>> goals;             // Null for the role's.
   std::shared_ptr<const std::vector<KeptDoubt>> kept_doubts;  // Null for none.
   // If an error, why the instance cannot be read. It then has an empty role, and can only be
@@ -74,8 +78,8 @@ absl::StatusOr<std::shared_ptr<const World>> WorldWith(const ObjectsMap& objects
                                                        const World& world);
 
 // Null if the definition has none. More objects can make goals too much work to evaluate.
-absl::StatusOr<std::shared_ptr<const std::vector<Goal>>> ReadOwnGoals(
-    const v1::Instance& definition, const World& world);
+absl::StatusOr<std::shared_ptr<const std::vector<Goal>>> ReadOwnGoals(const Definition& definition,
+                                                                      const World& world);
 
 std::string EtagOf(const InstanceHead& head);
 

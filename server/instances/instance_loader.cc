@@ -160,7 +160,7 @@ void InstanceLoader::Build(Request request, InstanceRows rows, absl::StatusOr<Ro
 
   const Weight weight =
       HeavyIf(std::ssize(rows.values) > kSmallValues ||
-              (rows.definition && rows.head.definition_bytes > kSmallDefinitionBytes));
+              (!rows.definition.empty() && rows.head.definition_bytes > kSmallDefinitionBytes));
   context_.offload.Run(
       weight,
       [rows = std::move(rows), role = std::move(role), known = std::move(request.known)]() mutable {

@@ -140,7 +140,8 @@ class RoleChanges::Change : public std::enable_shared_from_this<Change> {
     for (size_t bytes = 0; bytes < kBytesInPortion && !unchecked_.empty(); unchecked_.pop_back()) {
       const InstanceHead& head = unchecked_.back();
       if (!fit_->narrows()) {
-        SUREFOOT_ASSIGN_OR_RETURN(v1::Instance definition, ReadDefinition(database, head));
+        SUREFOOT_ASSIGN_OR_RETURN(std::vector<DefinitionPart> definition,
+                                  ReadDefinition(database, head));
         read_.push_back({.head = head, .definition = std::move(definition)});
       } else {
         absl::StatusOr<std::optional<InstanceRows>> rows = ReadInstance(database, head, nullptr);
@@ -148,8 +149,7 @@ class RoleChanges::Change : public std::enable_shared_from_this<Change> {
         SUREFOOT_TRY(rows.status());
         read_.push_back(**std::move(rows));
       }
-      bytes += read_.back().definition ? read_.back().definition->ByteSizeLong() : 0;
-      bytes += kBytesLikeOneValue * read_.back().values.size();
+      bytes += head.definition_bytes + kBytesLikeOneValue * read_.back().values.size();
     }
     return absl::OkStatus();
   }

@@ -117,10 +117,10 @@ absl::StatusOr<std::vector<std::string>> RoleFit::Check(const InstanceRows& rows
   const InstanceHead& head = rows.head;
   std::vector<std::string> placeless;
   if (!head.run_id.empty()) SUREFOOT_TRY(CheckRunning(head.name));
-  const absl::StatusOr<Instance> instance = Instance::Create(head, next_, *rows.definition);
+  const absl::StatusOr<Instance> instance = Instance::Create(head, next_, rows.definition);
   if (!instance.ok()) {
     // One that cannot be read as it is does not stand in the way.
-    if (current_ && !Instance::Create(head, current_, *rows.definition).ok()) return placeless;
+    if (current_ && !Instance::Create(head, current_, rows.definition).ok()) return placeless;
     return Incompatible(head.name, instance.status().message());
   }
 

@@ -18,7 +18,7 @@ RunState::News RunState::CatchUp(const InstancePtr& now) {
   // A guard that says "all" must see an object from the moment that its addition is acknowledged.
   if (now->head.definition_revision != instance_->head.definition_revision) {
     const absl::StatusOr<std::shared_ptr<const World>> world =
-        translated.world().WithObjects(FromMessage(now->Definition().objects()));
+        translated.world().WithObjects(FromMessage(now->DefinitionMessage().objects()));
     if (world.ok()) {
       translated.MoveTo(*world);
     } else {

@@ -28,7 +28,7 @@ void WriteSummary(const InstanceHead& head, std::span<const KeptDoubt> doubts, v
 
 void WriteInstance(const InstanceView& view, v1::Instance& out) {
   const Instance& instance = *view.instance;
-  out = instance.Definition();
+  out = instance.DefinitionMessage();
   WriteSummary(instance.head, instance.doubts(), out);
   WriteState(instance.state, *out.mutable_state());
   out.set_run_id(view.run_id());
@@ -94,9 +94,11 @@ class Creating final : public Describing<v1::CreateInstanceRequest, v1::CreateIn
         .role = request_.role(),
         .request_id = request_.request_id(),
         .create_time = absl::FromUnixMillis(absl::ToUnixMillis(backend_.runtime.Now()))};
-    SUREFOOT_ASSIGN_OR_RETURN(const Instance fresh,
-                              Instance::Create(std::move(head), role_, definition));
+    SUREFOOT_ASSIGN_OR_RETURN(const Instance fresh, Instance::Create(std::move(head), role_, {}));
     Edit edit(fresh, InstanceWrite::Kind::kCreate);
+    if (!definition.objects().empty() || !definition.goals().empty()) {
+      SUREFOOT_TRY(edit.Define({.record = definition.SerializeAsString()}));
+    }
     SUREFOOT_TRY(TakeOutsideReport(request_.state(), rpc_->caller(), edit));
     answer_weight_ = edit.next().weight();
     return std::move(edit).Finish();
@@ -159,7 +161,7 @@ class Updating final : public Replying<v1::UpdateInstanceRequest, v1::UpdateInst
     if (request_.state().size() + CountObjects(request_.objects()) > kLightValues) {
       return Weight::kHeavy;
     }
-    // New objects are stored with all the others, and each value may copy a page of the state.
+    // Each new object may copy a page of their index, and each value a page of the state.
     const bool goes_by_instance =
         !request_.objects().empty() || request_.state().size() > kLightPages;
     return view.instance && goes_by_instance ? view.instance->weight() : Weight::kLight;

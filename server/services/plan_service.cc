@@ -43,7 +43,7 @@ absl::Status PlanFrom(Searches& searches, const Instance& subject, const PlanCal
     state.MoveTo(world);
     world_bytes = world->bytes();
     if (goals) {
-      SUREFOOT_ASSIGN_OR_RETURN(goals, ReadOwnGoals(subject.Definition(), *world));
+      SUREFOOT_ASSIGN_OR_RETURN(goals, ReadOwnGoals(*subject.definition, *world));
     }
   }
   SUREFOOT_ASSIGN_OR_RETURN(

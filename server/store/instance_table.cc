@@ -14,7 +14,7 @@
   "  (SELECT count(*) FROM leases WHERE owner = v.owner AND expire_time > {now}), "     \
   "  (SELECT count(*) FROM doubts WHERE instance = i.id), "                             \
   "  (SELECT max(revision) FROM value_batches WHERE instance = i.id), "                 \
-  "  (SELECT length(definition) FROM instance_definitions WHERE instance = i.id) "      \
+  "  h.definition_bytes "                                                               \
   "FROM instances i JOIN heads h ON h.instance = i.id JOIN roles r ON r.name = i.role " \
   "  LEFT JOIN live_runs v ON v.instance = i.id "
 
@@ -30,6 +30,7 @@ InstanceHead HeadFrom(const Row& row, MessageReader& reader) {
                     .revision = row.Int(5),
                     .state_revision = row.Int(6),
                     .definition_revision = row.Int(7),
+                    .definition_bytes = static_cast<size_t>(row.Int(17)),
                     .run_id = row.String(8),
                     .run_owner = row.String(9),
                     .run_cancelled = row.Int(10) != 0,
@@ -37,8 +38,7 @@ InstanceHead HeadFrom(const Row& row, MessageReader& reader) {
                     .role_etag = row.String(13),
                     .owner_has_lease = row.Int(14) > 0,
                     .has_doubts = row.Int(15) > 0,
-                    .has_value_batches = row.Int(16) > 0,
-                    .definition_bytes = static_cast<size_t>(row.Int(17))};
+                    .has_value_batches = row.Int(16) > 0};
   if (!row.View(11).empty()) {
     auto dispatch = std::make_shared<v1::Doubt>();
     reader.Read(row, 11, *dispatch);
@@ -91,33 +91,23 @@ absl::StatusOr<std::vector<InstanceHead>> ListHeadsWithDefinitions(Database& dat
                                                                    int64_t limit) {
   return CollectHeads([&](const auto& visit) {
     return database.Query(SELECT_HEADS R"(
-        WHERE i.role = $1 AND i.name > $2
-          AND (SELECT count(*) FROM instance_definitions WHERE instance = i.id) > 0
+        WHERE i.role = $1 AND i.name > $2 AND h.definition_bytes > 0
         ORDER BY i.name LIMIT $3)",
                           {role, after, limit}, visit);
   });
 }
 
-absl::StatusOr<v1::Instance> ReadDefinition(Database& database, const InstanceHead& head) {
-  v1::Instance definition;
-  if (head.definition_bytes == 0) return definition;
-  MessageReader reader;
-  const auto read = [&](const Row& row) {
-    if (row.Int(0) == 0) return reader.Read(row, 1, definition);
-    v1::ListInstancesResponse batches;
-    reader.Read(row, 1, batches);
-    for (const v1::Instance& batch : batches.instances()) {
-      for (const auto& [type, added] : batch.objects()) {
-        (*definition.mutable_objects())[type].MergeFrom(added);
-      }
-    }
-  };
-  SUREFOOT_TRY(database.Query(R"(
-      SELECT CAST(0 AS BIGINT) AS number, definition FROM instance_definitions WHERE instance = $1
-      UNION ALL SELECT number, record FROM object_batches WHERE instance = $1 ORDER BY number)",
-                              {head.id}, read));
-  SUREFOOT_TRY(reader.status());
-  return definition;
+absl::StatusOr<std::vector<DefinitionPart>> ReadDefinition(Database& database,
+                                                           const InstanceHead& head,
+                                                           std::optional<int64_t> after_revision) {
+  std::vector<DefinitionPart> parts;
+  if (head.definition_bytes == 0 || after_revision == head.definition_revision) return parts;
+  SUREFOOT_TRY(database.Query(
+      R"(SELECT number, record FROM definition_parts WHERE instance = $1 AND revision > $2
+         ORDER BY number)",
+      {head.id, after_revision.value_or(-1)},
+      [&](const Row& row) { parts.push_back({row.Int(0), row.String(1)}); }));
+  return parts;
 }
 
 absl::StatusOr<std::optional<InstanceRows>> ReadInstance(Database& database, InstanceHead head,
@@ -127,9 +117,10 @@ absl::StatusOr<std::optional<InstanceRows>> ReadInstance(Database& database, Ins
   // A lower revision means that the database has gone back, as to a standby that lagged.
   rows.complete = known == nullptr || known->id != head.id || known->role_etag != head.role_etag ||
                   known->revision > head.revision;
-  if (rows.complete || known->definition_revision != head.definition_revision) {
-    SUREFOOT_ASSIGN_OR_RETURN(rows.definition, ReadDefinition(database, head));
-  }
+  SUREFOOT_ASSIGN_OR_RETURN(
+      rows.definition,
+      ReadDefinition(database, head,
+                     rows.complete ? std::nullopt : std::optional(known->definition_revision)));
   if (head.has_doubts) {
     SUREFOOT_ASSIGN_OR_RETURN(rows.doubts, ReadDoubts(database, head.id));
   }

@@ -28,7 +28,8 @@ struct InstanceHead {
 
   int64_t revision = 0;             // Counts every write.
   int64_t state_revision = 0;       // Counts the writes that changed the state or the objects.
-  int64_t definition_revision = 0;  // The `revision` that last wrote the objects and goals.
+  int64_t definition_revision = 0;  // The `revision` that last wrote the objects and goals,
+  size_t definition_bytes = 0;      // and the size of all their parts.
 
   std::string run_id;                         // The live run, if any,
   std::string run_owner;                      // the server that drives it,
@@ -41,7 +42,6 @@ struct InstanceHead {
   bool owner_has_lease = false;
   bool has_doubts = false;
   bool has_value_batches = false;
-  size_t definition_bytes = 0;  // Without the batches that a large one may have.
 };
 
 absl::StatusOr<std::optional<InstanceHead>> ReadHead(Database& database, const std::string& name);
@@ -58,15 +58,22 @@ absl::StatusOr<std::vector<InstanceHead>> ListHeadsWithDefinitions(Database& dat
                                                                    const std::string& after,
                                                                    int64_t limit);
 
-// The objects and goals.
-absl::StatusOr<v1::Instance> ReadDefinition(Database& database, const InstanceHead& head);
+// Some of an instance's own objects and, in the first part, its goals.
+struct DefinitionPart {
+  int64_t number = 0;
+  std::string record;  // A serialized Instance.
+};
+
+// In order: all parts, or those that were written after `after_revision`.
+absl::StatusOr<std::vector<DefinitionPart>> ReadDefinition(
+    Database& database, const InstanceHead& head, std::optional<int64_t> after_revision = {});
 
 // An instance's rows, or those that have changed since an earlier head.
 struct InstanceRows {
   InstanceHead head;
-  bool complete = true;                    // If not, they go on top of the earlier ones.
-  std::optional<v1::Instance> definition;  // Absent if it has not changed.
-  std::vector<KeptDoubt> doubts;           // Always all.
+  bool complete = true;  // If not, they go on top of the earlier ones.
+  std::vector<DefinitionPart> definition;
+  std::vector<KeptDoubt> doubts;  // Always all.
   std::vector<NamedValue> values;
 };
 

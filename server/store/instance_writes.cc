@@ -27,12 +27,11 @@ void Claim(Database& database, const InstanceWrite& write, CommitId commit_id, i
   }
   const std::string dispatch = head.dispatch ? head.dispatch->SerializeAsString() : "";
   database.Execute(R"(UPDATE heads SET revision = $2, state_revision = $3, dispatch = $4,
-                                       definition_revision = $7, commit_id = $8
+                                       commit_id = $7
                       WHERE instance = $1 AND revision + 1 = $2
                         AND ($6 = '' OR $6 = (SELECT etag FROM roles WHERE name = $5)))",
                    {head.id, head.revision, head.state_revision, Bytes{dispatch}, head.role,
-                    write.any_role_version ? std::string_view() : head.role_etag,
-                    head.definition_revision, commit_id},
+                    write.any_role_version ? std::string_view() : head.role_etag, commit_id},
                    &changed);
 }
 
@@ -77,25 +76,23 @@ void WriteLiveRun(Database& database, const InstanceHead& head) {
   }
 }
 
+void WriteDefinitionPart(Database& database, const InstanceHead& head, const DefinitionPart& part) {
+  database.Execute(R"(INSERT INTO definition_parts VALUES ($1, $2, $3, $4)
+                      ON CONFLICT (instance, number) DO UPDATE SET revision = $3, record = $4)",
+                   {head.id, part.number, head.definition_revision, Bytes{part.record}});
+  database.Execute(
+      "UPDATE heads SET definition_revision = $2, definition_bytes = $3 WHERE instance = $1",
+      {head.id, head.definition_revision, static_cast<int64_t>(head.definition_bytes)});
+}
+
 void WriteClaimed(Database& database, const InstanceWrite& write, const CommitAttempt& attempt) {
   const InstanceHead& head = write.head;
   if (write.kind == Kind::kDelete) return HideInstance(database, head.id);
   if (write.kind == Kind::kCreate) {
-    database.Execute("INSERT INTO heads VALUES ($1, $2, $3, $4, $5, $6)",
-                     {head.id, head.revision, head.state_revision, Bytes{},
-                      head.definition_revision, attempt.id});
+    database.Execute("INSERT INTO heads VALUES ($1, $2, $3, $4, 0, 0, $5)",
+                     {head.id, head.revision, head.state_revision, Bytes{}, attempt.id});
   }
-  if (write.definition) {
-    database.Execute(R"(INSERT INTO instance_definitions VALUES ($1, $2)
-                        ON CONFLICT (instance) DO UPDATE SET definition = $2)",
-                     {head.id, Bytes{*write.definition}});
-  }
-  if (write.objects) {
-    database.Execute(R"(INSERT INTO object_batches VALUES ($1, $2, $3)
-                        ON CONFLICT (instance, number)
-                        DO UPDATE SET record = CAST(object_batches.record || $3 AS {bytes}))",
-                     {head.id, write.objects->number, Bytes{write.objects->record}});
-  }
+  if (write.definition) WriteDefinitionPart(database, head, *write.definition);
   write.values.Write(database, head.id, head.revision);
   if (write.live_run_changed) WriteLiveRun(database, head);
   if (write.run) {
@@ -106,30 +103,22 @@ void WriteClaimed(Database& database, const InstanceWrite& write, const CommitAt
 
 // Other servers care about new state, for their watches, and about runs that end or are cancelled.
 bool ConcernsOthers(const InstanceWrite& write) {
-  return write.kind == Kind::kDelete || write.definition || write.objects ||
-         !write.values.empty() ||
+  return write.kind == Kind::kDelete || write.definition || !write.values.empty() ||
          (write.live_run_changed && (write.head.run_id.empty() || write.head.run_cancelled));
 }
 
 bool ConcernsCheck(const InstanceWrite& write, const RoleCheck& check) {
   if (write.head.role != check.role) return false;
-  if (write.kind == Kind::kCreate || write.definition || write.objects) return true;
+  if (write.kind == Kind::kCreate || write.definition) return true;
   return check.of_values && (!write.values.empty() || write.live_run_changed);
 }
 
 }  // namespace
 
-ObjectBatch::ObjectBatch(v1::Instance added, size_t definition_bytes)
-    : number(static_cast<int64_t>(definition_bytes / kSmallDefinitionBytes)) {
-  v1::ListInstancesResponse list;
-  *list.add_instances() = std::move(added);
-  record = list.SerializeAsString();
-}
-
 size_t InstanceWrite::Cost() const {
   constexpr size_t kBytesLikeOneRow = 1 << 10;
-  const size_t bytes = values.bytes() + (definition ? definition->size() : 0) +
-                       (objects ? objects->record.size() : 0) + (run ? run->bytes() : 0);
+  const size_t bytes =
+      values.bytes() + (definition ? definition->record.size() : 0) + (run ? run->bytes() : 0);
   return 1 + values.statements() + bytes / kBytesLikeOneRow;
 }
 
@@ -200,18 +189,18 @@ absl::StatusOr<Progress> PurgeDeletedInstances(Database& database) {
   for (const InstanceId id : without_runs) {
     // First a lock, so that servers which purge the same instances cannot deadlock.
     database.Execute("UPDATE deleted_instances SET id = id WHERE id = $1", {id});
-    database.Execute("DELETE FROM instance_definitions WHERE instance = $1", {id});
+    // One at a time, because a part may be as large as a request.
+    database.Execute(R"(DELETE FROM definition_parts WHERE instance = $1 AND number =
+                          (SELECT max(number) FROM definition_parts WHERE instance = $1))",
+                     {id});
     database.Execute(R"(DELETE FROM instance_values WHERE instance = $1 AND name IN
                           (SELECT name FROM instance_values WHERE instance = $1 LIMIT $2))",
                      {id, share});
     database.Execute(R"(DELETE FROM value_batches WHERE instance = $1 AND number IN
                           (SELECT number FROM value_batches WHERE instance = $1 LIMIT $2))",
                      {id, share / kRowsLikeOneBatch});
-    database.Execute(R"(DELETE FROM object_batches WHERE instance = $1 AND number =
-                          (SELECT min(number) FROM object_batches WHERE instance = $1))",
-                     {id});
     database.Execute(R"(DELETE FROM deleted_instances WHERE id = $1
-                          AND NOT EXISTS (SELECT 1 FROM object_batches WHERE instance = $1)
+                          AND NOT EXISTS (SELECT 1 FROM definition_parts WHERE instance = $1)
                           AND NOT EXISTS (SELECT 1 FROM instance_values WHERE instance = $1)
                           AND NOT EXISTS (SELECT 1 FROM value_batches WHERE instance = $1))",
                      {id});

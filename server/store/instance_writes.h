@@ -19,18 +19,6 @@
 
 namespace surefoot::server {
 
-// Objects to add to a stored definition that is too large to write again.
-struct ObjectBatch {
-  // Up to this size, a definition is written whole.
-  static constexpr size_t kSmallDefinitionBytes = 64 << 10;
-
-  // `added` has only the new objects. `definition_bytes` is the size without them.
-  ObjectBatch(v1::Instance added, size_t definition_bytes);
-
-  int64_t number;  // Small batches share one, and so a row.
-  std::string record;
-};
-
 struct InstanceWrite {
   enum class Kind : uint8_t { kUpdate, kCreate, kDelete };
 
@@ -41,10 +29,9 @@ struct InstanceWrite {
   // As it is to be. The write is applied only if the stored revision is one less (for kCreate, if
   // the name is free), and `role_etag` is still current.
   InstanceHead head;
-  bool any_role_version = false;          // Drops that last condition, for a run that has begun.
-  bool live_run_changed = false;          // The head's run, or whether that is cancelled.
-  std::optional<std::string> definition;  // Serialized. Replaces the objects and goals.
-  std::optional<ObjectBatch> objects;
+  bool any_role_version = false;             // Drops that last condition, for a run that has begun.
+  bool live_run_changed = false;             // The head's run, or whether that is cancelled.
+  std::optional<DefinitionPart> definition;  // New, or in place of the one with its number.
   PackedValues values;
   std::optional<RunWrite> run;  // Of any of the instance's runs, not only the live one.
 };

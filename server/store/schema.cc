@@ -97,13 +97,19 @@ Migration SecondSchema() {
            number BIGINT NOT NULL,
            record {bytes} NOT NULL,  -- Instance, with only some of its state
            PRIMARY KEY (instance, revision, number)))",
-      // What is added to a large definition. Records in a row, end to end, parse as one.
-      R"(CREATE TABLE object_batches (
+      "ALTER TABLE heads ADD COLUMN definition_revision BIGINT NOT NULL DEFAULT 0",
+      "ALTER TABLE heads ADD COLUMN definition_bytes BIGINT NOT NULL DEFAULT 0",
+      R"(CREATE TABLE definition_parts (
            instance BIGINT NOT NULL,
            number BIGINT NOT NULL,
-           record {bytes} NOT NULL,  -- ListInstancesResponse, whose instances have only objects
+           revision BIGINT NOT NULL,
+           record {bytes} NOT NULL,  -- Instance, with only some objects and, in the first, its goals
            PRIMARY KEY (instance, number)))",
-      "ALTER TABLE heads ADD COLUMN definition_revision BIGINT NOT NULL DEFAULT 0",
+      "INSERT INTO definition_parts SELECT instance, 0, 0, definition FROM instance_definitions",
+      R"(UPDATE heads SET definition_bytes =
+           (SELECT length(record) FROM definition_parts WHERE instance = heads.instance)
+         WHERE instance IN (SELECT instance FROM definition_parts))",
+      "DROP TABLE instance_definitions",
       "ALTER TABLE heads ADD COLUMN commit_id BIGINT NOT NULL DEFAULT 0",
       "ALTER TABLE live_runs ADD COLUMN cancelled BIGINT NOT NULL DEFAULT 0",
       "CREATE TABLE deleted_instances (id {id} PRIMARY KEY)",

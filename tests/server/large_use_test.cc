@@ -102,8 +102,8 @@ TEST_F(LargeUse, ObjectsAddedToVeryManyAreStoredApartAndComeBackInOrder) {
     return found;
   };
   constexpr char kFirstPart[] =
-      "SELECT CAST(length(definition) AS BIGINT) FROM instance_definitions";
-  constexpr char kBatches[] = "SELECT count(*) FROM object_batches";
+      "SELECT CAST(length(record) AS BIGINT) FROM definition_parts WHERE number = 0";
+  constexpr char kParts[] = "SELECT count(*) FROM definition_parts";
   Prepare(kStore, Things("o", 10'000));
   const int64_t first_part = count(kFirstPart);
   ASSERT_EQ(Update(Things("é", 1) + Note("é0", "kept")), "OK");
@@ -111,7 +111,7 @@ TEST_F(LargeUse, ObjectsAddedToVeryManyAreStoredApartAndComeBackInOrder) {
   ASSERT_EQ(Update(Things("many", 20'000)), "OK");
   ASSERT_EQ(Update(Things("last", 1)), "OK");
   EXPECT_EQ(count(kFirstPart), first_part);
-  EXPECT_EQ(count(kBatches), 2);
+  EXPECT_EQ(count(kParts), 3);
 
   const v1::Instance before = rig_.Get();
   ASSERT_EQ(before.objects().at("thing").names_size(), 30'004);
@@ -119,8 +119,8 @@ TEST_F(LargeUse, ObjectsAddedToVeryManyAreStoredApartAndComeBackInOrder) {
   EXPECT_TRUE(google::protobuf::util::MessageDifferencer::Equals(rig_.Get(), before));
 
   ASSERT_EQ(rig_.Try("DeleteInstance", "name: 'a'"), "OK");
-  for (int portion = 0; portion < 3; ++portion) rig_.Advance(absl::Seconds(2));
-  EXPECT_EQ(count(kBatches), 0);
+  for (int portion = 0; portion < 4; ++portion) rig_.Advance(absl::Seconds(2));
+  EXPECT_EQ(count(kParts), 0);
 }
 
 TEST_F(LargeUse, TheNamesOfObjectsHaveALimit) {

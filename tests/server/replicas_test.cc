@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "absl/strings/str_join.h"
 #include "server/services/services.h"
 #include "tests/server/rig.h"
 #include "tests/server/roles.h"
@@ -47,6 +48,39 @@ TEST_F(Replicas, AnInstanceDeletedWhileItIsReadIsNotShownWithItsInitialState) {
     EXPECT_EQ(one_.Try("DeleteInstance", "name: 'a'"), "OK");
   };
   EXPECT_EQ(two_.Try("GetInstance", "name: 'a'"), "INSTANCE_NOT_FOUND");
+}
+
+TEST_F(Replicas, ObjectsKeepTheirOrderWhoeverAddsThemAndFewAreWrittenAgain) {
+  ASSERT_EQ(one_.PutRole("{name: R, types: {t: [declared]}, state: {'on[t]': false}}"), "OK");
+  ASSERT_EQ(one_.Try("CreateInstance",
+                     "name: 'b' role: 'R' goals { name: 'g' condition: 'all(on[x] for x in t)' }"),
+            "OK");
+  std::vector<std::string> expected;
+  for (int i = 0; i < 100; ++i) {
+    const std::string& name = expected.emplace_back(absl::StrCat(std::string(240, 'n'), i));
+    const std::string names =
+        absl::StrJoin({name, expected[0], name, std::string("declared")}, "' names: '");
+    Rig& rig = i % 3 == 0 ? one_ : two_;
+    ASSERT_EQ(
+        rig.Try("UpdateInstance", absl::StrCat("name: 'b' objects { key: 't' value { names: '",
+                                               names, "' } }", Set("on[" + name + "]", true))),
+        "OK");
+  }
+  Rig restarted(store_);
+  for (Rig* rig : {&one_, &two_, &restarted}) {
+    const v1::Instance instance = rig->Get("b");
+    EXPECT_TRUE(std::ranges::equal(instance.objects().at("t").names(), expected));
+    EXPECT_EQ(instance.goals_size(), 1);
+    EXPECT_EQ(instance.state().size(), expected.size());
+  }
+  int64_t largest = 0;
+  ASSERT_EQ(
+      one_.database().Query("SELECT CAST(max(length(record)) AS BIGINT) FROM definition_parts", {},
+                            [&](const Row& row) { largest = row.Int(0); }),
+      absl::OkStatus());
+  EXPECT_LT(largest, 9 << 10);
+  EXPECT_EQ(two_.Try("UpdateInstance", "name: 'b' objects { key: 'u' value {} }"),
+            "INVALID_REQUEST");
 }
 
 TEST_F(Replicas, AnInstanceHasOneRunAtATime) {
