@@ -27,7 +27,7 @@ struct Event {
   struct Proceed {};
   // One that is invalid, or was not asked for, interrupts the run and is not applied.
   struct AgentSent {
-    v1::AgentMessage message;
+    std::shared_ptr<const v1::AgentMessage> message;
   };
   // The agent will send nothing more, which matters only if the run needs an answer.
   struct AgentDone {};

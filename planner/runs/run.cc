@@ -50,8 +50,8 @@ bool Run::Awaits(TimerId id) const {
   return (waits_for_agent && id == agent_timer) || TimedBy(id, *this) != nullptr;
 }
 
-Transition Advance(Run run, const InstanceFacts& instance, const Event& event) {
-  Transition transition{.run = std::move(run)};
+Transition Advance(const Run& run, const InstanceFacts& instance, const Event& event) {
+  Transition transition{.run = run};
   if (transition.run.phase == Run::Phase::kEnded) return transition;
   transition.run.unsent.insert(instance.changed.begin(), instance.changed.end());
   if (event.agent_gone) transition.run.stop = AgentGone();
@@ -103,7 +103,7 @@ void TransitionBuilder::On(const Event::Proceed& /*event*/) {
 }
 
 void TransitionBuilder::On(const Event::AgentSent& event) {
-  const v1::AgentMessage& message = event.message;
+  const v1::AgentMessage& message = *event.message;
   absl::Status accepted;
   if (message.has_measurement()) {
     accepted = Accept(message.measurement());

@@ -117,6 +117,6 @@ struct Transition {
 };
 
 // Once a run has ended, no event changes it.
-Transition Advance(Run run, const InstanceFacts& instance, const Event& event);
+Transition Advance(const Run& run, const InstanceFacts& instance, const Event& event);
 
 }  // namespace surefoot

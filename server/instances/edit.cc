@@ -77,7 +77,7 @@ void Edit::SetValues(const Changes& changes, const World& world) {
   for (const NamedValue& value : std::span(values_).subspan(first)) next_->Set(value);
 }
 
-void Edit::AddRecords(const std::string& run_id, RunRecords records) {
+void Edit::AddRecords(const std::string& run_id, RunRecords&& records) {
   if (!records.forget_doubts.empty() || !records.keep_doubts.empty()) {
     std::vector<KeptDoubt> doubts(next_->doubts().begin(), next_->doubts().end());
     for (const v1::Doubt& gone : records.forget_doubts) EraseDoubt(doubts, gone);
@@ -141,7 +141,7 @@ absl::StatusOr<Decision> Edit::Finish() && {
                  absl::StrCat("the names of the entries of `", next_->head.name,
                               "` would grow past ", kMaxMiB, " MiB"));
   }
-  write_->head = next_->head;
+  write_->head = {next_, &next_->head};
   write_->values = PackedValues(std::move(values_));
   if (write_->kind == InstanceWrite::Kind::kDelete) next_.reset();
   return Decision{.write = std::move(write_), .next = std::move(next_)};

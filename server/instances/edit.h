@@ -31,7 +31,7 @@ class Edit {
   absl::Status AddObjects(const ObjectsMap& objects);
   // `changes` are numbered in `world`, which may be of another version of the role.
   void SetValues(const Changes& changes, const World& world);
-  void AddRecords(const std::string& run_id, RunRecords records);
+  void AddRecords(const std::string& run_id, RunRecords&& records);
   // Stores a transition of the run that `owner` drives, and takes its records and its state.
   // `world` is the one in which the transition was made.
   void AddTransition(Transition& transition, const World& world, const std::string& owner);

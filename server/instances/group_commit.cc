@@ -22,7 +22,7 @@ void GroupCommit::Add(const InstanceWrite& write, Done done) {
   if (!write.values.has_batches()) return Enqueue(write, std::move(done));
   // Its earlier batches are unpacked first, so that they cannot pile up faster than that is done.
   context_.store.RunInPortions(
-      lane_, [id = write.head.id](Database& database) { return UnpackBatch(database, id); },
+      lane_, [id = write.head->id](Database& database) { return UnpackBatch(database, id); },
       [this, &write, done = std::move(done)](const absl::Status& status) mutable {
         if (!status.ok()) return done(status);
         Enqueue(write, std::move(done));

@@ -138,6 +138,19 @@ GroupCommit& Instances::CommitsFor(const InstanceWrite& write) {
   return context_.store.shared() && write.Cost() > kLargeCost ? large_commits_ : commits_;
 }
 
+// Not at once, so that a burst of calls takes the instance out of the cache only once.
+void Instances::CloseSoon(Mailbox& mailbox) {
+  due_to_close_.push_back(&mailbox);
+  if (due_to_close_.size() > 1) return;
+  context_.loop.Post([this] {
+    for (Mailbox* due : due_to_close_) {
+      due->due_to_close_ = false;
+      if (due->idle()) Close(*due);
+    }
+    due_to_close_.clear();
+  });
+}
+
 void Instances::Close(Mailbox& mailbox) {
   const InstanceView& view = mailbox.view();
   if (view.instance && !mailbox.stale_) {

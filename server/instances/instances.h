@@ -11,6 +11,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "server/instances/context.h"
@@ -60,6 +61,7 @@ class Instances {
   class Refreshing;
 
   GroupCommit& CommitsFor(const InstanceWrite& write);
+  void CloseSoon(Mailbox& mailbox);
   void Close(Mailbox& mailbox);
 
   const ServerContext& context_;
@@ -67,6 +69,7 @@ class Instances {
   GroupCommit commits_;
   GroupCommit large_commits_;  // For a shared store, which can do both at once.
   absl::flat_hash_map<std::string, std::unique_ptr<Mailbox>> mailboxes_;
+  std::vector<Mailbox*> due_to_close_;
   std::set<std::string> failed_refreshes_;
 };
 

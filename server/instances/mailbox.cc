@@ -51,7 +51,7 @@ void Mailbox::Process() {
     }
   }
   processing_ = false;
-  if (queue_.empty() && watchers_.empty()) owner_.Close(*this);
+  if (idle() && !std::exchange(due_to_close_, true)) owner_.CloseSoon(*this);
 }
 
 void Mailbox::Resume(Stage stage, const absl::Status& status) {
@@ -120,7 +120,7 @@ void Mailbox::Decide() {
 }
 
 void Mailbox::Commit() {
-  SUREFOOT_ASSERT(decision_.write->head.revision ==
+  SUREFOOT_ASSERT(decision_.write->head->revision ==
                   (view_.instance ? view_.instance->head.revision : 0) + 1);
   owner_.CommitsFor(*decision_.write)
       .Add(*decision_.write, [this](const absl::StatusOr<bool>& applied) { OnCommitted(applied); });

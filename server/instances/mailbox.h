@@ -14,7 +14,7 @@ namespace surefoot::server {
 class Instances;
 
 // Takes the operations on one instance through their stages, one at a time and in order. It exists
-// while it has operations or watchers. For the loop's tasks.
+// while it has operations or watchers, and until the next round of the loop. For the loop's tasks.
 class Mailbox {
  public:
   // `cached` may be null. It was read when the server had changed roles `role_changes` times.
@@ -38,8 +38,8 @@ class Mailbox {
   };
 
   Operation& first() const { return *queue_.front().operation; }
+  bool idle() const { return queue_.empty() && watchers_.empty(); }
 
-  // May destroy the mailbox, as may any call that ends in it.
   void Process();
   void Resume(Stage stage, const absl::Status& status = absl::OkStatus());
 
@@ -62,6 +62,7 @@ class Mailbox {
   uint64_t read_round_ = 0;  // The loader's round in which it was last read.
 
   std::list<Queued> queue_;
+  bool due_to_close_ = false;
   bool processing_ = false;  // Process is on the stack.
 
   // Of the first operation.

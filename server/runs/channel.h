@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "absl/functional/any_invocable.h"
@@ -15,7 +16,7 @@ namespace surefoot::server {
 class RunChannel {
  public:
   using Callback = absl::AnyInvocable<void()>;
-  using Receiver = absl::AnyInvocable<void(absl::StatusOr<v1::AgentMessage>)>;
+  using Receiver = absl::AnyInvocable<void(absl::StatusOr<std::unique_ptr<v1::AgentMessage>>)>;
 
   virtual ~RunChannel() = default;
 

@@ -13,7 +13,10 @@ constexpr size_t kLightPlanBytes = 64 << 10;
 size_t ValuesIn(const Event::Kind& event) {
   const auto* sent = std::get_if<Event::AgentSent>(&event);
   if (sent == nullptr) return 0;
-  return sent->message.measurement().state().size() + sent->message.action_result().state().size();
+  const v1::AgentMessage& message = *sent->message;
+  return (message.has_measurement() ? message.measurement().state()
+                                    : message.action_result().state())
+      .size();
 }
 
 }  // namespace
@@ -110,16 +113,18 @@ void LiveRun::Interrupt(const absl::Status& cause) {
 
 void LiveRun::Listen() {
   if (closed_) return;
-  channel_->Receive([self = shared_from_this()](absl::StatusOr<v1::AgentMessage> message) {
-    self->loop_.Post(
-        [self, message = std::move(message)]() mutable { self->OnMessage(std::move(message)); });
-  });
+  channel_->Receive(
+      [self = shared_from_this()](absl::StatusOr<std::unique_ptr<v1::AgentMessage>> message) {
+        self->loop_.Post([self, message = std::move(message)]() mutable {
+          self->OnMessage(std::move(message));
+        });
+      });
 }
 
-void LiveRun::OnMessage(absl::StatusOr<v1::AgentMessage> message) {
+void LiveRun::OnMessage(absl::StatusOr<std::unique_ptr<v1::AgentMessage>> message) {
   if (closed_) return;
   if (!message.ok() && !absl::IsOutOfRange(message.status())) return Interrupt(message.status());
-  if (!instance_) return OnFirstMessage(std::move(message).value_or(v1::AgentMessage()));
+  if (!instance_) return OnFirstMessage(message.ok() ? std::move(**message) : v1::AgentMessage());
   if (!message.ok()) return Submit(Event::AgentDone());
   Submit(Event::AgentSent{*std::move(message)}, [this](const absl::Status&) { Listen(); });
 }

@@ -51,7 +51,7 @@ class LiveRun final : public std::enable_shared_from_this<LiveRun>, private Inst
   class Advancing;
 
   void Listen();
-  void OnMessage(absl::StatusOr<v1::AgentMessage> message);
+  void OnMessage(absl::StatusOr<std::unique_ptr<v1::AgentMessage>> message);
   void OnFirstMessage(v1::AgentMessage message);
   void OnChange(const InstancePtr& now) override;
   // Says why, if the run is no longer this server's to drive.

@@ -8,13 +8,13 @@ Weight LiveRun::RunOperation::WeightOf(const Instance& instance) {
                                                                    : instance.weight();
 }
 
-absl::StatusOr<Decision> LiveRun::RunOperation::Take(Run run, RunState state,
+absl::StatusOr<Decision> LiveRun::RunOperation::Take(const Run& run, RunState state,
                                                      std::span<const Slot> changed,
                                                      const Event& event) {
   const InstancePtr instance = state.instance();
   const bool has_begun = !std::holds_alternative<Event::Begin>(event.kind);
-  Transition& transition = transition_.emplace(
-      Advance(std::move(run), {state.state(), instance->doubts(), changed}, event));
+  Transition& transition =
+      transition_.emplace(Advance(run, {state.state(), instance->doubts(), changed}, event));
 
   Decision decision;
   if (transition.records) {
@@ -35,8 +35,10 @@ absl::StatusOr<Decision> LiveRun::RunOperation::Take(Run run, RunState state,
 
   size_t values = 0;
   for (const v1::ServiceMessage& message : transition.messages) {
-    values += message.changes().size() + message.result().state().size() +
-              message.result().steps().size() + message.run_action().predicted().size();
+    values += message.changes().size();
+    if (message.has_run_action()) values += message.run_action().predicted().size();
+    if (message.has_result())
+      values += message.result().state().size() + message.result().steps().size();
   }
   answer_weight_ = HeavyIf(values > kLightValues);
   return decision;

@@ -21,7 +21,7 @@ class LiveRun::RunOperation : public Operation {
   static Weight WeightOf(const Instance& instance);
 
   // Has the machine take the event, and says what to store.
-  absl::StatusOr<Decision> Take(Run run, RunState state, std::span<const Slot> changed,
+  absl::StatusOr<Decision> Take(const Run& run, RunState state, std::span<const Slot> changed,
                                 const Event& event);
   // For Finish. If there is a transition and it was stored, the run moves on to it.
   void Conclude(Mailbox& mailbox, const absl::Status& status);

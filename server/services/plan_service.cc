@@ -29,6 +29,7 @@ struct PlanCall {
   RpcPtr rpc;
   absl::Time asked;
 };
+using PlanCallPtr = std::unique_ptr<const PlanCall>;
 
 // Lays the request's what-ifs over `subject`, which need not be stored, and starts the search.
 // For any thread.
@@ -78,16 +79,16 @@ absl::StatusOr<InstancePtr> FreshInstance(absl::StatusOr<RolePtr> found) {
 
 // Has a worker get the subject, and plan from it.
 template <typename GetSubject>
-void PlanOnWorker(Searches& searches, size_t input_bytes, PlanCall call,
+void PlanOnWorker(Searches& searches, size_t input_bytes, PlanCallPtr call,
                   const GetSubject& get_subject) {
-  const RpcPtr rpc = call.rpc;
+  const RpcPtr rpc = call->rpc;
   const absl::Status queued =
       searches.Offload(input_bytes, [&searches, call = std::move(call), get_subject] {
-        if (call.rpc->cancelled()) return;
-        const absl::StatusOr<InstancePtr> subject = get_subject(call.request);
+        if (call->rpc->cancelled()) return;
+        const absl::StatusOr<InstancePtr> subject = get_subject(call->request);
         const absl::Status status =
-            subject.ok() ? PlanFrom(searches, **subject, call) : subject.status();
-        if (!status.ok()) call.rpc->Finish(status);
+            subject.ok() ? PlanFrom(searches, **subject, *call) : subject.status();
+        if (!status.ok()) call->rpc->Finish(status);
       });
   if (!queued.ok()) rpc->Finish(queued);
 }
@@ -99,14 +100,15 @@ size_t BytesToCheck(const v1::PlanRequest& request) {
 }
 
 // For the loop, which leaves objects, goals and many what-ifs for a worker to check.
-void PlanFromStored(Searches& searches, const absl::StatusOr<InstancePtr>& subject, PlanCall call) {
-  if (!subject.ok()) return call.rpc->Finish(subject.status());
-  const v1::PlanRequest& request = call.request;
+void PlanFromStored(Searches& searches, const absl::StatusOr<InstancePtr>& subject,
+                    PlanCallPtr call) {
+  if (!subject.ok()) return call->rpc->Finish(subject.status());
+  const v1::PlanRequest& request = call->request;
   const bool heavy_subject = (*subject)->weight() == Weight::kHeavy;
   if (request.objects().empty() && request.options().goals().empty() &&
       request.state().size() <= (heavy_subject ? kLightPages : kLightValues)) {
-    const absl::Status status = PlanFrom(searches, **subject, call);
-    if (!status.ok()) call.rpc->Finish(status);
+    const absl::Status status = PlanFrom(searches, **subject, *call);
+    if (!status.ok()) call->rpc->Finish(status);
     return;
   }
   const size_t bytes = heavy_subject ? SIZE_MAX : BytesToCheck(request);
@@ -114,10 +116,10 @@ void PlanFromStored(Searches& searches, const absl::StatusOr<InstancePtr>& subje
                [subject](const v1::PlanRequest&) { return subject; });
 }
 
-void PlanForInstance(Backend& backend, PlanCall call) {
-  const std::string name = call.request.instance();
+void PlanForInstance(Backend& backend, PlanCallPtr call) {
+  const std::string name = call->request.instance();
   if (const absl::Status named = CheckName(name, "instance"); !named.ok()) {
-    return call.rpc->Finish(named);
+    return call->rpc->Finish(named);
   }
   backend.instances.Get(
       name, [&backend, call = std::move(call)](const absl::StatusOr<InstancePtr>& found) mutable {
@@ -125,10 +127,10 @@ void PlanForInstance(Backend& backend, PlanCall call) {
       });
 }
 
-void PlanForStoredRole(Backend& backend, PlanCall call) {
-  const std::string name = call.request.role_name();
+void PlanForStoredRole(Backend& backend, PlanCallPtr call) {
+  const std::string name = call->request.role_name();
   if (const absl::Status named = CheckName(name, "role_name"); !named.ok()) {
-    return call.rpc->Finish(named);
+    return call->rpc->Finish(named);
   }
   backend.roles.Load(
       name, [&backend, call = std::move(call)](absl::StatusOr<RolePtr> role) mutable {
@@ -136,8 +138,8 @@ void PlanForStoredRole(Backend& backend, PlanCall call) {
       });
 }
 
-void PlanForGivenRole(Backend& backend, PlanCall call) {
-  const size_t bytes = BytesToCheck(call.request);
+void PlanForGivenRole(Backend& backend, PlanCallPtr call) {
+  const size_t bytes = BytesToCheck(call->request);
   PlanOnWorker(backend.searches, bytes, std::move(call), [](const v1::PlanRequest& request) {
     return FreshInstance(CheckDefinition(request.role()));
   });
@@ -145,9 +147,9 @@ void PlanForGivenRole(Backend& backend, PlanCall call) {
 
 }  // namespace
 
-void PlanFor(Backend& backend, v1::PlanRequest request, const RpcPtr& rpc) {
-  PlanCall call{.request = std::move(request), .rpc = rpc, .asked = backend.runtime.Now()};
-  switch (call.request.subject_case()) {
+void PlanFor(Backend& backend, v1::PlanRequest&& request, const RpcPtr& rpc) {
+  PlanCallPtr call(new PlanCall{std::move(request), rpc, backend.runtime.Now()});
+  switch (call->request.subject_case()) {
     case v1::PlanRequest::kInstance:
       return PlanForInstance(backend, std::move(call));
     case v1::PlanRequest::kRoleName:

@@ -23,7 +23,7 @@ const google::protobuf::MethodDescriptor* MethodOf(const char* name) {
 template <typename Request, typename Handler>
 Route WithRequest(const char* name, Scope scope, Handler handle) {
   return {MethodOf<Request>(name), scope, [handle](const RpcPtr& rpc) {
-            Receive<Request>(*rpc, [handle, rpc](absl::StatusOr<Request> request) {
+            Receive<Request>(*rpc, [handle, rpc](absl::StatusOr<std::unique_ptr<Request>> request) {
               if (request.ok()) return handle(*std::move(request), rpc);
               rpc->Finish(WithReason(v1::ERROR_REASON_INVALID_REQUEST, request.status()));
             });
@@ -53,10 +53,10 @@ class Router {
   template <typename Request, typename Handler>
   Route OnLoop(const char* name, Scope scope, Handler handler) const {
     return WithRequest<Request>(
-        name, scope, [&backend = backend_, handler](Request&& request, RpcPtr rpc) {
+        name, scope, [&backend = backend_, handler](std::unique_ptr<Request> request, RpcPtr rpc) {
           backend.loop.Post(
               [&backend, handler, request = std::move(request), rpc = std::move(rpc)]() mutable {
-                handler(backend, std::move(request), rpc);
+                handler(backend, std::move(*request), rpc);
               });
         });
   }
@@ -100,13 +100,11 @@ std::vector<Route> MakeRoutes(Backend& backend, Health& health) {
       route.To("ResolveStep", Scope::kAgent, ResolveStep),
 
       WithRequest<HealthRequest>("Check", Scope::kNone,
-                                 [&health](const HealthRequest& request, const RpcPtr& rpc) {
-                                   health.Check(request, *rpc);
-                                 }),
+                                 [&health](const std::unique_ptr<HealthRequest>& request,
+                                           const RpcPtr& rpc) { health.Check(*request, *rpc); }),
       WithRequest<HealthRequest>("Watch", Scope::kNone,
-                                 [&health](const HealthRequest& request, const RpcPtr& rpc) {
-                                   health.Watch(request, rpc);
-                                 }),
+                                 [&health](const std::unique_ptr<HealthRequest>& request,
+                                           const RpcPtr& rpc) { health.Watch(*request, rpc); }),
   };
 }
 

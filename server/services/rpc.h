@@ -49,14 +49,16 @@ class Rpc {
 
 using RpcPtr = std::shared_ptr<Rpc>;
 
-// Calls `done` with the next message, as an absl::StatusOr<Message>.
+// Calls `done` with the next message, as an absl::StatusOr<std::unique_ptr<Message>>: to move a
+// message that has maps costs as much as to parse a small one.
 template <typename Message, typename Done>
 void Receive(Rpc& rpc, Done done) {
   auto message = std::make_unique<Message>();
   Message& into = *message;
   rpc.Read(into, [message = std::move(message),
                   done = std::move(done)](const absl::Status& status) mutable {
-    done(status.ok() ? absl::StatusOr<Message>(std::move(*message)) : status);
+    using Received = absl::StatusOr<std::unique_ptr<Message>>;
+    done(status.ok() ? Received(std::move(message)) : Received(status));
   });
 }
 

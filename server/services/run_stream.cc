@@ -21,12 +21,13 @@ class RunStream final : public RunChannel {
 
   void Receive(Receiver receiver) override {
     server::Receive<v1::ThinkRequest>(
-        *rpc_, [first = std::exchange(first_, false),
-                receiver = std::move(receiver)](absl::StatusOr<v1::ThinkRequest> request) mutable {
+        *rpc_, [first = std::exchange(first_, false), receiver = std::move(receiver)](
+                   absl::StatusOr<std::unique_ptr<v1::ThinkRequest>> request) mutable {
           if (!request.ok()) return receiver(request.status());
-          v1::AgentMessage& message = *request->mutable_message();
-          if (first && message.has_start()) {
-            if (absl::Status named = CheckNames(message.start()); !named.ok())
+          std::unique_ptr<v1::AgentMessage> message((*request)->release_message());
+          if (!message) message = std::make_unique<v1::AgentMessage>();
+          if (first && message->has_start()) {
+            if (absl::Status named = CheckNames(message->start()); !named.ok())
               return receiver(named);
           }
           receiver(std::move(message));

@@ -13,7 +13,7 @@
 namespace surefoot::server {
 
 // plan_service.cc. Think and ExecuteViaHandle go straight to OpenRuns.
-void PlanFor(Backend& backend, v1::PlanRequest request, const RpcPtr& rpc);
+void PlanFor(Backend& backend, v1::PlanRequest&& request, const RpcPtr& rpc);
 
 // role_service.cc
 void PutRole(Backend& backend, v1::PutRoleRequest request, const RpcPtr& rpc);

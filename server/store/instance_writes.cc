@@ -14,7 +14,7 @@ using Kind = InstanceWrite::Kind;
 
 // The one statement that decides whether a write is applied. It changes a row if so.
 void Claim(Database& database, const InstanceWrite& write, CommitId commit_id, int64_t& changed) {
-  const InstanceHead& head = write.head;
+  const InstanceHead& head = *write.head;
   if (write.kind == Kind::kCreate) {
     database.Execute(R"(INSERT INTO instances SELECT $1, $2, name, $4, $5 FROM roles
                         WHERE name = $3 AND etag = $6
@@ -40,17 +40,17 @@ void Claim(Database& database, const InstanceWrite& write, CommitId commit_id, i
 void ClaimAgain(Database& database, const InstanceWrite& write, CommitId commit_id,
                 int64_t& changed) {
   database.Execute("UPDATE heads SET commit_id = $2 WHERE instance = $1 AND commit_id = $2",
-                   {write.head.id, commit_id}, &changed);
+                   {write.head->id, commit_id}, &changed);
 }
 
 // For a repeated write that neither claim took.
 WriteResult ResultOfUnclaimed(Database& database, const InstanceWrite& write) {
   std::optional<int64_t> stored;
   database
-      .Query("SELECT revision FROM heads WHERE instance = $1", {write.head.id},
+      .Query("SELECT revision FROM heads WHERE instance = $1", {write.head->id},
              [&](const Row& row) { stored = row.Int(0); })
       .IgnoreError();  // Commit returns it.
-  const bool never_applied = stored ? *stored <= write.head.revision : write.kind == Kind::kCreate;
+  const bool never_applied = stored ? *stored <= write.head->revision : write.kind == Kind::kCreate;
   return never_applied ? WriteResult::kLostRace : WriteResult::kUnknown;
 }
 
@@ -86,7 +86,7 @@ void WriteDefinitionPart(Database& database, const InstanceHead& head, const Def
 }
 
 void WriteClaimed(Database& database, const InstanceWrite& write, const CommitAttempt& attempt) {
-  const InstanceHead& head = write.head;
+  const InstanceHead& head = *write.head;
   if (write.kind == Kind::kDelete) return HideInstance(database, head.id);
   if (write.kind == Kind::kCreate) {
     database.Execute("INSERT INTO heads VALUES ($1, $2, $3, $4, 0, 0, $5)",
@@ -104,11 +104,11 @@ void WriteClaimed(Database& database, const InstanceWrite& write, const CommitAt
 // Other servers care about new state, for their watches, and about runs that end or are cancelled.
 bool ConcernsOthers(const InstanceWrite& write) {
   return write.kind == Kind::kDelete || write.definition || !write.values.empty() ||
-         (write.live_run_changed && (write.head.run_id.empty() || write.head.run_cancelled));
+         (write.live_run_changed && (write.head->run_id.empty() || write.head->run_cancelled));
 }
 
 bool ConcernsCheck(const InstanceWrite& write, const RoleCheck& check) {
-  if (write.head.role != check.role) return false;
+  if (write.head->role != check.role) return false;
   if (write.kind == Kind::kCreate || write.definition) return true;
   return check.of_values && (!write.values.empty() || write.live_run_changed);
 }
@@ -130,7 +130,7 @@ absl::StatusOr<std::vector<WriteResult>> CommitWrites(Database& database,
   std::iota(order.begin(), order.end(), 0);
   if (database.shared()) {
     std::ranges::sort(order, {},
-                      [&](size_t i) -> const std::string& { return writes[i]->head.name; });
+                      [&](size_t i) -> const std::string& { return writes[i]->head->name; });
   }
 
   database.Begin(Database::Lock::kShared);
@@ -157,9 +157,9 @@ absl::StatusOr<std::vector<WriteResult>> CommitWrites(Database& database,
     }
     WriteClaimed(database, write, attempt);
     for (const RoleCheck& check : checks) {
-      if (ConcernsCheck(write, check)) NoteChangedDuringCheck(database, check.id, write.head.name);
+      if (ConcernsCheck(write, check)) NoteChangedDuringCheck(database, check.id, write.head->name);
     }
-    if (database.shared() && ConcernsOthers(write)) notices.instances.push_back(write.head.name);
+    if (database.shared() && ConcernsOthers(write)) notices.instances.push_back(write.head->name);
   }
   if (!notices.instances.empty()) database.Announce(notices);
   SUREFOOT_TRY(database.Commit());

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -28,7 +29,7 @@ struct InstanceWrite {
   Kind kind = Kind::kUpdate;
   // As it is to be. The write is applied only if the stored revision is one less (for kCreate, if
   // the name is free), and `role_etag` is still current.
-  InstanceHead head;
+  std::shared_ptr<const InstanceHead> head;
   bool any_role_version = false;             // Drops that last condition, for a run that has begun.
   bool live_run_changed = false;             // The head's run, or whether that is cancelled.
   std::optional<DefinitionPart> definition;  // New, or in place of the one with its number.

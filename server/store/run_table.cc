@@ -66,7 +66,7 @@ class RunPortion {
 
 }  // namespace
 
-RunWrite::RunWrite(std::string run_id, RunRecords records)
+RunWrite::RunWrite(std::string run_id, RunRecords&& records)
     : run_id_(std::move(run_id)), records_(std::move(records)) {
   if (records_.final_state) {
     entries_.push_back({kFinalStateEntry, 0, records_.final_state->SerializeAsString()});

@@ -22,7 +22,7 @@ inline constexpr absl::Duration kLeastRequestMemory = absl::Hours(24);
 // here and not while other writes wait.
 class RunWrite {
  public:
-  RunWrite(std::string run_id, RunRecords records);
+  RunWrite(std::string run_id, RunRecords&& records);
 
   // Part of CommitWrites, which is the way to call it.
   void Write(Database& database, InstanceId instance, absl::Time now) const;

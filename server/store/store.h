@@ -23,9 +23,9 @@ enum class Lane : uint8_t {
   kWrite,       // Transactions. Each must be short, because all the others wait for it.
   kLargeWrite,  // Of a shared store, for long commits and cleaning. SQLite has one writer, so there
                 // it is kWrite.
-  kRead,      // Reads of a few milliseconds at most.
-  kBulkRead,  // Longer ones.
-  kLease,     // Of a shared store only, so that nothing else can make a replica look dead.
+  kRead,        // Reads of a few milliseconds at most.
+  kBulkRead,    // Longer ones.
+  kLease,       // Of a shared store only, so that nothing else can make a replica look dead.
 };
 
 // Work is a function that takes a Database&, calls this folder's table functions, and returns a

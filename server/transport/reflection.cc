@@ -90,10 +90,11 @@ ServerReflectionResponse Reflect(const ServerReflectionRequest& request,
 
 void ReflectUntilEnd(const std::shared_ptr<const ServiceNames>& services, const RpcPtr& rpc) {
   Receive<ServerReflectionRequest>(
-      *rpc, [services, rpc](const absl::StatusOr<ServerReflectionRequest>& request) {
+      *rpc,
+      [services, rpc](const absl::StatusOr<std::unique_ptr<ServerReflectionRequest>>& request) {
         if (absl::IsOutOfRange(request.status())) return rpc->Finish(absl::OkStatus());
         if (!request.ok()) return rpc->Finish(request.status());
-        rpc->Send(Reflect(*request, *services));
+        rpc->Send(Reflect(**request, *services));
         rpc->Flush(nullptr);
         ReflectUntilEnd(services, rpc);
       });

@@ -169,10 +169,10 @@ class Player {
       message.mutable_action_result()->set_outcome(kOutcomes[std::max(0, choose_(12) - 9)]);
       *message.mutable_action_result()->mutable_state() = report;
     }
-    LoseRaces(Event::AgentSent{message});
+    LoseRaces(Sent(message));
     Believe(report, values);
     just_measured_ = message.has_measurement();
-    CarryOut(Decide(Event::AgentSent{message}));
+    CarryOut(Decide(Sent(message)));
   }
 
   void SendSomethingWrong() {
@@ -197,9 +197,13 @@ class Player {
       default:
         message.mutable_start();
     }
-    const Transition transition = Decide(Event::AgentSent{message});
+    const Transition transition = Decide(Sent(message));
     Require(transition.ending && !transition.ending->status.ok(), "a wrong message is an error");
     CarryOut(transition);
+  }
+
+  static Event::Kind Sent(const v1::AgentMessage& message) {
+    return Event::AgentSent{std::make_shared<const v1::AgentMessage>(message)};
   }
 
   Transition Decide(const Event::Kind& event) const {

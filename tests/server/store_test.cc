@@ -34,18 +34,23 @@ class Tables : public ::testing::Test {
     EXPECT_EQ(database_->Commit(), absl::OkStatus());
   }
 
+  static InstanceHead& HeadOf(const InstanceWrite& write) {
+    return *std::const_pointer_cast<InstanceHead>(write.head);
+  }
+
   InstanceWrite Creation(const std::string& name) {
-    return {.kind = Kind::kCreate,
-            .head = {.id = InstanceId{++last_id_},
-                     .name = name,
-                     .role = "R",
-                     .revision = 1,
-                     .role_etag = "etag"}};
+    const InstanceHead head = {.id = InstanceId{++last_id_},
+                               .name = name,
+                               .role = "R",
+                               .revision = 1,
+                               .role_etag = "etag"};
+    return {.kind = Kind::kCreate, .head = std::make_shared<InstanceHead>(head)};
   }
 
   InstanceWrite Successor(const std::string& name) {
-    InstanceWrite write{.head = ReadHead(*database_, name).value().value()};
-    ++write.head.revision;
+    InstanceWrite write{.head =
+                            std::make_shared<InstanceHead>(*ReadHead(*database_, name).value())};
+    ++HeadOf(write).revision;
     return write;
   }
 
@@ -114,9 +119,9 @@ TEST_F(Tables, AgreesWithAModelOnRandomBatches) {
       InstanceWrite write = exists && random() % 8 != 0 ? Successor(name) : Creation(name);
       if (write.kind == Kind::kUpdate && random() % 8 == 0) write.kind = Kind::kDelete;
       if (loses && write.kind == Kind::kUpdate) {
-        --write.head.revision;
+        --HeadOf(write).revision;
       } else if (loses) {
-        write.head.role_etag = "older";
+        HeadOf(write).role_etag = "older";
       }
       // Some writes are large enough to be stored as batches.
       std::vector<NamedValue> written;
@@ -231,8 +236,8 @@ TEST_F(Tables, DeletingAnInstanceDeletesItsHistory) {
 TEST_F(Tables, ARunIsAbandonedWhenItsOwnersLeaseRunsOut) {
   ASSERT_TRUE(Commit(Creation("a")));
   InstanceWrite claim = Successor("a");
-  claim.head.run_id = "run";
-  claim.head.run_owner = "owner";
+  HeadOf(claim).run_id = "run";
+  HeadOf(claim).run_owner = "owner";
   claim.live_run_changed = true;
   ASSERT_TRUE(Commit(claim));
 
