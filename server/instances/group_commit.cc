@@ -15,16 +15,18 @@ constexpr size_t kLargeCostInCommit = 1'000;
 constexpr absl::Duration kPatience = absl::Seconds(2);
 constexpr absl::Duration kFirstPause = absl::Milliseconds(25);
 constexpr absl::Duration kLongestPause = absl::Milliseconds(400);
+// After one has failed for good, commits are not repeated for so long.
+constexpr absl::Duration kKnownDown = absl::Seconds(5);
 
 }  // namespace
 
 void GroupCommit::Add(const InstanceWrite& write, Done done) {
   if (!write.values.has_batches()) return Enqueue(write, std::move(done));
   // Its earlier batches are unpacked first, so that they cannot pile up faster than that is done.
+  // If that fails, the write is as good without it.
   context_.store.RunInPortions(
       lane_, [id = write.head->id](Database& database) { return UnpackBatch(database, id); },
-      [this, &write, done = std::move(done)](const absl::Status& status) mutable {
-        if (!status.ok()) return done(status);
+      [this, &write, done = std::move(done)](const absl::Status& /*status*/) mutable {
         Enqueue(write, std::move(done));
       });
 }
@@ -56,7 +58,6 @@ void GroupCommit::Begin() {
   for (const Waiting& waiting : group_) writes_.push_back(waiting.write);
   id_ = CommitId{context_.ids.NewRandomNumber()};
   failures_ = 0;
-  start_ = context_.runtime.Uptime();
   Attempt();
 }
 
@@ -76,18 +77,22 @@ void GroupCommit::OnAttempt(const absl::StatusOr<std::vector<WriteResult>>& resu
                             absl::Duration time) {
   context_.observer.OnCommit(writes_.size(), time, results.status());
   // While the store is known to be down, callers hear so at once.
-  if (results.ok() || last_failed_) return End(results);
+  const absl::Duration now = context_.runtime.Uptime();
+  if (results.ok() || now < down_until_) return End(results);
   error_ = results.status();
   ++failures_;
-  if (failures_ == 1) return Attempt();
-  if (context_.runtime.Uptime() - start_ >= kPatience) return End(results);
+  if (failures_ == 1) {
+    first_failure_ = now;
+    return Attempt();
+  }
+  if (now - first_failure_ >= kPatience) return End(results);
   const absl::Duration pause = std::min(kFirstPause * (1 << (failures_ - 2)), kLongestPause);
   context_.loop.After(pause, [this] { Attempt(); });
 }
 
 void GroupCommit::End(const absl::StatusOr<std::vector<WriteResult>>& results) {
-  last_failed_ = !results.ok();
-  unreported_failure_ |= last_failed_;
+  down_until_ = results.ok() ? -absl::InfiniteDuration() : context_.runtime.Uptime() + kKnownDown;
+  unreported_failure_ |= !results.ok();
   for (size_t i = 0; i < group_.size(); ++i) {
     if (!results.ok()) {
       group_[i].done(results.status());

@@ -46,7 +46,7 @@ class GroupCommit {
   std::vector<Waiting> small_;
   std::deque<Waiting> large_;
   bool busy_ = false;  // A commit is scheduled or under way.
-  bool last_failed_ = false;
+  absl::Duration down_until_ = -absl::InfiniteDuration();
   bool unreported_failure_ = false;
 
   // The commit that is under way. The store's thread reads `writes_`.
@@ -54,7 +54,7 @@ class GroupCommit {
   std::vector<const InstanceWrite*> writes_;
   CommitId id_{};
   int failures_ = 0;
-  absl::Duration start_;
+  absl::Duration first_failure_;
   absl::Status error_;
 };
 

@@ -112,9 +112,9 @@ size_t Instance::bytes() const {
 }
 
 Weight Instance::weight() const {
-  constexpr size_t kLightStateBytes = 1 << 20;  // Some 20,000 values.
+  constexpr size_t kLightStateBytes = 1 << 20;
   constexpr size_t kLightDefinitionBytes = 64 << 10;
-  return HeavyIf(StateBytes(state) + name_bytes > kLightStateBytes ||
+  return HeavyIf(state.size() > kLightValues || StateBytes(state) + name_bytes > kLightStateBytes ||
                  head.definition_bytes > kLightDefinitionBytes);
 }
 

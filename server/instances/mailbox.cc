@@ -101,6 +101,7 @@ void Mailbox::Prepare() {
     recovering_ = true;
   }
   Operation& operation = first();
+  if (operation.unwanted()) return Resume(Stage::kFinish, absl::CancelledError());
   if (view_.instance && !view_.instance->defect.ok() && !operation.tolerates_defect()) {
     return Resume(Stage::kFinish, view_.instance->defect);
   }

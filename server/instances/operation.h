@@ -50,6 +50,8 @@ class Operation {
   virtual Weight decision_weight(const InstanceView& /*view*/) const { return Weight::kLight; }
   virtual Weight answer_weight() const { return Weight::kLight; }
 
+  // True if nobody waits for it any more, so that it may be dropped before it decides.
+  virtual bool unwanted() const { return false; }
   // True if Decide may see an instance that other servers have changed since, because every
   // decision that matters is a write, which would lose the race.
   virtual bool tolerates_lag() const { return false; }

@@ -218,8 +218,14 @@ class RoleChanges::Change : public std::enable_shared_from_this<Change> {
     }
     if (std::ssize(names) > few) return absl::OkStatus();
 
-    const auto is_large = [](const InstanceHead& head) {
-      return head.has_value_batches || head.definition_bytes > kBytesInPortion / kCheckedUnderLock;
+    const auto is_large = [&](const InstanceHead& head) {
+      if (head.has_value_batches || head.definition_bytes > kBytesInPortion / kCheckedUnderLock) {
+        return true;
+      }
+      const ValueQuery few_values = {.instance = head.id,
+                                     .definition_revision = head.definition_revision,
+                                     .limit = kLightValues};
+      return fit_->narrows() && !ReadValues(database, few_values).value_or(std::nullopt);
     };
     if (attempts_ <= kDoublings && std::ranges::any_of(unchecked_, is_large))
       return absl::OkStatus();

@@ -26,9 +26,12 @@ class LiveRun::Starting final : public RunOperation {
     repeated_.reset();
     if (!view.instance) return done(InstanceNotFound(view.name));
     const RunContext& context = live_->context_;
-    // Other servers, and a change of the role, can only know of a run that is stored.
-    must_be_stored_ =
-        context.server.store.shared() || context.role_changes.IsChanging(view.instance->head.role);
+    // Other servers, and a change of the role, can only know of a run that is stored. A change may
+    // also have come while the instance was loaded, or may come while a worker decides.
+    const std::string& role = view.instance->head.role;
+    must_be_stored_ = context.server.store.shared() || context.role_changes.IsChanging(role) ||
+                      context.server.catalog.FindRole(role) != view.instance->role ||
+                      decision_weight(view) == Weight::kHeavy;
     if (start_.request_id().empty()) return done(absl::OkStatus());
     context.server.store.Run(
         Lane::kRead,

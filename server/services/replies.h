@@ -13,7 +13,10 @@ namespace surefoot::server {
 // Answers with what `read(Database&)` returns, from the store's own thread.
 template <typename Read>
 void ReplyFromStore(Backend& backend, Lane lane, RpcPtr rpc, Read read) {
-  backend.store.RunAndStay(lane, std::move(read),
+  auto read_if_wanted = [&call = *rpc, read = std::move(read)](Database& database) {
+    return call.cancelled() ? absl::CancelledError() : read(database);
+  };
+  backend.store.RunAndStay(lane, std::move(read_if_wanted),
                            [rpc = std::move(rpc)](const auto& response) { Reply(*rpc, response); });
 }
 
@@ -27,6 +30,7 @@ class Replying : public Operation {
 
   void Answer(const InstanceView& /*view*/) override { rpc_->Send(response_); }
   void Finish(Mailbox& /*mailbox*/, const absl::Status& status) override { rpc_->Finish(status); }
+  bool unwanted() const override { return rpc_->cancelled(); }
 
  protected:
   Backend& backend_;

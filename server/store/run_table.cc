@@ -37,6 +37,10 @@ class RunPortion {
   static constexpr int64_t kMaxRuns = 100;
 
   void Offer(const Row& row) {
+    if (row.Int(1) > kLongRunSteps && long_run_.empty()) {
+      long_run_ = row.String(0);
+      long_run_steps_ = row.Int(1);
+    }
     full_ |= !ids_.empty() && steps_ + row.Int(1) > kMaxSteps;
     if (full_) return;
     ids_.push_back(row.String(0));
@@ -46,6 +50,7 @@ class RunPortion {
 
   absl::StatusOr<Progress> Delete(Database& database) {
     if (ids_.empty()) return Progress::kAll;
+    if (!long_run_.empty()) return ShortenLongRun(database);
     std::ranges::sort(ids_);  // So that servers which delete the same runs cannot deadlock.
     database.Begin(Database::Lock::kShared);
     for (const std::string& id : ids_) {
@@ -58,7 +63,18 @@ class RunPortion {
 
  private:
   static constexpr int64_t kMaxSteps = 2'000;
+  static constexpr int64_t kLongRunSteps = 256;  // Each may have 64 KiB of output.
 
+  absl::StatusOr<Progress> ShortenLongRun(Database& database) const {
+    database.Begin(Database::Lock::kShared);
+    database.Execute("DELETE FROM run_entries WHERE run = $1 AND kind = $2 AND number > $3",
+                     {long_run_, kStepEntry, long_run_steps_ - kLongRunSteps});
+    SUREFOOT_TRY(database.Commit());
+    return Progress::kSome;
+  }
+
+  std::string long_run_;
+  int64_t long_run_steps_ = 0;
   std::vector<std::string> ids_;
   int64_t steps_ = 0;
   bool full_ = false;

@@ -167,6 +167,17 @@ TEST_F(StoreFailure, AReportThatTheStoreCannotTakeEndsItsRunWithThatCause) {
   EXPECT_EQ(rig_.StateOf("b"), "n=0");
 }
 
+TEST_F(StoreFailure, ACallThatIsGivenUpWhileItWaitsIsDropped) {
+  rig_.database().fault = Fault::kWritesFail;
+  rig_.database().faulty_commits = 2;
+  rig_.Open("UpdateInstance", "name: 'a'" + Set("visits", 1));
+  const auto impatient = rig_.Open("UpdateInstance", "name: 'a'" + Set("visits", 2));
+  rig_.RunUntilIdle();
+  impatient->Cancel();
+  rig_.Advance(absl::Milliseconds(30));
+  EXPECT_EQ(rig_.StateOf(), "approved=true paid=false visits=1");
+}
+
 TEST_F(StoreFailure, AServerThatCannotWriteIsNotServingUntilItCan) {
   rig_.database().fault = Fault::kWritesFail;
   ASSERT_EQ(rig_.Try("UpdateInstance", "name: 'a'" + Set("visits", 1)), "STORE_UNAVAILABLE");

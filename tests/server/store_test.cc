@@ -220,6 +220,21 @@ TEST_F(Tables, RetentionSparesLiveRunsDoubtsAndFreshRequestIds) {
   EXPECT_EQ(CountBlockingDoubts(*database_)->count, 1);
 }
 
+TEST_F(Tables, ALongRunIsDeletedInPortions) {
+  ASSERT_TRUE(Commit(Creation("a")));
+  AddRun("long", "", true, false);
+  RunRecords records;
+  for (int step = 2; step <= 1'000; ++step) records.steps.emplace_back().set_step(step);
+  InstanceWrite write = Successor("a");
+  write.run.emplace("long", std::move(records));
+  ASSERT_TRUE(Commit(write));
+  int portions = 1;
+  const absl::Time later = absl::Now() + absl::Hours(2);
+  while (DeleteOldRuns(*database_, later, absl::Hours(1)).value() == Progress::kSome) ++portions;
+  EXPECT_EQ(portions, 4);
+  EXPECT_EQ(Count("SELECT count(*) FROM run_entries"), 0);
+}
+
 TEST_F(Tables, DeletingAnInstanceDeletesItsHistory) {
   ASSERT_TRUE(Commit(Creation("a")));
   AddRun("run", "r", true, true);
