@@ -113,7 +113,7 @@ void ReadSideBySide(Trial& trial) {
   });
 }
 
-// Just too small to count as a large instance.
+// Each read is short, but together they would hold up the loop.
 void ReadAMiddlingInstanceSideBySide(Trial& trial) {
   Client& client = trial.client();
   const std::vector<std::string> things = Numbered("o", 16'000);
