@@ -70,7 +70,7 @@ class Improver {
   bool ShouldProve() const {
     if (!portfolio_.can_prove() || forecast_.effort() >= kProofAllowance) return false;
     if (steps() <= kTinyPlan) return true;
-    const bool is_early = forecast_.effort() < kProofAllowance / kHopeForShortPlans;
+    const bool is_early = forecast_.effort() < kEarlyEffort;
     const int64_t hope = steps() <= kShortPlan && is_early ? kHopeForShortPlans : 1;
     return portfolio_.is_boolean() || forecast_.MayProve(result_.cost, hope * kProofAllowance);
   }

@@ -80,6 +80,7 @@ inline constexpr int64_t kProofAllowance = 24'000'000;
 // The bound of a short plan often leaps at the end, so early forecasts look this many times as far.
 inline constexpr double kTinyPlan = 7;
 inline constexpr double kShortPlan = 11;
+inline constexpr int64_t kEarlyEffort = 10'000'000;
 inline constexpr int64_t kHopeForShortPlans = 4;
 // A long annealing is no better than several short ones, so its turns stop growing.
 inline constexpr double kFirstAnnealing = 100'000;
