@@ -31,6 +31,8 @@ absl::StatusCode CodeOf(v1::ErrorReason reason) {
     case v1::ERROR_REASON_RESOLUTION_CONFLICT:
     case v1::ERROR_REASON_ROLE_INCOMPATIBLE:
     case v1::ERROR_REASON_ROLE_IN_USE:
+    case v1::ERROR_REASON_INSTANCE_FINISHED:
+    case v1::ERROR_REASON_ROLE_OUTDATED:
       return absl::StatusCode::kFailedPrecondition;
     case v1::ERROR_REASON_LIMIT_EXCEEDED:
     case v1::ERROR_REASON_OVERLOADED:

@@ -3,6 +3,7 @@ from surefoot.v1 import plan_pb2 as _plan_pb2
 from surefoot.v1 import role_pb2 as _role_pb2
 from surefoot.v1 import stream_pb2 as _stream_pb2
 from surefoot.v1 import value_pb2 as _value_pb2
+from surefoot.v1 import work_pb2 as _work_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message

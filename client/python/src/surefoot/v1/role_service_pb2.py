@@ -16,7 +16,7 @@ from surefoot.v1 import instance_service_pb2 as surefoot_dot_v1_dot_instance__se
 from surefoot.v1 import role_pb2 as surefoot_dot_v1_dot_role__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1esurefoot/v1/role_service.proto\x12\x0bsurefoot.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\"surefoot/v1/instance_service.proto\x1a\x16surefoot/v1/role.proto\"}\n\nStoredRole\x12\x1f\n\x04role\x18\x01 \x01(\x0b\x32\x11.surefoot.v1.Role\x12\x0f\n\x07version\x18\x02 \x01(\x03\x12\x0c\n\x04\x65tag\x18\x03 \x01(\t\x12/\n\x0bupdate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x8d\x01\n\x0ePutRoleRequest\x12!\n\x04role\x18\x01 \x01(\x0b\x32\x11.surefoot.v1.RoleH\x00\x12%\n\x06source\x18\x02 \x01(\x0b\x32\x13.surefoot.v1.SourceH\x00\x12\x0c\n\x04\x65tag\x18\x03 \x01(\t\x12\x15\n\rdiscard_state\x18\x04 \x01(\x08\x42\x0c\n\ndefinition\":\n\x0fPutRoleResponse\x12\'\n\x06stored\x18\x01 \x01(\x0b\x32\x17.surefoot.v1.StoredRole\"/\n\x0eGetRoleRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x03\":\n\x0fGetRoleResponse\x12\'\n\x06stored\x18\x01 \x01(\x0b\x32\x17.surefoot.v1.StoredRole\"9\n\x10ListRolesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"T\n\x11ListRolesResponse\x12&\n\x05roles\x18\x01 \x03(\x0b\x32\x17.surefoot.v1.StoredRole\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"/\n\x11\x44\x65leteRoleRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\"\x14\n\x12\x44\x65leteRoleResponse\"\x93\x01\n\x13ValidateRoleRequest\x12!\n\x04role\x18\x01 \x01(\x0b\x32\x11.surefoot.v1.RoleH\x00\x12%\n\x06source\x18\x02 \x01(\x0b\x32\x13.surefoot.v1.SourceH\x00\x12$\n\x07problem\x18\x03 \x01(\x0b\x32\x13.surefoot.v1.SourceB\x0c\n\ndefinition\"\xaa\x01\n\x14ValidateRoleResponse\x12\r\n\x05valid\x18\x01 \x01(\x08\x12,\n\x0b\x64iagnostics\x18\x02 \x03(\x0b\x32\x17.surefoot.v1.Diagnostic\x12\x1f\n\x04role\x18\x03 \x01(\x0b\x32\x11.surefoot.v1.Role\x12\x34\n\x08instance\x18\x04 \x01(\x0b\x32\".surefoot.v1.CreateInstanceRequest2\x89\x03\n\x0bRoleService\x12\x44\n\x07PutRole\x12\x1b.surefoot.v1.PutRoleRequest\x1a\x1c.surefoot.v1.PutRoleResponse\x12\x44\n\x07GetRole\x12\x1b.surefoot.v1.GetRoleRequest\x1a\x1c.surefoot.v1.GetRoleResponse\x12J\n\tListRoles\x12\x1d.surefoot.v1.ListRolesRequest\x1a\x1e.surefoot.v1.ListRolesResponse\x12M\n\nDeleteRole\x12\x1e.surefoot.v1.DeleteRoleRequest\x1a\x1f.surefoot.v1.DeleteRoleResponse\x12S\n\x0cValidateRole\x12 .surefoot.v1.ValidateRoleRequest\x1a!.surefoot.v1.ValidateRoleResponseB\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1esurefoot/v1/role_service.proto\x12\x0bsurefoot.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\"surefoot/v1/instance_service.proto\x1a\x16surefoot/v1/role.proto\"}\n\nStoredRole\x12\x1f\n\x04role\x18\x01 \x01(\x0b\x32\x11.surefoot.v1.Role\x12\x0f\n\x07version\x18\x02 \x01(\x03\x12\x0c\n\x04\x65tag\x18\x03 \x01(\t\x12/\n\x0bupdate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xb6\x01\n\x0ePutRoleRequest\x12!\n\x04role\x18\x01 \x01(\x0b\x32\x11.surefoot.v1.RoleH\x00\x12%\n\x06source\x18\x02 \x01(\x0b\x32\x13.surefoot.v1.SourceH\x00\x12\x0c\n\x04\x65tag\x18\x03 \x01(\t\x12\x15\n\rdiscard_state\x18\x04 \x01(\x08\x12\x0f\n\x07\x64ry_run\x18\x05 \x01(\x08\x12\x16\n\x0erefuse_earlier\x18\x06 \x01(\x08\x42\x0c\n\ndefinition\"c\n\x0fPutRoleResponse\x12\'\n\x06stored\x18\x01 \x01(\x0b\x32\x17.surefoot.v1.StoredRole\x12\'\n\x06impact\x18\x02 \x01(\x0b\x32\x17.surefoot.v1.RoleImpact\"\x90\x01\n\nRoleImpact\x12\x11\n\tunchanged\x18\x01 \x01(\x08\x12\x11\n\tinstances\x18\x02 \x01(\x03\x12\r\n\x05woken\x18\x03 \x01(\x03\x12\x0f\n\x07running\x18\x04 \x01(\x03\x12\x14\n\x0cincompatible\x18\x05 \x01(\x03\x12\x14\n\x0closing_state\x18\x06 \x01(\x03\x12\x10\n\x08\x65xamples\x18\x07 \x03(\t\"/\n\x0eGetRoleRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x03\":\n\x0fGetRoleResponse\x12\'\n\x06stored\x18\x01 \x01(\x0b\x32\x17.surefoot.v1.StoredRole\"9\n\x10ListRolesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"T\n\x11ListRolesResponse\x12&\n\x05roles\x18\x01 \x03(\x0b\x32\x17.surefoot.v1.StoredRole\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"/\n\x11\x44\x65leteRoleRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\"\x14\n\x12\x44\x65leteRoleResponse\"\x93\x01\n\x13ValidateRoleRequest\x12!\n\x04role\x18\x01 \x01(\x0b\x32\x11.surefoot.v1.RoleH\x00\x12%\n\x06source\x18\x02 \x01(\x0b\x32\x13.surefoot.v1.SourceH\x00\x12$\n\x07problem\x18\x03 \x01(\x0b\x32\x13.surefoot.v1.SourceB\x0c\n\ndefinition\"\xaa\x01\n\x14ValidateRoleResponse\x12\r\n\x05valid\x18\x01 \x01(\x08\x12,\n\x0b\x64iagnostics\x18\x02 \x03(\x0b\x32\x17.surefoot.v1.Diagnostic\x12\x1f\n\x04role\x18\x03 \x01(\x0b\x32\x11.surefoot.v1.Role\x12\x34\n\x08instance\x18\x04 \x01(\x0b\x32\".surefoot.v1.CreateInstanceRequest2\x89\x03\n\x0bRoleService\x12\x44\n\x07PutRole\x12\x1b.surefoot.v1.PutRoleRequest\x1a\x1c.surefoot.v1.PutRoleResponse\x12\x44\n\x07GetRole\x12\x1b.surefoot.v1.GetRoleRequest\x1a\x1c.surefoot.v1.GetRoleResponse\x12J\n\tListRoles\x12\x1d.surefoot.v1.ListRolesRequest\x1a\x1e.surefoot.v1.ListRolesResponse\x12M\n\nDeleteRole\x12\x1e.surefoot.v1.DeleteRoleRequest\x1a\x1f.surefoot.v1.DeleteRoleResponse\x12S\n\x0cValidateRole\x12 .surefoot.v1.ValidateRoleRequest\x1a!.surefoot.v1.ValidateRoleResponseB\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'surefoot.v1.role_service_pb2', globals())
@@ -27,25 +27,27 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _STOREDROLE._serialized_start=140
   _STOREDROLE._serialized_end=265
   _PUTROLEREQUEST._serialized_start=268
-  _PUTROLEREQUEST._serialized_end=409
-  _PUTROLERESPONSE._serialized_start=411
-  _PUTROLERESPONSE._serialized_end=469
-  _GETROLEREQUEST._serialized_start=471
-  _GETROLEREQUEST._serialized_end=518
-  _GETROLERESPONSE._serialized_start=520
-  _GETROLERESPONSE._serialized_end=578
-  _LISTROLESREQUEST._serialized_start=580
-  _LISTROLESREQUEST._serialized_end=637
-  _LISTROLESRESPONSE._serialized_start=639
-  _LISTROLESRESPONSE._serialized_end=723
-  _DELETEROLEREQUEST._serialized_start=725
-  _DELETEROLEREQUEST._serialized_end=772
-  _DELETEROLERESPONSE._serialized_start=774
-  _DELETEROLERESPONSE._serialized_end=794
-  _VALIDATEROLEREQUEST._serialized_start=797
-  _VALIDATEROLEREQUEST._serialized_end=944
-  _VALIDATEROLERESPONSE._serialized_start=947
-  _VALIDATEROLERESPONSE._serialized_end=1117
-  _ROLESERVICE._serialized_start=1120
-  _ROLESERVICE._serialized_end=1513
+  _PUTROLEREQUEST._serialized_end=450
+  _PUTROLERESPONSE._serialized_start=452
+  _PUTROLERESPONSE._serialized_end=551
+  _ROLEIMPACT._serialized_start=554
+  _ROLEIMPACT._serialized_end=698
+  _GETROLEREQUEST._serialized_start=700
+  _GETROLEREQUEST._serialized_end=747
+  _GETROLERESPONSE._serialized_start=749
+  _GETROLERESPONSE._serialized_end=807
+  _LISTROLESREQUEST._serialized_start=809
+  _LISTROLESREQUEST._serialized_end=866
+  _LISTROLESRESPONSE._serialized_start=868
+  _LISTROLESRESPONSE._serialized_end=952
+  _DELETEROLEREQUEST._serialized_start=954
+  _DELETEROLEREQUEST._serialized_end=1001
+  _DELETEROLERESPONSE._serialized_start=1003
+  _DELETEROLERESPONSE._serialized_end=1023
+  _VALIDATEROLEREQUEST._serialized_start=1026
+  _VALIDATEROLEREQUEST._serialized_end=1173
+  _VALIDATEROLERESPONSE._serialized_start=1176
+  _VALIDATEROLERESPONSE._serialized_end=1346
+  _ROLESERVICE._serialized_start=1349
+  _ROLESERVICE._serialized_end=1742
 # @@protoc_insertion_point(module_scope)

@@ -52,22 +52,46 @@ class ListRolesResponse(_message.Message):
     def __init__(self, roles: _Optional[_Iterable[_Union[StoredRole, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class PutRoleRequest(_message.Message):
-    __slots__ = ["discard_state", "etag", "role", "source"]
+    __slots__ = ["discard_state", "dry_run", "etag", "refuse_earlier", "role", "source"]
     DISCARD_STATE_FIELD_NUMBER: _ClassVar[int]
+    DRY_RUN_FIELD_NUMBER: _ClassVar[int]
     ETAG_FIELD_NUMBER: _ClassVar[int]
+    REFUSE_EARLIER_FIELD_NUMBER: _ClassVar[int]
     ROLE_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     discard_state: bool
+    dry_run: bool
     etag: str
+    refuse_earlier: bool
     role: _role_pb2.Role
     source: _role_pb2.Source
-    def __init__(self, role: _Optional[_Union[_role_pb2.Role, _Mapping]] = ..., source: _Optional[_Union[_role_pb2.Source, _Mapping]] = ..., etag: _Optional[str] = ..., discard_state: bool = ...) -> None: ...
+    def __init__(self, role: _Optional[_Union[_role_pb2.Role, _Mapping]] = ..., source: _Optional[_Union[_role_pb2.Source, _Mapping]] = ..., etag: _Optional[str] = ..., discard_state: bool = ..., dry_run: bool = ..., refuse_earlier: bool = ...) -> None: ...
 
 class PutRoleResponse(_message.Message):
-    __slots__ = ["stored"]
+    __slots__ = ["impact", "stored"]
+    IMPACT_FIELD_NUMBER: _ClassVar[int]
     STORED_FIELD_NUMBER: _ClassVar[int]
+    impact: RoleImpact
     stored: StoredRole
-    def __init__(self, stored: _Optional[_Union[StoredRole, _Mapping]] = ...) -> None: ...
+    def __init__(self, stored: _Optional[_Union[StoredRole, _Mapping]] = ..., impact: _Optional[_Union[RoleImpact, _Mapping]] = ...) -> None: ...
+
+class RoleImpact(_message.Message):
+    __slots__ = ["examples", "incompatible", "instances", "losing_state", "running", "unchanged", "woken"]
+    EXAMPLES_FIELD_NUMBER: _ClassVar[int]
+    INCOMPATIBLE_FIELD_NUMBER: _ClassVar[int]
+    INSTANCES_FIELD_NUMBER: _ClassVar[int]
+    LOSING_STATE_FIELD_NUMBER: _ClassVar[int]
+    RUNNING_FIELD_NUMBER: _ClassVar[int]
+    UNCHANGED_FIELD_NUMBER: _ClassVar[int]
+    WOKEN_FIELD_NUMBER: _ClassVar[int]
+    examples: _containers.RepeatedScalarFieldContainer[str]
+    incompatible: int
+    instances: int
+    losing_state: int
+    running: int
+    unchanged: bool
+    woken: int
+    def __init__(self, unchanged: bool = ..., instances: _Optional[int] = ..., woken: _Optional[int] = ..., running: _Optional[int] = ..., incompatible: _Optional[int] = ..., losing_state: _Optional[int] = ..., examples: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class StoredRole(_message.Message):
     __slots__ = ["etag", "role", "update_time", "version"]
