@@ -38,7 +38,7 @@ endfunction()
 add_custom_target(surefoot_generated)
 
 set(services planner_service role_service instance_service run_service)
-set(shared value role plan status run stream work error)
+set(shared value role plan status memory run stream work error)
 list(TRANSFORM services PREPEND surefoot/v1/)
 list(TRANSFORM shared PREPEND surefoot/v1/)
 surefoot_generated_library(surefoot_proto FILES ${shared} ${services} PUBLIC protobuf::libprotobuf)

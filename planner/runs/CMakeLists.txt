@@ -1,4 +1,5 @@
 surefoot_library(surefoot_runs
   SOURCES
-    doubts.cc drift.cc history.cc itinerary.cc misses.cc run.cc run_ending.cc run_steps.cc start.cc
+    doubts.cc drift.cc history.cc itinerary.cc memory.cc misses.cc run.cc run_ending.cc run_steps.cc
+    start.cc
   PUBLIC surefoot_analysis)

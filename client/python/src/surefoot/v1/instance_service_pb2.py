@@ -13,13 +13,14 @@ _sym_db = _symbol_database.Default()
 
 from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from surefoot.v1 import memory_pb2 as surefoot_dot_v1_dot_memory__pb2
 from surefoot.v1 import role_pb2 as surefoot_dot_v1_dot_role__pb2
 from surefoot.v1 import run_pb2 as surefoot_dot_v1_dot_run__pb2
 from surefoot.v1 import status_pb2 as surefoot_dot_v1_dot_status__pb2
 from surefoot.v1 import value_pb2 as surefoot_dot_v1_dot_value__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"surefoot/v1/instance_service.proto\x12\x0bsurefoot.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16surefoot/v1/role.proto\x1a\x15surefoot/v1/run.proto\x1a\x18surefoot/v1/status.proto\x1a\x17surefoot/v1/value.proto\"\xd6\x03\n\x08Instance\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12/\n\x05state\x18\x03 \x03(\x0b\x32 .surefoot.v1.Instance.StateEntry\x12\x33\n\x07objects\x18\x04 \x03(\x0b\x32\".surefoot.v1.Instance.ObjectsEntry\x12 \n\x05goals\x18\x05 \x03(\x0b\x32\x11.surefoot.v1.Goal\x12\x0c\n\x04\x65tag\x18\x06 \x01(\t\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06run_id\x18\x08 \x01(\t\x12\"\n\x06\x64oubts\x18\t \x03(\x0b\x32\x12.surefoot.v1.Doubt\x12+\n\x06status\x18\n \x01(\x0b\x32\x1b.surefoot.v1.InstanceStatus\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\x1a\x44\n\x0cObjectsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.surefoot.v1.Objects:\x02\x38\x01\"\x88\x03\n\x15\x43reateInstanceRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12<\n\x05state\x18\x03 \x03(\x0b\x32-.surefoot.v1.CreateInstanceRequest.StateEntry\x12@\n\x07objects\x18\x04 \x03(\x0b\x32/.surefoot.v1.CreateInstanceRequest.ObjectsEntry\x12 \n\x05goals\x18\x05 \x03(\x0b\x32\x11.surefoot.v1.Goal\x12\x12\n\nrequest_id\x18\x06 \x01(\t\x12\x15\n\rkeep_existing\x18\x07 \x01(\x08\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\x1a\x44\n\x0cObjectsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.surefoot.v1.Objects:\x02\x38\x01\"R\n\x16\x43reateInstanceResponse\x12\'\n\x08instance\x18\x01 \x01(\x0b\x32\x15.surefoot.v1.Instance\x12\x0f\n\x07\x65xisted\x18\x02 \x01(\x08\"\"\n\x12GetInstanceRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\">\n\x13GetInstanceResponse\x12\'\n\x08instance\x18\x01 \x01(\x0b\x32\x15.surefoot.v1.Instance\"O\n\x13WaitInstanceRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12*\n\x07timeout\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\"?\n\x14WaitInstanceResponse\x12\'\n\x08instance\x18\x01 \x01(\x0b\x32\x15.surefoot.v1.Instance\"\xd4\x01\n\x14ListInstancesRequest\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\x12)\n\x08statuses\x18\x04 \x03(\x0e\x32\x17.surefoot.v1.StatusCode\x12-\n\nolder_than\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\x12-\n\nnewer_than\x18\x06 \x01(\x0b\x32\x19.google.protobuf.Duration\"Z\n\x15ListInstancesResponse\x12(\n\tinstances\x18\x01 \x03(\x0b\x32\x15.surefoot.v1.Instance\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xbb\x02\n\x15UpdateInstanceRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12<\n\x05state\x18\x02 \x03(\x0b\x32-.surefoot.v1.UpdateInstanceRequest.StateEntry\x12@\n\x07objects\x18\x03 \x03(\x0b\x32/.surefoot.v1.UpdateInstanceRequest.ObjectsEntry\x12\x0c\n\x04\x65tag\x18\x04 \x01(\t\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\x1a\x44\n\x0cObjectsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.surefoot.v1.Objects:\x02\x38\x01\"&\n\x16UpdateInstanceResponse\x12\x0c\n\x04\x65tag\x18\x01 \x01(\t\"e\n\x14RetryInstanceRequest\x12\x0e\n\x04name\x18\x01 \x01(\tH\x00\x12\x33\n\x06\x66ilter\x18\x02 \x01(\x0b\x32!.surefoot.v1.ListInstancesRequestH\x00\x42\x08\n\x06target\"?\n\x15RetryInstanceResponse\x12\r\n\x05names\x18\x01 \x03(\t\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"3\n\x15\x44\x65leteInstanceRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\"\x18\n\x16\x44\x65leteInstanceResponse\"$\n\x14WatchInstanceRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\xa5\x01\n\x15WatchInstanceResponse\x12<\n\x05state\x18\x01 \x03(\x0b\x32-.surefoot.v1.WatchInstanceResponse.StateEntry\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\x32\xd3\x05\n\x0fInstanceService\x12Y\n\x0e\x43reateInstance\x12\".surefoot.v1.CreateInstanceRequest\x1a#.surefoot.v1.CreateInstanceResponse\x12P\n\x0bGetInstance\x12\x1f.surefoot.v1.GetInstanceRequest\x1a .surefoot.v1.GetInstanceResponse\x12S\n\x0cWaitInstance\x12 .surefoot.v1.WaitInstanceRequest\x1a!.surefoot.v1.WaitInstanceResponse\x12V\n\rListInstances\x12!.surefoot.v1.ListInstancesRequest\x1a\".surefoot.v1.ListInstancesResponse\x12Y\n\x0eUpdateInstance\x12\".surefoot.v1.UpdateInstanceRequest\x1a#.surefoot.v1.UpdateInstanceResponse\x12V\n\rRetryInstance\x12!.surefoot.v1.RetryInstanceRequest\x1a\".surefoot.v1.RetryInstanceResponse\x12Y\n\x0e\x44\x65leteInstance\x12\".surefoot.v1.DeleteInstanceRequest\x1a#.surefoot.v1.DeleteInstanceResponse\x12X\n\rWatchInstance\x12!.surefoot.v1.WatchInstanceRequest\x1a\".surefoot.v1.WatchInstanceResponse0\x01\x42\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"surefoot/v1/instance_service.proto\x12\x0bsurefoot.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18surefoot/v1/memory.proto\x1a\x16surefoot/v1/role.proto\x1a\x15surefoot/v1/run.proto\x1a\x18surefoot/v1/status.proto\x1a\x17surefoot/v1/value.proto\"\x80\x04\n\x08Instance\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12/\n\x05state\x18\x03 \x03(\x0b\x32 .surefoot.v1.Instance.StateEntry\x12\x33\n\x07objects\x18\x04 \x03(\x0b\x32\".surefoot.v1.Instance.ObjectsEntry\x12 \n\x05goals\x18\x05 \x03(\x0b\x32\x11.surefoot.v1.Goal\x12\x0c\n\x04\x65tag\x18\x06 \x01(\t\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06run_id\x18\x08 \x01(\t\x12\"\n\x06\x64oubts\x18\t \x03(\x0b\x32\x12.surefoot.v1.Doubt\x12+\n\x06status\x18\n \x01(\x0b\x32\x1b.surefoot.v1.InstanceStatus\x12(\n\x06memory\x18\x0b \x03(\x0b\x32\x18.surefoot.v1.MemoryEntry\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\x1a\x44\n\x0cObjectsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.surefoot.v1.Objects:\x02\x38\x01\"\x88\x03\n\x15\x43reateInstanceRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12<\n\x05state\x18\x03 \x03(\x0b\x32-.surefoot.v1.CreateInstanceRequest.StateEntry\x12@\n\x07objects\x18\x04 \x03(\x0b\x32/.surefoot.v1.CreateInstanceRequest.ObjectsEntry\x12 \n\x05goals\x18\x05 \x03(\x0b\x32\x11.surefoot.v1.Goal\x12\x12\n\nrequest_id\x18\x06 \x01(\t\x12\x15\n\rkeep_existing\x18\x07 \x01(\x08\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\x1a\x44\n\x0cObjectsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.surefoot.v1.Objects:\x02\x38\x01\"R\n\x16\x43reateInstanceResponse\x12\'\n\x08instance\x18\x01 \x01(\x0b\x32\x15.surefoot.v1.Instance\x12\x0f\n\x07\x65xisted\x18\x02 \x01(\x08\"\"\n\x12GetInstanceRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\">\n\x13GetInstanceResponse\x12\'\n\x08instance\x18\x01 \x01(\x0b\x32\x15.surefoot.v1.Instance\"O\n\x13WaitInstanceRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12*\n\x07timeout\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\"?\n\x14WaitInstanceResponse\x12\'\n\x08instance\x18\x01 \x01(\x0b\x32\x15.surefoot.v1.Instance\"\xd4\x01\n\x14ListInstancesRequest\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\x12)\n\x08statuses\x18\x04 \x03(\x0e\x32\x17.surefoot.v1.StatusCode\x12-\n\nolder_than\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\x12-\n\nnewer_than\x18\x06 \x01(\x0b\x32\x19.google.protobuf.Duration\"Z\n\x15ListInstancesResponse\x12(\n\tinstances\x18\x01 \x03(\x0b\x32\x15.surefoot.v1.Instance\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xbb\x02\n\x15UpdateInstanceRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12<\n\x05state\x18\x02 \x03(\x0b\x32-.surefoot.v1.UpdateInstanceRequest.StateEntry\x12@\n\x07objects\x18\x03 \x03(\x0b\x32/.surefoot.v1.UpdateInstanceRequest.ObjectsEntry\x12\x0c\n\x04\x65tag\x18\x04 \x01(\t\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\x1a\x44\n\x0cObjectsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.surefoot.v1.Objects:\x02\x38\x01\"&\n\x16UpdateInstanceResponse\x12\x0c\n\x04\x65tag\x18\x01 \x01(\t\"e\n\x14RetryInstanceRequest\x12\x0e\n\x04name\x18\x01 \x01(\tH\x00\x12\x33\n\x06\x66ilter\x18\x02 \x01(\x0b\x32!.surefoot.v1.ListInstancesRequestH\x00\x42\x08\n\x06target\"?\n\x15RetryInstanceResponse\x12\r\n\x05names\x18\x01 \x03(\t\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"3\n\x15\x44\x65leteInstanceRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\"\x18\n\x16\x44\x65leteInstanceResponse\"$\n\x14WatchInstanceRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\xa5\x01\n\x15WatchInstanceResponse\x12<\n\x05state\x18\x01 \x03(\x0b\x32-.surefoot.v1.WatchInstanceResponse.StateEntry\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\x32\xd3\x05\n\x0fInstanceService\x12Y\n\x0e\x43reateInstance\x12\".surefoot.v1.CreateInstanceRequest\x1a#.surefoot.v1.CreateInstanceResponse\x12P\n\x0bGetInstance\x12\x1f.surefoot.v1.GetInstanceRequest\x1a .surefoot.v1.GetInstanceResponse\x12S\n\x0cWaitInstance\x12 .surefoot.v1.WaitInstanceRequest\x1a!.surefoot.v1.WaitInstanceResponse\x12V\n\rListInstances\x12!.surefoot.v1.ListInstancesRequest\x1a\".surefoot.v1.ListInstancesResponse\x12Y\n\x0eUpdateInstance\x12\".surefoot.v1.UpdateInstanceRequest\x1a#.surefoot.v1.UpdateInstanceResponse\x12V\n\rRetryInstance\x12!.surefoot.v1.RetryInstanceRequest\x1a\".surefoot.v1.RetryInstanceResponse\x12Y\n\x0e\x44\x65leteInstance\x12\".surefoot.v1.DeleteInstanceRequest\x1a#.surefoot.v1.DeleteInstanceResponse\x12X\n\rWatchInstance\x12!.surefoot.v1.WatchInstanceRequest\x1a\".surefoot.v1.WatchInstanceResponse0\x01\x42\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'surefoot.v1.instance_service_pb2', globals())
@@ -41,54 +42,54 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _UPDATEINSTANCEREQUEST_OBJECTSENTRY._serialized_options = b'8\001'
   _WATCHINSTANCERESPONSE_STATEENTRY._options = None
   _WATCHINSTANCERESPONSE_STATEENTRY._serialized_options = b'8\001'
-  _INSTANCE._serialized_start=215
-  _INSTANCE._serialized_end=685
-  _INSTANCE_STATEENTRY._serialized_start=551
-  _INSTANCE_STATEENTRY._serialized_end=615
-  _INSTANCE_OBJECTSENTRY._serialized_start=617
-  _INSTANCE_OBJECTSENTRY._serialized_end=685
-  _CREATEINSTANCEREQUEST._serialized_start=688
-  _CREATEINSTANCEREQUEST._serialized_end=1080
-  _CREATEINSTANCEREQUEST_STATEENTRY._serialized_start=551
-  _CREATEINSTANCEREQUEST_STATEENTRY._serialized_end=615
-  _CREATEINSTANCEREQUEST_OBJECTSENTRY._serialized_start=617
-  _CREATEINSTANCEREQUEST_OBJECTSENTRY._serialized_end=685
-  _CREATEINSTANCERESPONSE._serialized_start=1082
-  _CREATEINSTANCERESPONSE._serialized_end=1164
-  _GETINSTANCEREQUEST._serialized_start=1166
-  _GETINSTANCEREQUEST._serialized_end=1200
-  _GETINSTANCERESPONSE._serialized_start=1202
-  _GETINSTANCERESPONSE._serialized_end=1264
-  _WAITINSTANCEREQUEST._serialized_start=1266
-  _WAITINSTANCEREQUEST._serialized_end=1345
-  _WAITINSTANCERESPONSE._serialized_start=1347
-  _WAITINSTANCERESPONSE._serialized_end=1410
-  _LISTINSTANCESREQUEST._serialized_start=1413
-  _LISTINSTANCESREQUEST._serialized_end=1625
-  _LISTINSTANCESRESPONSE._serialized_start=1627
-  _LISTINSTANCESRESPONSE._serialized_end=1717
-  _UPDATEINSTANCEREQUEST._serialized_start=1720
-  _UPDATEINSTANCEREQUEST._serialized_end=2035
-  _UPDATEINSTANCEREQUEST_STATEENTRY._serialized_start=551
-  _UPDATEINSTANCEREQUEST_STATEENTRY._serialized_end=615
-  _UPDATEINSTANCEREQUEST_OBJECTSENTRY._serialized_start=617
-  _UPDATEINSTANCEREQUEST_OBJECTSENTRY._serialized_end=685
-  _UPDATEINSTANCERESPONSE._serialized_start=2037
-  _UPDATEINSTANCERESPONSE._serialized_end=2075
-  _RETRYINSTANCEREQUEST._serialized_start=2077
-  _RETRYINSTANCEREQUEST._serialized_end=2178
-  _RETRYINSTANCERESPONSE._serialized_start=2180
-  _RETRYINSTANCERESPONSE._serialized_end=2243
-  _DELETEINSTANCEREQUEST._serialized_start=2245
-  _DELETEINSTANCEREQUEST._serialized_end=2296
-  _DELETEINSTANCERESPONSE._serialized_start=2298
-  _DELETEINSTANCERESPONSE._serialized_end=2322
-  _WATCHINSTANCEREQUEST._serialized_start=2324
-  _WATCHINSTANCEREQUEST._serialized_end=2360
-  _WATCHINSTANCERESPONSE._serialized_start=2363
-  _WATCHINSTANCERESPONSE._serialized_end=2528
-  _WATCHINSTANCERESPONSE_STATEENTRY._serialized_start=551
-  _WATCHINSTANCERESPONSE_STATEENTRY._serialized_end=615
-  _INSTANCESERVICE._serialized_start=2531
-  _INSTANCESERVICE._serialized_end=3254
+  _INSTANCE._serialized_start=241
+  _INSTANCE._serialized_end=753
+  _INSTANCE_STATEENTRY._serialized_start=619
+  _INSTANCE_STATEENTRY._serialized_end=683
+  _INSTANCE_OBJECTSENTRY._serialized_start=685
+  _INSTANCE_OBJECTSENTRY._serialized_end=753
+  _CREATEINSTANCEREQUEST._serialized_start=756
+  _CREATEINSTANCEREQUEST._serialized_end=1148
+  _CREATEINSTANCEREQUEST_STATEENTRY._serialized_start=619
+  _CREATEINSTANCEREQUEST_STATEENTRY._serialized_end=683
+  _CREATEINSTANCEREQUEST_OBJECTSENTRY._serialized_start=685
+  _CREATEINSTANCEREQUEST_OBJECTSENTRY._serialized_end=753
+  _CREATEINSTANCERESPONSE._serialized_start=1150
+  _CREATEINSTANCERESPONSE._serialized_end=1232
+  _GETINSTANCEREQUEST._serialized_start=1234
+  _GETINSTANCEREQUEST._serialized_end=1268
+  _GETINSTANCERESPONSE._serialized_start=1270
+  _GETINSTANCERESPONSE._serialized_end=1332
+  _WAITINSTANCEREQUEST._serialized_start=1334
+  _WAITINSTANCEREQUEST._serialized_end=1413
+  _WAITINSTANCERESPONSE._serialized_start=1415
+  _WAITINSTANCERESPONSE._serialized_end=1478
+  _LISTINSTANCESREQUEST._serialized_start=1481
+  _LISTINSTANCESREQUEST._serialized_end=1693
+  _LISTINSTANCESRESPONSE._serialized_start=1695
+  _LISTINSTANCESRESPONSE._serialized_end=1785
+  _UPDATEINSTANCEREQUEST._serialized_start=1788
+  _UPDATEINSTANCEREQUEST._serialized_end=2103
+  _UPDATEINSTANCEREQUEST_STATEENTRY._serialized_start=619
+  _UPDATEINSTANCEREQUEST_STATEENTRY._serialized_end=683
+  _UPDATEINSTANCEREQUEST_OBJECTSENTRY._serialized_start=685
+  _UPDATEINSTANCEREQUEST_OBJECTSENTRY._serialized_end=753
+  _UPDATEINSTANCERESPONSE._serialized_start=2105
+  _UPDATEINSTANCERESPONSE._serialized_end=2143
+  _RETRYINSTANCEREQUEST._serialized_start=2145
+  _RETRYINSTANCEREQUEST._serialized_end=2246
+  _RETRYINSTANCERESPONSE._serialized_start=2248
+  _RETRYINSTANCERESPONSE._serialized_end=2311
+  _DELETEINSTANCEREQUEST._serialized_start=2313
+  _DELETEINSTANCEREQUEST._serialized_end=2364
+  _DELETEINSTANCERESPONSE._serialized_start=2366
+  _DELETEINSTANCERESPONSE._serialized_end=2390
+  _WATCHINSTANCEREQUEST._serialized_start=2392
+  _WATCHINSTANCEREQUEST._serialized_end=2428
+  _WATCHINSTANCERESPONSE._serialized_start=2431
+  _WATCHINSTANCERESPONSE._serialized_end=2596
+  _WATCHINSTANCERESPONSE_STATEENTRY._serialized_start=619
+  _WATCHINSTANCERESPONSE_STATEENTRY._serialized_end=683
+  _INSTANCESERVICE._serialized_start=2599
+  _INSTANCESERVICE._serialized_end=3322
 # @@protoc_insertion_point(module_scope)

@@ -14,10 +14,11 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from surefoot.v1 import plan_pb2 as surefoot_dot_v1_dot_plan__pb2
+from surefoot.v1 import status_pb2 as surefoot_dot_v1_dot_status__pb2
 from surefoot.v1 import value_pb2 as surefoot_dot_v1_dot_value__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15surefoot/v1/run.proto\x12\x0bsurefoot.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16surefoot/v1/plan.proto\x1a\x17surefoot/v1/value.proto\"\xcf\x02\n\x03Run\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08instance\x18\x02 \x01(\t\x12\x0c\n\x04role\x18\x03 \x01(\t\x12\x14\n\x0crole_version\x18\x04 \x01(\x03\x12\"\n\x04mode\x18\x05 \x01(\x0e\x32\x14.surefoot.v1.RunMode\x12\x12\n\nrequest_id\x18\x06 \x01(\t\x12.\n\nstart_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12&\n\x06result\x18\t \x01(\x0b\x32\x16.surefoot.v1.RunResult\x12 \n\x05plans\x18\n \x03(\x0b\x32\x11.surefoot.v1.Plan\x12&\n\x05steps\x18\x0b \x03(\x0b\x32\x17.surefoot.v1.StepResult\"\xc0\x02\n\nStepResult\x12\x0c\n\x04step\x18\x01 \x01(\x05\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\x12\x11\n\targuments\x18\x03 \x03(\t\x12\'\n\x06status\x18\x04 \x01(\x0e\x32\x17.surefoot.v1.StepStatus\x12\x0f\n\x07message\x18\x05 \x01(\t\x12!\n\x05\x64rift\x18\x06 \x03(\x0b\x32\x12.surefoot.v1.Drift\x12\x0e\n\x06output\x18\x07 \x01(\x0c\x12\x0c\n\x04plan\x18\x08 \x01(\x05\x12.\n\nstart_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x08\x64uration\x18\n \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x17\n\x0fidempotency_key\x18\x0b \x01(\t\x12\x10\n\x08resolved\x18\x0c \x01(\x08\"f\n\x05\x44rift\x12\x10\n\x08variable\x18\x01 \x01(\t\x12%\n\tpredicted\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value\x12$\n\x08measured\x18\x03 \x01(\x0b\x32\x12.surefoot.v1.Value\"\xe7\x02\n\tRunResult\x12\x0f\n\x07success\x18\x01 \x01(\x08\x12%\n\x07\x66\x61ilure\x18\x02 \x01(\x0e\x32\x14.surefoot.v1.Failure\x12\x0f\n\x07message\x18\x03 \x01(\t\x12&\n\x05steps\x18\x04 \x03(\x0b\x32\x17.surefoot.v1.StepResult\x12\'\n\x05goals\x18\x05 \x03(\x0b\x32\x18.surefoot.v1.GoalOutcome\x12\x16\n\x0e\x61ll_goals_hold\x18\x06 \x01(\x08\x12\x30\n\x05state\x18\x07 \x03(\x0b\x32!.surefoot.v1.RunResult.StateEntry\x12\x0f\n\x07replans\x18\x08 \x01(\x05\x12#\n\x08given_up\x18\t \x03(\x0b\x32\x11.surefoot.v1.Step\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\"f\n\x0bGoalOutcome\x12\x0c\n\x04name\x18\x01 \x01(\t\x12%\n\x07verdict\x18\x02 \x01(\x0e\x32\x14.surefoot.v1.Verdict\x12\r\n\x05holds\x18\x03 \x01(\x08\x12\x13\n\x0b\x65xplanation\x18\x04 \x01(\t\"\xb8\x02\n\x05\x44oubt\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\x05\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x04 \x01(\t\x12\x11\n\targuments\x18\x05 \x03(\t\x12\x17\n\x0fidempotency_key\x18\x06 \x01(\t\x12\x12\n\nidempotent\x18\x07 \x01(\x08\x12\x34\n\tpredicted\x18\x08 \x03(\x0b\x32!.surefoot.v1.Doubt.PredictedEntry\x12\x31\n\rdispatch_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a\x44\n\x0ePredictedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01*L\n\x07RunMode\x12\x18\n\x14RUN_MODE_UNSPECIFIED\x10\x00\x12\x12\n\x0eRUN_MODE_THINK\x10\x01\x12\x13\n\x0fRUN_MODE_HANDLE\x10\x02*\xeb\x01\n\nStepStatus\x12\x1b\n\x17STEP_STATUS_UNSPECIFIED\x10\x00\x12\x18\n\x14STEP_STATUS_EXECUTED\x10\x01\x12\x17\n\x13STEP_STATUS_SKIPPED\x10\x02\x12\"\n\x1eSTEP_STATUS_PRECONDITION_STALE\x10\x03\x12\x1d\n\x19STEP_STATUS_ACTION_FAILED\x10\x04\x12\x18\n\x14STEP_STATUS_IN_DOUBT\x10\x05\x12\x17\n\x13STEP_STATUS_NOT_RUN\x10\x06\x12\x17\n\x13STEP_STATUS_RUNNING\x10\x07*\x82\x02\n\x07\x46\x61ilure\x12\x17\n\x13\x46\x41ILURE_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x46\x41ILURE_NO_PLAN\x10\x01\x12\x1e\n\x1a\x46\x41ILURE_PRECONDITION_STALE\x10\x02\x12\x19\n\x15\x46\x41ILURE_ACTION_FAILED\x10\x03\x12,\n(FAILURE_GOAL_UNSATISFIED_AFTER_EXECUTION\x10\x04\x12\x19\n\x15\x46\x41ILURE_STEP_IN_DOUBT\x10\x05\x12\x15\n\x11\x46\x41ILURE_CANCELLED\x10\x06\x12\x15\n\x11\x46\x41ILURE_TIMED_OUT\x10\x07\x12\x17\n\x13\x46\x41ILURE_INTERRUPTED\x10\x08\x42\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15surefoot/v1/run.proto\x12\x0bsurefoot.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16surefoot/v1/plan.proto\x1a\x18surefoot/v1/status.proto\x1a\x17surefoot/v1/value.proto\"\xe3\x02\n\x03Run\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08instance\x18\x02 \x01(\t\x12\x0c\n\x04role\x18\x03 \x01(\t\x12\x14\n\x0crole_version\x18\x04 \x01(\x03\x12\"\n\x04mode\x18\x05 \x01(\x0e\x32\x14.surefoot.v1.RunMode\x12\x12\n\nrequest_id\x18\x06 \x01(\t\x12.\n\nstart_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12&\n\x06result\x18\t \x01(\x0b\x32\x16.surefoot.v1.RunResult\x12 \n\x05plans\x18\n \x03(\x0b\x32\x11.surefoot.v1.Plan\x12&\n\x05steps\x18\x0b \x03(\x0b\x32\x17.surefoot.v1.StepResult\x12\x12\n\nattempt_id\x18\x0c \x01(\t\"\xd1\x02\n\nStepResult\x12\x0c\n\x04step\x18\x01 \x01(\x05\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\x12\x11\n\targuments\x18\x03 \x03(\t\x12\'\n\x06status\x18\x04 \x01(\x0e\x32\x17.surefoot.v1.StepStatus\x12\x0f\n\x07message\x18\x05 \x01(\t\x12!\n\x05\x64rift\x18\x06 \x03(\x0b\x32\x12.surefoot.v1.Drift\x12\x0e\n\x06output\x18\x07 \x01(\x0c\x12\x0c\n\x04plan\x18\x08 \x01(\x05\x12.\n\nstart_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x08\x64uration\x18\n \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x17\n\x0fidempotency_key\x18\x0b \x01(\t\x12\x10\n\x08resolved\x18\x0c \x01(\x08\x12\x0f\n\x07pending\x18\r \x01(\x08\"f\n\x05\x44rift\x12\x10\n\x08variable\x18\x01 \x01(\t\x12%\n\tpredicted\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value\x12$\n\x08measured\x18\x03 \x01(\x0b\x32\x12.surefoot.v1.Value\"\x9c\x03\n\tRunResult\x12\x0f\n\x07success\x18\x01 \x01(\x08\x12%\n\x07\x66\x61ilure\x18\x02 \x01(\x0e\x32\x14.surefoot.v1.Failure\x12\x0f\n\x07message\x18\x03 \x01(\t\x12&\n\x05steps\x18\x04 \x03(\x0b\x32\x17.surefoot.v1.StepResult\x12\'\n\x05goals\x18\x05 \x03(\x0b\x32\x18.surefoot.v1.GoalOutcome\x12\x16\n\x0e\x61ll_goals_hold\x18\x06 \x01(\x08\x12\x30\n\x05state\x18\x07 \x03(\x0b\x32!.surefoot.v1.RunResult.StateEntry\x12\x0f\n\x07replans\x18\x08 \x01(\x05\x12#\n\x08given_up\x18\t \x03(\x0b\x32\x11.surefoot.v1.Step\x12 \n\x05waits\x18\n \x03(\x0b\x32\x11.surefoot.v1.Wait\x12\x11\n\tsuspended\x18\x0b \x03(\t\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\"f\n\x0bGoalOutcome\x12\x0c\n\x04name\x18\x01 \x01(\t\x12%\n\x07verdict\x18\x02 \x01(\x0e\x32\x14.surefoot.v1.Verdict\x12\r\n\x05holds\x18\x03 \x01(\x08\x12\x13\n\x0b\x65xplanation\x18\x04 \x01(\t\"\xdb\x02\n\x05\x44oubt\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\x05\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x04 \x01(\t\x12\x11\n\targuments\x18\x05 \x03(\t\x12\x17\n\x0fidempotency_key\x18\x06 \x01(\t\x12\x12\n\nidempotent\x18\x07 \x01(\x08\x12\x34\n\tpredicted\x18\x08 \x03(\x0b\x32!.surefoot.v1.Doubt.PredictedEntry\x12\x31\n\rdispatch_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\nattempt_id\x18\n \x01(\t\x12\r\n\x05\x63\x61use\x18\x0b \x01(\t\x1a\x44\n\x0ePredictedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01*L\n\x07RunMode\x12\x18\n\x14RUN_MODE_UNSPECIFIED\x10\x00\x12\x12\n\x0eRUN_MODE_THINK\x10\x01\x12\x13\n\x0fRUN_MODE_HANDLE\x10\x02*\xeb\x01\n\nStepStatus\x12\x1b\n\x17STEP_STATUS_UNSPECIFIED\x10\x00\x12\x18\n\x14STEP_STATUS_EXECUTED\x10\x01\x12\x17\n\x13STEP_STATUS_SKIPPED\x10\x02\x12\"\n\x1eSTEP_STATUS_PRECONDITION_STALE\x10\x03\x12\x1d\n\x19STEP_STATUS_ACTION_FAILED\x10\x04\x12\x18\n\x14STEP_STATUS_IN_DOUBT\x10\x05\x12\x17\n\x13STEP_STATUS_NOT_RUN\x10\x06\x12\x17\n\x13STEP_STATUS_RUNNING\x10\x07*\xce\x02\n\x07\x46\x61ilure\x12\x17\n\x13\x46\x41ILURE_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x46\x41ILURE_NO_PLAN\x10\x01\x12\x1e\n\x1a\x46\x41ILURE_PRECONDITION_STALE\x10\x02\x12\x19\n\x15\x46\x41ILURE_ACTION_FAILED\x10\x03\x12,\n(FAILURE_GOAL_UNSATISFIED_AFTER_EXECUTION\x10\x04\x12\x19\n\x15\x46\x41ILURE_STEP_IN_DOUBT\x10\x05\x12\x15\n\x11\x46\x41ILURE_CANCELLED\x10\x06\x12\x15\n\x11\x46\x41ILURE_TIMED_OUT\x10\x07\x12\x17\n\x13\x46\x41ILURE_INTERRUPTED\x10\x08\x12\x1c\n\x18\x46\x41ILURE_INVARIANT_BROKEN\x10\t\x12\x17\n\x13\x46\x41ILURE_GOAL_BROKEN\x10\n\x12\x13\n\x0f\x46\x41ILURE_WAITING\x10\x0b\x42\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'surefoot.v1.run_pb2', globals())
@@ -29,26 +30,26 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _RUNRESULT_STATEENTRY._serialized_options = b'8\001'
   _DOUBT_PREDICTEDENTRY._options = None
   _DOUBT_PREDICTEDENTRY._serialized_options = b'8\001'
-  _RUNMODE._serialized_start=1698
-  _RUNMODE._serialized_end=1774
-  _STEPSTATUS._serialized_start=1777
-  _STEPSTATUS._serialized_end=2012
-  _FAILURE._serialized_start=2015
-  _FAILURE._serialized_end=2273
-  _RUN._serialized_start=153
-  _RUN._serialized_end=488
-  _STEPRESULT._serialized_start=491
-  _STEPRESULT._serialized_end=811
-  _DRIFT._serialized_start=813
-  _DRIFT._serialized_end=915
-  _RUNRESULT._serialized_start=918
-  _RUNRESULT._serialized_end=1277
-  _RUNRESULT_STATEENTRY._serialized_start=1213
-  _RUNRESULT_STATEENTRY._serialized_end=1277
-  _GOALOUTCOME._serialized_start=1279
-  _GOALOUTCOME._serialized_end=1381
-  _DOUBT._serialized_start=1384
-  _DOUBT._serialized_end=1696
-  _DOUBT_PREDICTEDENTRY._serialized_start=1628
-  _DOUBT_PREDICTEDENTRY._serialized_end=1696
+  _RUNMODE._serialized_start=1849
+  _RUNMODE._serialized_end=1925
+  _STEPSTATUS._serialized_start=1928
+  _STEPSTATUS._serialized_end=2163
+  _FAILURE._serialized_start=2166
+  _FAILURE._serialized_end=2500
+  _RUN._serialized_start=179
+  _RUN._serialized_end=534
+  _STEPRESULT._serialized_start=537
+  _STEPRESULT._serialized_end=874
+  _DRIFT._serialized_start=876
+  _DRIFT._serialized_end=978
+  _RUNRESULT._serialized_start=981
+  _RUNRESULT._serialized_end=1393
+  _RUNRESULT_STATEENTRY._serialized_start=1329
+  _RUNRESULT_STATEENTRY._serialized_end=1393
+  _GOALOUTCOME._serialized_start=1395
+  _GOALOUTCOME._serialized_end=1497
+  _DOUBT._serialized_start=1500
+  _DOUBT._serialized_end=1847
+  _DOUBT_PREDICTEDENTRY._serialized_start=1779
+  _DOUBT_PREDICTEDENTRY._serialized_end=1847
 # @@protoc_insertion_point(module_scope)

@@ -2,6 +2,7 @@
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from surefoot.v1 import plan_pb2 as _plan_pb2
+from surefoot.v1 import status_pb2 as _status_pb2
 from surefoot.v1 import value_pb2 as _value_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -12,13 +13,16 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 FAILURE_ACTION_FAILED: Failure
 FAILURE_CANCELLED: Failure
+FAILURE_GOAL_BROKEN: Failure
 FAILURE_GOAL_UNSATISFIED_AFTER_EXECUTION: Failure
 FAILURE_INTERRUPTED: Failure
+FAILURE_INVARIANT_BROKEN: Failure
 FAILURE_NO_PLAN: Failure
 FAILURE_PRECONDITION_STALE: Failure
 FAILURE_STEP_IN_DOUBT: Failure
 FAILURE_TIMED_OUT: Failure
 FAILURE_UNSPECIFIED: Failure
+FAILURE_WAITING: Failure
 RUN_MODE_HANDLE: RunMode
 RUN_MODE_THINK: RunMode
 RUN_MODE_UNSPECIFIED: RunMode
@@ -32,7 +36,7 @@ STEP_STATUS_SKIPPED: StepStatus
 STEP_STATUS_UNSPECIFIED: StepStatus
 
 class Doubt(_message.Message):
-    __slots__ = ["action", "arguments", "dispatch_time", "idempotency_key", "idempotent", "predicted", "request_id", "run_id", "step"]
+    __slots__ = ["action", "arguments", "attempt_id", "cause", "dispatch_time", "idempotency_key", "idempotent", "predicted", "request_id", "run_id", "step"]
     class PredictedEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -42,6 +46,8 @@ class Doubt(_message.Message):
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_value_pb2.Value, _Mapping]] = ...) -> None: ...
     ACTION_FIELD_NUMBER: _ClassVar[int]
     ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
+    ATTEMPT_ID_FIELD_NUMBER: _ClassVar[int]
+    CAUSE_FIELD_NUMBER: _ClassVar[int]
     DISPATCH_TIME_FIELD_NUMBER: _ClassVar[int]
     IDEMPOTENCY_KEY_FIELD_NUMBER: _ClassVar[int]
     IDEMPOTENT_FIELD_NUMBER: _ClassVar[int]
@@ -51,6 +57,8 @@ class Doubt(_message.Message):
     STEP_FIELD_NUMBER: _ClassVar[int]
     action: str
     arguments: _containers.RepeatedScalarFieldContainer[str]
+    attempt_id: str
+    cause: str
     dispatch_time: _timestamp_pb2.Timestamp
     idempotency_key: str
     idempotent: bool
@@ -58,7 +66,7 @@ class Doubt(_message.Message):
     request_id: str
     run_id: str
     step: int
-    def __init__(self, run_id: _Optional[str] = ..., step: _Optional[int] = ..., request_id: _Optional[str] = ..., action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., idempotency_key: _Optional[str] = ..., idempotent: bool = ..., predicted: _Optional[_Mapping[str, _value_pb2.Value]] = ..., dispatch_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    def __init__(self, run_id: _Optional[str] = ..., step: _Optional[int] = ..., request_id: _Optional[str] = ..., action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., idempotency_key: _Optional[str] = ..., idempotent: bool = ..., predicted: _Optional[_Mapping[str, _value_pb2.Value]] = ..., dispatch_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., attempt_id: _Optional[str] = ..., cause: _Optional[str] = ...) -> None: ...
 
 class Drift(_message.Message):
     __slots__ = ["measured", "predicted", "variable"]
@@ -83,7 +91,8 @@ class GoalOutcome(_message.Message):
     def __init__(self, name: _Optional[str] = ..., verdict: _Optional[_Union[_plan_pb2.Verdict, str]] = ..., holds: bool = ..., explanation: _Optional[str] = ...) -> None: ...
 
 class Run(_message.Message):
-    __slots__ = ["end_time", "id", "instance", "mode", "plans", "request_id", "result", "role", "role_version", "start_time", "steps"]
+    __slots__ = ["attempt_id", "end_time", "id", "instance", "mode", "plans", "request_id", "result", "role", "role_version", "start_time", "steps"]
+    ATTEMPT_ID_FIELD_NUMBER: _ClassVar[int]
     END_TIME_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     INSTANCE_FIELD_NUMBER: _ClassVar[int]
@@ -95,6 +104,7 @@ class Run(_message.Message):
     ROLE_VERSION_FIELD_NUMBER: _ClassVar[int]
     START_TIME_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
+    attempt_id: str
     end_time: _timestamp_pb2.Timestamp
     id: str
     instance: str
@@ -106,10 +116,10 @@ class Run(_message.Message):
     role_version: int
     start_time: _timestamp_pb2.Timestamp
     steps: _containers.RepeatedCompositeFieldContainer[StepResult]
-    def __init__(self, id: _Optional[str] = ..., instance: _Optional[str] = ..., role: _Optional[str] = ..., role_version: _Optional[int] = ..., mode: _Optional[_Union[RunMode, str]] = ..., request_id: _Optional[str] = ..., start_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., result: _Optional[_Union[RunResult, _Mapping]] = ..., plans: _Optional[_Iterable[_Union[_plan_pb2.Plan, _Mapping]]] = ..., steps: _Optional[_Iterable[_Union[StepResult, _Mapping]]] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., instance: _Optional[str] = ..., role: _Optional[str] = ..., role_version: _Optional[int] = ..., mode: _Optional[_Union[RunMode, str]] = ..., request_id: _Optional[str] = ..., start_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., result: _Optional[_Union[RunResult, _Mapping]] = ..., plans: _Optional[_Iterable[_Union[_plan_pb2.Plan, _Mapping]]] = ..., steps: _Optional[_Iterable[_Union[StepResult, _Mapping]]] = ..., attempt_id: _Optional[str] = ...) -> None: ...
 
 class RunResult(_message.Message):
-    __slots__ = ["all_goals_hold", "failure", "given_up", "goals", "message", "replans", "state", "steps", "success"]
+    __slots__ = ["all_goals_hold", "failure", "given_up", "goals", "message", "replans", "state", "steps", "success", "suspended", "waits"]
     class StateEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -126,6 +136,8 @@ class RunResult(_message.Message):
     STATE_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
     SUCCESS_FIELD_NUMBER: _ClassVar[int]
+    SUSPENDED_FIELD_NUMBER: _ClassVar[int]
+    WAITS_FIELD_NUMBER: _ClassVar[int]
     all_goals_hold: bool
     failure: Failure
     given_up: _containers.RepeatedCompositeFieldContainer[_plan_pb2.Step]
@@ -135,10 +147,12 @@ class RunResult(_message.Message):
     state: _containers.MessageMap[str, _value_pb2.Value]
     steps: _containers.RepeatedCompositeFieldContainer[StepResult]
     success: bool
-    def __init__(self, success: bool = ..., failure: _Optional[_Union[Failure, str]] = ..., message: _Optional[str] = ..., steps: _Optional[_Iterable[_Union[StepResult, _Mapping]]] = ..., goals: _Optional[_Iterable[_Union[GoalOutcome, _Mapping]]] = ..., all_goals_hold: bool = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., replans: _Optional[int] = ..., given_up: _Optional[_Iterable[_Union[_plan_pb2.Step, _Mapping]]] = ...) -> None: ...
+    suspended: _containers.RepeatedScalarFieldContainer[str]
+    waits: _containers.RepeatedCompositeFieldContainer[_status_pb2.Wait]
+    def __init__(self, success: bool = ..., failure: _Optional[_Union[Failure, str]] = ..., message: _Optional[str] = ..., steps: _Optional[_Iterable[_Union[StepResult, _Mapping]]] = ..., goals: _Optional[_Iterable[_Union[GoalOutcome, _Mapping]]] = ..., all_goals_hold: bool = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., replans: _Optional[int] = ..., given_up: _Optional[_Iterable[_Union[_plan_pb2.Step, _Mapping]]] = ..., waits: _Optional[_Iterable[_Union[_status_pb2.Wait, _Mapping]]] = ..., suspended: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class StepResult(_message.Message):
-    __slots__ = ["action", "arguments", "drift", "duration", "idempotency_key", "message", "output", "plan", "resolved", "start_time", "status", "step"]
+    __slots__ = ["action", "arguments", "drift", "duration", "idempotency_key", "message", "output", "pending", "plan", "resolved", "start_time", "status", "step"]
     ACTION_FIELD_NUMBER: _ClassVar[int]
     ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
     DRIFT_FIELD_NUMBER: _ClassVar[int]
@@ -146,6 +160,7 @@ class StepResult(_message.Message):
     IDEMPOTENCY_KEY_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    PENDING_FIELD_NUMBER: _ClassVar[int]
     PLAN_FIELD_NUMBER: _ClassVar[int]
     RESOLVED_FIELD_NUMBER: _ClassVar[int]
     START_TIME_FIELD_NUMBER: _ClassVar[int]
@@ -158,12 +173,13 @@ class StepResult(_message.Message):
     idempotency_key: str
     message: str
     output: bytes
+    pending: bool
     plan: int
     resolved: bool
     start_time: _timestamp_pb2.Timestamp
     status: StepStatus
     step: int
-    def __init__(self, step: _Optional[int] = ..., action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., status: _Optional[_Union[StepStatus, str]] = ..., message: _Optional[str] = ..., drift: _Optional[_Iterable[_Union[Drift, _Mapping]]] = ..., output: _Optional[bytes] = ..., plan: _Optional[int] = ..., start_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., duration: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., idempotency_key: _Optional[str] = ..., resolved: bool = ...) -> None: ...
+    def __init__(self, step: _Optional[int] = ..., action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., status: _Optional[_Union[StepStatus, str]] = ..., message: _Optional[str] = ..., drift: _Optional[_Iterable[_Union[Drift, _Mapping]]] = ..., output: _Optional[bytes] = ..., plan: _Optional[int] = ..., start_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., duration: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., idempotency_key: _Optional[str] = ..., resolved: bool = ..., pending: bool = ...) -> None: ...
 
 class RunMode(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

@@ -109,7 +109,7 @@ class RecoverRunResponse(_message.Message):
     def __init__(self, instance: _Optional[_Union[_instance_service_pb2.Instance, _Mapping]] = ..., unreported: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ResolveStepRequest(_message.Message):
-    __slots__ = ["accept_prediction", "keep_unreported", "message", "output", "resolution", "run_id", "state", "step"]
+    __slots__ = ["accept_prediction", "give_up", "keep_unreported", "message", "new_key", "output", "resolution", "run_id", "state", "step"]
     class StateEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -118,22 +118,26 @@ class ResolveStepRequest(_message.Message):
         value: _value_pb2.Value
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_value_pb2.Value, _Mapping]] = ...) -> None: ...
     ACCEPT_PREDICTION_FIELD_NUMBER: _ClassVar[int]
+    GIVE_UP_FIELD_NUMBER: _ClassVar[int]
     KEEP_UNREPORTED_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    NEW_KEY_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
     RESOLUTION_FIELD_NUMBER: _ClassVar[int]
     RUN_ID_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
     accept_prediction: bool
+    give_up: bool
     keep_unreported: bool
     message: str
+    new_key: bool
     output: bytes
     resolution: Resolution
     run_id: str
     state: _containers.MessageMap[str, _value_pb2.Value]
     step: int
-    def __init__(self, run_id: _Optional[str] = ..., step: _Optional[int] = ..., resolution: _Optional[_Union[Resolution, str]] = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., accept_prediction: bool = ..., message: _Optional[str] = ..., output: _Optional[bytes] = ..., keep_unreported: bool = ...) -> None: ...
+    def __init__(self, run_id: _Optional[str] = ..., step: _Optional[int] = ..., resolution: _Optional[_Union[Resolution, str]] = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., accept_prediction: bool = ..., message: _Optional[str] = ..., output: _Optional[bytes] = ..., keep_unreported: bool = ..., new_key: bool = ..., give_up: bool = ...) -> None: ...
 
 class ResolveStepResponse(_message.Message):
     __slots__ = ["step"]

@@ -16,7 +16,7 @@ OUTCOME_UNKNOWN: Outcome
 OUTCOME_UNSPECIFIED: Outcome
 
 class ActionResult(_message.Message):
-    __slots__ = ["error", "outcome", "output", "state", "step"]
+    __slots__ = ["error", "give_up", "new_key", "outcome", "output", "state", "step"]
     class StateEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -25,16 +25,20 @@ class ActionResult(_message.Message):
         value: _value_pb2.Value
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_value_pb2.Value, _Mapping]] = ...) -> None: ...
     ERROR_FIELD_NUMBER: _ClassVar[int]
+    GIVE_UP_FIELD_NUMBER: _ClassVar[int]
+    NEW_KEY_FIELD_NUMBER: _ClassVar[int]
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
     error: str
+    give_up: bool
+    new_key: bool
     outcome: Outcome
     output: bytes
     state: _containers.MessageMap[str, _value_pb2.Value]
     step: int
-    def __init__(self, step: _Optional[int] = ..., outcome: _Optional[_Union[Outcome, str]] = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., error: _Optional[str] = ..., output: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, step: _Optional[int] = ..., outcome: _Optional[_Union[Outcome, str]] = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., error: _Optional[str] = ..., output: _Optional[bytes] = ..., new_key: bool = ..., give_up: bool = ...) -> None: ...
 
 class AgentMessage(_message.Message):
     __slots__ = ["action_result", "measurement", "start"]
@@ -66,7 +70,7 @@ class Measurement(_message.Message):
     def __init__(self, state: _Optional[_Mapping[str, _value_pb2.Value]] = ...) -> None: ...
 
 class RunAction(_message.Message):
-    __slots__ = ["action", "arguments", "idempotency_key", "predicted", "step", "timeout"]
+    __slots__ = ["action", "arguments", "idempotency_key", "observes", "predicted", "step", "timeout"]
     class PredictedEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -77,16 +81,18 @@ class RunAction(_message.Message):
     ACTION_FIELD_NUMBER: _ClassVar[int]
     ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
     IDEMPOTENCY_KEY_FIELD_NUMBER: _ClassVar[int]
+    OBSERVES_FIELD_NUMBER: _ClassVar[int]
     PREDICTED_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
     TIMEOUT_FIELD_NUMBER: _ClassVar[int]
     action: str
     arguments: _containers.RepeatedScalarFieldContainer[str]
     idempotency_key: str
+    observes: _containers.RepeatedScalarFieldContainer[str]
     predicted: _containers.MessageMap[str, _value_pb2.Value]
     step: int
     timeout: _duration_pb2.Duration
-    def __init__(self, step: _Optional[int] = ..., action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., idempotency_key: _Optional[str] = ..., timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., predicted: _Optional[_Mapping[str, _value_pb2.Value]] = ...) -> None: ...
+    def __init__(self, step: _Optional[int] = ..., action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., idempotency_key: _Optional[str] = ..., timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., predicted: _Optional[_Mapping[str, _value_pb2.Value]] = ..., observes: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ServiceMessage(_message.Message):
     __slots__ = ["changes", "measure", "plan", "result", "run_action", "started", "state_etag", "step_result"]
@@ -116,7 +122,7 @@ class ServiceMessage(_message.Message):
     def __init__(self, started: _Optional[_Union[Started, _Mapping]] = ..., plan: _Optional[_Union[_plan_pb2.Plan, _Mapping]] = ..., measure: _Optional[_Union[Measure, _Mapping]] = ..., run_action: _Optional[_Union[RunAction, _Mapping]] = ..., step_result: _Optional[_Union[_run_pb2.StepResult, _Mapping]] = ..., result: _Optional[_Union[_run_pb2.RunResult, _Mapping]] = ..., changes: _Optional[_Mapping[str, _value_pb2.Value]] = ..., state_etag: _Optional[str] = ...) -> None: ...
 
 class Start(_message.Message):
-    __slots__ = ["instance", "max_replans", "omit_final_state", "options", "request_id", "state", "state_etag", "steps"]
+    __slots__ = ["attempt_id", "instance", "max_replans", "max_wait", "omit_final_state", "options", "request_id", "state", "state_etag", "steps"]
     class StateEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -124,23 +130,27 @@ class Start(_message.Message):
         key: str
         value: _value_pb2.Value
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_value_pb2.Value, _Mapping]] = ...) -> None: ...
+    ATTEMPT_ID_FIELD_NUMBER: _ClassVar[int]
     INSTANCE_FIELD_NUMBER: _ClassVar[int]
     MAX_REPLANS_FIELD_NUMBER: _ClassVar[int]
+    MAX_WAIT_FIELD_NUMBER: _ClassVar[int]
     OMIT_FINAL_STATE_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     STATE_ETAG_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
+    attempt_id: str
     instance: str
     max_replans: int
+    max_wait: _duration_pb2.Duration
     omit_final_state: bool
     options: _plan_pb2.PlanOptions
     request_id: str
     state: _containers.MessageMap[str, _value_pb2.Value]
     state_etag: str
     steps: Steps
-    def __init__(self, instance: _Optional[str] = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., steps: _Optional[_Union[Steps, _Mapping]] = ..., options: _Optional[_Union[_plan_pb2.PlanOptions, _Mapping]] = ..., max_replans: _Optional[int] = ..., request_id: _Optional[str] = ..., state_etag: _Optional[str] = ..., omit_final_state: bool = ...) -> None: ...
+    def __init__(self, instance: _Optional[str] = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., steps: _Optional[_Union[Steps, _Mapping]] = ..., options: _Optional[_Union[_plan_pb2.PlanOptions, _Mapping]] = ..., max_replans: _Optional[int] = ..., request_id: _Optional[str] = ..., state_etag: _Optional[str] = ..., omit_final_state: bool = ..., attempt_id: _Optional[str] = ..., max_wait: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class Started(_message.Message):
     __slots__ = ["replay", "role_version", "run_id"]
