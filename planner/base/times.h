@@ -1,15 +1,32 @@
-// Times and durations, to and from their messages.
+// Times and durations, from text, and to and from their messages.
 
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
+#include <string>
 
 #include "absl/time/time.h"
 #include "google/protobuf/duration.pb.h"
 #include "google/protobuf/timestamp.pb.h"
 
 namespace surefoot {
+
+// A finite duration such as `500ms` or `1h30m`, which may begin with days of 24 hours: `2d12h`.
+inline std::optional<absl::Duration> ParseDuration(std::string text) {
+  absl::Duration days;
+  if (const size_t end = text.find('d'); end != std::string::npos) {
+    if (text.find_first_not_of("0123456789.") != end) return std::nullopt;
+    if (!absl::ParseDuration(text.substr(0, end) + "h", &days)) return std::nullopt;
+    text = "0s" + text.substr(end + 1);
+  }
+  absl::Duration duration;
+  if (!absl::ParseDuration(text, &duration)) return std::nullopt;
+  duration += 24 * days;
+  if (absl::AbsDuration(duration) == absl::InfiniteDuration()) return std::nullopt;
+  return duration;
+}
 
 inline void WriteTime(absl::Time time, google::protobuf::Timestamp& out) {
   const timespec parts = absl::ToTimespec(time);

@@ -57,6 +57,38 @@ std::optional<std::vector<Assignment>> Checker::Postcondition(
   return assignments;
 }
 
+std::optional<Assignment> Checker::Entries(std::string_view text,
+                                           std::span<const Parameter> parameters) {
+  Begin(text, parameters);
+  Assignment entries;
+  if (const auto whole = vocabulary_.variable_ids.find(Trim(text));
+      whole != vocabulary_.variable_ids.end()) {
+    const Variable& variable = vocabulary_.variables[whole->second];
+    entries.target = {.op = Op::kVariable,
+                      .type = variable.type,
+                      .index = whole->second,
+                      .object_type = variable.object_type};
+    for (const ObjectTypeId key : variable.keys) {
+      const int index = static_cast<int>(parameters.size() + entries.for_each.size());
+      entries.target.operands.push_back(
+          {.op = Op::kBound, .type = Type::kString, .index = index, .object_type = key});
+      entries.for_each.push_back(key);
+      entries.for_each_names.push_back(vocabulary_.types[key].name);
+    }
+  } else {
+    const std::optional<Syntax> syntax = ParseExpression(text, mistakes_);
+    Checked target = syntax ? CheckOrJson(*syntax) : std::nullopt;
+    if (!target || !mistakes_.empty()) return std::nullopt;
+    if (target->op != Op::kVariable) {
+      return Report(syntax->span, Excerpt(*syntax) + " is not a variable or an entry of one",
+                    "write a name such as `amount` or `open[door]`");
+    }
+    entries.target = *std::move(target);
+  }
+  entries.value = {.type = entries.target.type};
+  return entries;
+}
+
 // Leaves the names that the assignment binds on `bound_`.
 std::optional<Assignment> Checker::CheckAssignment(const AssignmentSyntax& syntax) {
   Assignment assignment = {.additive = syntax.update.has_value()};

@@ -78,8 +78,15 @@ Checker::Checked Checker::Check(const Syntax& syntax, Domain domain) {
   switch (syntax.op) {
     case Op::kConstant:
       return CheckConstant(syntax, domain);
-    case Op::kVariable:
-      return CheckName(syntax, domain);
+    case Op::kVariable: {
+      Checked name = CheckName(syntax, domain);
+      if (!name || name->op != Op::kVariable || !vocabulary_.variables[name->index].json) {
+        return name;
+      }
+      return Report(syntax.span,
+                    Excerpt(syntax) + " is json, and expressions can ask only whether it is known",
+                    "write `known(…)`, or list it under `observes` or `forgets`");
+    }
     case Op::kNot:
     case Op::kAnd:
     case Op::kOr:
@@ -115,6 +122,10 @@ Checker::Checked Checker::Check(const Syntax& syntax, Domain domain) {
       break;
   }
   return std::nullopt;
+}
+
+Checker::Checked Checker::CheckOrJson(const Syntax& syntax) {
+  return syntax.op == Op::kVariable ? CheckName(syntax, kAnyString) : Check(syntax);
 }
 
 Checker::Checked Checker::CheckBool(const Syntax& syntax) {
@@ -155,7 +166,7 @@ Checker::Checked Checker::CheckLogic(const Syntax& syntax) {
 }
 
 Checker::Checked Checker::CheckKnown(const Syntax& syntax) {
-  Checked operand = Check(syntax.operands[0]);
+  Checked operand = CheckOrJson(syntax.operands[0]);
   if (!operand) return std::nullopt;
   Expression node = {.op = Op::kKnown, .type = Type::kBool};
   node.operands.push_back(*std::move(operand));

@@ -34,6 +34,9 @@ class Checker {
                                    std::span<const Parameter> parameters = {});
   std::optional<std::vector<Assignment>> Postcondition(std::string_view text,
                                                        std::span<const Parameter> parameters = {});
+  // A variable, an entry, or a keyed variable's bare name for all its entries. The result assigns
+  // unknown to them.
+  std::optional<Assignment> Entries(std::string_view text, std::span<const Parameter> parameters);
 
   // Those in the last text checked.
   const Mistakes& mistakes() const { return mistakes_; }
@@ -59,6 +62,8 @@ class Checker {
 
   // In checker.cc: operators.
   Checked Check(const Syntax& syntax, Domain domain = kAnyString);
+  // As Check, but it may be a json variable.
+  Checked CheckOrJson(const Syntax& syntax);
   Checked CheckBool(const Syntax& syntax);
   Checked CheckNumber(const Syntax& syntax);
   Checked CheckLogic(const Syntax& syntax);

@@ -9,14 +9,16 @@ namespace surefoot {
 
 inline constexpr size_t kMaxRoleBytes = size_t{16} << 20;  // As a message, or as any file.
 inline constexpr size_t kMaxExpressionBytes = size_t{1} << 20;
-inline constexpr size_t kMaxStringBytes = size_t{64} << 10;
+inline constexpr size_t kMaxStringBytes = size_t{1} << 20;  // Also of JSON text.
+inline constexpr int kMaxJsonDepth = 100;
 inline constexpr size_t kMaxNameBytes = 256;
 
 // Of the syntax tree. Every walk over an expression may recurse this deep.
 inline constexpr int kMaxExpressionDepth = 500;
 // Keys of a variable; also parameters and quantified names in scope at once.
 inline constexpr size_t kMaxArity = 64;
-inline constexpr int kMaxTypeDepth = 100;  // Ancestors of one type.
+inline constexpr int kMaxListedEntries = 1000;  // In one `observes` or `forgets`.
+inline constexpr int kMaxTypeDepth = 100;       // Ancestors of one type.
 inline constexpr size_t kMaxObjects = 1'000'000;
 // Operations to evaluate one action, all goals or all invariants, with every quantifier written
 // out.

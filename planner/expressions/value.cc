@@ -23,6 +23,7 @@ std::string DoubleToString(double value) {
 
 std::string ToString(const Value& value) {
   if (!value.known()) return "unknown";
+  if (value.is_json()) return absl::StrCat("json of ", value.as_string().size(), " bytes");
   switch (value.type()) {
     case Type::kBool:
       return value.as_bool() ? "true" : "false";

@@ -20,6 +20,7 @@ struct SharedText : std::string, std::enable_shared_from_this<SharedText> {
 };
 
 // A bool, an int, a finite double, a string, or unknown. An object is a string: its name.
+// So is JSON: its text, marked as such.
 class Value {
  public:
   // The memory that a string takes beside its text.
@@ -32,6 +33,11 @@ class Value {
   static Value String(std::string value) {
     return Value(std::make_shared<const SharedText>(std::move(value)));
   }
+  static Value Json(std::string text) {
+    Value value = String(std::move(text));
+    value.bits_ = 1;
+    return value;
+  }
   // Requires the text of another value.
   static Value Sharing(const SharedText& text) { return Value(text.shared_from_this()); }
 
@@ -39,6 +45,7 @@ class Value {
   // Requires known().
   Type type() const { return static_cast<Type>(tag_ - 1); }
   bool is_string() const { return text_ != nullptr; }
+  bool is_json() const { return is_string() && bits_ != 0; }
   // A condition holds only when it is true: unknown is not.
   bool is_true() const { return known() && type() == Type::kBool && as_bool(); }
 
@@ -77,6 +84,7 @@ class Value {
 };
 
 // The value as it is written in an expression, with strings quoted and escaped; or "unknown".
+// Of JSON it gives only the size, so that the data reaches no message or log.
 std::string ToString(const Value& value);
 
 // "bool", "int", "double" or "string".

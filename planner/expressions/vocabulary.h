@@ -28,6 +28,7 @@ struct Variable {
   std::vector<ObjectTypeId> keys;
   bool external = false;
   NameSet value_set;  // `values` again, to look up.
+  bool json = false;  // A string of JSON, of which expressions may ask only whether it is known.
 };
 
 // A name that stands for an object of a type.

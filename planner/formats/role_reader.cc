@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "planner/base/times.h"
 #include "planner/formats/role_yaml.h"
 
 namespace surefoot {
@@ -40,6 +41,9 @@ void RoleReader::ReadParts(const YamlFields& fields) {
   for (const YamlEntry& entry : Declarations(fields["types"], "`types`")) ReadType(entry);
   ReadState(Declarations(fields["state"], "`state`"));
   ReadStrings(fields["invariants"], "invariants", "`invariants`", *role.mutable_invariants());
+  ReadText(fields, "", "finish", *role.mutable_finish());
+  RefuseBlank(fields, "finish");
+  ReadDuration(fields, "", "retention", [&] { return role.mutable_retention(); });
   if (const YamlNode* goals = fields["goals"]) {
     for (const YamlNode& goal : reader_.Items(*goals, "`goals`")) {
       if (!reader_.full()) ReadGoal(goal);
@@ -111,6 +115,22 @@ void RoleReader::ReadStrings(const YamlNode* node, const std::string& path, cons
   }
 }
 
+void RoleReader::ReadDuration(const YamlFields& fields, const std::string& owner,
+                              const std::string& key,
+                              absl::FunctionRef<google::protobuf::Duration*()> place) {
+  const YamlNode* const node = fields[key];
+  if (node == nullptr) return;
+  file_.places.Add(owner.empty() ? key : owner + "." + key, node->place);
+  if (const auto duration = reader_.Duration(*node, Quoted(key)))
+    WriteDuration(*duration, *place());
+}
+
+void RoleReader::RefuseBlank(const YamlFields& fields, std::string_view key) {
+  const YamlNode* const given = fields[key];
+  if (given == nullptr || !given->is_scalar() || !Trim(given->text).empty()) return;
+  reader_.Report(*given, Quoted(key) + " is blank", "fill it in, or remove the key");
+}
+
 template <typename Message>
 YamlFields RoleReader::ReadNamed(const YamlNode& node, const std::string& path,
                                  std::string_view what, std::span<const std::string_view> keys,
@@ -148,12 +168,9 @@ void RoleReader::ReadAction(const YamlNode& node) {
   ReadText(fields, path, "postcondition", *action.mutable_postcondition());
   ReadText(fields, path, "cost", *action.mutable_cost());
   ReadStrings(fields["fulfills"], path + ".fulfills", "`fulfills`", *action.mutable_fulfills());
-  // In a message, blank means absent. In a file it is more likely text that went missing.
-  for (const std::string_view key : {"precondition", "postcondition", "cost"}) {
-    const YamlNode* const given = fields[key];
-    if (given == nullptr || !given->is_scalar() || !Trim(given->text).empty()) continue;
-    reader_.Report(*given, Quoted(key) + " is blank", "fill it in, or remove the key");
-  }
+  ReadStrings(fields["observes"], path + ".observes", "`observes`", *action.mutable_observes());
+  ReadStrings(fields["forgets"], path + ".forgets", "`forgets`", *action.mutable_forgets());
+  for (const char* key : {"precondition", "postcondition", "cost"}) RefuseBlank(fields, key);
   if (malformed_.contains(path + ".postcondition")) malformed_.insert(path + ".fulfills");
   if (const YamlNode* idempotent = fields["idempotent"]) {
     action.set_idempotent(reader_.Bool(*idempotent, "`idempotent`").value_or(false));
@@ -162,13 +179,10 @@ void RoleReader::ReadAction(const YamlNode& node) {
     constexpr int64_t kMost = std::numeric_limits<int32_t>::max();
     action.set_max_attempts(reader_.Int(*attempts, "`max_attempts`", 1, kMost).value_or(0));
   }
-  if (const YamlNode* timeout = fields["timeout"]) {
-    file_.places.Add(path + ".timeout", timeout->place);
-    if (std::optional<absl::Duration> left = reader_.Duration(*timeout, "`timeout`")) {
-      action.mutable_timeout()->set_seconds(absl::IDivDuration(*left, absl::Seconds(1), &*left));
-      action.mutable_timeout()->set_nanos(absl::ToInt64Nanoseconds(*left));
-    }
-  }
+  ReadDuration(fields, path, "timeout", [&] { return action.mutable_timeout(); });
+  ReadDuration(fields, path, "within", [&] { return action.mutable_within(); });
+  ReadDuration(fields, path, "backoff", [&] { return action.mutable_backoff(); });
+  ReadDuration(fields, path, "cooldown", [&] { return action.mutable_cooldown(); });
 }
 
 void RoleReader::ReadParameters(const YamlNode& node, const std::string& owner,

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
 #include "planner/expressions/spelling.h"
 #include "planner/formats/role_file.h"
 #include "planner/formats/yaml_reader.h"
@@ -31,6 +32,11 @@ class RoleReader {
   void ReadDescription(const YamlFields& fields, std::string& out);
   void ReadStrings(const YamlNode* node, const std::string& path, const std::string& what,
                    Strings& out);
+  // Calls `place()` for the message to fill in, if the key is there and has a duration.
+  void ReadDuration(const YamlFields& fields, const std::string& owner, const std::string& key,
+                    absl::FunctionRef<google::protobuf::Duration*()> place);
+  // In a message, blank means absent. In a file it is more likely text that went missing.
+  void RefuseBlank(const YamlFields& fields, std::string_view key);
   // Reads what goals and actions share.
   template <typename Message>
   YamlFields ReadNamed(const YamlNode& node, const std::string& path, std::string_view what,

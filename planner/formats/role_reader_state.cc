@@ -126,21 +126,26 @@ void RoleReader::ReadValueType(const YamlNode& node, v1::Variable& variable) {
   if (!name) return;
   const auto* const built_in = std::ranges::find_if(
       kValueTypeNames, [&](std::string_view other) { return EqualsIgnoringCase(*name, other); });
-  if (built_in != kValueTypeNames.end() && (*built_in == *name || !type_names_.contains(*name))) {
+  // A role's own type may be called `json`, or differ from a built-in one in letter case.
+  const bool is_own = type_names_.contains(*name) &&
+                      (built_in == kValueTypeNames.end() || *built_in != *name || *name == "json");
+  if (built_in != kValueTypeNames.end() && !is_own) {
     variable.set_type(static_cast<v1::ValueType>(1 + (built_in - kValueTypeNames.begin())));
-  } else if (type_names_.contains(*name)) {
+  } else if (is_own) {
     variable.set_type(v1::VALUE_TYPE_STRING);
     variable.set_object_type(*name);
   } else {
     auto meant = speller_.Closest(*name, file_.definition.types(), &v1::ObjectType::name);
     if (meant.empty()) meant = speller_.Closest(*name, kValueTypeNames);
     reader_.Report(node, "unknown type " + Quoted(*name),
-                   meant.empty() ? "use `bool`, `int`, `double`, `string` or one of your `types`"
-                                 : DidYouMean(meant));
+                   meant.empty()
+                       ? "use `bool`, `int`, `double`, `string`, `json` or one of your `types`"
+                       : DidYouMean(meant));
   }
 }
 
 v1::Value RoleReader::ReadInitial(const YamlNode& node, const v1::Variable& variable) {
+  if (variable.type() == v1::VALUE_TYPE_JSON) return ToMessage(reader_.JsonValue(node));
   const bool wants_string = variable.type() == v1::VALUE_TYPE_STRING ||
                             !variable.values().empty() || variable.initial().has_string_value();
   if (wants_string && node.is_scalar() && !node.is_null()) {

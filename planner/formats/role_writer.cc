@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/time/time.h"
+#include "planner/base/times.h"
 #include "planner/expressions/names.h"
 #include "planner/formats/role_yaml.h"
 #include "planner/formats/yaml_reader.h"
@@ -43,10 +44,15 @@ std::string YamlText(const std::string& text, Context context = Context::kBlock)
 std::string YamlValue(const v1::Value& message) {
   const Value value = FromMessage(message).value_or(Value());
   if (!value.known()) return "null";
+  if (value.is_json()) return absl::StrReplaceAll(value.as_string(), {{"\n", " "}, {"\r", " "}});
   if (value.type() != Type::kString) return ToString(value);
   const bool reads_as_string = ReadPlainScalar(value.as_string()).value_or(Value()) == value;
   return reads_as_string ? YamlText(value.as_string(), Context::kFlow)
                          : InDoubleQuotes(value.as_string());
+}
+
+std::string YamlDuration(const google::protobuf::Duration& duration) {
+  return absl::FormatDuration(ReadDuration(duration));
 }
 
 std::string FlowList(const google::protobuf::RepeatedPtrField<std::string>& items) {
@@ -88,7 +94,8 @@ std::string WriteType(const v1::ObjectType& type) {
 
 std::string WriteVariable(const v1::Variable& variable) {
   const Value initial = FromMessage(variable.initial()).value_or(Value());
-  const int type = variable.type() - v1::VALUE_TYPE_BOOL;
+  const int type =
+      (initial.is_json() ? v1::VALUE_TYPE_JSON : variable.type()) - v1::VALUE_TYPE_BOOL;
   YamlPairs pairs;
   if (!variable.object_type().empty()) {
     AddText(pairs, "type", variable.object_type(), Context::kFlow);
@@ -134,11 +141,12 @@ std::string WriteAction(const v1::Action& action) {
   if (!action.fulfills().empty()) pairs.emplace_back("fulfills", FlowList(action.fulfills()));
   AddText(pairs, "cost", std::string(Trim(action.cost())));
   if (action.idempotent()) pairs.emplace_back("idempotent", "true");
-  if (action.has_timeout()) {
-    pairs.emplace_back("timeout",
-                       absl::FormatDuration(absl::Seconds(action.timeout().seconds()) +
-                                            absl::Nanoseconds(action.timeout().nanos())));
-  }
+  if (!action.observes().empty()) pairs.emplace_back("observes", FlowList(action.observes()));
+  if (!action.forgets().empty()) pairs.emplace_back("forgets", FlowList(action.forgets()));
+  if (action.has_timeout()) pairs.emplace_back("timeout", YamlDuration(action.timeout()));
+  if (action.has_within()) pairs.emplace_back("within", YamlDuration(action.within()));
+  if (action.has_backoff()) pairs.emplace_back("backoff", YamlDuration(action.backoff()));
+  if (action.has_cooldown()) pairs.emplace_back("cooldown", YamlDuration(action.cooldown()));
   if (action.max_attempts() > 0) {
     pairs.emplace_back("max_attempts", absl::StrCat(action.max_attempts()));
   }
@@ -167,6 +175,12 @@ std::string WriteRoleYaml(const v1::Role& role) {
   WriteSection(out, "invariants", role.invariants(),
                [](const std::string& text) { return absl::StrCat("  - ", YamlText(text), "\n"); });
   WriteSection(out, "goals", role.goals(), WriteGoal);
+  if (const std::string finish(Trim(role.finish())); !finish.empty()) {
+    absl::StrAppend(&out, "finish: ", YamlText(finish), "\n");
+  }
+  if (role.has_retention()) {
+    absl::StrAppend(&out, "retention: ", YamlDuration(role.retention()), "\n");
+  }
   WriteSection(out, "actions", role.actions(), WriteAction);
   return out;
 }

@@ -11,8 +11,9 @@
 
 namespace surefoot {
 
-inline constexpr auto kRoleKeys = std::to_array<std::string_view>(
-    {"name", "description", "types", "state", "invariants", "goals", "actions"});
+inline constexpr auto kRoleKeys =
+    std::to_array<std::string_view>({"name", "description", "types", "state", "invariants", "goals",
+                                     "actions", "finish", "retention"});
 inline constexpr auto kTypeKeys =
     std::to_array<std::string_view>({"description", "parent", "objects"});
 inline constexpr auto kVariableKeys = std::to_array<std::string_view>(
@@ -21,13 +22,14 @@ inline constexpr auto kGoalKeys =
     std::to_array<std::string_view>({"name", "description", "condition", "priority"});
 inline constexpr auto kActionKeys = std::to_array<std::string_view>(
     {"name", "description", "parameters", "precondition", "postcondition", "fulfills", "cost",
-     "idempotent", "timeout", "max_attempts"});
+     "idempotent", "timeout", "max_attempts", "observes", "forgets", "within", "backoff",
+     "cooldown"});
 
 // In the order of their enums in the API, after the unspecified value.
 inline constexpr auto kPriorityNames =
     std::to_array<std::string_view>({"CRITICAL", "HIGH", "MEDIUM", "LOW"});
 inline constexpr auto kValueTypeNames =
-    std::to_array<std::string_view>({"bool", "int", "double", "string"});
+    std::to_array<std::string_view>({"bool", "int", "double", "string", "json"});
 
 // Reads and checks a role that is part of a loaded file. It does not repeat the file's own
 // diagnostics, so the role may be null with none.

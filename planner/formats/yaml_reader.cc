@@ -5,8 +5,10 @@
 #include <charconv>
 
 #include "absl/strings/str_cat.h"
+#include "planner/base/times.h"
 #include "planner/expressions/limits.h"
 #include "planner/expressions/spelling.h"
+#include "planner/roles/json.h"
 
 namespace surefoot {
 namespace {
@@ -137,6 +139,36 @@ std::optional<Value> YamlReader::ScalarValue(const YamlNode& node, std::string_v
   return std::nullopt;
 }
 
+Value YamlReader::JsonValue(const YamlNode& node) {
+  const int mistakes_before = mistakes_;
+  std::string text;
+  AppendJson(node, text);
+  return node.is_null() || mistakes_ > mistakes_before ? Value() : Value::Json(std::move(text));
+}
+
+void YamlReader::AppendJson(const YamlNode& node, std::string& out) {
+  const auto append_scalar = [&](const Value& value) {
+    const absl::StatusOr<Value> json = value.known() ? AsJson(value) : Value::Json("null");
+    if (!json.ok()) return Report(node, absl::StrCat("this value ", json.status().message()));
+    out += json->as_string();
+  };
+  if (!node.is_list() && !node.is_map()) {
+    return append_scalar(ScalarValue(node, "a value").value_or(Value()));
+  }
+  out += node.is_list() ? '[' : '{';
+  for (const YamlNode& item : node.items) {
+    if (&item != node.items.data()) out += ',';
+    AppendJson(item, out);
+  }
+  for (const YamlEntry& entry : node.entries) {
+    if (&entry != node.entries.data()) out += ',';
+    append_scalar(Value::String(entry.key.text));
+    out += ':';
+    AppendJson(entry.value, out);
+  }
+  out += node.is_list() ? ']' : '}';
+}
+
 std::optional<bool> YamlReader::Bool(const YamlNode& node, std::string_view what) {
   const Value value = ReadPlainScalar(node.text).value_or(Value());
   if (value.known() && value.type() == Type::kBool) return value.as_bool();
@@ -154,12 +186,9 @@ std::optional<int64_t> YamlReader::Int(const YamlNode& node, std::string_view wh
 }
 
 std::optional<absl::Duration> YamlReader::Duration(const YamlNode& node, std::string_view what) {
-  absl::Duration duration;
   const bool in_seconds = node.text.find_first_not_of("0123456789.") == std::string::npos;
-  if (absl::ParseDuration(in_seconds ? node.text + "s" : node.text, &duration) &&
-      absl::AbsDuration(duration) != absl::InfiniteDuration()) {
+  if (const auto duration = ParseDuration(in_seconds ? node.text + "s" : node.text))
     return duration;
-  }
   return Expected(node, what, "a duration", "write it like `500ms`, `30s`, `10m` or `1h30m`");
 }
 

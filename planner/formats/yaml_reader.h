@@ -50,10 +50,12 @@ class YamlReader {
   // Without quotes, `true` and `false` are bools, numbers are numbers, and null is unknown.
   // All else is a string, `on` and `no` too.
   std::optional<Value> ScalarValue(const YamlNode& node, std::string_view what);
+  // Any node as JSON, with its scalars read as above. Null alone, or a mistake, is unknown.
+  Value JsonValue(const YamlNode& node);
   std::optional<bool> Bool(const YamlNode& node, std::string_view what);
   std::optional<int64_t> Int(const YamlNode& node, std::string_view what, int64_t least,
                              int64_t most);
-  // `90s`, `1h30m`, or a number of seconds.
+  // `90s`, `1h30m`, `3d`, or a number of seconds.
   std::optional<absl::Duration> Duration(const YamlNode& node, std::string_view what);
   // The position of the text among `choices`, in any letter case.
   std::optional<int> Choice(const YamlNode& node, std::string_view what,
@@ -69,6 +71,7 @@ class YamlReader {
   Diagnostics Finish(std::string_view filename) &&;
 
  private:
+  void AppendJson(const YamlNode& node, std::string& out);
   std::nullopt_t Expected(const YamlNode& node, std::string_view what, std::string_view form,
                           std::string hint = "");
 

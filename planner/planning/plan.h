@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "planner/base/limits.h"
-#include "planner/semantics/world.h"
+#include "planner/semantics/state.h"
 
 namespace surefoot {
 
@@ -28,6 +28,8 @@ struct PlannedStep {
   Call call;
   double cost = 0;
   int upkeep_for = -1;  // The goal that this step tops up, if it is upkeep.
+  // What the plan supposes that it will find out, in the order of the slots.
+  std::vector<Change> assumed;
 };
 
 struct GoalVerdict {
@@ -39,11 +41,16 @@ struct GoalVerdict {
   Limit limit = Limit::kNone;
   bool yields_to_undecided = false;
   std::vector<int> conflicts_with;  // For kConflict: higher goals, best ranked first.
+  // For a goal that is not kept: external entries, a change to which may let a plan reach it; and
+  // whether it depends on a call that is excluded or suspended.
+  std::vector<Slot> waits_for;
+  bool lacks_calls = false;
 };
 
 struct Plan {
   std::vector<PlannedStep> steps;
   std::vector<GoalVerdict> goals;  // Best ranked first.
+  std::vector<Change> assumed;     // What it supposes of the query's awaited slots.
   double cost = 0;
   bool optimal = false;
   int64_t expanded = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "planner/base/budget.h"
@@ -18,6 +19,12 @@ struct Request {
       : compiled(compiled), state(state), values(values), strategy(query.strategy) {
     for (const Call& call : query.excluded) {
       if (const CallId id = compiled.Find(call); id != kNone) excluded.push_back(id);
+    }
+    const std::vector<Call>& calls = compiled.model().calls;
+    for (const ActionId action : query.suspended) {
+      for (const Call& call : std::ranges::equal_range(calls, action, {}, &Call::action)) {
+        excluded.emplace_back(&call - calls.data());
+      }
     }
     SortUnique(excluded);
   }

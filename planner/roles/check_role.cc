@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "planner/base/times.h"
 #include "planner/expressions/checker.h"
 #include "planner/expressions/limits.h"
 #include "planner/expressions/reads.h"
@@ -18,7 +19,24 @@ namespace {
 
 using GoalMessages = google::protobuf::RepeatedPtrField<v1::Goal>;
 
-constexpr int64_t kMaxTimeoutDays = 365;
+constexpr int64_t kMaxActionDays = 365;
+constexpr int64_t kMaxRetentionDays = 36'500;
+
+// `what` names it in the mistake, as "a timeout" would.
+absl::Duration CheckDuration(const google::protobuf::Duration& message, const std::string& path,
+                             const char* what, int64_t most_days, DiagnosticList& diagnostics) {
+  const absl::Duration duration = ReadDuration(message);
+  if (duration <= absl::ZeroDuration() || duration > absl::Hours(24 * most_days)) {
+    diagnostics.Add(path,
+                    absl::StrCat(what, " must be above zero and at most ", most_days, " days"));
+  }
+  return duration;
+}
+
+// Whether two assignments of one action always have an entry in common.
+bool AlwaysMeet(const Assignment& a, const Assignment& b) {
+  return !a.condition && !b.condition && a.target == b.target && a.for_each == b.for_each;
+}
 
 // The value of a number, if it is only arithmetic on constants.
 std::optional<Scalar> ConstantNumber(const Expression& node) {
@@ -92,6 +110,14 @@ class RoleChecker {
     return invariants;
   }
 
+  std::optional<Expression> Finish(const std::string& text) {
+    if (Trim(text).empty()) return std::nullopt;
+    std::optional<Expression> condition = checker_.Condition(text);
+    diagnostics_.AddAll("finish", text, checker_.mistakes());
+    if (condition) LimitWork(WorkOf(*condition, objects_), "finish", "`finish`");
+    return condition;
+  }
+
  private:
   void LimitWork(double work, const std::string& path, const char* what) {
     most_work_ = std::max(most_work_, work);
@@ -130,7 +156,7 @@ class RoleChecker {
   Action OneAction(const v1::Action& message, const std::string& path,
                    const std::vector<Goal>& goals) {
     Action action = {.name = message.name(), .idempotent = message.idempotent()};
-    Retries(message, path, action);
+    Timing(message, path, action);
     if (message.parameters_size() > static_cast<int>(kMaxArity)) {
       diagnostics_.Add(path + ".parameters",
                        absl::StrCat("there are over ", kMaxArity, " parameters"));
@@ -146,8 +172,11 @@ class RoleChecker {
       postcondition = checker_.Postcondition(message.postcondition(), action.parameters);
       diagnostics_.AddAll(path + ".postcondition", message.postcondition(), checker_.mistakes());
     }
-    Fulfills(message, path, postcondition, goals, action);
+    bool is_sound = postcondition.has_value();
     if (postcondition) action.postcondition = *std::move(postcondition);
+    is_sound &= Entries(message.observes(), path + ".observes", action, action.observes);
+    is_sound &= Entries(message.forgets(), path + ".forgets", action, action.forgets);
+    Fulfills(message, path, is_sound, goals, action);
     Cost(message, path, action);
     LimitWork(WorkOf(action, objects_), path, "this action");
     return action;
@@ -186,16 +215,45 @@ class RoleChecker {
     action.cost = *std::move(cost);
   }
 
-  void Retries(const v1::Action& message, const std::string& path, Action& action) {
-    if (message.has_timeout()) {
-      action.timeout =
-          absl::Seconds(message.timeout().seconds()) + absl::Nanoseconds(message.timeout().nanos());
-      if (action.timeout <= absl::ZeroDuration() ||
-          action.timeout > absl::Hours(24 * kMaxTimeoutDays)) {
+  // Adds to `list`, which is one of the action's own. Returns whether there was no mistake.
+  bool Entries(const google::protobuf::RepeatedPtrField<std::string>& texts,
+               const std::string& path, const Action& action, std::vector<Assignment>& list) {
+    if (texts.size() > kMaxListedEntries) {
+      diagnostics_.Add(path, absl::StrCat("over ", kMaxListedEntries, " names are listed"));
+      return false;
+    }
+    for (int i = 0; i < texts.size(); ++i) {
+      std::optional<Assignment> entries = checker_.Entries(texts[i], action.parameters);
+      diagnostics_.AddAll(ItemPath(path, i), texts[i], checker_.mistakes());
+      if (!entries) continue;
+      const auto is_in = [&](const std::vector<Assignment>& others) {
+        return std::ranges::any_of(others, [&](auto& one) { return AlwaysMeet(one, *entries); });
+      };
+      if (is_in(list)) {
+        diagnostics_.Add(ItemPath(path, i), Quoted(texts[i]) + " is listed twice", "remove one");
+      } else if (is_in(action.postcondition) || is_in(action.observes)) {
         diagnostics_.Add(
-            path + ".timeout",
-            absl::StrCat("a timeout must be above zero and at most ", kMaxTimeoutDays, " days"));
+            ItemPath(path, i),
+            absl::StrCat(Quoted(texts[i]), " is also ",
+                         is_in(action.observes) ? "observed" : "assigned", " by this action"),
+            "an action assigns a variable, observes it or forgets it, but only one");
+      } else {
+        list.push_back(*std::move(entries));
       }
+    }
+    return std::ssize(list) == texts.size();
+  }
+
+  void Timing(const v1::Action& message, const std::string& path, Action& action) {
+    const auto check = [&](const google::protobuf::Duration& given, const char* key,
+                           const char* what) {
+      return CheckDuration(given, path + "." + key, what, kMaxActionDays, diagnostics_);
+    };
+    if (message.has_timeout()) action.timeout = check(message.timeout(), "timeout", "a timeout");
+    if (message.has_within()) action.within = check(message.within(), "within", "`within`");
+    if (message.has_backoff()) action.backoff = check(message.backoff(), "backoff", "a backoff");
+    if (message.has_cooldown()) {
+      action.cooldown = check(message.cooldown(), "cooldown", "a cooldown");
     }
     if (message.max_attempts() < 0) {
       diagnostics_.Add(path + ".max_attempts", "`max_attempts` cannot be negative");
@@ -203,12 +261,11 @@ class RoleChecker {
     action.max_attempts = std::max(1, message.max_attempts());
   }
 
-  // `postcondition` is absent if it has mistakes.
-  void Fulfills(const v1::Action& message, const std::string& path,
-                const std::optional<std::vector<Assignment>>& postcondition,
+  // `is_sound` says that there was no mistake in what the action assigns.
+  void Fulfills(const v1::Action& message, const std::string& path, bool is_sound,
                 const std::vector<Goal>& goals, Action& action) {
     if (message.fulfills().empty()) return;
-    const auto assigned = postcondition ? VariablesAssigned(*postcondition) : std::vector<int>();
+    const std::vector<VariableId> assigned = VariablesChanged(action);
     NameSet seen;
     for (int i = 0; i < message.fulfills_size(); ++i) {
       const std::string& name = message.fulfills(i);
@@ -220,7 +277,7 @@ class RoleChecker {
                          closest.empty() ? "declare it under `goals`" : DidYouMean(closest));
       } else if (!seen.insert(name).second) {
         diagnostics_.Add(place, Quoted(name) + " is listed twice", "remove one");
-      } else if (postcondition && reads->second && !Overlap(assigned, *reads->second)) {
+      } else if (is_sound && reads->second && !Overlap(assigned, *reads->second)) {
         diagnostics_.Add(place,
                          absl::StrCat(Quoted(action.name), " fulfills ", Quoted(name),
                                       ", but assigns nothing that this goal reads"),
@@ -267,8 +324,13 @@ CheckedRole CheckRole(const v1::Role& definition) {
     role->goals = checker.Goals(definition.goals());
     checker.Actions(definition, *role);
     role->invariants = checker.Invariants(definition);
+    role->finish = checker.Finish(definition.finish());
     role->evaluation_work = checker.most_work();
     LinkInvariants(*role, diagnostics);
+  }
+  if (definition.has_retention()) {
+    role->retention = CheckDuration(definition.retention(), "retention", "the retention time",
+                                    kMaxRetentionDays, diagnostics);
   }
   if (!diagnostics.empty()) return {nullptr, std::move(diagnostics).Take()};
   return {std::move(role), {}};

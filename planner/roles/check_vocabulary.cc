@@ -170,7 +170,11 @@ class VocabularyChecker {
       diagnostics_.Add(path + ".type", absl::StrCat("unknown value type ", declared.type()));
       return false;
     }
-    if (declared.type() != v1::VALUE_TYPE_UNSPECIFIED) {
+    variable.json = declared.type() == v1::VALUE_TYPE_JSON ||
+                    (declared.type() == v1::VALUE_TYPE_UNSPECIFIED && variable.initial.is_json());
+    if (variable.json) {
+      variable.type = Type::kString;
+    } else if (declared.type() != v1::VALUE_TYPE_UNSPECIFIED) {
       variable.type = static_cast<Type>(declared.type() - v1::VALUE_TYPE_BOOL);
     } else if (restricted) {
       variable.type = Type::kString;
@@ -181,9 +185,10 @@ class VocabularyChecker {
                        "give it a value, or a type such as `{type: bool}` to start unknown");
       return false;
     }
-    if (!restricted || variable.type == Type::kString) return true;
+    if (!restricted || (variable.type == Type::kString && !variable.json)) return true;
     diagnostics_.Add(path + (declared.values().empty() ? ".object_type" : ".values"),
-                     absl::StrCat(Quoted(variable.name), " is ", WithArticle(variable.type),
+                     absl::StrCat(Quoted(variable.name), " is ",
+                                  variable.json ? "json" : WithArticle(variable.type),
                                   ", and only a string can be limited to certain values"),
                      "make it a string, or bound it with an invariant");
     return false;

@@ -7,6 +7,7 @@
 #include "planner/expressions/printer.h"
 #include "planner/expressions/spelling.h"
 #include "planner/roles/flat_name.h"
+#include "planner/roles/json.h"
 
 namespace surefoot {
 namespace {
@@ -87,6 +88,18 @@ absl::StatusOr<Value> Fit(const Role& role, const ObjectTable& objects, Slot slo
   if (value.type() == Type::kDouble && !std::isfinite(value.as_double())) {
     return Invalid(name() + " cannot be NaN or infinite");
   }
+  if (value.is_string() && Utf8Prefix(value.as_string()) < value.as_string().size()) {
+    return Invalid("the value of " + name() + " is not UTF-8");
+  }
+  if (variable.json) {
+    absl::StatusOr<Value> json = AsJson(std::move(value));
+    if (json.ok()) return json;
+    return Invalid(absl::StrCat("the value of ", name(), " ", json.status().message()));
+  }
+  if (value.is_json()) {
+    return Invalid(absl::StrCat(name(), " is ", WithArticle(variable.type), ", but was given json"),
+                   "declare it with `type: json`");
+  }
   if (variable.type == Type::kDouble && IsNumber(value.type())) {
     return Value::Double(value.as_number() + 0.0);  // Adding zero turns -0.0 into 0.0.
   }
@@ -103,9 +116,6 @@ absl::StatusOr<Value> Fit(const Role& role, const ObjectTable& objects, Slot slo
   if (text.size() > kMaxStringBytes) {
     return Invalid(
         absl::StrCat("the value of ", name(), " is longer than ", kMaxStringBytes, " bytes"));
-  }
-  if (Utf8Prefix(text) < text.size()) {
-    return Invalid("the value of " + name() + " is not UTF-8");
   }
   if (variable.object_type != kNoObjectType) {
     const absl::StatusOr<ObjectId> object = FindObject(role, objects, text, variable.object_type);

@@ -1,19 +1,31 @@
 #include "planner/roles/role.h"
 
+#include "planner/base/lists.h"
+
 namespace surefoot {
+
+std::vector<VariableId> VariablesChanged(const Action& action) {
+  std::vector<VariableId> variables;
+  for (const auto* assignments : {&action.postcondition, &action.observes, &action.forgets}) {
+    for (const Assignment& one : *assignments) variables.push_back(one.target.index);
+  }
+  SortUnique(variables);
+  return variables;
+}
 
 size_t HeapBytesOf(const Goal& goal) { return HeapBytes(goal.name, goal.condition); }
 
 size_t HeapBytesOf(const Action& action) {
   return HeapBytes(action.name, action.parameters, action.precondition, action.postcondition,
-                   action.cost, action.fulfills, action.invariants);
+                   action.cost, action.fulfills, action.invariants, action.observes,
+                   action.forgets);
 }
 
 size_t HeapBytesOf(const Role& role) {
   const Vocabulary& vocabulary = role.vocabulary;
   return HeapBytes(vocabulary.types, vocabulary.variables, vocabulary.type_ids,
                    vocabulary.variable_ids) +
-         HeapBytes(role.name, role.slots, role.goals, role.actions, role.invariants,
+         HeapBytes(role.name, role.slots, role.goals, role.actions, role.invariants, role.finish,
                    role.action_ids) +
          role.objects.declared_bytes() + role.objects.added_bytes() +
          role.initial_values.BytesApartFrom({});

@@ -36,6 +36,13 @@ struct Action {
   bool idempotent = false;
   absl::Duration timeout = absl::Minutes(10);
   int max_attempts = 1;
+  // Each names its entries as an assignment of unknown would.
+  std::vector<Assignment> observes;
+  std::vector<Assignment> forgets;
+  // Each is zero if the role gives none.
+  absl::Duration within;
+  absl::Duration backoff;
+  absl::Duration cooldown;
 
   // Whether a step must be checked against the real state before its body runs.
   bool guarded() const { return precondition.has_value() || !invariants.empty(); }
@@ -50,9 +57,14 @@ struct Role {
   std::vector<Goal> goals;
   std::vector<Action> actions;
   std::vector<Expression> invariants;  // Split at `&&`.
+  std::optional<Expression> finish;
+  std::optional<absl::Duration> retention;
   NameMap<ActionId> action_ids;
   double evaluation_work = 0;  // What CheckWork gives for its own objects.
 };
+
+// Those that it assigns, observes or forgets. Sorted, without repeats.
+std::vector<VariableId> VariablesChanged(const Action& action);
 
 size_t HeapBytesOf(const Goal& goal);
 size_t HeapBytesOf(const Action& action);

@@ -21,7 +21,11 @@ v1::Value ToMessage(const Value& value) {
       message.set_double_value(value.as_double());
       break;
     case Type::kString:
-      message.set_string_value(value.as_string());
+      if (value.is_json()) {
+        message.set_json_value(value.as_string());
+      } else {
+        message.set_string_value(value.as_string());
+      }
       break;
   }
   return message;
@@ -42,6 +46,10 @@ absl::StatusOr<Value> FromMessage(const v1::Value& message) {
       }
       return absl::InvalidArgumentError(
           absl::StrCat("a string cannot be longer than ", kMaxStringBytes, " bytes"));
+    case v1::Value::kJsonValue:
+      if (message.json_value().size() <= kMaxStringBytes) return Value::Json(message.json_value());
+      return absl::InvalidArgumentError(
+          absl::StrCat("json cannot be longer than ", kMaxStringBytes, " bytes"));
     case v1::Value::KIND_NOT_SET:
       break;
   }

@@ -16,9 +16,11 @@ double Repeats(ObjectTypeId type, const ObjectTable& objects) {
 // What it may cost to compare or copy the value of `node`, beyond one operation.
 double StringWork(const Expression& node) {
   constexpr double kBytesPerOperation = 256;
+  constexpr size_t kLongString = size_t{64} << 10;
   if (node.type != Type::kString || node.object_type != kNoObjectType) return 0;
-  const size_t bytes =
-      node.op == Op::kConstant ? node.constant.as_string().size() : kMaxStringBytes;
+  const size_t bytes = node.op != Op::kConstant    ? kLongString
+                       : node.constant.is_string() ? node.constant.as_string().size()
+                                                   : 0;
   return static_cast<double>(bytes) / kBytesPerOperation;
 }
 
@@ -52,8 +54,8 @@ double WorkOf(const Expression& expression, const ObjectTable& objects) {
 double WorkOf(const Action& action, const ObjectTable& objects) {
   double work = WorkOf(action.cost, objects);
   if (action.precondition) work += WorkOf(*action.precondition, objects);
-  for (const Assignment& assignment : action.postcondition) {
-    work += AssignmentWork(assignment, objects);
+  for (const auto* assignments : {&action.postcondition, &action.observes, &action.forgets}) {
+    for (const Assignment& assignment : *assignments) work += AssignmentWork(assignment, objects);
   }
   return work;
 }
@@ -86,6 +88,7 @@ absl::StatusOr<double> CheckWork(const Role& role, const ObjectTable& objects) {
   double work = 0;
   for (const Expression& invariant : role.invariants) work += WorkOf(invariant, objects);
   if (is_too_much(work)) return refuse("the invariants");
+  if (role.finish && is_too_much(WorkOf(*role.finish, objects))) return refuse("`finish`");
   return most;
 }
 

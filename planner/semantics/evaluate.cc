@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "planner/base/lists.h"
 #include "planner/semantics/evaluator.h"
 
 namespace surefoot {
@@ -121,17 +122,21 @@ Value Evaluate(const Expression& expression, const State& state,
 }
 
 Changes Predict(const Call& call, const State& state) {
+  return Predict(state.world().role().actions[call.action].postcondition, call.arguments, state);
+}
+
+Changes Predict(const std::vector<Assignment>& postcondition, const Arguments& arguments,
+                const State& state) {
   const World& world = state.world();
-  const std::vector<Assignment>& postcondition = world.role().actions[call.action].postcondition;
   Changes changes;
   if (PredictConstants(postcondition, changes)) return changes;
   SlotWrites writes;
   for (const Assignment& assignment : postcondition) {
     if (assignment.for_each.empty()) {
-      MakeAssignment(assignment, state, call.arguments, writes);
+      MakeAssignment(assignment, state, arguments, writes);
       continue;
     }
-    Arguments bound = call.arguments;
+    Arguments bound = arguments;
     world.ForEachTuple(assignment.for_each, bound, [&] {
       MakeAssignment(assignment, state, bound, writes);
       return true;
@@ -148,6 +153,24 @@ Changes Predict(const Call& call, const State& state) {
     changes.push_back({slot, CombineWrites({&writes[begin], end - begin}, state).ToValue()});
   }
   return changes;
+}
+
+std::vector<Slot> Observed(const Call& call, const State& state) {
+  std::vector<Slot> slots;
+  for (const Assignment& entries : state.world().role().actions[call.action].observes) {
+    Arguments bound = call.arguments;
+    state.world().ForEachTuple(entries.for_each, bound, [&] {
+      const std::optional<Slot> slot = Evaluator(state, bound).SlotOf(entries.target);
+      if (slot) slots.push_back(*slot);
+      return true;
+    });
+  }
+  SortUnique(slots);
+  return slots;
+}
+
+Changes Forgotten(const Call& call, const State& state) {
+  return Predict(state.world().role().actions[call.action].forgets, call.arguments, state);
 }
 
 }  // namespace surefoot

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "planner/expressions/expression.h"
 #include "planner/semantics/evaluator.h"
@@ -25,6 +26,19 @@ inline bool Holds(const Goal& goal, const State& state) {
 // computed, or does not fit its slot, is predicted as unknown; so is every entry that an
 // unknown key could mean. The changes are in the order of their slots.
 Changes Predict(const Call& call, const State& state);
+// The same for any assignments, with `arguments` bound.
+Changes Predict(const std::vector<Assignment>& postcondition, const Arguments& arguments,
+                const State& state);
+
+// The guard sees neither of the next two.
+//
+// The slots that the call's `observes` names in `state`, in order. An entry with an unknown key
+// names none.
+std::vector<Slot> Observed(const Call& call, const State& state);
+
+// Unknown, for each slot that the call's `forgets` names in `state`, in the order of the slots. An
+// entry with an unknown key names every slot that it could mean.
+Changes Forgotten(const Call& call, const State& state);
 
 // The call's cost in `state`, unless that is unknown or negative.
 inline std::optional<double> CostOf(const Call& call, const State& state) {

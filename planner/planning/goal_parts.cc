@@ -1,0 +1,83 @@
+#include "planner/planning/goal_parts.h"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include "planner/base/lists.h"
+#include "planner/semantics/evaluator.h"
+
+namespace surefoot {
+namespace {
+
+void VisitParts(const Expression& node, const World& world, Arguments& bound, PartVisitor visit) {
+  if (node.op == Op::kAnd) {
+    for (const Expression& operand : node.operands) VisitParts(operand, world, bound, visit);
+  } else if (node.op == Op::kAll) {
+    world.ForEachTuple(std::span(&node.index, 1), bound, [&] {
+      VisitParts(node.operands[0], world, bound, visit);
+      return true;
+    });
+  } else {
+    visit(node, bound);
+  }
+}
+
+}  // namespace
+
+void ForEachPart(const Goal& goal, const World& world, PartVisitor visit) {
+  Arguments bound;
+  VisitParts(goal.condition, world, bound, visit);
+}
+
+std::vector<GoalPart> PartsUndoneBy(const Goal& goal, const State& before, const Changes& changes) {
+  std::vector<GoalPart> parts;
+  ForEachPart(goal, before.world(), [&](const Expression& part, const Arguments& bound) {
+    if (Evaluator(before, bound).Evaluate(part).is_true() &&
+        !Evaluator(before, bound, changes).Evaluate(part).is_true()) {
+      parts.push_back({goal.name, before.world().Describe(part, bound)});
+    }
+  });
+  return parts;
+}
+
+void ForEachUndonePart(const Goal& goal, std::span<const GoalPart> undone, const State& state,
+                       PartVisitor visit) {
+  NameSet conditions;
+  for (const GoalPart& part : undone) {
+    if (part.goal == goal.name) conditions.insert(part.condition);
+  }
+  if (conditions.empty()) return;
+  ForEachPart(goal, state.world(), [&](const Expression& part, const Arguments& bound) {
+    if (Evaluator(state, bound).Evaluate(part).is_true()) return;
+    if (conditions.contains(state.world().Describe(part, bound))) visit(part, bound);
+  });
+}
+
+void DropRestored(std::span<const Goal> goals, const State& state, std::vector<GoalPart>& undone) {
+  if (undone.empty()) return;
+  std::vector<GoalPart> left;
+  const auto keep_parts_of = [&](const Goal& goal) {
+    ForEachUndonePart(goal, undone, state, [&](const Expression& part, const Arguments& bound) {
+      left.push_back({goal.name, state.world().Describe(part, bound)});
+    });
+  };
+  std::ranges::for_each(goals, keep_parts_of);
+  const std::vector<Goal>& of_role = state.world().role().goals;
+  if (goals.data() != of_role.data()) std::ranges::for_each(of_role, keep_parts_of);
+  SortUnique(left);
+  undone = std::move(left);
+}
+
+bool Restores(std::span<const Goal> goals, std::span<const GoalPart> undone, const State& state,
+              const Changes& changes) {
+  bool restores = false;
+  for (const Goal& goal : goals) {
+    ForEachUndonePart(goal, undone, state, [&](const Expression& part, const Arguments& bound) {
+      restores |= Evaluator(state, bound, changes).Evaluate(part).is_true();
+    });
+  }
+  return restores;
+}
+
+}  // namespace surefoot
