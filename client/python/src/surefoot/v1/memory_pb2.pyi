@@ -9,36 +9,37 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Attempt(_message.Message):
-    __slots__ = ["action", "arguments", "deadline", "end_time", "goals", "idempotency_key", "pending", "unconfirmed", "unobserved"]
+    __slots__ = ["action", "arguments", "deadline", "end_time", "idempotency_key", "pending", "plan", "run_id", "unconfirmed", "unobserved"]
     ACTION_FIELD_NUMBER: _ClassVar[int]
     ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
     DEADLINE_FIELD_NUMBER: _ClassVar[int]
     END_TIME_FIELD_NUMBER: _ClassVar[int]
-    GOALS_FIELD_NUMBER: _ClassVar[int]
     IDEMPOTENCY_KEY_FIELD_NUMBER: _ClassVar[int]
     PENDING_FIELD_NUMBER: _ClassVar[int]
+    PLAN_FIELD_NUMBER: _ClassVar[int]
+    RUN_ID_FIELD_NUMBER: _ClassVar[int]
     UNCONFIRMED_FIELD_NUMBER: _ClassVar[int]
     UNOBSERVED_FIELD_NUMBER: _ClassVar[int]
     action: str
     arguments: _containers.RepeatedScalarFieldContainer[str]
     deadline: _timestamp_pb2.Timestamp
     end_time: _timestamp_pb2.Timestamp
-    goals: _containers.RepeatedScalarFieldContainer[str]
     idempotency_key: str
     pending: bool
+    plan: int
+    run_id: str
     unconfirmed: _containers.RepeatedCompositeFieldContainer[Effect]
     unobserved: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., idempotency_key: _Optional[str] = ..., end_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., unconfirmed: _Optional[_Iterable[_Union[Effect, _Mapping]]] = ..., unobserved: _Optional[_Iterable[str]] = ..., deadline: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., pending: bool = ..., goals: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., idempotency_key: _Optional[str] = ..., end_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., unconfirmed: _Optional[_Iterable[_Union[Effect, _Mapping]]] = ..., unobserved: _Optional[_Iterable[str]] = ..., deadline: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., pending: bool = ..., run_id: _Optional[str] = ..., plan: _Optional[int] = ...) -> None: ...
 
 class CallRecord(_message.Message):
-    __slots__ = ["action", "arguments", "backoff_end_time", "backoffs", "cooldown_end_time", "given_up", "goals", "last_miss", "misses"]
+    __slots__ = ["action", "arguments", "backoff_end_time", "backoffs", "cooldown_end_time", "given_up", "last_miss", "misses"]
     ACTION_FIELD_NUMBER: _ClassVar[int]
     ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
     BACKOFFS_FIELD_NUMBER: _ClassVar[int]
     BACKOFF_END_TIME_FIELD_NUMBER: _ClassVar[int]
     COOLDOWN_END_TIME_FIELD_NUMBER: _ClassVar[int]
     GIVEN_UP_FIELD_NUMBER: _ClassVar[int]
-    GOALS_FIELD_NUMBER: _ClassVar[int]
     LAST_MISS_FIELD_NUMBER: _ClassVar[int]
     MISSES_FIELD_NUMBER: _ClassVar[int]
     action: str
@@ -47,10 +48,9 @@ class CallRecord(_message.Message):
     backoffs: int
     cooldown_end_time: _timestamp_pb2.Timestamp
     given_up: bool
-    goals: _containers.RepeatedScalarFieldContainer[str]
     last_miss: str
     misses: int
-    def __init__(self, action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., misses: _Optional[int] = ..., given_up: bool = ..., last_miss: _Optional[str] = ..., goals: _Optional[_Iterable[str]] = ..., backoffs: _Optional[int] = ..., backoff_end_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., cooldown_end_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    def __init__(self, action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., misses: _Optional[int] = ..., given_up: bool = ..., last_miss: _Optional[str] = ..., backoffs: _Optional[int] = ..., backoff_end_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., cooldown_end_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class Effect(_message.Message):
     __slots__ = ["moved", "predicted", "reading", "remaining", "variable"]

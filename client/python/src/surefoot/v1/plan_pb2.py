@@ -16,7 +16,7 @@ from surefoot.v1 import role_pb2 as surefoot_dot_v1_dot_role__pb2
 from surefoot.v1 import value_pb2 as surefoot_dot_v1_dot_value__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16surefoot/v1/plan.proto\x12\x0bsurefoot.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x16surefoot/v1/role.proto\x1a\x17surefoot/v1/value.proto\"\x99\x01\n\x04Plan\x12 \n\x05steps\x18\x01 \x03(\x0b\x32\x11.surefoot.v1.Step\x12\x0c\n\x04\x63ost\x18\x02 \x01(\x01\x12\x0f\n\x07optimal\x18\x03 \x01(\x08\x12\'\n\x05goals\x18\x04 \x03(\x0b\x32\x18.surefoot.v1.GoalVerdict\x12\'\n\x05stats\x18\x05 \x01(\x0b\x32\x18.surefoot.v1.SearchStats\"\xee\x01\n\x04Step\x12\x0e\n\x06\x61\x63tion\x18\x01 \x01(\t\x12\x11\n\targuments\x18\x02 \x03(\t\x12\x0c\n\x04\x63ost\x18\x03 \x01(\x01\x12\x0e\n\x06upkeep\x18\x04 \x01(\x08\x12\x33\n\tpredicted\x18\x05 \x03(\x0b\x32 .surefoot.v1.Step.PredictedEntry\x12\x14\n\x0cserves_goals\x18\x06 \x03(\t\x12\x14\n\x0cserves_steps\x18\x07 \x03(\x05\x1a\x44\n\x0ePredictedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\"\xa6\x02\n\x0bGoalVerdict\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x08priority\x18\x02 \x01(\x0e\x32\x15.surefoot.v1.Priority\x12%\n\x07verdict\x18\x03 \x01(\x0e\x32\x14.surefoot.v1.Verdict\x12\x13\n\x0b\x65xplanation\x18\x04 \x01(\t\x12\x16\n\x0e\x63onflicts_with\x18\x05 \x03(\t\x12\x19\n\x11unknown_variables\x18\x06 \x03(\t\x12\'\n\x08obstacle\x18\x07 \x01(\x0b\x32\x15.surefoot.v1.Obstacle\x12%\n\x08remedies\x18\x08 \x03(\x0b\x32\x13.surefoot.v1.Remedy\x12!\n\x05limit\x18\t \x01(\x0e\x32\x12.surefoot.v1.Limit\"\xbc\x01\n\x08Obstacle\x12\'\n\x04kind\x18\x01 \x01(\x0e\x32\x19.surefoot.v1.ObstacleKind\x12 \n\x05\x63hain\x18\x02 \x03(\x0b\x32\x11.surefoot.v1.Need\x12\x10\n\x08variable\x18\x03 \x01(\t\x12\x13\n\x06lowest\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x14\n\x07highest\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\x11\n\tinvariant\x18\x06 \x01(\tB\t\n\x07_lowestB\n\n\x08_highest\"<\n\x04Need\x12\x0e\n\x06\x61\x63tion\x18\x01 \x01(\t\x12\x11\n\targuments\x18\x02 \x03(\t\x12\x11\n\tcondition\x18\x03 \x01(\t\"=\n\x06Remedy\x12\x10\n\x08variable\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value\"_\n\x0bSearchStats\x12\x10\n\x08\x65xpanded\x18\x01 \x01(\x03\x12.\n\x0bsearch_time\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0e\n\x06\x65\x66\x66ort\x18\x03 \x01(\x03\"\x97\x01\n\x0bPlanOptions\x12\'\n\x08strategy\x18\x01 \x01(\x0e\x32\x15.surefoot.v1.Strategy\x12\x0e\n\x06\x65\x66\x66ort\x18\x02 \x01(\x03\x12-\n\ntime_limit\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12 \n\x05goals\x18\x04 \x03(\x0b\x32\x11.surefoot.v1.Goal*\xb1\x01\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x19\n\x15VERDICT_ALREADY_HOLDS\x10\x01\x12\x13\n\x0fVERDICT_PLANNED\x10\x02\x12\x14\n\x10VERDICT_CONFLICT\x10\x03\x12\x17\n\x13VERDICT_UNREACHABLE\x10\x04\x12\x13\n\x0fVERDICT_UNKNOWN\x10\x05\x12\x19\n\x15VERDICT_LIMIT_REACHED\x10\x06*\xbc\x01\n\x0cObstacleKind\x12\x1d\n\x19OBSTACLE_KIND_UNSPECIFIED\x10\x00\x12!\n\x1dOBSTACLE_KIND_NOT_ESTABLISHED\x10\x01\x12\x17\n\x13OBSTACLE_KIND_CYCLE\x10\x02\x12\x17\n\x13OBSTACLE_KIND_BOUND\x10\x03\x12\x1b\n\x17OBSTACLE_KIND_INVARIANT\x10\x04\x12\x1b\n\x17OBSTACLE_KIND_EXHAUSTED\x10\x05*{\n\x05Limit\x12\x15\n\x11LIMIT_UNSPECIFIED\x10\x00\x12\x10\n\x0cLIMIT_EFFORT\x10\x01\x12\x0e\n\nLIMIT_TIME\x10\x02\x12\x10\n\x0cLIMIT_MEMORY\x10\x03\x12\x13\n\x0fLIMIT_CANCELLED\x10\x04\x12\x12\n\x0eLIMIT_STRATEGY\x10\x05*\x80\x01\n\x08Strategy\x12\x18\n\x14STRATEGY_UNSPECIFIED\x10\x00\x12\x11\n\rSTRATEGY_AUTO\x10\x01\x12\x14\n\x10STRATEGY_OPTIMAL\x10\x02\x12\x11\n\rSTRATEGY_FAST\x10\x03\x12\x1e\n\x1aSTRATEGY_BACKWARD_CHAINING\x10\x04\x42\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16surefoot/v1/plan.proto\x12\x0bsurefoot.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x16surefoot/v1/role.proto\x1a\x17surefoot/v1/value.proto\"\x99\x01\n\x04Plan\x12 \n\x05steps\x18\x01 \x03(\x0b\x32\x11.surefoot.v1.Step\x12\x0c\n\x04\x63ost\x18\x02 \x01(\x01\x12\x0f\n\x07optimal\x18\x03 \x01(\x08\x12\'\n\x05goals\x18\x04 \x03(\x0b\x32\x18.surefoot.v1.GoalVerdict\x12\'\n\x05stats\x18\x05 \x01(\x0b\x32\x18.surefoot.v1.SearchStats\"\xe3\x02\n\x04Step\x12\x0e\n\x06\x61\x63tion\x18\x01 \x01(\t\x12\x11\n\targuments\x18\x02 \x03(\t\x12\x0c\n\x04\x63ost\x18\x03 \x01(\x01\x12\x0e\n\x06upkeep\x18\x04 \x01(\x08\x12\x33\n\tpredicted\x18\x05 \x03(\x0b\x32 .surefoot.v1.Step.PredictedEntry\x12\x14\n\x0cserves_goals\x18\x06 \x03(\t\x12\x14\n\x0cserves_steps\x18\x07 \x03(\x05\x12/\n\x07\x61ssumed\x18\x08 \x03(\x0b\x32\x1e.surefoot.v1.Step.AssumedEntry\x1a\x44\n\x0ePredictedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\x1a\x42\n\x0c\x41ssumedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\"\xce\x02\n\x0bGoalVerdict\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x08priority\x18\x02 \x01(\x0e\x32\x15.surefoot.v1.Priority\x12%\n\x07verdict\x18\x03 \x01(\x0e\x32\x14.surefoot.v1.Verdict\x12\x13\n\x0b\x65xplanation\x18\x04 \x01(\t\x12\x16\n\x0e\x63onflicts_with\x18\x05 \x03(\t\x12\x19\n\x11unknown_variables\x18\x06 \x03(\t\x12\'\n\x08obstacle\x18\x07 \x01(\x0b\x32\x15.surefoot.v1.Obstacle\x12%\n\x08remedies\x18\x08 \x03(\x0b\x32\x13.surefoot.v1.Remedy\x12!\n\x05limit\x18\t \x01(\x0e\x32\x12.surefoot.v1.Limit\x12\x11\n\twaits_for\x18\n \x03(\t\x12\x13\n\x0blacks_calls\x18\x0b \x01(\x08\"\xbc\x01\n\x08Obstacle\x12\'\n\x04kind\x18\x01 \x01(\x0e\x32\x19.surefoot.v1.ObstacleKind\x12 \n\x05\x63hain\x18\x02 \x03(\x0b\x32\x11.surefoot.v1.Need\x12\x10\n\x08variable\x18\x03 \x01(\t\x12\x13\n\x06lowest\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x14\n\x07highest\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\x11\n\tinvariant\x18\x06 \x01(\tB\t\n\x07_lowestB\n\n\x08_highest\"<\n\x04Need\x12\x0e\n\x06\x61\x63tion\x18\x01 \x01(\t\x12\x11\n\targuments\x18\x02 \x03(\t\x12\x11\n\tcondition\x18\x03 \x01(\t\"=\n\x06Remedy\x12\x10\n\x08variable\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value\"_\n\x0bSearchStats\x12\x10\n\x08\x65xpanded\x18\x01 \x01(\x03\x12.\n\x0bsearch_time\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0e\n\x06\x65\x66\x66ort\x18\x03 \x01(\x03\"\x97\x01\n\x0bPlanOptions\x12\'\n\x08strategy\x18\x01 \x01(\x0e\x32\x15.surefoot.v1.Strategy\x12\x0e\n\x06\x65\x66\x66ort\x18\x02 \x01(\x03\x12-\n\ntime_limit\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12 \n\x05goals\x18\x04 \x03(\x0b\x32\x11.surefoot.v1.Goal*\xb1\x01\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x19\n\x15VERDICT_ALREADY_HOLDS\x10\x01\x12\x13\n\x0fVERDICT_PLANNED\x10\x02\x12\x14\n\x10VERDICT_CONFLICT\x10\x03\x12\x17\n\x13VERDICT_UNREACHABLE\x10\x04\x12\x13\n\x0fVERDICT_UNKNOWN\x10\x05\x12\x19\n\x15VERDICT_LIMIT_REACHED\x10\x06*\xbc\x01\n\x0cObstacleKind\x12\x1d\n\x19OBSTACLE_KIND_UNSPECIFIED\x10\x00\x12!\n\x1dOBSTACLE_KIND_NOT_ESTABLISHED\x10\x01\x12\x17\n\x13OBSTACLE_KIND_CYCLE\x10\x02\x12\x17\n\x13OBSTACLE_KIND_BOUND\x10\x03\x12\x1b\n\x17OBSTACLE_KIND_INVARIANT\x10\x04\x12\x1b\n\x17OBSTACLE_KIND_EXHAUSTED\x10\x05*{\n\x05Limit\x12\x15\n\x11LIMIT_UNSPECIFIED\x10\x00\x12\x10\n\x0cLIMIT_EFFORT\x10\x01\x12\x0e\n\nLIMIT_TIME\x10\x02\x12\x10\n\x0cLIMIT_MEMORY\x10\x03\x12\x13\n\x0fLIMIT_CANCELLED\x10\x04\x12\x12\n\x0eLIMIT_STRATEGY\x10\x05*\x80\x01\n\x08Strategy\x12\x18\n\x14STRATEGY_UNSPECIFIED\x10\x00\x12\x11\n\rSTRATEGY_AUTO\x10\x01\x12\x14\n\x10STRATEGY_OPTIMAL\x10\x02\x12\x11\n\rSTRATEGY_FAST\x10\x03\x12\x1e\n\x1aSTRATEGY_BACKWARD_CHAINING\x10\x04\x42\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'surefoot.v1.plan_pb2', globals())
@@ -26,30 +26,34 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._serialized_options = b'P\001Z\026surefoot/v1;surefootv1'
   _STEP_PREDICTEDENTRY._options = None
   _STEP_PREDICTEDENTRY._serialized_options = b'8\001'
-  _VERDICT._serialized_start=1382
-  _VERDICT._serialized_end=1559
-  _OBSTACLEKIND._serialized_start=1562
-  _OBSTACLEKIND._serialized_end=1750
-  _LIMIT._serialized_start=1752
-  _LIMIT._serialized_end=1875
-  _STRATEGY._serialized_start=1878
-  _STRATEGY._serialized_end=2006
+  _STEP_ASSUMEDENTRY._options = None
+  _STEP_ASSUMEDENTRY._serialized_options = b'8\001'
+  _VERDICT._serialized_start=1539
+  _VERDICT._serialized_end=1716
+  _OBSTACLEKIND._serialized_start=1719
+  _OBSTACLEKIND._serialized_end=1907
+  _LIMIT._serialized_start=1909
+  _LIMIT._serialized_end=2032
+  _STRATEGY._serialized_start=2035
+  _STRATEGY._serialized_end=2163
   _PLAN._serialized_start=121
   _PLAN._serialized_end=274
   _STEP._serialized_start=277
-  _STEP._serialized_end=515
-  _STEP_PREDICTEDENTRY._serialized_start=447
-  _STEP_PREDICTEDENTRY._serialized_end=515
-  _GOALVERDICT._serialized_start=518
-  _GOALVERDICT._serialized_end=812
-  _OBSTACLE._serialized_start=815
-  _OBSTACLE._serialized_end=1003
-  _NEED._serialized_start=1005
-  _NEED._serialized_end=1065
-  _REMEDY._serialized_start=1067
-  _REMEDY._serialized_end=1128
-  _SEARCHSTATS._serialized_start=1130
-  _SEARCHSTATS._serialized_end=1225
-  _PLANOPTIONS._serialized_start=1228
-  _PLANOPTIONS._serialized_end=1379
+  _STEP._serialized_end=632
+  _STEP_PREDICTEDENTRY._serialized_start=496
+  _STEP_PREDICTEDENTRY._serialized_end=564
+  _STEP_ASSUMEDENTRY._serialized_start=566
+  _STEP_ASSUMEDENTRY._serialized_end=632
+  _GOALVERDICT._serialized_start=635
+  _GOALVERDICT._serialized_end=969
+  _OBSTACLE._serialized_start=972
+  _OBSTACLE._serialized_end=1160
+  _NEED._serialized_start=1162
+  _NEED._serialized_end=1222
+  _REMEDY._serialized_start=1224
+  _REMEDY._serialized_end=1285
+  _SEARCHSTATS._serialized_start=1287
+  _SEARCHSTATS._serialized_end=1382
+  _PLANOPTIONS._serialized_start=1385
+  _PLANOPTIONS._serialized_end=1536
 # @@protoc_insertion_point(module_scope)

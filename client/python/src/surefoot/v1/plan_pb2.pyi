@@ -35,9 +35,10 @@ VERDICT_UNREACHABLE: Verdict
 VERDICT_UNSPECIFIED: Verdict
 
 class GoalVerdict(_message.Message):
-    __slots__ = ["conflicts_with", "explanation", "limit", "name", "obstacle", "priority", "remedies", "unknown_variables", "verdict"]
+    __slots__ = ["conflicts_with", "explanation", "lacks_calls", "limit", "name", "obstacle", "priority", "remedies", "unknown_variables", "verdict", "waits_for"]
     CONFLICTS_WITH_FIELD_NUMBER: _ClassVar[int]
     EXPLANATION_FIELD_NUMBER: _ClassVar[int]
+    LACKS_CALLS_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     OBSTACLE_FIELD_NUMBER: _ClassVar[int]
@@ -45,8 +46,10 @@ class GoalVerdict(_message.Message):
     REMEDIES_FIELD_NUMBER: _ClassVar[int]
     UNKNOWN_VARIABLES_FIELD_NUMBER: _ClassVar[int]
     VERDICT_FIELD_NUMBER: _ClassVar[int]
+    WAITS_FOR_FIELD_NUMBER: _ClassVar[int]
     conflicts_with: _containers.RepeatedScalarFieldContainer[str]
     explanation: str
+    lacks_calls: bool
     limit: Limit
     name: str
     obstacle: Obstacle
@@ -54,7 +57,8 @@ class GoalVerdict(_message.Message):
     remedies: _containers.RepeatedCompositeFieldContainer[Remedy]
     unknown_variables: _containers.RepeatedScalarFieldContainer[str]
     verdict: Verdict
-    def __init__(self, name: _Optional[str] = ..., priority: _Optional[_Union[_role_pb2.Priority, str]] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., explanation: _Optional[str] = ..., conflicts_with: _Optional[_Iterable[str]] = ..., unknown_variables: _Optional[_Iterable[str]] = ..., obstacle: _Optional[_Union[Obstacle, _Mapping]] = ..., remedies: _Optional[_Iterable[_Union[Remedy, _Mapping]]] = ..., limit: _Optional[_Union[Limit, str]] = ...) -> None: ...
+    waits_for: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, name: _Optional[str] = ..., priority: _Optional[_Union[_role_pb2.Priority, str]] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., explanation: _Optional[str] = ..., conflicts_with: _Optional[_Iterable[str]] = ..., unknown_variables: _Optional[_Iterable[str]] = ..., obstacle: _Optional[_Union[Obstacle, _Mapping]] = ..., remedies: _Optional[_Iterable[_Union[Remedy, _Mapping]]] = ..., limit: _Optional[_Union[Limit, str]] = ..., waits_for: _Optional[_Iterable[str]] = ..., lacks_calls: bool = ...) -> None: ...
 
 class Need(_message.Message):
     __slots__ = ["action", "arguments", "condition"]
@@ -127,7 +131,14 @@ class SearchStats(_message.Message):
     def __init__(self, expanded: _Optional[int] = ..., search_time: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., effort: _Optional[int] = ...) -> None: ...
 
 class Step(_message.Message):
-    __slots__ = ["action", "arguments", "cost", "predicted", "serves_goals", "serves_steps", "upkeep"]
+    __slots__ = ["action", "arguments", "assumed", "cost", "predicted", "serves_goals", "serves_steps", "upkeep"]
+    class AssumedEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _value_pb2.Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_value_pb2.Value, _Mapping]] = ...) -> None: ...
     class PredictedEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -137,6 +148,7 @@ class Step(_message.Message):
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_value_pb2.Value, _Mapping]] = ...) -> None: ...
     ACTION_FIELD_NUMBER: _ClassVar[int]
     ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
+    ASSUMED_FIELD_NUMBER: _ClassVar[int]
     COST_FIELD_NUMBER: _ClassVar[int]
     PREDICTED_FIELD_NUMBER: _ClassVar[int]
     SERVES_GOALS_FIELD_NUMBER: _ClassVar[int]
@@ -144,12 +156,13 @@ class Step(_message.Message):
     UPKEEP_FIELD_NUMBER: _ClassVar[int]
     action: str
     arguments: _containers.RepeatedScalarFieldContainer[str]
+    assumed: _containers.MessageMap[str, _value_pb2.Value]
     cost: float
     predicted: _containers.MessageMap[str, _value_pb2.Value]
     serves_goals: _containers.RepeatedScalarFieldContainer[str]
     serves_steps: _containers.RepeatedScalarFieldContainer[int]
     upkeep: bool
-    def __init__(self, action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., cost: _Optional[float] = ..., upkeep: bool = ..., predicted: _Optional[_Mapping[str, _value_pb2.Value]] = ..., serves_goals: _Optional[_Iterable[str]] = ..., serves_steps: _Optional[_Iterable[int]] = ...) -> None: ...
+    def __init__(self, action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., cost: _Optional[float] = ..., upkeep: bool = ..., predicted: _Optional[_Mapping[str, _value_pb2.Value]] = ..., serves_goals: _Optional[_Iterable[str]] = ..., serves_steps: _Optional[_Iterable[int]] = ..., assumed: _Optional[_Mapping[str, _value_pb2.Value]] = ...) -> None: ...
 
 class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

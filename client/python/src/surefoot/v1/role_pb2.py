@@ -15,7 +15,7 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from surefoot.v1 import value_pb2 as surefoot_dot_v1_dot_value__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16surefoot/v1/role.proto\x12\x0bsurefoot.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x17surefoot/v1/value.proto\"\xde\x02\n\x04Role\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12$\n\x05state\x18\x03 \x03(\x0b\x32\x15.surefoot.v1.Variable\x12 \n\x05goals\x18\x04 \x03(\x0b\x32\x11.surefoot.v1.Goal\x12$\n\x07\x61\x63tions\x18\x05 \x03(\x0b\x32\x13.surefoot.v1.Action\x12\x12\n\ninvariants\x18\x06 \x03(\t\x12&\n\x05types\x18\x07 \x03(\x0b\x32\x17.surefoot.v1.ObjectType\x12>\n\x0finitial_entries\x18\x08 \x03(\x0b\x32%.surefoot.v1.Role.InitialEntriesEntry\x1aI\n\x13InitialEntriesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\"\xbd\x01\n\x08Variable\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12$\n\x04type\x18\x03 \x01(\x0e\x32\x16.surefoot.v1.ValueType\x12#\n\x07initial\x18\x04 \x01(\x0b\x32\x12.surefoot.v1.Value\x12\x0e\n\x06values\x18\x05 \x03(\t\x12\x10\n\x08\x65xternal\x18\x06 \x01(\x08\x12\x0c\n\x04keys\x18\x07 \x03(\t\x12\x13\n\x0bobject_type\x18\x08 \x01(\t\"e\n\x04Goal\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x11\n\tcondition\x18\x03 \x01(\t\x12\'\n\x08priority\x18\x04 \x01(\x0e\x32\x15.surefoot.v1.Priority\"\xfa\x01\n\x06\x41\x63tion\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x14\n\x0cprecondition\x18\x03 \x01(\t\x12\x15\n\rpostcondition\x18\x04 \x01(\t\x12\x10\n\x08\x66ulfills\x18\x05 \x03(\t\x12\x0c\n\x04\x63ost\x18\x06 \x01(\t\x12\x12\n\nidempotent\x18\x07 \x01(\x08\x12*\n\x07timeout\x18\x08 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x14\n\x0cmax_attempts\x18\t \x01(\x05\x12*\n\nparameters\x18\n \x03(\x0b\x32\x16.surefoot.v1.Parameter\"\'\n\tParameter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\"P\n\nObjectType\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x0f\n\x07objects\x18\x03 \x03(\t\x12\x0e\n\x06parent\x18\x04 \x01(\t\"\x18\n\x07Objects\x12\r\n\x05names\x18\x01 \x03(\t\"(\n\x06Source\x12\x10\n\x08\x66ilename\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"\xa8\x01\n\nDiagnostic\x12\'\n\x08severity\x18\x01 \x01(\x0e\x32\x15.surefoot.v1.Severity\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x0c\n\x04hint\x18\x03 \x01(\t\x12\x12\n\nfield_path\x18\x04 \x01(\t\x12\x10\n\x08\x66ilename\x18\x05 \x01(\t\x12\x0c\n\x04line\x18\x06 \x01(\x05\x12\x0e\n\x06\x63olumn\x18\x07 \x01(\x05\x12\x0e\n\x06length\x18\x08 \x01(\x05*u\n\x08Priority\x12\x18\n\x14PRIORITY_UNSPECIFIED\x10\x00\x12\x15\n\x11PRIORITY_CRITICAL\x10\x01\x12\x11\n\rPRIORITY_HIGH\x10\x02\x12\x13\n\x0fPRIORITY_MEDIUM\x10\x03\x12\x10\n\x0cPRIORITY_LOW\x10\x04*a\n\x08Severity\x12\x18\n\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x12\n\x0eSEVERITY_ERROR\x10\x01\x12\x14\n\x10SEVERITY_WARNING\x10\x02\x12\x11\n\rSEVERITY_NOTE\x10\x03\x42\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16surefoot/v1/role.proto\x12\x0bsurefoot.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x17surefoot/v1/value.proto\"\x9c\x03\n\x04Role\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12$\n\x05state\x18\x03 \x03(\x0b\x32\x15.surefoot.v1.Variable\x12 \n\x05goals\x18\x04 \x03(\x0b\x32\x11.surefoot.v1.Goal\x12$\n\x07\x61\x63tions\x18\x05 \x03(\x0b\x32\x13.surefoot.v1.Action\x12\x12\n\ninvariants\x18\x06 \x03(\t\x12&\n\x05types\x18\x07 \x03(\x0b\x32\x17.surefoot.v1.ObjectType\x12>\n\x0finitial_entries\x18\x08 \x03(\x0b\x32%.surefoot.v1.Role.InitialEntriesEntry\x12\x0e\n\x06\x66inish\x18\t \x01(\t\x12,\n\tretention\x18\n \x01(\x0b\x32\x19.google.protobuf.Duration\x1aI\n\x13InitialEntriesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\"\xbd\x01\n\x08Variable\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12$\n\x04type\x18\x03 \x01(\x0e\x32\x16.surefoot.v1.ValueType\x12#\n\x07initial\x18\x04 \x01(\x0b\x32\x12.surefoot.v1.Value\x12\x0e\n\x06values\x18\x05 \x03(\t\x12\x10\n\x08\x65xternal\x18\x06 \x01(\x08\x12\x0c\n\x04keys\x18\x07 \x03(\t\x12\x13\n\x0bobject_type\x18\x08 \x01(\t\"e\n\x04Goal\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x11\n\tcondition\x18\x03 \x01(\t\x12\'\n\x08priority\x18\x04 \x01(\x0e\x32\x15.surefoot.v1.Priority\"\xa1\x03\n\x06\x41\x63tion\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x14\n\x0cprecondition\x18\x03 \x01(\t\x12\x15\n\rpostcondition\x18\x04 \x01(\t\x12\x10\n\x08\x66ulfills\x18\x05 \x03(\t\x12\x0c\n\x04\x63ost\x18\x06 \x01(\t\x12\x12\n\nidempotent\x18\x07 \x01(\x08\x12*\n\x07timeout\x18\x08 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x14\n\x0cmax_attempts\x18\t \x01(\x05\x12*\n\nparameters\x18\n \x03(\x0b\x32\x16.surefoot.v1.Parameter\x12\x10\n\x08observes\x18\x0b \x03(\t\x12\x0f\n\x07\x66orgets\x18\x0c \x03(\t\x12)\n\x06within\x18\r \x01(\x0b\x32\x19.google.protobuf.Duration\x12*\n\x07\x62\x61\x63koff\x18\x0e \x01(\x0b\x32\x19.google.protobuf.Duration\x12+\n\x08\x63ooldown\x18\x0f \x01(\x0b\x32\x19.google.protobuf.Duration\"\'\n\tParameter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\"P\n\nObjectType\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x0f\n\x07objects\x18\x03 \x03(\t\x12\x0e\n\x06parent\x18\x04 \x01(\t\"\x18\n\x07Objects\x12\r\n\x05names\x18\x01 \x03(\t\"(\n\x06Source\x12\x10\n\x08\x66ilename\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"\xa8\x01\n\nDiagnostic\x12\'\n\x08severity\x18\x01 \x01(\x0e\x32\x15.surefoot.v1.Severity\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x0c\n\x04hint\x18\x03 \x01(\t\x12\x12\n\nfield_path\x18\x04 \x01(\t\x12\x10\n\x08\x66ilename\x18\x05 \x01(\t\x12\x0c\n\x04line\x18\x06 \x01(\x05\x12\x0e\n\x06\x63olumn\x18\x07 \x01(\x05\x12\x0e\n\x06length\x18\x08 \x01(\x05*u\n\x08Priority\x12\x18\n\x14PRIORITY_UNSPECIFIED\x10\x00\x12\x15\n\x11PRIORITY_CRITICAL\x10\x01\x12\x11\n\rPRIORITY_HIGH\x10\x02\x12\x13\n\x0fPRIORITY_MEDIUM\x10\x03\x12\x10\n\x0cPRIORITY_LOW\x10\x04*a\n\x08Severity\x12\x18\n\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x12\n\x0eSEVERITY_ERROR\x10\x01\x12\x14\n\x10SEVERITY_WARNING\x10\x02\x12\x11\n\rSEVERITY_NOTE\x10\x03\x42\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'surefoot.v1.role_pb2', globals())
@@ -25,28 +25,28 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._serialized_options = b'P\001Z\026surefoot/v1;surefootv1'
   _ROLE_INITIALENTRIESENTRY._options = None
   _ROLE_INITIALENTRIESENTRY._serialized_options = b'8\001'
-  _PRIORITY._serialized_start=1359
-  _PRIORITY._serialized_end=1476
-  _SEVERITY._serialized_start=1478
-  _SEVERITY._serialized_end=1575
+  _PRIORITY._serialized_start=1588
+  _PRIORITY._serialized_end=1705
+  _SEVERITY._serialized_start=1707
+  _SEVERITY._serialized_end=1804
   _ROLE._serialized_start=97
-  _ROLE._serialized_end=447
-  _ROLE_INITIALENTRIESENTRY._serialized_start=374
-  _ROLE_INITIALENTRIESENTRY._serialized_end=447
-  _VARIABLE._serialized_start=450
-  _VARIABLE._serialized_end=639
-  _GOAL._serialized_start=641
-  _GOAL._serialized_end=742
-  _ACTION._serialized_start=745
-  _ACTION._serialized_end=995
-  _PARAMETER._serialized_start=997
-  _PARAMETER._serialized_end=1036
-  _OBJECTTYPE._serialized_start=1038
-  _OBJECTTYPE._serialized_end=1118
-  _OBJECTS._serialized_start=1120
-  _OBJECTS._serialized_end=1144
-  _SOURCE._serialized_start=1146
-  _SOURCE._serialized_end=1186
-  _DIAGNOSTIC._serialized_start=1189
-  _DIAGNOSTIC._serialized_end=1357
+  _ROLE._serialized_end=509
+  _ROLE_INITIALENTRIESENTRY._serialized_start=436
+  _ROLE_INITIALENTRIESENTRY._serialized_end=509
+  _VARIABLE._serialized_start=512
+  _VARIABLE._serialized_end=701
+  _GOAL._serialized_start=703
+  _GOAL._serialized_end=804
+  _ACTION._serialized_start=807
+  _ACTION._serialized_end=1224
+  _PARAMETER._serialized_start=1226
+  _PARAMETER._serialized_end=1265
+  _OBJECTTYPE._serialized_start=1267
+  _OBJECTTYPE._serialized_end=1347
+  _OBJECTS._serialized_start=1349
+  _OBJECTS._serialized_end=1373
+  _SOURCE._serialized_start=1375
+  _SOURCE._serialized_end=1415
+  _DIAGNOSTIC._serialized_start=1418
+  _DIAGNOSTIC._serialized_end=1586
 # @@protoc_insertion_point(module_scope)

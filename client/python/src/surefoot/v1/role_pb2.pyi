@@ -19,28 +19,38 @@ SEVERITY_UNSPECIFIED: Severity
 SEVERITY_WARNING: Severity
 
 class Action(_message.Message):
-    __slots__ = ["cost", "description", "fulfills", "idempotent", "max_attempts", "name", "parameters", "postcondition", "precondition", "timeout"]
+    __slots__ = ["backoff", "cooldown", "cost", "description", "forgets", "fulfills", "idempotent", "max_attempts", "name", "observes", "parameters", "postcondition", "precondition", "timeout", "within"]
+    BACKOFF_FIELD_NUMBER: _ClassVar[int]
+    COOLDOWN_FIELD_NUMBER: _ClassVar[int]
     COST_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
+    FORGETS_FIELD_NUMBER: _ClassVar[int]
     FULFILLS_FIELD_NUMBER: _ClassVar[int]
     IDEMPOTENT_FIELD_NUMBER: _ClassVar[int]
     MAX_ATTEMPTS_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
+    OBSERVES_FIELD_NUMBER: _ClassVar[int]
     PARAMETERS_FIELD_NUMBER: _ClassVar[int]
     POSTCONDITION_FIELD_NUMBER: _ClassVar[int]
     PRECONDITION_FIELD_NUMBER: _ClassVar[int]
     TIMEOUT_FIELD_NUMBER: _ClassVar[int]
+    WITHIN_FIELD_NUMBER: _ClassVar[int]
+    backoff: _duration_pb2.Duration
+    cooldown: _duration_pb2.Duration
     cost: str
     description: str
+    forgets: _containers.RepeatedScalarFieldContainer[str]
     fulfills: _containers.RepeatedScalarFieldContainer[str]
     idempotent: bool
     max_attempts: int
     name: str
+    observes: _containers.RepeatedScalarFieldContainer[str]
     parameters: _containers.RepeatedCompositeFieldContainer[Parameter]
     postcondition: str
     precondition: str
     timeout: _duration_pb2.Duration
-    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., precondition: _Optional[str] = ..., postcondition: _Optional[str] = ..., fulfills: _Optional[_Iterable[str]] = ..., cost: _Optional[str] = ..., idempotent: bool = ..., timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., max_attempts: _Optional[int] = ..., parameters: _Optional[_Iterable[_Union[Parameter, _Mapping]]] = ...) -> None: ...
+    within: _duration_pb2.Duration
+    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., precondition: _Optional[str] = ..., postcondition: _Optional[str] = ..., fulfills: _Optional[_Iterable[str]] = ..., cost: _Optional[str] = ..., idempotent: bool = ..., timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., max_attempts: _Optional[int] = ..., parameters: _Optional[_Iterable[_Union[Parameter, _Mapping]]] = ..., observes: _Optional[_Iterable[str]] = ..., forgets: _Optional[_Iterable[str]] = ..., within: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., backoff: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., cooldown: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class Diagnostic(_message.Message):
     __slots__ = ["column", "field_path", "filename", "hint", "length", "line", "message", "severity"]
@@ -101,7 +111,7 @@ class Parameter(_message.Message):
     def __init__(self, name: _Optional[str] = ..., type: _Optional[str] = ...) -> None: ...
 
 class Role(_message.Message):
-    __slots__ = ["actions", "description", "goals", "initial_entries", "invariants", "name", "state", "types"]
+    __slots__ = ["actions", "description", "finish", "goals", "initial_entries", "invariants", "name", "retention", "state", "types"]
     class InitialEntriesEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -111,21 +121,25 @@ class Role(_message.Message):
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_value_pb2.Value, _Mapping]] = ...) -> None: ...
     ACTIONS_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
+    FINISH_FIELD_NUMBER: _ClassVar[int]
     GOALS_FIELD_NUMBER: _ClassVar[int]
     INITIAL_ENTRIES_FIELD_NUMBER: _ClassVar[int]
     INVARIANTS_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
+    RETENTION_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     TYPES_FIELD_NUMBER: _ClassVar[int]
     actions: _containers.RepeatedCompositeFieldContainer[Action]
     description: str
+    finish: str
     goals: _containers.RepeatedCompositeFieldContainer[Goal]
     initial_entries: _containers.MessageMap[str, _value_pb2.Value]
     invariants: _containers.RepeatedScalarFieldContainer[str]
     name: str
+    retention: _duration_pb2.Duration
     state: _containers.RepeatedCompositeFieldContainer[Variable]
     types: _containers.RepeatedCompositeFieldContainer[ObjectType]
-    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., state: _Optional[_Iterable[_Union[Variable, _Mapping]]] = ..., goals: _Optional[_Iterable[_Union[Goal, _Mapping]]] = ..., actions: _Optional[_Iterable[_Union[Action, _Mapping]]] = ..., invariants: _Optional[_Iterable[str]] = ..., types: _Optional[_Iterable[_Union[ObjectType, _Mapping]]] = ..., initial_entries: _Optional[_Mapping[str, _value_pb2.Value]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., state: _Optional[_Iterable[_Union[Variable, _Mapping]]] = ..., goals: _Optional[_Iterable[_Union[Goal, _Mapping]]] = ..., actions: _Optional[_Iterable[_Union[Action, _Mapping]]] = ..., invariants: _Optional[_Iterable[str]] = ..., types: _Optional[_Iterable[_Union[ObjectType, _Mapping]]] = ..., initial_entries: _Optional[_Mapping[str, _value_pb2.Value]] = ..., finish: _Optional[str] = ..., retention: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class Source(_message.Message):
     __slots__ = ["filename", "text"]

@@ -36,7 +36,7 @@ STEP_STATUS_SKIPPED: StepStatus
 STEP_STATUS_UNSPECIFIED: StepStatus
 
 class Doubt(_message.Message):
-    __slots__ = ["action", "arguments", "attempt_id", "cause", "dispatch_time", "idempotency_key", "idempotent", "predicted", "request_id", "run_id", "step"]
+    __slots__ = ["action", "arguments", "attempt_id", "cause", "dispatch_time", "idempotency_key", "idempotent", "predicted", "request_id", "run_id", "served", "step"]
     class PredictedEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -54,6 +54,7 @@ class Doubt(_message.Message):
     PREDICTED_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     RUN_ID_FIELD_NUMBER: _ClassVar[int]
+    SERVED_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
     action: str
     arguments: _containers.RepeatedScalarFieldContainer[str]
@@ -65,8 +66,9 @@ class Doubt(_message.Message):
     predicted: _containers.MessageMap[str, _value_pb2.Value]
     request_id: str
     run_id: str
+    served: bool
     step: int
-    def __init__(self, run_id: _Optional[str] = ..., step: _Optional[int] = ..., request_id: _Optional[str] = ..., action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., idempotency_key: _Optional[str] = ..., idempotent: bool = ..., predicted: _Optional[_Mapping[str, _value_pb2.Value]] = ..., dispatch_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., attempt_id: _Optional[str] = ..., cause: _Optional[str] = ...) -> None: ...
+    def __init__(self, run_id: _Optional[str] = ..., step: _Optional[int] = ..., request_id: _Optional[str] = ..., action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., idempotency_key: _Optional[str] = ..., idempotent: bool = ..., predicted: _Optional[_Mapping[str, _value_pb2.Value]] = ..., dispatch_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., attempt_id: _Optional[str] = ..., cause: _Optional[str] = ..., served: bool = ...) -> None: ...
 
 class Drift(_message.Message):
     __slots__ = ["measured", "predicted", "variable"]

@@ -13,7 +13,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17surefoot/v1/value.proto\x12\x0bsurefoot.v1\"j\n\x05Value\x12\x14\n\nbool_value\x18\x01 \x01(\x08H\x00\x12\x13\n\tint_value\x18\x02 \x01(\x03H\x00\x12\x16\n\x0c\x64ouble_value\x18\x03 \x01(\x01H\x00\x12\x16\n\x0cstring_value\x18\x04 \x01(\tH\x00\x42\x06\n\x04kind*~\n\tValueType\x12\x1a\n\x16VALUE_TYPE_UNSPECIFIED\x10\x00\x12\x13\n\x0fVALUE_TYPE_BOOL\x10\x01\x12\x12\n\x0eVALUE_TYPE_INT\x10\x02\x12\x15\n\x11VALUE_TYPE_DOUBLE\x10\x03\x12\x15\n\x11VALUE_TYPE_STRING\x10\x04\x42\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17surefoot/v1/value.proto\x12\x0bsurefoot.v1\"\x80\x01\n\x05Value\x12\x14\n\nbool_value\x18\x01 \x01(\x08H\x00\x12\x13\n\tint_value\x18\x02 \x01(\x03H\x00\x12\x16\n\x0c\x64ouble_value\x18\x03 \x01(\x01H\x00\x12\x16\n\x0cstring_value\x18\x04 \x01(\tH\x00\x12\x14\n\njson_value\x18\x05 \x01(\tH\x00\x42\x06\n\x04kind*\x93\x01\n\tValueType\x12\x1a\n\x16VALUE_TYPE_UNSPECIFIED\x10\x00\x12\x13\n\x0fVALUE_TYPE_BOOL\x10\x01\x12\x12\n\x0eVALUE_TYPE_INT\x10\x02\x12\x15\n\x11VALUE_TYPE_DOUBLE\x10\x03\x12\x15\n\x11VALUE_TYPE_STRING\x10\x04\x12\x13\n\x0fVALUE_TYPE_JSON\x10\x05\x42\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'surefoot.v1.value_pb2', globals())
@@ -21,8 +21,8 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'P\001Z\026surefoot/v1;surefootv1'
-  _VALUETYPE._serialized_start=148
-  _VALUETYPE._serialized_end=274
-  _VALUE._serialized_start=40
-  _VALUE._serialized_end=146
+  _VALUETYPE._serialized_start=172
+  _VALUETYPE._serialized_end=319
+  _VALUE._serialized_start=41
+  _VALUE._serialized_end=169
 # @@protoc_insertion_point(module_scope)

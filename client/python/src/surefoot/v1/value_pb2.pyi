@@ -8,20 +8,23 @@ DESCRIPTOR: _descriptor.FileDescriptor
 VALUE_TYPE_BOOL: ValueType
 VALUE_TYPE_DOUBLE: ValueType
 VALUE_TYPE_INT: ValueType
+VALUE_TYPE_JSON: ValueType
 VALUE_TYPE_STRING: ValueType
 VALUE_TYPE_UNSPECIFIED: ValueType
 
 class Value(_message.Message):
-    __slots__ = ["bool_value", "double_value", "int_value", "string_value"]
+    __slots__ = ["bool_value", "double_value", "int_value", "json_value", "string_value"]
     BOOL_VALUE_FIELD_NUMBER: _ClassVar[int]
     DOUBLE_VALUE_FIELD_NUMBER: _ClassVar[int]
     INT_VALUE_FIELD_NUMBER: _ClassVar[int]
+    JSON_VALUE_FIELD_NUMBER: _ClassVar[int]
     STRING_VALUE_FIELD_NUMBER: _ClassVar[int]
     bool_value: bool
     double_value: float
     int_value: int
+    json_value: str
     string_value: str
-    def __init__(self, bool_value: bool = ..., int_value: _Optional[int] = ..., double_value: _Optional[float] = ..., string_value: _Optional[str] = ...) -> None: ...
+    def __init__(self, bool_value: bool = ..., int_value: _Optional[int] = ..., double_value: _Optional[float] = ..., string_value: _Optional[str] = ..., json_value: _Optional[str] = ...) -> None: ...
 
 class ValueType(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []
