@@ -49,20 +49,6 @@ void AddUnreadVariables(const Role& role, Diagnostics& findings) {
   }
 }
 
-void AddExactComparisons(const Role& role, Diagnostics& findings) {
-  ForEachExpression(role, [&](const Expression& expression, const std::string& path) {
-    bool found = false;
-    ForEachNode(expression, [&](const Expression& node) {
-      const bool exact = node.op == Op::kEqual || node.op == Op::kNotEqual || node.op == Op::kIn;
-      found |= exact && std::ranges::count(node.operands, Type::kDouble, &Expression::type) > 0;
-    });
-    if (!found) return;
-    findings.push_back(
-        Finding(v1::SEVERITY_WARNING, path, "this compares doubles for exact equality",
-                "0.1 + 0.2 == 0.3 is false; use `<=`, `>=` or `abs(a - b) < 0.001`"));
-  });
-}
-
 void AddAimlessActions(const Role& role, Diagnostics& findings) {
   for (const ActionId action : FindAimlessActions(role)) {
     findings.push_back(
@@ -124,7 +110,6 @@ void AddUpkeep(const Role& role, Diagnostics& findings) {
 
 Diagnostics Lint(const Role& role, const State* start) {
   Diagnostics findings;
-  AddExactComparisons(role, findings);
   AddUpkeep(role, findings);
   // Without goals of its own, a role is meant for those that instances and requests bring.
   if (!role.goals.empty()) {

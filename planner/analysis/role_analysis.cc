@@ -98,9 +98,13 @@ UpkeepFinding FindUpkeep(const Role& role, int goal, ActionId action) {
       return {.why_not = "its precondition bounds " + name + " from the same side as the goal"};
     case UpkeepFit::kAssignsOthers:
       return {.narrowly_missed = true, .why_not = "it assigns more than " + name};
-    default:
+    case UpkeepFit::kVariableIsShared:
       return {.narrowly_missed = true, .why_not = "another goal reads " + name};
+    case UpkeepFit::kFits:
+    case UpkeepFit::kGoalIsNoBound:
+      break;
   }
+  return {};
 }
 
 }  // namespace surefoot

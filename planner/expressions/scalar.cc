@@ -19,11 +19,6 @@ std::partial_ordering OrderExactly(int64_t whole, double real) {
   return static_cast<double>(truncated) <=> real;
 }
 
-template <typename Number>
-Number WithSignOfDivisor(Number remainder, Number divisor) {
-  return remainder != 0 && (remainder < 0) != (divisor < 0) ? remainder + divisor : remainder;
-}
-
 Scalar IntIfItFits(absl::int128 exact) {
   if (exact < INT64_MIN || exact > INT64_MAX) return {};
   return Scalar::Int(static_cast<int64_t>(exact));
@@ -35,25 +30,28 @@ Scalar IntIfItFits(double whole) {
 }
 
 // An int for two ints, and otherwise a double.
-template <typename Operation>
-Scalar Apply(Operation operation, Scalar a, Scalar b) {
+template <typename OnInts, typename OnDoubles>
+Scalar Apply(OnInts on_ints, OnDoubles on_doubles, Scalar a, Scalar b) {
   if (a.type() == Type::kInt && b.type() == Type::kInt) {
-    return IntIfItFits(operation(absl::int128(a.as_int()), absl::int128(b.as_int())));
+    return IntIfItFits(on_ints(absl::int128(a.as_int()), absl::int128(b.as_int())));
   }
-  return Scalar::Double(operation(a.as_number(), b.as_number()));
+  return Scalar::Double(on_doubles(a.as_number(), b.as_number()));
 }
 
 Scalar Remainder(Scalar a, Scalar b) {
   if (b.as_number() == 0) return {};
   if (a.type() == Type::kDouble || b.type() == Type::kDouble) {
-    return Scalar::Double(
-        WithSignOfDivisor(std::fmod(a.as_number(), b.as_number()), b.as_number()));
+    return Scalar::Double(decimal::Remainder(a.as_number(), b.as_number()));
   }
   if (b.as_int() == -1) return Scalar::Int(0);  // The least int % -1 traps.
-  return Scalar::Int(WithSignOfDivisor(a.as_int() % b.as_int(), b.as_int()));
+  const int64_t rest = a.as_int() % b.as_int();
+  return Scalar::Int(rest != 0 && (rest < 0) != (b.as_int() < 0) ? rest + b.as_int() : rest);
 }
 
-Scalar Negated(Scalar a) { return Apply(std::minus(), Scalar::Int(0), a); }
+Scalar Negated(Scalar a) { return Apply(std::minus(), std::minus(), Scalar::Int(0), a); }
+
+constexpr auto kLesser = [](auto x, auto y) { return std::min(x, y); };
+constexpr auto kGreater = [](auto x, auto y) { return std::max(x, y); };
 
 }  // namespace
 
@@ -71,19 +69,20 @@ Scalar Calculate(Op op, Scalar a, Scalar b) {
   if (!a.known() || !b.known()) return {};
   switch (op) {
     case Op::kAdd:
-      return Apply(std::plus(), a, b);
+      return Apply(std::plus(), decimal::Add, a, b);
     case Op::kSubtract:
-      return Apply(std::minus(), a, b);
+      return Apply(std::minus(), decimal::Subtract, a, b);
     case Op::kMultiply:
-      return Apply(std::multiplies(), a, b);
+      return Apply(std::multiplies(), decimal::Multiply, a, b);
     case Op::kDivide:
-      return b.as_number() == 0 ? Scalar() : Scalar::Double(a.as_number() / b.as_number());
+      if (b.as_number() == 0) return {};
+      return Scalar::Double(decimal::Divide(a.as_number(), b.as_number()));
     case Op::kModulo:
       return Remainder(a, b);
     case Op::kMin:
-      return Apply([](auto x, auto y) { return std::min(x, y); }, a, b);
+      return Apply(kLesser, kLesser, a, b);
     case Op::kMax:
-      return Apply([](auto x, auto y) { return std::max(x, y); }, a, b);
+      return Apply(kGreater, kGreater, a, b);
     case Op::kNegate:
       return Negated(a);
     case Op::kAbs:
@@ -128,7 +127,8 @@ bool MovesFurther(Op op, Scalar left, Scalar right, Scalar new_left, Scalar new_
     return absl::int128(new_left.as_int()) - new_right.as_int() >
            absl::int128(left.as_int()) - right.as_int();
   }
-  return new_left.as_number() - new_right.as_number() > left.as_number() - right.as_number();
+  return decimal::Subtract(new_left.as_number(), new_right.as_number()) >
+         decimal::Subtract(left.as_number(), right.as_number());
 }
 
 }  // namespace surefoot

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string>
 
+#include "planner/expressions/decimal.h"
 #include "planner/expressions/expression.h"
 #include "planner/expressions/value.h"
 
@@ -23,6 +24,7 @@ class Scalar {
     return std::isfinite(value) ? Scalar(Type::kDouble, {.real = value + 0.0}) : Scalar();
   }
   static Scalar String(const std::string& value) { return {Type::kString, {.text = &value}}; }
+  // A double is denoised, as the result of arithmetic is.
   static Scalar Of(const Value& value);
   // If it was made by Of, the two values share their string.
   Value ToValue() const;
@@ -63,7 +65,7 @@ inline Scalar Scalar::Of(const Value& value) {
   if (!value.known()) return {};
   if (value.type() == Type::kBool) return Bool(value.as_bool());
   if (value.type() == Type::kInt) return Int(value.as_int());
-  if (value.type() == Type::kDouble) return Double(value.as_double());
+  if (value.type() == Type::kDouble) return Double(decimal::Denoise(value.as_double()));
   Scalar string = String(value.shared_text());
   string.shares_text_ = true;
   return string;
@@ -100,7 +102,8 @@ inline Scalar Compare(Op op, Scalar a, Scalar b) {
   return Scalar::Bool(op == Op::kEqual || op == Op::kLessEqual || op == Op::kGreaterEqual);
 }
 
-// `a op b`, for `+ - * / %`, kMin and kMax. Overflow and division by zero give unknown.
+// `a op b`, for `+ - * / %`, kMin and kMax. Overflow and division by zero give unknown. Doubles
+// follow decimal.h.
 Scalar Calculate(Op op, Scalar a, Scalar b);
 // For kNegate, kAbs, kFloor and kCeil.
 inline Scalar Calculate(Op op, Scalar a) { return Calculate(op, a, a); }

@@ -13,6 +13,7 @@
 #include "planner/search/walk.h"
 #include "tests/search/compiled_example.h"
 #include "tests/search/exhaustive.h"
+#include "tests/search/random_amounts.h"
 #include "tests/search/random_errand.h"
 #include "tests/search/random_role.h"
 #include "tests/search/seeds.h"
@@ -133,8 +134,8 @@ const FlatOperator* VariantHere(const FlatTask& flat, OperatorId op, const doubl
 }
 
 TEST(PortfolioTest, AFlatTaskMeansWhatItsTaskDoes) {
-  for (const uint64_t seed : Seeds(200)) {
-    const std::string yaml = RandomErrand(seed);
+  for (const uint64_t seed : Seeds(400)) {
+    const std::string yaml = seed % 2 == 0 ? RandomErrand(seed) : RandomAmounts(seed).in_doubles;
     SCOPED_TRACE(testing::Message() << "seed " << seed << '\n' << yaml);
     CompiledExample role(yaml);
     const auto task = role.TaskFor(role.all_goals());

@@ -1,7 +1,7 @@
 // A task as local search sees it: specialised to one start, with every value a double, so that a
 // step takes some ten nanoseconds to simulate.
 //
-// It rounds sums in its own order, and is careless of unknown values and of ints past 2^53. So it
+// It adds up sums in its own order, and is careless of unknown values and of ints past 2^53. So it
 // proves nothing, and a plan that is found on it counts only once the task itself has taken it.
 //
 // A *mover* is a variable such as `at`, whose values are *places* between which *moves* lead.
@@ -32,11 +32,15 @@ struct FlatVariable {
 // `variable = clamp(amount + (relative ? variable : 0), low, high)`, as most effects are.
 struct SimpleEffect {
   double After(double before) const {
+    if (is_decimal) [[unlikely]] {
+      return std::min(std::max(decimal::Add(before, amount), low), high);
+    }
     return std::min(std::max(relative ? before + amount : amount, low), high);
   }
 
   Quantity variable;
   bool relative = false;
+  bool is_decimal = false;  // It is relative, and its variable is decimal.
   double amount = 0;
   double low = -HUGE_VAL;
   double high = HUGE_VAL;

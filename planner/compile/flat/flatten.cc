@@ -34,6 +34,17 @@ std::vector<Affine> MeaningsOf(const std::vector<Var>& changing, const Valuation
   return meanings;
 }
 
+// Whether a double may come to have a value that is not binary.
+bool HasDecimals(const Formulas& formulas, const Valuation& values) {
+  const auto is_decimal = [](Scalar value) {
+    return value.is(Type::kDouble) && !IsBinary(value.as_number());
+  };
+  for (FormulaId id(0); id < formulas.size(); ++id) {
+    if (formulas[id].op == Op::kDivide || is_decimal(formulas[id].constant)) return true;
+  }
+  return std::ranges::any_of(values, is_decimal);
+}
+
 class Flattener {
  public:
   Flattener(const Task& task, const Valuation& values)
@@ -47,6 +58,7 @@ class Flattener {
         quantity_of_(values.size()) {
     for (Var variable : changing_) AddVariable(variable, values[variable]);
     for (Var variable : movers_.variables) AddMover(variable);
+    MarkDecimals(values);
   }
 
   std::optional<FlatTask> Flatten(Budget& budget) && {
@@ -79,6 +91,14 @@ class Flattener {
         {.discrete = !IsNumber(model_.variables[variable].type) ||
                      std::ranges::all_of(model_.writes_to[variable], is_constant)});
     flat_.start.push_back(ToDouble(value));
+  }
+
+  void MarkDecimals(const Valuation& values) {
+    const auto is_double = [&](Var var) { return model_.variables[var].type == Type::kDouble; };
+    if (std::ranges::none_of(changing_, is_double) || !HasDecimals(formulas_, values)) return;
+    for (Var variable : changing_) {
+      if (is_double(variable)) flat_.quantities.MarkDecimal(quantity_of_[variable]);
+    }
   }
 
   void AddMover(Var variable) {
@@ -218,6 +238,7 @@ class Flattener {
     }
     const Affine sum = folder_.Fold(value);
     effect.relative = !sum.IsConstant();
+    effect.is_decimal = effect.relative && flat_.quantities.IsDecimal(effect.variable);
     effect.amount = sum.constant;
     return sum.IsConstant() || sum.addends == Affine::Of(effect.variable).addends;
   }

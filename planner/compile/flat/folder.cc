@@ -130,8 +130,8 @@ bool Folder::RequireComparison(FormulaId comparison, Conjunction& conjunction) {
   if (!sum.IsConstant()) {
     const double first = sum.addends[0].weight;
     const double divisor = sum.addends.size() == 1 ? first : std::copysign(1, first);
-    for (Addend& addend : sum.addends) addend.weight /= divisor;
-    bound /= divisor;
+    for (Addend& addend : sum.addends) addend.weight = decimal::Divide(addend.weight, divisor);
+    bound = decimal::Divide(bound, divisor);
     if (std::abs(divisor) != 1) unit = 0;
     if (divisor < 0) op = Mirrored(op);
   }

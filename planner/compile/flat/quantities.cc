@@ -13,11 +13,11 @@ constexpr int64_t kWorkPerOperation = 5;
 
 // Applies an operator other than a sum to `count` operands.
 template <typename Operand>
-double Operate(Op op, size_t count, Operand operand) {
+double Operate(Op op, bool is_decimal, size_t count, Operand operand) {
   double result = operand(0);
   if (op == Op::kKnown) return std::isnan(result) ? 0 : 1;
   if (op == Op::kConditional) return std::isnan(result) ? result : operand(result != 0 ? 1 : 2);
-  if (op == Op::kMultiply) return result * operand(1);
+  if (op == Op::kMultiply && !is_decimal) return result * operand(1);
   if (op == Op::kEqual) return result == operand(1) ? 1 : 0;
   if (op == Op::kMin || op == Op::kMax) {
     for (size_t i = 1; i < count; ++i) {
@@ -37,14 +37,43 @@ double Operate(Op op, size_t count, Operand operand) {
 // 1 if the result rises with that operand, -1 if it falls, and 0 if it may do either. Factors are
 // taken to be positive, as stocks and rates mostly are.
 int Monotony(Op op, size_t operand) {
-  if (op == Op::kConditional) return operand == 0 ? 0 : 1;
-  if (op == Op::kDivide || op == Op::kGreater || op == Op::kGreaterEqual) {
-    return operand == 0 ? 1 : -1;
+  switch (op) {
+    case Op::kAdd:
+    case Op::kMultiply:
+    case Op::kMin:
+    case Op::kMax:
+    case Op::kFloor:
+    case Op::kCeil:
+      return 1;
+    case Op::kConditional:
+      return operand == 0 ? 0 : 1;
+    case Op::kDivide:
+    case Op::kGreater:
+    case Op::kGreaterEqual:
+      return operand == 0 ? 1 : -1;
+    case Op::kLess:
+    case Op::kLessEqual:
+      return operand == 0 ? -1 : 1;
+    case Op::kOr:
+    case Op::kEqual:
+    case Op::kNotEqual:
+    case Op::kModulo:
+    case Op::kAbs:
+    case Op::kKnown:
+    // Make rewrites the first four, and the others are in no quantity.
+    case Op::kNot:
+    case Op::kAnd:
+    case Op::kNegate:
+    case Op::kSubtract:
+    case Op::kConstant:
+    case Op::kVariable:
+    case Op::kBound:
+    case Op::kIn:
+    case Op::kAll:
+    case Op::kAny:
+      break;
   }
-  if (IsUpperBound(op)) return operand == 0 ? -1 : 1;
-  const bool rises = op == Op::kAdd || op == Op::kMultiply || op == Op::kMin || op == Op::kMax ||
-                     op == Op::kFloor || op == Op::kCeil;
-  return rises ? 1 : 0;
+  return 0;
 }
 
 // Leaves one slope for each variable and sign: the steepest.
@@ -61,19 +90,20 @@ void KeepSteepest(std::vector<Addend>& slopes) {
 }  // namespace
 
 void Affine::Add(const Affine& other, double factor) {
-  constant += factor * other.constant;
+  constant = decimal::Add(constant, decimal::Multiply(factor, other.constant));
   for (const Addend& addend : other.addends) {
+    const double weight = decimal::Multiply(factor, addend.weight);
     auto* const same = std::ranges::find(addends, addend.quantity, &Addend::quantity);
     if (same == addends.end()) {
-      if (factor != 0) addends.push_back({addend.quantity, factor * addend.weight});
+      if (factor != 0) addends.push_back({addend.quantity, weight});
       continue;
     }
-    same->weight += factor * addend.weight;
+    same->weight = decimal::Add(same->weight, weight);
     if (same->weight == 0) addends.erase(same);
   }
 }
 
-Quantities::Quantities(int variables) : variables_(variables) {
+Quantities::Quantities(int variables) : variables_(variables), is_decimal_(variables) {
   for (Quantity variable(0); variable < variables; ++variable) {
     const Addend itself = {variable};
     slopes_.Append({&itself, 1});
@@ -93,14 +123,15 @@ Affine Quantities::Make(Op op, std::span<const Affine> operands) {
   } else if (op == Op::kAnd || op == Op::kOr) {
     result = Make(op == Op::kAnd ? Op::kMin : Op::kMax, operands);
   } else if (std::ranges::all_of(operands, &Affine::IsConstant)) {
-    result.constant = Operate(op, operands.size(), [&](size_t i) { return operands[i].constant; });
+    const auto constant = [&](size_t i) { return operands[i].constant; };
+    result.constant = Operate(op, /*is_decimal=*/true, operands.size(), constant);
   } else if (op == Op::kMultiply && (operands[0].IsConstant() || operands[1].IsConstant())) {
     const int factor = operands[0].IsConstant() ? 0 : 1;
     result.Add(operands[1 - factor], operands[factor].constant);
   } else if (op == Op::kConditional && operands[1].IsConstant() && operands[2].IsConstant() &&
              std::isfinite(operands[1].constant - operands[2].constant)) {
     result = operands[2];
-    result.Add(operands[0], operands[1].constant - operands[2].constant);
+    result.Add(operands[0], decimal::Subtract(operands[1].constant, operands[2].constant));
   } else {
     Node node = {.op = op};
     for (const Affine& operand : operands) node.operands.push_back({Intern(operand)});
@@ -137,22 +168,37 @@ Quantity Quantities::InternNode(Node node) {
 Quantity Quantities::AddNode(Node node) {
   std::vector<Addend> slopes;
   node.work = node.op == Op::kAdd || node.op == Op::kOr ? kWorkPerSum : kWorkPerOperation;
+  node.has_decimal_inputs = !IsBinary(node.constant);
   for (size_t i = 0; i < node.operands.size(); ++i) {
     const auto [operand, weight] = node.operands[i];
     const int monotony = Monotony(node.op, i);
     node.work += Work(operand);
+    node.has_decimal_inputs |= IsDecimal(operand) || !IsBinary(weight);
     for (const auto& [variable, slope] : Slopes(operand)) {
       if (monotony >= 0) slopes.push_back({variable, slope * weight});
       if (monotony <= 0) slopes.push_back({variable, -slope * weight});
     }
   }
   KeepSteepest(slopes);
+  const bool rounds = node.op == Op::kFloor || node.op == Op::kCeil;
+  is_decimal_.push_back(node.op == Op::kDivide || (node.has_decimal_inputs && !rounds));
   nodes_.push_back(std::move(node));
   return Quantity(slopes_.Append(slopes));
 }
 
+double Quantities::DecimalSum(const Node& node, const double* state) const {
+  double sum = node.constant;
+  for (const auto& [operand, weight] : node.operands) {
+    const double value = Value(operand, state);
+    const bool is_unit = std::abs(weight) == 1;
+    sum = decimal::Add(sum, is_unit ? weight * value : decimal::Multiply(weight, value));
+  }
+  return sum;
+}
+
 double Quantities::Compute(const Node& node, const double* state) const {
   if (node.op == Op::kAdd) {
+    if (node.has_decimal_inputs) return DecimalSum(node, state);
     double sum = 0;
     for (const auto& [operand, weight] : node.operands) sum += weight * Value(operand, state);
     return sum + node.constant;
@@ -161,7 +207,7 @@ double Quantities::Compute(const Node& node, const double* state) const {
     const auto holds = [&](const Conjunction& alternative) { return AllHold(alternative, state); };
     return std::ranges::any_of(node.alternatives, holds) ? 1 : 0;
   }
-  return Operate(node.op, node.operands.size(),
+  return Operate(node.op, node.has_decimal_inputs, node.operands.size(),
                  [&](size_t i) { return Value(node.operands[i].quantity, state); });
 }
 

@@ -1,5 +1,7 @@
 // Arithmetic on a state that is an array of doubles. A bool is 0 or 1, a string is its number in
 // the model, and an unknown value is NaN.
+//
+// Arithmetic is binary, which is quickest, except on quantities that are marked as *decimal*.
 
 #pragma once
 
@@ -22,6 +24,9 @@ namespace surefoot::search {
 using Quantity = Id<struct QuantityTag>;
 
 inline double ToDouble(Scalar value) { return value.known() ? value.as_number() : std::nan(""); }
+
+// Whether binary arithmetic adds up such numbers exactly, as it does halves and quarters.
+inline bool IsBinary(double number) { return decimal::IsWhole(number * 1024); }
 
 struct Addend {
   bool operator==(const Addend&) const = default;
@@ -61,6 +66,11 @@ class Quantities {
  public:
   explicit Quantities(int variables);
 
+  // Call it before anything is made from the variable.
+  void MarkDecimal(Quantity variable) { is_decimal_[variable] = true; }
+  // Whether it may have values that are not binary.
+  bool IsDecimal(Quantity quantity) const { return is_decimal_[quantity]; }
+
   // Applies an operator of the language, and folds what is constant.
   Affine Make(Op op, std::span<const Affine> operands);
   // Equal sums get equal ids.
@@ -95,6 +105,7 @@ class Quantities {
  private:
   struct Node {
     Op op = Op::kAdd;
+    bool has_decimal_inputs = false;
     double constant = 0;  // Only a sum has this, and weights other than 1.
     Addends operands;
     std::vector<Conjunction> alternatives;  // For kOr.
@@ -103,11 +114,13 @@ class Quantities {
 
   const Node& NodeOf(Quantity quantity) const { return nodes_[quantity - variables_]; }
   double Compute(const Node& node, const double* state) const;
+  double DecimalSum(const Node& node, const double* state) const;
   Quantity InternNode(Node node);
   Quantity AddNode(Node node);
 
   int variables_;
   std::vector<Node> nodes_;
+  std::vector<bool> is_decimal_;
   Lists<Addend> slopes_;
   absl::flat_hash_map<std::tuple<Op, double, Addends>, Quantity> ids_;
 };

@@ -1,7 +1,8 @@
 #include "planner/search/heuristics/range.h"
 
 #include <cmath>
-#include <functional>
+
+#include "planner/expressions/decimal.h"
 
 namespace surefoot::search {
 namespace {
@@ -9,8 +10,8 @@ namespace {
 // Beyond this a double cannot tell neighbouring ints apart.
 constexpr double kLastExact = 9e15;
 
-// Rounding is monotonic, so bounds computed in doubles are right for doubles. For ints they are
-// right up to kLastExact; past it a bound says only that the value is out there, or overflows.
+// Decimal arithmetic is monotonic, so bounds computed in it are right for doubles. For ints they
+// are right up to kLastExact; past it a bound says only that the value is out there, or overflows.
 Range Blur(Range range) {
   if (std::isnan(range.low) || std::isnan(range.high)) return {-kInfinity, kInfinity, true};
   if (range.empty()) return {.unknown = true};
@@ -60,13 +61,13 @@ Range Combine(Op op, const Range& a, const Range& b) {
     case Op::kNegate:
       return {-a.high, -a.low};
     case Op::kAdd:
-      return {a.low + b.low, a.high + b.high};
+      return {decimal::Add(a.low, b.low), decimal::Add(a.high, b.high)};
     case Op::kSubtract:
-      return {a.low - b.high, a.high - b.low};
+      return {decimal::Subtract(a.low, b.high), decimal::Subtract(a.high, b.low)};
     case Op::kMultiply:
-      return Corners(a, b, std::multiplies());
+      return Corners(a, b, decimal::Multiply);
     case Op::kDivide:
-      return b.Contains(0) ? Range{-kInfinity, kInfinity, true} : Corners(a, b, std::divides());
+      return b.Contains(0) ? Range{-kInfinity, kInfinity, true} : Corners(a, b, decimal::Divide);
     case Op::kModulo:
       return {std::min(b.low, 0.0), std::max(b.high, 0.0), b.Contains(0)};
     case Op::kMin:
@@ -129,7 +130,7 @@ void Confine(const Formulas& formulas, FormulaId id, double low, double high, Ra
     if (x.empty() || y.empty()) return;
     const Range range = Blur(Combine(op, x, y));
     // Undoing a sum of doubles does not undo its rounding.
-    const double slack = node.type == Type::kDouble ? 1e-15 : 0;
+    const double slack = node.type == Type::kDouble ? 4e-15 : 0;
     const auto error = [&](double bound, double sum) {
       return slack == 0 ? 0 : slack * (std::abs(bound) + std::abs(sum));
     };
