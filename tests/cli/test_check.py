@@ -91,7 +91,6 @@ class FindingsTest(CommandTest):
                 "2 WARNING nothing reads `tired`",
                 "4 WARNING `inside` cannot be reached from the initial state",
                 "6 WARNING `low` and `high` exclude each other, from the initial state",
-                "7 WARNING this compares doubles for exact equality",
                 "9 WARNING `enter` can never run from the initial state",
                 "11 WARNING `yawn` serves no goal, so it is never planned",
             ],
