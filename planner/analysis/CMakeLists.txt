@@ -1,7 +1,7 @@
 surefoot_library(surefoot_analysis
   SOURCES
     blockage.cc dependencies.cc detail_allowance.cc
-    explained_plan.cc formula_text.cc lint.cc obstacle.cc
+    explained_plan.cc formula_text.cc levers.cc lint.cc near_calls.cc obstacle.cc
     plan_options.cc reachability.cc remedies.cc role_analysis.cc sentences.cc services.cc
     unknowns.cc
   PUBLIC surefoot_planning)

@@ -9,8 +9,14 @@ namespace {
 
 class BlockageFinder {
  public:
-  BlockageFinder(const Task& task, const Bounds& bounds)
-      : task_(task), model_(*task.model), bounds_(bounds), in_chain_(task.fact_count()) {}
+  BlockageFinder(const Task& task, const Bounds& bounds, const Bounds& hoped,
+                 std::span<const Var> external)
+      : task_(task),
+        model_(*task.model),
+        bounds_(bounds),
+        hoped_(hoped),
+        external_(external),
+        in_chain_(task.fact_count()) {}
 
   Blockage Find() && {
     for (RuleId rule = task_.goal_rule(); rule != kNone;) {
@@ -22,10 +28,14 @@ class BlockageFinder {
       if (found_.invariant = InvariantBehind(op, fact); found_.invariant != kNone) {
         return Conclude(v1::OBSTACLE_KIND_INVARIANT);
       }
-      rule = NearestWay(fact);
+      rule = Waits(fact) ? kNone : NearestWay(fact);
     }
-    if (FindBound(found_.chain.back().fact)) return Conclude(v1::OBSTACLE_KIND_BOUND);
-    BlameAnAssignedValue(found_.chain.back().fact);
+    const Fact last = found_.chain.back().fact;
+    // An alternative that falls short is not to blame while another only waits.
+    if (task_.IsDisjunction(last) && Waits(last))
+      return Conclude(v1::OBSTACLE_KIND_NOT_ESTABLISHED);
+    if (FindBound(last)) return Conclude(v1::OBSTACLE_KIND_BOUND);
+    BlameAnAssignedValue(last);
     return Conclude(v1::OBSTACLE_KIND_NOT_ESTABLISHED);
   }
 
@@ -41,21 +51,47 @@ class BlockageFinder {
     return found == model_.guards.end() ? kNone : found->second;
   }
 
+  // Whether an external variable that the fact itself reads may make it true.
+  bool Waits(Fact fact) const {
+    if (!hoped_.may_hold[fact] || bounds_.may_hold[fact]) return false;
+    if (!task_.IsDisjunction(fact)) {
+      return std::ranges::any_of(model_.formulas.variables(task_.conditions[fact]), [&](Var read) {
+        return std::ranges::binary_search(external_, read);
+      });
+    }
+    return std::ranges::any_of(task_.achievers[fact], [&](const Achiever& way) {
+      return hoped_.may_fire[way.rule] &&
+             std::ranges::any_of(task_.preconditions[way.rule],
+                                 [&](Fact part) { return Waits(part); });
+    });
+  }
+
+  // Whether a precondition is false whatever happens, as `not known(x)` is once `x` is known. Such
+  // a rule is no way to anything, and its precondition has no words left.
+  bool IsSpent(RuleId rule) const {
+    return std::ranges::any_of(task_.preconditions[rule], [&](Fact fact) {
+      return task_.conditions[fact] == Formulas::kFalse &&
+             InvariantBehind(task_.owners[rule], fact) == kNone;
+    });
+  }
+
   // The precondition that best explains why the rule cannot fire: one that nothing could
   // establish, or else any that does not lead round in a circle.
   Fact Blame(RuleId rule) const {
     const OperatorId op = rule == task_.goal_rule() ? kNone : task_.owners[rule];
     return std::ranges::min(task_.preconditions[rule], {}, [&](Fact fact) {
-      return std::tuple(bounds_.may_hold[fact], InvariantBehind(op, fact) != kNone,
-                        !task_.achievers[fact].empty(), in_chain_[fact]);
+      return std::tuple(bounds_.may_hold[fact], hoped_.may_hold[fact],
+                        InvariantBehind(op, fact) != kNone, !task_.achievers[fact].empty(),
+                        in_chain_[fact]);
     });
   }
 
   // Adds the operators' rules that lead to the fact, or to a part of it if it is a disjunction.
   void CollectWays(Fact fact, std::vector<RuleId>& ways) const {
     for (const Achiever& way : task_.achievers[fact]) {
+      if (hoped_.may_hold[fact] && !hoped_.may_fire[way.rule]) continue;
       if (!task_.IsDisjunction(fact)) {
-        ways.push_back(way.rule);
+        if (!IsSpent(way.rule)) ways.push_back(way.rule);
         continue;
       }
       for (Fact part : task_.preconditions[way.rule]) {
@@ -151,14 +187,17 @@ class BlockageFinder {
   const Task& task_;
   const Model& model_;
   const Bounds& bounds_;
+  const Bounds& hoped_;
+  const std::span<const Var> external_;
   std::vector<bool> in_chain_;
   Blockage found_;
 };
 
 }  // namespace
 
-Blockage FindBlockage(const Task& task, const Bounds& bounds) {
-  return BlockageFinder(task, bounds).Find();
+Blockage FindBlockage(const Task& task, const Bounds& bounds, const Bounds& hoped,
+                      std::span<const Var> external) {
+  return BlockageFinder(task, bounds, hoped, external).Find();
 }
 
 void CompleteRanges(const Task& task, const Valuation& values, Bounds& bounds) {

@@ -26,8 +26,11 @@ struct Blockage {
   Range range;
 };
 
-// Requires that the bounds rule the goal out. Their ranges must cover every variable.
-Blockage FindBlockage(const Task& task, const Bounds& bounds);
+// Requires that `bounds` rule the goal out. Their ranges must cover every variable. `hoped` are the
+// bounds with the `external` variables, which ascend, left free. If those admit the goal, the chain
+// leads to an external variable, and otherwise to something that none would cure.
+Blockage FindBlockage(const Task& task, const Bounds& bounds, const Bounds& hoped,
+                      std::span<const Var> external);
 
 // Gives a range to the variables that the task keeps no register for.
 void CompleteRanges(const Task& task, const Valuation& values, Bounds& bounds);

@@ -17,6 +17,7 @@ namespace {
 
 // For all of a plan's obstacles and remedies together. It is not counted in the plan's effort.
 constexpr int64_t kExplainingEffort = 10'000'000;
+constexpr int64_t kExplainingEffortPerCall = 500;
 
 // The API's enums list the same things in the same order, after an unspecified one.
 static_assert(static_cast<int>(Verdict::kLimitReached) + 1 == v1::VERDICT_LIMIT_REACHED);
@@ -36,7 +37,10 @@ class Explainer {
 
   absl::Status WriteSteps(const search::CompiledRole& compiled, const SearchLimits& limits) {
     Budget budget(limits);
-    const std::vector<search::Service> services = search::FindServices(compiled, plan_, budget);
+    search::Valuation start;
+    compiled.model().Read(state_, start);
+    const std::vector<search::Service> services =
+        search::FindServices(compiled, start, plan_, budget);
     const search::CompiledRole::Scratch state(compiled, state_);
     DetailAllowance predictions = DetailAllowance::ForPredictions();
     DetailAllowance reasons = DetailAllowance::ForReasons();
@@ -57,27 +61,29 @@ class Explainer {
     return absl::OkStatus();
   }
 
-  void WriteGoals(const search::Compiler& compiler, const SearchLimits& limits) {
+  // `calls` is the size of the model that was planned on.
+  void WriteGoals(const search::Compiler& compiler, int64_t calls, const SearchLimits& limits) {
     Budget budget(limits);
-    const Budget::Share all(budget, kExplainingEffort);
+    const Budget::Share all(budget, kExplainingEffort + calls * kExplainingEffortPerCall);
     DetailAllowance reasons = DetailAllowance::ForReasons();
-    int64_t unreachable =
-        std::ranges::count(plan_.goals, Verdict::kUnreachable, &GoalVerdict::verdict);
+    std::vector<int> unreachable;
+    for (const GoalVerdict& one : plan_.goals) {
+      if (one.verdict == Verdict::kUnreachable) unreachable.push_back(one.goal);
+    }
+    int64_t unexplained = std::ssize(unreachable);
+    search::ObstacleExplainer obstacles(compiler, state_, query_, std::move(unreachable), limits);
     for (int rank = 0; rank < std::ssize(plan_.goals); ++rank) {
       const GoalVerdict& verdict = plan_.goals[rank];
       v1::GoalVerdict& out = *out_.add_goals();
       const size_t left_out = WriteVerdict(verdict, reasons, out);
       if (verdict.verdict == Verdict::kUnreachable) {
-        const Budget::Share share(budget, budget.left() / unreachable--);
-        search::ExplainUnreachable(compiler, state_, query_, verdict.goal, budget, out);
+        const Budget::Share share(budget, budget.left() / unexplained--);
+        obstacles.Explain(verdict.goal, budget, out);
       }
       const bool kept = verdict.verdict <= Verdict::kPlanned;
       out.set_explanation(
           kept ? KeptSentence(out_, out.verdict(), verdict.holds_now, last_serving_[rank])
                : UnkeptSentence(out, verdict.yields_to_undecided, left_out));
-      if (verdict.verdict == Verdict::kUnreachable && !query_.excluded.empty()) {
-        out.mutable_explanation()->append(" Some actions were left out of this plan.");
-      }
     }
   }
 
@@ -126,8 +132,10 @@ class Explainer {
       }
       return items.size() - names.size();
     };
+    const auto slot_name = [&](Slot slot) { return world_.SlotName(slot); };
+    list(verdict.waits_for, slot_name, *out.mutable_waits_for());
+    out.set_lacks_calls(verdict.lacks_calls);
     if (verdict.verdict == Verdict::kUnknown) {
-      const auto slot_name = [&](Slot slot) { return world_.SlotName(slot); };
       return list(UnknownsBehind(goal.condition, state_), slot_name,
                   *out.mutable_unknown_variables());
     }
@@ -154,7 +162,8 @@ absl::StatusOr<ExplainedPlan> PlanAndExplain(const Planner& planner, const State
   ExplainedPlan explained = {*std::move(plan)};
   Explainer explainer(state, query, explained);
   if (!explained.plan.steps.empty()) SUREFOOT_TRY(explainer.WriteSteps(*compiled, limits));
-  explainer.WriteGoals(planner.compiler(), limits);
+  explainer.WriteGoals(planner.compiler(), compiled ? std::ssize(compiled->model().calls) : 0,
+                       limits);
   explained.message.set_cost(explained.plan.cost);
   explained.message.set_optimal(explained.plan.optimal);
   explained.message.mutable_stats()->set_expanded(explained.plan.expanded);

@@ -2,19 +2,26 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "absl/algorithm/container.h"
 #include "planner/analysis/blockage.h"
 #include "planner/analysis/formula_text.h"
+#include "planner/analysis/near_calls.h"
 #include "planner/analysis/remedies.h"
+#include "planner/compile/model/build_model.h"
+#include "planner/compile/model/calls.h"
 #include "planner/planning/attempt.h"
 #include "planner/semantics/messages.h"
 
 namespace surefoot::search {
 namespace {
+
+constexpr int64_t kNearCallsEffort = 40'000'000;
 
 // The goal's task under one way of compiling the role.
 struct View {
@@ -38,24 +45,36 @@ class ObstacleFinder {
         goal_(goal),
         budget_(budget) {}
 
-  void Explain(v1::GoalVerdict& out) {
+  // `literal` may be null.
+  void Explain(const std::shared_ptr<const CompiledRole>& literal, v1::GoalVerdict& out) {
     v1::Obstacle& obstacle = *out.mutable_obstacle();
     obstacle.set_kind(v1::OBSTACLE_KIND_EXHAUSTED);
     const Goal& goal = (query_.goals ? *query_.goals : world_.role().goals)[goal_];
     obstacle.add_chain()->set_condition(world_.Describe(goal.condition));
-    std::optional<View> view = Look(Detail::kLiteral);
-    if (!view) view = Look(Detail::kFolded);
+    std::optional<View> view = Look(literal);
+    if (Valuation values; !view) {
+      view = Look(compiler_.Compile(state_, query_.goals, Detail::kFolded, budget_, values)
+                      .value_or(nullptr));
+    }
     if (!view) return;
 
-    std::vector<Fact> suspects;
+    Suspects suspects;
+    // What the deepest cause reads, if that is not in the goal's own condition.
+    std::optional<std::span<const Var>> cause;
+    const Model& model = view->model();
     if (view->rules_out_goal()) {
-      const Blockage blockage = FindBlockage(*view->task, view->bounds);
+      const Blockage blockage = FindBlockageIn(*view);
       Write(*view, blockage, obstacle);
       if (blockage.invariant == kNone) WriteUnknowns(*view, blockage.chain.back(), out);
-      for (const Blockage::Link& link : blockage.chain) suspects.push_back(link.fact);
-      std::ranges::reverse(suspects);
-    } else if (!view->model().guards.empty()) {
-      BlameAnInvariant(*view, obstacle);
+      for (const Blockage::Link& link : blockage.chain) suspects.facts.push_back(link.fact);
+      std::ranges::reverse(suspects.facts);
+      if (blockage.chain.size() > 1) cause = VariablesOfCause(*view, blockage);
+    } else if (const int invariant = BlameAnInvariant(*view, obstacle); invariant != kNone) {
+      cause = model.invariant_reads[invariant];
+    }
+    if (cause) {
+      std::ranges::set_difference(model.goal_reads[goal_], *cause,
+                                  std::back_inserter(suspects.symptoms));
     }
     for (const Change& change :
          FindRemedies(*view->task, view->values, view->bounds, suspects, world_, budget_)) {
@@ -71,11 +90,10 @@ class ObstacleFinder {
   }
 
  private:
-  std::optional<View> Look(Detail detail) {
-    View view;
-    auto compiled = compiler_.Compile(state_, query_.goals, detail, budget_, view.values);
-    if (!compiled.ok()) return std::nullopt;
-    view.compiled = *std::move(compiled);
+  std::optional<View> Look(std::shared_ptr<const CompiledRole> compiled) {
+    if (compiled == nullptr) return std::nullopt;
+    View view = {std::move(compiled)};
+    view.model().Read(state_, view.values);
     const Request request(*view.compiled, state_, view.values, query_);
     view.task = view.compiled->TaskFor({goal_}, request.excluded, budget_);
     if (view.task == nullptr) return std::nullopt;
@@ -87,9 +105,31 @@ class ObstacleFinder {
     return view;
   }
 
+  Blockage FindBlockageIn(const View& view) {
+    std::vector<Var> external;
+    for (Var variable(0); variable < std::ssize(view.model().variables); ++variable) {
+      const Slot slot = view.model().variables[variable].slot;
+      if (world_.VariableOf(slot).external) external.push_back(variable);
+    }
+    std::optional<Bounds> hoped;
+    if (!external.empty()) {
+      hoped = FindBounds(*view.task, view.task->Pack(view.values).data(), budget_, external);
+    }
+    return FindBlockage(*view.task, view.bounds, hoped ? *hoped : view.bounds, external);
+  }
+
+  // None where the last link only repeats an earlier one.
+  static std::span<const Var> VariablesOfCause(const View& view, const Blockage& blockage) {
+    const Blockage::Link& last = blockage.chain.back();
+    if (blockage.kind == v1::OBSTACLE_KIND_CYCLE || !last.writes.empty()) return {};
+    return view.model().formulas.variables(view.task->conditions[last.fact]);
+  }
+
+  // `out` comes with one link, the goal as it was written. That stays if no words are left of it.
   void Write(const View& view, const Blockage& blockage, v1::Obstacle& out) const {
-    out.Clear();
     out.set_kind(blockage.kind);
+    if (view.task->conditions[blockage.chain[0].fact] == Formulas::kFalse) return;
+    out.clear_chain();
     for (const auto& [op, fact, writes] : blockage.chain) {
       v1::Need& need = *out.add_chain();
       need.set_condition(TextOf(view.task->conditions[fact], writes, view.model(), world_));
@@ -124,31 +164,34 @@ class ObstacleFinder {
     out.mutable_chain()->rbegin()->set_condition(out.invariant());
   }
 
-  // If there would be a plan without the invariants, names the first that it breaks.
-  void BlameAnInvariant(const View& view, v1::Obstacle& out) {
+  // If there would be a plan without the invariants, names and returns the first that it breaks.
+  int BlameAnInvariant(const View& view, v1::Obstacle& out) {
+    if (view.model().guards.empty()) return kNone;
     Valuation values;
     const auto lawless =
         compiler_.Compile(state_, query_.goals, Detail::kUnguarded, budget_, values);
-    if (!lawless.ok()) return;
+    if (!lawless.ok()) return kNone;
     Request request(**lawless, state_, values, query_);
     request.strategy = Strategy::kAuto;
     Attempt attempt(request, {goal_}, budget_);
-    if (attempt.Find(budget_.left() / 2) != Outcome::kSolved) return;
+    if (attempt.Find(budget_.left() / 2) != Outcome::kSolved) return kNone;
     const CallSequence calls = attempt.calls();
     const Model& model = view.model();
     values = view.values;
     for (CallId id : calls) {
       const Call& call = request.model().calls[id];
       const CallId guarded = view.compiled->Find(call);
-      if (guarded == kNone) return;
+      if (guarded == kNone) return kNone;
       for (const FormulaId& condition : model.preconditions[guarded]) {
         const auto guard = model.guards.find({guarded, condition});
         if (guard == model.guards.end() || model.Holds({&condition, 1}, values)) continue;
         WriteCall(call, *out.add_chain());
-        return WriteInvariant(model, guard->second, out);
+        WriteInvariant(model, guard->second, out);
+        return guard->second;
       }
       model.Apply(guarded, values);
     }
+    return kNone;
   }
 
   const Compiler& compiler_;
@@ -161,9 +204,44 @@ class ObstacleFinder {
 
 }  // namespace
 
-void ExplainUnreachable(const Compiler& compiler, const State& state, const PlanQuery& query,
-                        int goal, Budget& budget, v1::GoalVerdict& out) {
-  ObstacleFinder(compiler, state, query, goal, budget).Explain(out);
+ObstacleExplainer::ObstacleExplainer(const Compiler& compiler, const State& state,
+                                     const PlanQuery& query, std::vector<int> unreachable,
+                                     const SearchLimits& limits)
+    : compiler_(compiler),
+      state_(state),
+      query_(query),
+      unreachable_(std::move(unreachable)),
+      limits_(limits) {}
+
+void ObstacleExplainer::Explain(int goal, Budget& budget, v1::GoalVerdict& out) {
+  if (!literal_) literal_ = CompileLiterally();
+  ObstacleFinder(compiler_, state_, query_, goal, budget).Explain(*literal_, out);
+}
+
+std::shared_ptr<const CompiledRole> ObstacleExplainer::CompileLiterally() const {
+  Budget budget(limits_);
+  Valuation values;
+  auto whole = compiler_.Compile(state_, query_.goals, Detail::kLiteral, budget, values);
+  if (whole.ok() || budget.interrupted()) return whole.value_or(nullptr);
+
+  const Role& role = state_.world().role();
+  auto goals = query_.goals != nullptr
+                   ? query_.goals
+                   : std::shared_ptr<const std::vector<Goal>>(state_.shared_world(), &role.goals);
+  std::shared_ptr<const Grounding> grounding;
+  auto calls = ReachableCalls(state_, RoleIndex(role).ActionsBehind(*goals), grounding, budget);
+  if (!calls.ok() || grounding == nullptr) return nullptr;
+  std::vector<const Expression*> conditions;
+  conditions.reserve(unreachable_.size());
+  for (int goal : unreachable_) conditions.push_back(&(*goals)[goal].condition);
+  const Budget::Share share(budget, kNearCallsEffort);
+  std::ranges::move(FindNearCalls(*grounding, conditions, budget), std::back_inserter(*calls));
+  std::ranges::sort(*calls, {},
+                    [](const Call& call) { return std::tie(call.action, call.arguments); });
+  calls->erase(std::unique(calls->begin(), calls->end()), calls->end());
+  absl::StatusOr<Model> model = BuildModel(state_, *goals, *std::move(calls), {}, budget);
+  if (!model.ok()) return nullptr;
+  return std::make_shared<const CompiledRole>(role, std::move(goals), *std::move(model));
 }
 
 }  // namespace surefoot::search

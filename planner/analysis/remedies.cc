@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "planner/compile/grounding/grounding.h"
 #include "planner/search/solver.h"
 
 namespace surefoot::search {
@@ -14,6 +15,7 @@ namespace {
 constexpr size_t kMostRemedies = 5;
 constexpr int kMostTrials = 100;
 constexpr size_t kMostStrings = 8;
+constexpr double kSmallStep = 0.001;
 
 class RemedyFinder {
  public:
@@ -23,13 +25,46 @@ class RemedyFinder {
         model_(*task.model),
         world_(world),
         budget_(budget),
+        bounds_(bounds),
+        unchanging_(UnchangingVariables(world.role())),
         values_(values),
         ever_(bounds.ranges),
         start_(task.Pack(values)),
-        remedied_(values.size()),
-        topped_up_(values.size()),
-        examined_(task.fact_count()) {
+        eligible_(values.size()),
+        topped_up_(values.size()) {
     for (Scalar value : values) now_.push_back(Range::Of(value));
+  }
+
+  Changes Find(const Suspects& suspects) && {
+    const auto is_external = [&](Var variable) {
+      return world_.VariableOf(model_.variables[variable].slot).external;
+    };
+    TryEach(suspects, is_external);
+    const bool waits = !found_.empty();
+    TryEach(suspects, [&](Var variable) {
+      if (is_external(variable)) return false;
+      if (!IsAssigned(variable)) return true;
+      return !waits && !std::ranges::binary_search(suspects.symptoms, variable);
+    });
+    return std::move(found_);
+  }
+
+ private:
+  bool IsAssigned(Var variable) const {
+    return !unchanging_[model_.variables[variable].slot.variable()];
+  }
+
+  void TryEach(const Suspects& suspects, absl::FunctionRef<bool(Var)> is_eligible) {
+    for (Var variable(0); variable < std::ssize(eligible_); ++variable) {
+      eligible_[variable] = is_eligible(variable);
+    }
+    if (std::ranges::count(eligible_, true) == 0) return;
+    examined_.assign(task_.fact_count(), false);
+    for (Fact fact : suspects.facts) Examine(fact);
+    // Where the bounds rule the goal out, only a fact that they rule out can be to blame.
+    for (Fact fact(0); fact < task_.first_disjunction; ++fact) {
+      if (bounds_.may_hold[task_.goal()] || !bounds_.may_hold[fact]) Examine(fact);
+    }
   }
 
   void Examine(Fact fact) {
@@ -44,11 +79,13 @@ class RemedyFinder {
     const FormulaId test = task_.conditions[fact];
     const bool holds = task_.Holds(fact, start_.data());
     for (Var variable : model_.formulas.variables(test)) {
-      if (remedied_[variable] || !MayGoOn()) continue;
-      std::optional<Scalar> remedy = holds ? std::nullopt : Satisfy(test, variable);
-      if (!remedy) remedy = TopUp(variable);
-      if (!remedy) remedy = Nudge(variable);
-      Record(variable, remedy);
+      if (!MayGoOn()) return;
+      if (eligible_[variable]) {
+        std::optional<Scalar> remedy = holds ? std::nullopt : Satisfy(test, variable);
+        if (!remedy) remedy = TopUp(variable);
+        if (!remedy) remedy = Nudge(variable);
+        Record(variable, remedy);
+      }
       // What is assigned to it may be to blame, as in `live = approved`.
       for (WriteId write : model_.writes_to[variable]) {
         for (Var input : model_.formulas.variables(model_.writes[write].value)) {
@@ -58,16 +95,13 @@ class RemedyFinder {
     }
   }
 
-  Changes Take() && { return std::move(found_); }
-
- private:
   bool MayGoOn() {
     return found_.size() < kMostRemedies && trials_ < kMostTrials && budget_.Spend(50);
   }
 
   void Record(Var variable, std::optional<Scalar> remedy) {
     if (!remedy) return;
-    remedied_[variable] = true;
+    eligible_[variable] = false;
     const ModelVariable& place = model_.variables[variable];
     found_.push_back({place.slot, model_.ToValue(place.type, *remedy)});
   }
@@ -75,15 +109,15 @@ class RemedyFinder {
   // For a bool or a number that only reports change: a value near the present one that works.
   std::optional<Scalar> Nudge(Var variable) {
     const Type type = model_.variables[variable].type;
-    if (!model_.writes_to[variable].empty() || type == Type::kString || remedied_[variable] ||
+    if (!model_.writes_to[variable].empty() || type == Type::kString || !eligible_[variable] ||
         !nudged_.insert(variable).second) {
       return std::nullopt;
     }
     const double now = values_[variable].known() ? values_[variable].as_number() : 0;
     for (const int change : {1, -1, 2, 10, 100}) {
       if (!MayGoOn() || !IsModerate(now) || (type == Type::kBool && change > 1)) break;
-      const Scalar value =
-          type == Type::kBool ? Scalar::Bool(change > 0) : Number(variable, now + change);
+      const Scalar value = type == Type::kBool ? Scalar::Bool(change > 0)
+                                               : Number(variable, decimal::Add(now, change));
       if (Works(variable, value)) return value;
     }
     return std::nullopt;
@@ -98,7 +132,9 @@ class RemedyFinder {
     changed[variable] = value;
     ++trials_;
     // That a goal would hold if it were made to is news only where no action could do it.
-    if (task_.IsGoal(task_.Pack(changed).data())) return model_.writes_to[variable].empty();
+    if (task_.IsGoal(task_.Pack(changed).data())) {
+      return !IsAssigned(variable) || world_.VariableOf(place.slot).external;
+    }
     const Budget::Share share(budget_, budget_.left() / 8);
     if (!budget_.Spend(task_.relaxation_size)) return false;
     Solver solver(task_, changed, Strategy::kAuto, budget_);
@@ -134,7 +170,7 @@ class RemedyFinder {
 
   Scalar Number(Var variable, double value) const {
     return model_.variables[variable].type == Type::kInt ? Scalar::Int(std::llround(value))
-                                                         : Scalar::Double(value);
+                                                         : Scalar::Double(decimal::Denoise(value));
   }
 
   // Adds the nearest values, on either side of the present one, at which the test can hold.
@@ -155,9 +191,11 @@ class RemedyFinder {
       }
       const double whole = sign > 0 ? std::ceil(far) : std::floor(far);
       candidates.push_back(Number(variable, whole));
-      if (whole != far && model_.variables[variable].type == Type::kDouble) {
-        candidates.push_back(Scalar::Double(far));
-      }
+      if (whole == far || model_.variables[variable].type != Type::kDouble) continue;
+      // The bound itself, and in case that is excluded, a round number just past it.
+      const double bound = decimal::Denoise(far);
+      candidates.push_back(Scalar::Double(bound));
+      candidates.push_back(Scalar::Double(decimal::Add(bound, sign * kSmallStep)));
     }
   }
 
@@ -167,7 +205,7 @@ class RemedyFinder {
     if (!place.falls || !values_[variable].known() || topped_up_[variable]) return std::nullopt;
     topped_up_[variable] = true;
     const auto more = [&](int amount) {
-      return Number(variable, values_[variable].as_number() + amount);
+      return Number(variable, decimal::Add(values_[variable].as_number(), amount));
     };
     if (!IsModerate(values_[variable].as_number())) return std::nullopt;
     int enough = 1 << 10;
@@ -185,11 +223,13 @@ class RemedyFinder {
   const Model& model_;
   const World& world_;
   Budget& budget_;
+  const Bounds& bounds_;
+  const std::vector<bool> unchanging_;  // By the role's variable.
   const Valuation& values_;
   Ranges ever_;
   Ranges now_;
   const PackedState start_;
-  std::vector<bool> remedied_;   // By variable.
+  std::vector<bool> eligible_;   // By variable: a remedy is sought for it.
   std::vector<bool> topped_up_;  // By variable.
   std::vector<bool> examined_;   // By fact.
   absl::flat_hash_set<Var> nudged_;
@@ -200,14 +240,8 @@ class RemedyFinder {
 }  // namespace
 
 Changes FindRemedies(const Task& task, const Valuation& values, const Bounds& bounds,
-                     std::span<const Fact> suspects, const World& world, Budget& budget) {
-  RemedyFinder finder(task, values, bounds, world, budget);
-  for (Fact fact : suspects) finder.Examine(fact);
-  // Where the bounds rule the goal out, only a fact that they rule out can be to blame.
-  for (Fact fact(0); fact < task.first_disjunction; ++fact) {
-    if (bounds.may_hold[task.goal()] || !bounds.may_hold[fact]) finder.Examine(fact);
-  }
-  return std::move(finder).Take();
+                     const Suspects& suspects, const World& world, Budget& budget) {
+  return RemedyFinder(task, values, bounds, world, budget).Find(suspects);
 }
 
 }  // namespace surefoot::search

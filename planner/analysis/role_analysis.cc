@@ -32,7 +32,8 @@ void NameBlockedCondition(const search::Task& task, const search::Bounds& bounds
     const auto guard = model.guards.find({task.calls[op], task.conditions[fact]});
     dead.is_invariant = guard != model.guards.end();
     if (!dead.is_invariant) {
-      dead.condition = search::TextOf(task.conditions[fact], {}, model, world);
+      const bool has_words = task.conditions[fact] != search::Formulas::kFalse;
+      dead.condition = has_words ? search::TextOf(task.conditions[fact], {}, model, world) : "";
       return;
     }
     const search::GroundInvariant& invariant = model.ground_invariants[guard->second];

@@ -12,7 +12,7 @@ namespace surefoot {
 
 struct DeadAction {
   ActionId action = 0;
-  // A condition that it needs and that can never hold. Empty if that differs with its arguments.
+  // A condition that it needs and that can never hold. Empty if none can be named.
   std::string condition;
   bool is_invariant = false;  // The condition is an invariant, which it would always break.
 };

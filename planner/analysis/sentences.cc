@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "planner/expressions/text.h"
@@ -20,7 +21,8 @@ template <typename Items, typename Format>
 std::string Listed(const Items& items, const char* conjunction, Format format,
                    size_t left_out = 0) {
   std::vector<std::string> parts;
-  for (int i = 0; i < std::min(items.size(), kMostListed); ++i) parts.push_back(format(items[i]));
+  for (int i = 0; i < std::min<int>(items.size(), kMostListed); ++i)
+    parts.push_back(format(items[i]));
   left_out += items.size() - parts.size();
   if (left_out > 0) parts.push_back(absl::StrCat(left_out, " more"));
   const std::string last = std::move(parts.back());
@@ -75,12 +77,42 @@ std::string CauseText(const v1::Obstacle& obstacle) {
   }
 }
 
+// The unknown variables, less those that the goal waits for: the agent may not report those.
+std::vector<std::string> ToReport(const v1::GoalVerdict& verdict) {
+  std::vector<std::string> names;
+  for (const std::string& name : verdict.unknown_variables()) {
+    if (!absl::c_linear_search(verdict.waits_for(), name)) names.push_back(name);
+  }
+  return names;
+}
+
+// What may change the verdict without any change to the role.
+std::string OutlookText(const v1::GoalVerdict& verdict) {
+  std::string text;
+  if (!verdict.waits_for().empty()) {
+    absl::StrAppend(&text, " It is waiting for ", Listed(verdict.waits_for(), " or ", Quoted), ".");
+  }
+  if (verdict.lacks_calls()) text += " A step that it depends on was given up, or is suspended.";
+  return text;
+}
+
+std::string UnknownSentence(const v1::GoalVerdict& verdict, size_t left_out) {
+  std::string text = "Its condition is unknown, so nothing is done about it";
+  if (verdict.unknown_variables().empty()) {
+    text += ": it overflows or divides by zero";
+  } else if (const std::vector<std::string> unknown = ToReport(verdict); !unknown.empty()) {
+    absl::StrAppend(&text, ": report ", Listed(unknown, " and ", Quoted, left_out));
+  }
+  return absl::StrCat(text, ".", OutlookText(verdict));
+}
+
 std::string UnreachableSentence(const v1::GoalVerdict& verdict) {
   std::string text = ChainText(verdict.obstacle()) + CauseText(verdict.obstacle());
-  if (const auto& unknown = verdict.unknown_variables(); !unknown.empty()) {
+  if (const std::vector<std::string> unknown = ToReport(verdict); !unknown.empty()) {
     absl::StrAppend(&text, " Report ", Listed(unknown, " and ", Quoted), ", which ",
                     unknown.size() > 1 ? "are" : "is", " unknown.");
   }
+  text += OutlookText(verdict);
   if (verdict.remedies().empty()) return text;
   const auto remedy_text = [](const v1::Remedy& remedy) {
     const Value value = FromMessage(remedy.value()).value_or(Value());
@@ -128,16 +160,12 @@ std::string UnkeptSentence(const v1::GoalVerdict& verdict, bool yields_to_undeci
     case v1::VERDICT_CONFLICT:
       return absl::StrCat("No plan makes it true together with the higher goal",
                           verdict.conflicts_with_size() + left_out > 1 ? "s " : " ",
-                          Listed(verdict.conflicts_with(), " and ", Quoted, left_out), ".");
+                          Listed(verdict.conflicts_with(), " and ", Quoted, left_out), ".",
+                          OutlookText(verdict));
     case v1::VERDICT_UNREACHABLE:
       return UnreachableSentence(verdict);
     case v1::VERDICT_UNKNOWN:
-      return absl::StrCat(
-          "Its condition is unknown, so nothing is done about it: ",
-          verdict.unknown_variables().empty()
-              ? "it overflows or divides by zero"
-              : "report " + Listed(verdict.unknown_variables(), " and ", Quoted, left_out),
-          ".");
+      return UnknownSentence(verdict, left_out);
     default:
       return yields_to_undecided
                  ? "It needs an action that could spoil a higher goal, which is still undecided."

@@ -11,11 +11,12 @@ namespace surefoot::search {
 // What one step of a plan is for. Both lists are ascending.
 struct Service {
   absl::InlinedVector<int, 4> goals;  // Positions in Plan::goals.
-  absl::InlinedVector<int, 4> steps;  // Later ones that need what it assigns.
+  absl::InlinedVector<int, 4> steps;  // Later ones that it helps.
 };
 
-// By step. It works back from the last, and if that takes too long, or the search is cancelled,
-// the steps that it has not come to serve nothing.
-std::vector<Service> FindServices(const CompiledRole& compiled, const Plan& plan, Budget& budget);
+// By step, for a plan from `start`. It works back from the last, and if that takes too long, or the
+// search is cancelled, the steps that it has not come to serve nothing.
+std::vector<Service> FindServices(const CompiledRole& compiled, const Valuation& start,
+                                  const Plan& plan, Budget& budget);
 
 }  // namespace surefoot::search

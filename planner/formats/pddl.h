@@ -23,7 +23,7 @@ RoleFile ReadPddlDomain(std::string_view text, std::string_view filename);
 struct PddlProblem {
   // Errors: the domain's, then the problem's. If there are any, there is no state.
   Diagnostics diagnostics;
-  Diagnostics warnings;  // What the problem says to no effect. Show them to the user.
+  Diagnostics warnings;  // About the problem. Show them to the user.
   // The domain's role, with the problem's metric as its costs, and one goal named `goal`. That goal
   // may name `objects`, so to serve the problem, take it out and give it to the instance.
   v1::Role definition;

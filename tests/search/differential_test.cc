@@ -10,9 +10,9 @@
 #include "gtest/gtest.h"
 #include "planner/expressions/reads.h"
 #include "planner/semantics/evaluate.h"
-#include "planner/semantics/messages.h"
 #include "tests/search/example.h"
 #include "tests/search/exhaustive.h"
+#include "tests/search/explanation_checker.h"
 #include "tests/search/random_role.h"
 #include "tests/search/seeds.h"
 
@@ -33,7 +33,7 @@ class PlanChecker {
         query_(query),
         truth_(truth),
         plan_(explained.plan),
-        message_(explained.message) {
+        explained_(explained) {
     for (const GoalVerdict& one : plan_.goals) kept_ |= IsKept(one.verdict) ? GoalBit(one.goal) : 0;
   }
 
@@ -42,8 +42,13 @@ class PlanChecker {
     CheckVerdicts();
     CheckCost();
     if (role_.vocabulary.types.empty()) CheckOrder();
-    for (int rank = 0; rank < message_.goals_size(); ++rank) {
-      CheckExplanation(message_.goals(rank), plan_.goals[rank].goal);
+    for (const v1::GoalVerdict& verdict : explained_.message.goals()) {
+      EXPECT_FALSE(verdict.explanation().empty());
+    }
+    CheckServices(start_, explained_);
+    // An obstacle does not depend on the strategy that proved it.
+    if (query_.strategy == Strategy::kAuto && query_.effort == 0) {
+      CheckObstacles(start_, query_.excluded, truth_, explained_);
     }
   }
 
@@ -191,43 +196,27 @@ class PlanChecker {
     }
   }
 
-  void CheckExplanation(const v1::GoalVerdict& verdict, int goal) const {
-    EXPECT_FALSE(verdict.explanation().empty());
-    if (query_.strategy != Strategy::kAuto || query_.effort != 0) return;
-    const v1::Obstacle& obstacle = verdict.obstacle();
-    if (obstacle.kind() == v1::OBSTACLE_KIND_BOUND) {
-      const Slot slot = start_.world().FindSlot(obstacle.variable()).value();
-      for (const Exhaustive::Reached& reached : truth_.reached()) {
-        if (!reached.state.Get(slot).known()) continue;
-        const double value = reached.state.Get(slot).as_number();
-        ASSERT_TRUE(obstacle.has_highest() ? value <= obstacle.highest()
-                                           : value >= obstacle.lowest())
-            << verdict.explanation();
-      }
-    }
-    for (const v1::Remedy& remedy : verdict.remedies()) {
-      State changed = start_;
-      changed.Set(start_.world().FindSlot(remedy.variable()).value(),
-                  FromMessage(remedy.value()).value());
-      const Exhaustive after(changed, query_.excluded, kMostStates / 8);
-      EXPECT_TRUE(after.LeastCost(GoalBit(goal)) || !after.complete()) << verdict.explanation();
-    }
-  }
-
   const State& start_;
   const Role& role_;
   const PlanQuery& query_;
   const Exhaustive& truth_;
   const Plan& plan_;
-  const v1::Plan& message_;
+  const ExplainedPlan& explained_;
   unsigned kept_ = 0;
 };
+
+// In one role of three, a bool and an int are external.
+std::string WithExternals(const std::string& yaml, uint64_t seed) {
+  if (seed % 3 != 0) return yaml;
+  return absl::StrReplaceAll(
+      yaml, {{"b1: {", "b1: {external: true, "}, {"n1: {", "n1: {external: true, "}});
+}
 
 TEST(DifferentialTest, EveryStrategyAgreesWithExhaustiveSearch) {
   std::map<Verdict, int> seen;
   const auto seeds = Seeds(2400);
   for (const uint64_t seed : seeds) {
-    const std::string yaml = RandomRole(seed);
+    const std::string yaml = WithExternals(RandomRole(seed), seed);
     SCOPED_TRACE(testing::Message() << "seed " << seed << '\n' << yaml);
     const Example example(yaml);
     State state = example.state();

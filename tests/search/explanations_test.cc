@@ -1,3 +1,4 @@
+#include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "tests/search/example.h"
 #include "tests/search/generated_roles.h"
@@ -7,6 +8,7 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using ::testing::IsEmpty;
 
 constexpr char kMarket[] = R"(
 name: Market
@@ -189,6 +191,123 @@ actions:
   - {name: preset, postcondition: level = 4}
 )");
   EXPECT_EQ(role.Explain().goals(0).obstacle().highest(), 4);
+}
+
+constexpr char kRefund[] = R"(
+name: Refund
+state: {amount: 500, approved: {initial: false, external: true}, paid: false, closed: false}
+goals: [{name: closed, condition: closed}]
+actions:
+  - {name: lookup, precondition: not known(amount), postcondition: amount = 1}
+  - {name: pay, precondition: amount <= 100 or approved, postcondition: paid = true}
+  - {name: close, precondition: paid, postcondition: closed = true}
+)";
+
+TEST(ExplanationsTest, AChainEndsAtTheExternalVariableThatItWaitsFor) {
+  const v1::GoalVerdict goal = Example(kRefund).Explain().goals(0);
+  EXPECT_EQ(goal.obstacle().chain().rbegin()->action(), "pay");
+  EXPECT_THAT(goal.explanation(), ::testing::EndsWith("could be reached with `approved = true`."));
+}
+
+TEST(ExplanationsTest, AChainEndsAtWhatNoExternalVariableWouldCure) {
+  const Example role(R"(
+name: Release
+state: {approved: {initial: false, external: true}, tested: false, lab: false, live: false}
+goals: [{name: live, condition: live}]
+actions:
+  - {name: test, precondition: lab, postcondition: tested = true}
+  - {name: deploy, precondition: approved and tested, postcondition: live = true}
+)");
+  EXPECT_EQ(role.Explain().goals(0).obstacle().chain().rbegin()->condition(), "lab");
+}
+
+TEST(ExplanationsTest, NoConditionIsShownAsFalse) {
+  const Example role(kRefund);
+  const v1::Plan plan = role.Explain({.goals = role.Goals({"amount < 9", "not known(amount)"})});
+  EXPECT_EQ(plan.goals(0).obstacle().chain_size(), 1);
+  EXPECT_THAT(plan.goals(1).explanation(), HasSubstr("known(amount)"));
+}
+
+TEST(ExplanationsTest, TheGoalsOwnVariableIsNoRemedyWhileACauseLiesDeeper) {
+  const Example role(R"(
+name: Post
+state: {stamp: false, sent: false, filed: false}
+goals: [{name: done, condition: sent and filed}]
+actions:
+  - {name: send, precondition: stamp, postcondition: sent = true}
+  - {name: file, postcondition: filed = true}
+)");
+  EXPECT_THAT(role.Explain().goals(0).explanation(),
+              ::testing::EndsWith("could be reached with `stamp = true`."));
+}
+
+// The only pass for the east wing lies in the east wing.
+std::string Museum(int tiles) {
+  std::string yaml = "name: Museum\ntypes:\n  wing: [west, east]\n  tile: [t1";
+  for (int tile = 2; tile <= tiles; ++tile) absl::StrAppend(&yaml, ", t", tile);
+  return yaml + R"(]
+state:
+  at[tile]: false
+  at[t1]: true
+  open[wing]: false
+  open[west]: true
+  part[tile, wing]: false
+  part[t1, west]: true
+  part[t2, west]: true
+  part[t3, east]: true
+  part[t4, east]: true
+  pass[wing, tile]: false
+  pass[east, t4]: true
+goals: [{name: there, condition: "at[t3]"}]
+actions:
+  - name: step
+    parameters: {a: tile, b: tile, w: wing}
+    precondition: at[a] and part[b, w] and open[w]
+    postcondition: at[a] = false, at[b] = true
+  - name: swipe
+    parameters: {w: wing, t: tile}
+    precondition: at[t] and pass[w, t]
+    postcondition: open[w] = true
+)";
+}
+
+TEST(ExplanationsTest, SizeDoesNotChangeTheReason) {
+  const v1::GoalVerdict small = Example(Museum(4)).Explain().goals(0);
+  EXPECT_THAT(small.explanation(), HasSubstr("needs `open[east]`"));
+  for (const int tiles : {102, 3000}) {
+    EXPECT_EQ(Example(Museum(tiles)).Explain().goals(0).explanation(), small.explanation());
+  }
+}
+
+TEST(ExplanationsTest, AStepServesOnlyWhatItHelps) {
+  for (const char* drain : {"energy -= 10", "energy = max(0, energy - 10)", "energy = 40",
+                            "energy = floor(energy / 2)", "energy -= 5 * logs + 5"}) {
+    const v1::Plan plan = Example(absl::StrCat(R"(
+name: Worker
+state: {energy: 100, logs: 0}
+goals: [{name: fresh, condition: energy >= 30}, {name: wood, condition: logs >= 1}]
+actions: [{name: chop, postcondition: "logs += 1; )",
+                                               drain, "\"}]"))
+                              .Explain();
+    EXPECT_THAT(plan.steps(0).serves_goals(), ElementsAre("wood")) << drain;
+    EXPECT_THAT(plan.steps(0).serves_steps(), IsEmpty());
+    EXPECT_EQ(plan.goals(0).explanation(), "It holds already.");
+  }
+}
+
+TEST(ExplanationsTest, ADrainDoesNotServeTheStepThatMakesUpForIt) {
+  const v1::Plan plan = Example(R"(
+name: Worker
+state: {energy: 35, logs: 0, evening: false}
+goals: [{name: fresh, condition: energy >= 30}, {name: wood, condition: logs >= 1}]
+actions:
+  - {name: chop, precondition: not evening, postcondition: 'logs += 1; energy = max(0, energy - 10)'}
+  - {name: rest, postcondition: 'evening = true; energy = min(100, energy + 20)'}
+)")
+                            .Explain();
+  ASSERT_EQ(StepsOf(plan), "chop, rest");
+  EXPECT_THAT(plan.steps(0).serves_goals(), ElementsAre("wood"));
+  EXPECT_THAT(plan.steps(1).serves_goals(), ElementsAre("fresh"));
 }
 
 TEST(PlanOptionsTest, BadOptionsAreRefusedByName) {

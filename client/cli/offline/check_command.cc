@@ -23,10 +23,15 @@ void AddFindings(Diagnostics findings, const SourceMap& places, const v1::Source
   std::ranges::move(findings, std::back_inserter(reading.diagnostics));
 }
 
+// A domain may name objects that its problems declare, so it is read alone only if it has none.
 struct Domain {
   v1::Source source;
-  bool valid = false;
+  bool has_problem = false;
 };
+
+void FinishDomain(const std::optional<Domain>& domain, Reading& reading) {
+  if (domain && !domain->has_problem) ReadRoleSource(domain->source, reading);
+}
 
 // `domain` is the last PDDL domain, which is that of the problems after it.
 absl::Status CheckFile(const v1::Source& source, std::optional<Domain>& domain, Reading& reading) {
@@ -39,17 +44,17 @@ absl::Status CheckFile(const v1::Source& source, std::optional<Domain>& domain, 
       }
       break;
     case FileKind::kDomain:  // It has no state or goal to judge it by.
-      domain = {source, ReadRoleSource(source, reading).role != nullptr};
+      FinishDomain(domain, reading);
+      domain = {source};
       break;
     case FileKind::kProblem:
       if (!domain) {
         return absl::InvalidArgumentError(source.filename() +
                                           " is a PDDL problem; name its domain first");
       }
-      if (domain->valid) {
-        const LoadedRole loaded = ReadProblem(domain->source, source, reading);
-        if (loaded.start)
-          AddFindings(FindingsOnGoals(*loaded.start), loaded.places, source, reading);
+      domain->has_problem = true;
+      if (const LoadedRole loaded = ReadProblem(domain->source, source, reading); loaded.start) {
+        AddFindings(FindingsOnGoals(*loaded.start), loaded.places, source, reading);
       }
       break;
     case FileKind::kScenario:
@@ -72,6 +77,7 @@ Outcome CheckFiles(const Invocation& invocation) {
     const absl::Status status = source.ok() ? CheckFile(*source, domain, reading) : source.status();
     if (!status.ok()) reading.diagnostics.push_back(MakeError(std::string(status.message())));
   }
+  FinishDomain(domain, reading);
   PrintReading(reading, invocation.json);
   const int errors = reading.CountOf(v1::SEVERITY_ERROR);
   const int warnings = reading.CountOf(v1::SEVERITY_WARNING);

@@ -21,28 +21,31 @@ absl::StatusOr<std::vector<v1::Role>> LoadRoles(const Invocation& invocation) {
   std::vector<v1::Role> roles;
   Reading reading;
   NameMap<std::string> files_by_role;
-  v1::Source previous;
+  std::vector<v1::Source> sources;
   for (const std::string& file : invocation.files) {
-    const absl::StatusOr<v1::Source> source = ReadSource(file);
-    SUREFOOT_TRY(source.status());
-    if (LooksLikePddl(source->text()) && KindOf(*source) == FileKind::kProblem) {
-      // A metric sets the actions' costs, so it is part of the role.
-      if (!LooksLikePddl(previous.text())) {
-        return absl::InvalidArgumentError(file +
-                                          " is a PDDL problem; name its domain just before it");
-      }
-      const LoadedRole problem = ReadProblem(std::exchange(previous, {}), *source, reading);
-      if (problem.role) roles.back() = Split(problem).role;
-      continue;
+    SUREFOOT_ASSIGN_OR_RETURN(sources.emplace_back(), ReadSource(file));
+  }
+  const auto is_problem = [&](size_t i) {
+    return i < sources.size() && LooksLikePddl(sources[i].text()) &&
+           KindOf(sources[i]) == FileKind::kProblem;
+  };
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const v1::Source& source = sources[i];
+    const std::string& file = invocation.files[i];
+    if (is_problem(i)) {
+      return absl::InvalidArgumentError(file +
+                                        " is a PDDL problem; name its domain just before it");
     }
-    previous = *source;
-    LoadedRole loaded = ReadRoleSource(*source, reading);
+    // A problem's metric sets the actions' costs, so it is part of the role.
+    const bool has_problem = LooksLikePddl(source.text()) && is_problem(i + 1);
+    const LoadedRole loaded =
+        has_problem ? ReadProblem(source, sources[++i], reading) : ReadRoleSource(source, reading);
     const auto [first, added] = files_by_role.emplace(loaded.definition.name(), file);
     if (loaded.role && !added) {
       return absl::InvalidArgumentError(absl::StrCat(
           first->second, " and ", file, " both define the role ", Quoted(first->first)));
     }
-    roles.push_back(std::move(loaded.definition));
+    roles.push_back(Split(loaded).role);
   }
   SUREFOOT_TRY(RefuseMistakes(reading, invocation.json));
   return roles;

@@ -137,14 +137,16 @@ bool Grounding::HasLost(const State& state, Slot slot) const {
   return row && row != RowFor(world, tracking, slot, state.Get(slot));
 }
 
+bool Grounding::MayHave(Slot slot, const Value& value) const {
+  const VariableId id = slot.variable();
+  const std::optional<Arguments> row = RowFor(state_.world(), reached_->tracking[id], slot, value);
+  return !row || reached_->relations[id].Find(*row) != kNoRow;
+}
+
 bool Grounding::Covers(const State& state) const {
-  const World& world = state_.world();
-  if (&state.world() != &world) return false;
+  if (&state.world() != &state_.world()) return false;
   const auto allows = [&](Slot slot, const Value& value) {
-    const VariableId id = slot.variable();
-    if (reached_->filtered[id]) return false;
-    const std::optional<Arguments> row = RowFor(world, reached_->tracking[id], slot, value);
-    return !row || reached_->relations[id].Find(*row) != kNoRow;
+    return !reached_->filtered[slot.variable()] && MayHave(slot, value);
   };
   bool covers = true;
   state.ForEachDifference(

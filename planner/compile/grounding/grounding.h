@@ -50,6 +50,8 @@ class Grounding {
   // are among those reached, and the unchanging values that grounding evaluated are the same.
   // Takes time in proportion to the size of the two states.
   bool Covers(const State& state) const;
+  // False only if no steps from state() can give the slot that value.
+  bool MayHave(Slot slot, const Value& value) const;
   // Whether grounding began with a fact about `slot` that `state`, which it covers, lacks.
   bool HasLost(const State& state, Slot slot) const;
 

@@ -42,7 +42,7 @@ class Errors {
   // A list is reported at its first word.
   void Report(const Form& form, std::string message, std::string hint = "");
   void Report(File file, v1::Diagnostic diagnostic);
-  // For a form of the problem that has no effect.
+  // For a form of the problem.
   void Warn(const Form& form, std::string message, std::string hint = "");
   // "`what` are not supported".
   void Unsupported(const Form& form, std::string_view what, std::string hint = "");

@@ -20,12 +20,14 @@ void ReadTask(const pddl::Definition& domain, const pddl::Definition& problem, p
   pddl::Symbols symbols(domain, &problem, errors);
   RoleFile file = MakeRole(domain, &problem, "", symbols, errors);
   out.definition = std::move(file.definition);
+  // The problem's objects were checked as the role's own. They now go to the instance.
+  for (v1::ObjectType& type : *out.definition.mutable_types()) type.clear_objects();
   for (const pddl::ObjectSymbol& object : symbols.objects()) {
-    if (object.form->file != File::kProblem) continue;
-    out.objects[symbols.types()[object.type].name].emplace_back(object.form->word);
-    // They were checked as the role's own, after each type's constants.
-    if (file.role != nullptr)
-      out.definition.mutable_types(object.type)->mutable_objects()->RemoveLast();
+    if (object.form->file == File::kProblem && !object.named_by_domain) {
+      out.objects[symbols.types()[object.type].name].emplace_back(object.form->word);
+    } else if (file.role != nullptr) {
+      out.definition.mutable_types(object.type)->add_objects(std::string(object.form->word));
+    }
   }
   if (file.role != nullptr) {
     auto world = World::Create(std::move(file.role));

@@ -8,6 +8,17 @@
 #include "planner/formats/pddl/typed_list.h"
 
 namespace surefoot::pddl {
+namespace {
+
+const Form* FindWord(std::span<const Form> forms, std::string_view word) {
+  for (const Form& form : forms) {
+    if (form.word == word) return &form;
+    if (const Form* found = FindWord(form.items, word)) return found;
+  }
+  return nullptr;
+}
+
+}  // namespace
 
 Symbols::Symbols(const Definition& domain, const Definition* problem, Errors& errors)
     : errors_(errors), types_(errors) {
@@ -17,6 +28,18 @@ Symbols::Symbols(const Definition& domain, const Definition* problem, Errors& er
   types_.SeatGuests();
   DeclareFluents(domain.ItemsOf(":predicates"), false);
   DeclareFluents(domain.ItemsOf(":functions"), true);
+  DeclareTotalCostIfUsed(domain);
+  if (problem != nullptr) DeclareTotalCostIfUsed(*problem);
+}
+
+// Many published domains take it for built in.
+void Symbols::DeclareTotalCostIfUsed(const Definition& definition) {
+  constexpr std::string_view kName = "total-cost";
+  if (function_ids_.contains(kName) || predicate_ids_.contains(kName)) return;
+  const Form* const use = FindWord(definition.sections, kName);
+  if (use == nullptr) return;
+  function_ids_.emplace(kName, fluents_.size());
+  fluents_.push_back({.form = use, .name = UnusedName(kName, variable_names_), .numeric = true});
 }
 
 void Symbols::DeclareObjects(std::span<const Form> items) {
@@ -74,16 +97,26 @@ void Symbols::DeclareFluent(const Form& form, bool numeric) {
 
 const ObjectSymbol* Symbols::FindObject(const Form& name) {
   const auto found = object_ids_.find(name.word);
-  if (found != object_ids_.end()) return &objects_[found->second];
+  if (found != object_ids_.end()) {
+    ObjectSymbol& object = objects_[found->second];
+    if (name.file == File::kDomain && object.form->file == File::kProblem &&
+        !std::exchange(object.named_by_domain, true)) {
+      errors_.Warn(*object.form,
+                   "the domain names " + Quoted(name.word) + ", which only this problem declares",
+                   "it is taken for a constant; declare it under the domain's `:constants`");
+    }
+    return &object;
+  }
   if (name.is_list()) {
     errors_.Report(name, "expected an object, but found a list");
     return nullptr;
   }
   const std::string_view meant = errors_.speller().Closest(
       name.word, objects_, [](const ObjectSymbol& object) { return object.form->word; });
-  const char* const repair = name.file == File::kDomain
-                                 ? "declare it under `:constants`, or begin it with `?`"
-                                 : "declare it under `:objects`";
+  const char* const repair =
+      name.file == File::kDomain
+          ? "declare it under `:constants`, begin it with `?`, or give a problem that declares it"
+          : "declare it under `:objects`";
   errors_.Report(name, "unknown object " + Quoted(name.word),
                  meant.empty() ? repair : DidYouMean(meant));
   return nullptr;

@@ -15,6 +15,7 @@ namespace surefoot::pddl {
 struct ObjectSymbol {
   const Form* form = nullptr;
   ObjectTypeId type = kRootType;
+  bool named_by_domain = false;  // Though only the problem declares it. It is then a constant.
 };
 
 // A predicate or a function.
@@ -56,6 +57,7 @@ class Symbols {
   void DeclareObjects(std::span<const Form> items);
   void DeclareFluents(std::span<const Form> items, bool numeric);
   void DeclareFluent(const Form& form, bool numeric);
+  void DeclareTotalCostIfUsed(const Definition& definition);
 
   Errors& errors_;
   Types types_;

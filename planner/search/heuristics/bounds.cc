@@ -30,6 +30,14 @@ class BoundsFinder {
     for (Fact fact : seen.holding) Reach(fact);
   }
 
+  void Free(Var variable) {
+    const bool is_bool = model_.variables[variable].type == Type::kBool;
+    bounds_.ranges[variable] = is_bool ? Range{0, 1, true} : Range{-kInfinity, kInfinity, true};
+    for (Fact fact : task_.facts_of[variable]) {
+      if (task_.IsStored(fact)) Reach(fact);
+    }
+  }
+
   std::optional<Bounds> Find(Budget& budget) && {
     if (!budget.Spend(task_.relaxation_size)) return std::nullopt;
     for (bool changed = true; changed;) {
@@ -126,8 +134,11 @@ class BoundsFinder {
 
 }  // namespace
 
-std::optional<Bounds> FindBounds(const Task& task, const Word* start, Budget& budget) {
-  return BoundsFinder(task, start).Find(budget);
+std::optional<Bounds> FindBounds(const Task& task, const Word* start, Budget& budget,
+                                 std::span<const Var> free) {
+  BoundsFinder finder(task, start);
+  for (Var variable : free) finder.Free(variable);
+  return std::move(finder).Find(budget);
 }
 
 std::vector<double> LeastCosts(const Task& task, const Bounds& bounds) {

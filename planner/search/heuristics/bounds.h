@@ -4,6 +4,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "planner/base/budget.h"
@@ -18,8 +19,9 @@ struct Bounds {
   Ranges ranges;               // Meaningful for registers.
 };
 
-// Nothing if the budget ends first.
-std::optional<Bounds> FindBounds(const Task& task, const Word* start, Budget& budget);
+// The `free` variables may take any value at any time. Nothing if the budget ends first.
+std::optional<Bounds> FindBounds(const Task& task, const Word* start, Budget& budget,
+                                 std::span<const Var> free = {});
 
 // For each operator, a cost that it never goes below.
 std::vector<double> LeastCosts(const Task& task, const Bounds& bounds);
