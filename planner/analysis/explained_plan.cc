@@ -4,13 +4,16 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "planner/analysis/detail_allowance.h"
 #include "planner/analysis/obstacle.h"
 #include "planner/analysis/sentences.h"
 #include "planner/analysis/services.h"
 #include "planner/analysis/unknowns.h"
 #include "planner/base/error.h"
+#include "planner/planning/reformulation.h"
 #include "planner/semantics/evaluate.h"
+#include "planner/semantics/messages.h"
 
 namespace surefoot {
 namespace {
@@ -26,15 +29,23 @@ static_assert(static_cast<int>(Limit::kStrategy) == v1::LIMIT_STRATEGY);
 
 class Explainer {
  public:
-  Explainer(const State& state, const PlanQuery& query, ExplainedPlan& explained)
+  Explainer(const State& state, const PlanQuery& query, const Plan& plan, v1::Plan& out)
       : state_(state),
         world_(state.world()),
         query_(query),
         goals_(query.goals ? *query.goals : world_.role().goals),
-        plan_(explained.plan),
-        out_(explained.message),
+        plan_(plan),
+        out_(out),
         last_serving_(goals_.size()) {}
 
+  absl::Status Write(const search::Compiler& compiler, const search::CompiledRole* compiled,
+                     const SearchLimits& limits) {
+    if (!plan_.steps.empty()) SUREFOOT_TRY(WriteSteps(*compiled, limits));
+    WriteGoals(compiler, compiled != nullptr ? std::ssize(compiled->model().calls) : 0, limits);
+    return absl::OkStatus();
+  }
+
+ private:
   absl::Status WriteSteps(const search::CompiledRole& compiled, const SearchLimits& limits) {
     Budget budget(limits);
     search::Valuation start;
@@ -51,9 +62,9 @@ class Explainer {
       bytes += WriteStep(step, out);
       if (bytes > budget.compiling_bytes()) return TooLong(budget.compiling_bytes());
       if (!predictions.spent()) {
-        const Changes changes = Predict(step.call, *state);
+        Changes changes = Predict(step.call, *state);
         predictions.WritePrediction(changes, world_, out);
-        state->Apply(changes);
+        state->Apply(OutcomeOf(step.call, *state, std::move(changes)));
       }
       WriteService(services[position], reasons, out);
       for (int rank : services[position].goals) last_serving_[rank] = position + 1;
@@ -83,11 +94,10 @@ class Explainer {
       const bool kept = verdict.verdict <= Verdict::kPlanned;
       out.set_explanation(
           kept ? KeptSentence(out_, out.verdict(), verdict.holds_now, last_serving_[rank])
-               : UnkeptSentence(out, verdict.yields_to_undecided, left_out));
+               : UnkeptSentence(out, verdict, left_out));
     }
   }
 
- private:
   // Returns the memory that the message takes.
   size_t WriteStep(const PlannedStep& step, v1::Step& out) const {
     out.set_action(world_.role().actions[step.call.action].name);
@@ -152,18 +162,82 @@ class Explainer {
   absl::InlinedVector<int, 8> last_serving_;  // By rank: a step, from 1.
 };
 
+// A stand-in has the name of its goal, and follows it.
+void DropRepeatedNames(google::protobuf::RepeatedPtrField<std::string>& names) {
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+}
+
+void WriteAssumptions(const search::Reformulation& problem, v1::Plan& message) {
+  const World& world = problem.state().world();
+  for (int position = 0; position < message.steps_size(); ++position) {
+    v1::Step& step = *message.mutable_steps(position);
+    DropRepeatedNames(*step.mutable_serves_goals());
+    for (const auto& [slot, value] : problem.plan().steps[position].assumed) {
+      if (problem.role()->HowAssumed(slot.variable()) == search::PlainRole::Assumed::kUnread)
+        continue;
+      (*step.mutable_assumed())[world.SlotName(slot)] = ToMessage(value);
+    }
+  }
+}
+
+// Leaves a verdict for each of the request's own goals, which also tells of its stand-ins.
+void RestateGoals(const search::Reformulation& problem, ExplainedPlan& explained) {
+  constexpr size_t kMostPartsNamed = 6;
+  const std::vector<GoalVerdict>& found = problem.plan().goals;
+  std::vector<std::vector<std::string>> reached(explained.plan.goals.size());
+  for (const GoalVerdict& one : found) {
+    std::vector<std::string>& parts = reached[problem.OwnerOf(one.goal)];
+    if (problem.IsStandIn(one.goal) && IsKept(one.verdict) && parts.size() <= kMostPartsNamed) {
+      const std::string part =
+          problem.state().world().Describe(problem.goals()[one.goal].condition);
+      parts.push_back(parts.size() < kMostPartsNamed ? Quoted(part) : "more");
+    }
+  }
+  google::protobuf::RepeatedPtrField<v1::GoalVerdict> all;
+  all.Swap(explained.message.mutable_goals());
+  for (int rank = 0; rank < all.size(); ++rank) {
+    if (problem.IsStandIn(found[rank].goal)) continue;
+    const GoalVerdict& own = explained.plan.goals[explained.message.goals_size()];
+    v1::GoalVerdict& out = *explained.message.add_goals() = std::move(all[rank]);
+    DropRepeatedNames(*out.mutable_conflicts_with());
+    if (own.verdict != found[rank].verdict) {
+      out.set_verdict(v1::VERDICT_PLANNED);
+      out.set_explanation("It holds once what is pending has come.");
+    } else if (!IsKept(own.verdict) && !reached[own.goal].empty()) {
+      absl::StrAppend(out.mutable_explanation(), " The plan does bring about ",
+                      absl::StrJoin(reached[own.goal], " and "), ".");
+    }
+  }
+}
+
+// Explains the plan in the terms in which it was found, and then in the request's.
+absl::Status ExplainReformulated(search::Reformulation& problem, const SearchLimits& limits,
+                                 ExplainedPlan& explained) {
+  auto own = explained.plan.goals.begin();
+  for (GoalVerdict& one : problem.plan().goals) {
+    if (!problem.IsStandIn(one.goal)) one.waits_for = (own++)->waits_for;
+  }
+  SUREFOOT_TRY(Explainer(problem.state(), problem.query(), problem.plan(), explained.message)
+                   .Write(problem.compiler(), problem.compiled().get(), limits));
+  WriteAssumptions(problem, explained.message);
+  RestateGoals(problem, explained);
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<ExplainedPlan> PlanAndExplain(const Planner& planner, const State& state,
                                              const PlanQuery& query, const SearchLimits& limits) {
-  std::shared_ptr<const search::CompiledRole> compiled;
-  absl::StatusOr<Plan> plan = planner.MakePlan(state, query, limits, compiled);
-  if (!plan.ok()) return plan.status();
-  ExplainedPlan explained = {*std::move(plan)};
-  Explainer explainer(state, query, explained);
-  if (!explained.plan.steps.empty()) SUREFOOT_TRY(explainer.WriteSteps(*compiled, limits));
-  explainer.WriteGoals(planner.compiler(), compiled ? std::ssize(compiled->model().calls) : 0,
-                       limits);
+  PlanBasis basis;
+  ExplainedPlan explained;
+  SUREFOOT_ASSIGN_OR_RETURN(explained.plan, planner.MakePlan(state, query, limits, basis));
+  planner.FindWaits(state, query, limits, explained.plan);
+  if (basis.reformulation != nullptr) {
+    SUREFOOT_TRY(ExplainReformulated(*basis.reformulation, limits, explained));
+  } else {
+    SUREFOOT_TRY(Explainer(state, query, explained.plan, explained.message)
+                     .Write(planner.compiler(), basis.compiled.get(), limits));
+  }
   explained.message.set_cost(explained.plan.cost);
   explained.message.set_optimal(explained.plan.optimal);
   explained.message.mutable_stats()->set_expanded(explained.plan.expanded);

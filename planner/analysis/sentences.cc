@@ -90,7 +90,8 @@ std::vector<std::string> ToReport(const v1::GoalVerdict& verdict) {
 std::string OutlookText(const v1::GoalVerdict& verdict) {
   std::string text;
   if (!verdict.waits_for().empty()) {
-    absl::StrAppend(&text, " It is waiting for ", Listed(verdict.waits_for(), " or ", Quoted), ".");
+    absl::StrAppend(&text, " It is waiting for ", Listed(verdict.waits_for(), " and ", Quoted),
+                    ".");
   }
   if (verdict.lacks_calls()) text += " A step that it depends on was given up, or is suspended.";
   return text;
@@ -154,22 +155,27 @@ std::string KeptSentence(const v1::Plan& plan, v1::Verdict verdict, bool holds_n
                    : absl::StrCat("It holds after ", where, ".");
 }
 
-std::string UnkeptSentence(const v1::GoalVerdict& verdict, bool yields_to_undecided,
+std::string UnkeptSentence(const v1::GoalVerdict& verdict, const GoalVerdict& planned,
                            size_t left_out) {
   switch (verdict.verdict()) {
     case v1::VERDICT_CONFLICT:
-      return absl::StrCat("No plan makes it true together with the higher goal",
-                          verdict.conflicts_with_size() + left_out > 1 ? "s " : " ",
-                          Listed(verdict.conflicts_with(), " and ", Quoted, left_out), ".",
-                          OutlookText(verdict));
+      return absl::StrCat(
+          planned.after_critical ? "The steps for critical goals come first, and after them no plan"
+                                 : "No plan",
+          " makes it true together with the higher goal",
+          verdict.conflicts_with_size() + left_out > 1 ? "s " : " ",
+          Listed(verdict.conflicts_with(), " and ", Quoted, left_out), ".", OutlookText(verdict));
     case v1::VERDICT_UNREACHABLE:
       return UnreachableSentence(verdict);
     case v1::VERDICT_UNKNOWN:
       return UnknownSentence(verdict, left_out);
     default:
-      return yields_to_undecided
-                 ? "It needs an action that could spoil a higher goal, which is still undecided."
-                 : LimitSentence(verdict.limit());
+      if (planned.yields_to_undecided) {
+        return "It would use up something that a higher goal may need, which is still undecided.";
+      }
+      return planned.awaits_observing ? "No plan reaches it with the values that were assumed, but "
+                                        "others may be observed."
+                                      : LimitSentence(verdict.limit());
   }
 }
 

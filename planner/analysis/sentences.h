@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "planner/planning/plan.h"
 #include "surefoot/v1/plan.pb.h"
 
 namespace surefoot {
@@ -14,7 +15,7 @@ std::string KeptSentence(const v1::Plan& plan, v1::Verdict verdict, bool holds_n
 
 // For any other goal, from the verdict's own fields. `left_out` counts the rival goals or unknown
 // variables that the verdict had no room to list.
-std::string UnkeptSentence(const v1::GoalVerdict& verdict, bool yields_to_undecided,
+std::string UnkeptSentence(const v1::GoalVerdict& verdict, const GoalVerdict& planned,
                            size_t left_out);
 
 }  // namespace surefoot

@@ -1,6 +1,7 @@
 surefoot_library(surefoot_compile
   SOURCES
     compiled_role.cc compiler.cc sizes.cc upkeep.cc
+    determinize/candidates.cc determinize/plain_role.cc
     flat/flat_task.cc flat/flatten.cc flat/folder.cc flat/movers.cc flat/quantities.cc
     grounding/fixpoint.cc grounding/grounding.cc grounding/join_order.cc grounding/relation.cc
     grounding/rules.cc

@@ -1,5 +1,7 @@
 surefoot_library(surefoot_planning
   SOURCES
-    attempt.cc finish_plan.cc goal_by_goal.cc goal_parts.cc keep_goals.cc
-    order.cc planner.cc rank_goals.cc
+    attempt.cc critical_first.cc finish_plan.cc goal_by_goal.cc goal_parts.cc hasten.cc
+    keep_goals.cc order.cc plain_plan.cc planner.cc rank_goals.cc reformulation.cc using_up.cc
   PUBLIC surefoot_search)
+# One batch, since each would compile the same headers again.
+set_target_properties(surefoot_planning PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

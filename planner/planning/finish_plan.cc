@@ -4,10 +4,13 @@
 #include <iterator>
 #include <limits>
 #include <optional>
+#include <utility>
 
-#include "planner/compile/task/relevance.h"
 #include "planner/compile/upkeep.h"
+#include "planner/expressions/decimal.h"
+#include "planner/planning/hasten.h"
 #include "planner/planning/order.h"
+#include "planner/planning/using_up.h"
 #include "planner/semantics/evaluate.h"
 
 namespace surefoot::search {
@@ -25,25 +28,45 @@ class PlanFinisher {
       : request_(request),
         model_(request.model()),
         goals_(request.compiled.goals()),
+        actions_(request.state.world().role().actions),
         budget_(budget),
         plan_(plan) {}
 
-  Replayed Finish(CallSequence& calls) {
+  Replayed Finish(TwoParts& parts) {
+    CallSequence& calls = parts.calls;
     // The order favours kPlanned goals, and one that holds now is that if the steps undo it.
     if (calls.size() > 1 && MayUndoAGoal(calls)) {
       const Replayed unordered = Replay(calls, plan_.steps);
       if (unordered != Replayed::kWell) return unordered;
     }
-    OrderSteps(model_, plan_.goals, calls, budget_);
-    const Replayed ordered = Replay(calls, plan_.steps);
+    const Replayed ordered = Order(calls, parts.critical);
     if (ordered != Replayed::kWell) return ordered;
     if (request_.compiled.upkeep().item_count() > 0) AddUpkeep(calls);
-    for (const PlannedStep& step : plan_.steps) plan_.cost += step.cost;
+    for (const PlannedStep& step : plan_.steps) plan_.cost = decimal::Add(plan_.cost, step.cost);
     plan_.cost = std::min(plan_.cost, std::numeric_limits<double>::max());
     return Replayed::kWell;
   }
 
  private:
+  // Replays the calls too, in the order in which it leaves them.
+  Replayed Order(CallSequence& calls, size_t critical) {
+    const std::span all(calls.data(), calls.size());
+    if (critical > 1) OrderSteps(model_, plan_.goals, all.first(critical), budget_);
+    OrderSteps(model_, plan_.goals, all.subspan(critical), budget_);
+    const std::vector<Haste> haste = FindHaste(request_, plan_.goals, calls);
+    if (haste.empty()) return Replay(calls, plan_.steps);
+    // An invariant on many objects ties all their steps, though most orders keep it.
+    if (!model_.ground_invariants.empty()) {
+      CallSequence bold = Hasten(model_, calls, critical, haste, Ties::kWithoutInvariants, budget_);
+      if (Replay(bold, plan_.steps) == Replayed::kWell) {
+        calls = std::move(bold);
+        return Replayed::kWell;
+      }
+    }
+    calls = Hasten(model_, calls, critical, haste, Ties::kAll, budget_);
+    return Replay(calls, plan_.steps);
+  }
+
   bool Touches(CallId call, int goal) const {
     return std::ranges::any_of(model_.assigns[call], [&](Var variable) {
       return std::ranges::binary_search(model_.goal_reads[goal], variable);
@@ -68,7 +91,7 @@ class PlanFinisher {
     steps.reserve(calls.size());
     for (CallId id : calls) {
       const Call& call = model_.calls[id];
-      const Changes changes = Predict(call, *state);
+      Changes changes = Predict(call, *state);
       const std::optional<double> cost = CostOf(call, *state);
       const auto known = [](const Change& change) { return change.value.known(); };
       if (!cost || !std::ranges::all_of(changes, known) || IsStale(call, *state, changes)) {
@@ -78,7 +101,13 @@ class PlanFinisher {
                            std::ssize(model_.reads[id]);
       if (!budget_.Continue(work)) grace_left_ -= work;
       if (grace_left_ < 0) return Replayed::kTooSlowly;
-      steps.emplace_back(call, *cost);
+      PlannedStep& step = steps.emplace_back(call, *cost);
+      if (const Action& action = actions_[call.action];
+          !action.assumes.empty() || !action.forgets.empty()) {
+        const Changes assumed = Predict(action.assumes, call.arguments, *state);
+        step.assumed.assign(assumed.begin(), assumed.end());
+        changes = OutcomeOf(call, *state, std::move(changes));
+      }
       state->Apply(changes);
       for (const GoalVerdict& one : plan_.goals) {
         if (one.holds_now && Touches(id, one.goal) && !Holds(goals_[one.goal], *state)) {
@@ -113,8 +142,7 @@ class PlanFinisher {
     for (const GoalVerdict& one : plan_.goals) {
       if (one.verdict == Verdict::kPlanned) outranks_the_planned = false;
       if (one.verdict == Verdict::kLimitReached) {
-        std::ranges::copy(CallsAffecting(model_, one.goal, request_.excluded, budget_),
-                          std::back_inserter(banned));
+        std::ranges::copy(CallsUsingUp(request_, one.goal, budget_), std::back_inserter(banned));
       }
       if (one.verdict != Verdict::kAlreadyHolds) continue;
       const std::span<const CallId> fitting = request_.compiled.upkeep()[one.goal];
@@ -149,6 +177,7 @@ class PlanFinisher {
   const Request& request_;
   const Model& model_;
   const std::vector<Goal>& goals_;
+  const std::vector<Action>& actions_;
   Budget& budget_;
   Plan& plan_;
   int64_t grace_left_ = kGraceWork;
@@ -169,8 +198,8 @@ void Abandon(Limit limit, Plan& plan) {
 
 }  // namespace
 
-absl::Status FinishPlan(const Request& request, CallSequence calls, Budget& budget, Plan& plan) {
-  const Replayed replayed = PlanFinisher(request, budget, plan).Finish(calls);
+absl::Status FinishPlan(const Request& request, TwoParts parts, Budget& budget, Plan& plan) {
+  const Replayed replayed = PlanFinisher(request, budget, plan).Finish(parts);
   if (replayed == Replayed::kTooSlowly) Abandon(budget.limit(), plan);
   if (replayed != Replayed::kBadly) return absl::OkStatus();
   return absl::InternalError(

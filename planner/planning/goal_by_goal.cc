@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "planner/compile/task/relevance.h"
+#include "planner/planning/using_up.h"
 
 namespace surefoot::search {
 namespace {
@@ -151,11 +151,10 @@ void GoalByGoal::LeaveUndecided(GoalVerdict& verdict, const Finding& finding) {
   if (!budget_.interrupted()) newly_undecided_ = verdict.goal;
 }
 
-// Bans what the undecided goal depends on. The higher goals may need some of those calls, so
-// their steps are fixed as far as the last such one.
+// Bans what would use up something that the undecided goal needs. The higher goals may need some of
+// those calls, so their steps are fixed as far as the last such one.
 void GoalByGoal::Restrict(int undecided_goal) {
-  const std::vector<CallId> more =
-      CallsAffecting(request_.model(), undecided_goal, request_.excluded, budget_);
+  const std::vector<CallId> more = CallsUsingUp(request_, undecided_goal, budget_);
   if (CountThroughLast(more, calls_) > 0) {
     // Which goals are kept from here on must not depend on how cheap a plan was asked for.
     Polish(std::min(ambition_, Ambition::kWhileItPays), budget_.left() / 4);

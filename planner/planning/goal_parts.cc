@@ -54,6 +54,17 @@ void ForEachUndonePart(const Goal& goal, std::span<const GoalPart> undone, const
   });
 }
 
+bool FailsOnlyIn(std::span<const GoalPart> undone, const Goal& goal, const State& state) {
+  int listed = 0;
+  ForEachUndonePart(goal, undone, state, [&](const Expression&, const Arguments&) { ++listed; });
+  if (listed == 0) return false;
+  int failing = 0;
+  ForEachPart(goal, state.world(), [&](const Expression& part, const Arguments& bound) {
+    if (!Evaluator(state, bound).Evaluate(part).is_true()) ++failing;
+  });
+  return failing == listed;
+}
+
 void DropRestored(std::span<const Goal> goals, const State& state, std::vector<GoalPart>& undone) {
   if (undone.empty()) return;
   std::vector<GoalPart> left;

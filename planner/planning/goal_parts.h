@@ -38,6 +38,9 @@ std::vector<GoalPart> PartsUndoneBy(const Goal& goal, const State& before, const
 void ForEachUndonePart(const Goal& goal, std::span<const GoalPart> undone, const State& state,
                        PartVisitor visit);
 
+// Whether the goal does not hold, and every part of it that does not is among `undone`.
+bool FailsOnlyIn(std::span<const GoalPart> undone, const Goal& goal, const State& state);
+
 // Drops the parts that hold again, and those that neither `goals` nor the role's goals have.
 void DropRestored(std::span<const Goal> goals, const State& state, std::vector<GoalPart>& undone);
 

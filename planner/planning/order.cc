@@ -61,7 +61,7 @@ void RankSteps(const Model& model, std::span<const GoalVerdict> goals,
 
 }  // namespace
 
-void OrderSteps(const Model& model, std::span<const GoalVerdict> goals, CallSequence& calls,
+void OrderSteps(const Model& model, std::span<const GoalVerdict> goals, std::span<CallId> calls,
                 Budget& budget) {
   const size_t length = calls.size();
   // With one goal, steps that are as declared stay so.

@@ -13,7 +13,7 @@ namespace surefoot::search {
 
 // `goals` are ranked, and say which are kPlanned. The time is linear in the steps, but for a
 // step that has to move far.
-void OrderSteps(const Model& model, std::span<const GoalVerdict> goals, CallSequence& calls,
+void OrderSteps(const Model& model, std::span<const GoalVerdict> goals, std::span<CallId> calls,
                 Budget& budget);
 
 }  // namespace surefoot::search

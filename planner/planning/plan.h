@@ -40,7 +40,10 @@ struct GoalVerdict {
   // higher goal, and this one needs what that one depends on.
   Limit limit = Limit::kNone;
   bool yields_to_undecided = false;
+  bool awaits_observing = false;    // For kLimitReached: no assumed value helped, but another may.
   std::vector<int> conflicts_with;  // For kConflict: higher goals, best ranked first.
+  // For kConflict: what rules it out is the state that the steps for critical goals leave.
+  bool after_critical = false;
   // For a goal that is not kept: external entries, a change to which may let a plan reach it; and
   // whether it depends on a call that is excluded or suspended.
   std::vector<Slot> waits_for;

@@ -1,85 +1,147 @@
 #include "planner/planning/planner.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
-#include "planner/compile/compiler.h"
-#include "planner/planning/finish_plan.h"
-#include "planner/planning/keep_goals.h"
+#include "planner/base/error.h"
+#include "planner/planning/plain_plan.h"
 #include "planner/planning/rank_goals.h"
+#include "planner/planning/reformulation.h"
 
 namespace surefoot {
 namespace {
 
-// A unit of effort takes a few nanoseconds.
-constexpr int64_t kModestEffort = 30'000'000;
+using search::Reformulation;
+using search::StandIn;
 
-// That of Strategy::kAuto. Both the states that a search needs and the work for each grow with the
-// calls.
-int64_t UsualEffort(int64_t calls) {
-  return std::min(kModestEffort + calls * (200'000 + 4'000 * calls), 100 * kModestEffort);
-}
+// For finding what a plan's open goals wait for. It is not counted in the plan's effort.
+constexpr int64_t kEffortForWaits = 5'000'000;
 
-int64_t EffortFor(const PlanQuery& query, int64_t calls) {
-  if (query.effort > 0) return query.effort;
-  if (query.strategy == Strategy::kOptimal || query.strategy == Strategy::kFast) {
-    return std::min(10 * kModestEffort * (calls + 1), 2'000 * kModestEffort);
-  }
-  return UsualEffort(calls);
-}
-
-search::Ambition AmbitionOf(const PlanQuery& query) {
-  switch (query.strategy) {
-    case Strategy::kAuto:
-      // Whoever names an effort wants it spent.
-      return query.effort > 0 ? search::Ambition::kLeastCost : search::Ambition::kWhileItPays;
-    case Strategy::kOptimal:
-      return search::Ambition::kLeastCost;
-    case Strategy::kFast:
-      return search::Ambition::kTidy;
-    case Strategy::kBackwardChaining:
-      break;
-  }
-  return search::Ambition::kNone;
+bool NeedsReformulating(const PlanQuery& query) {
+  return !query.undone.empty() || !query.pending.empty() || !query.awaited.empty() ||
+         !query.cooldowns.empty();
 }
 
 }  // namespace
 
-Planner::Planner(std::shared_ptr<const World> world)
-    : compiler_(std::make_unique<search::Compiler>(std::move(world))) {}
-
-Planner::~Planner() = default;
-
-size_t Planner::bytes() const { return compiler_->bytes(); }
-
-absl::StatusOr<Plan> Planner::MakePlan(const State& state, const PlanQuery& query,
-                                       const SearchLimits& limits,
-                                       std::shared_ptr<const search::CompiledRole>& used) const {
-  Plan plan;
-  plan.goals = search::RankGoals(query.goals ? *query.goals : state.world().role().goals, state);
-  Budget budget(limits);
-  search::Valuation values;
-  auto compiled = compiler_->Compile(state, query.goals, search::Detail::kFolded, budget, values);
-  if (!compiled.ok()) {
-    if (!budget.interrupted()) return compiled.status();
-    for (GoalVerdict& one : plan.goals) {
-      if (one.verdict == Verdict::kLimitReached) one.limit = budget.limit();
+// Makes and solves the reformulations of one request.
+class Planner::Reformulator {
+ public:
+  Reformulator(const Planner& planner, const State& measured, PlanQuery query, Budget& budget)
+      : planner_(planner),
+        measured_(measured),
+        query_(std::move(query)),
+        budget_(budget),
+        start_(measured) {
+    std::ranges::sort(query_.pending, {}, &Change::slot);
+    // What a pending step is about to undo is as much the instance's own doing.
+    for (const Goal& goal : Reformulation::GoalsIn(query_, measured)) {
+      if (query_.pending.empty()) break;
+      std::ranges::move(PartsUndoneBy(goal, measured, query_.pending),
+                        std::back_inserter(query_.undone));
     }
-    plan.optimal = true;
+    start_.Apply(query_.pending);
+    std::erase_if(query_.awaited, [&](Slot slot) { return start_.Get(slot).known(); });
+    SortUnique(query_.awaited);
+  }
+
+  absl::StatusOr<Plan> MakePlan(PlanBasis& basis) {
+    // A first plan only chooses the awaited values. With those in the state, the second has none
+    // but the agent's own steps.
+    std::vector<Change> assumed;
+    if (!query_.awaited.empty()) {
+      SUREFOOT_ASSIGN_OR_RETURN(const auto first, Solve({.awaited = query_.awaited}));
+      assumed = first->Restore(measured_).assumed;
+      for (const auto& [slot, value] : assumed) start_.Set(slot, value);
+    }
+    SUREFOOT_ASSIGN_OR_RETURN(basis.reformulation, Solve({}));
+    if (auto more = basis.reformulation->GuessedUnknowns(budget_); !more.empty()) {
+      SUREFOOT_ASSIGN_OR_RETURN(basis.reformulation, Solve({}, std::move(more)));
+    }
+    basis.reformulation->DoubtProofs(budget_);
+    basis.compiled = basis.reformulation->compiled();
+    Plan plan = basis.reformulation->Restore(measured_);
+    plan.optimal = plan.optimal && assumed.empty();
+    plan.assumed = std::move(assumed);
     return plan;
   }
 
-  used = *std::move(compiled);
-  const search::Request request(*used, state, values, query);
-  const int64_t calls = std::ssize(request.model().calls);
-  const Budget::Share effort(budget, EffortFor(query, calls));
-  search::CallSequence steps =
-      search::KeepGoals(request, UsualEffort(calls), AmbitionOf(query), budget, plan);
-  absl::Status status = search::FinishPlan(request, std::move(steps), budget, plan);
-  if (!status.ok()) return status;
-  plan.expanded = budget.expanded();
-  plan.effort = budget.spent();
+  absl::StatusOr<std::shared_ptr<Reformulation>> Solve(search::Determinization wanted,
+                                                       std::vector<StandIn> stand_ins = {}) {
+    wanted.goals = query_.goals;
+    for (const auto& [call, seconds] : query_.cooldowns)
+      wanted.surcharges.push_back({call, seconds});
+    std::shared_ptr<const search::PlainRole> role;
+    if (planner_.observes_ || wanted.externals || !wanted.awaited.empty() ||
+        !wanted.surcharges.empty()) {
+      auto found = planner_.plain_roles_->Get(measured_.world(), wanted);
+      if (!found.ok()) return absl::ResourceExhaustedError(found.status().message());
+      role = *std::move(found);
+    }
+    std::ranges::move(search::UndoneParts(query_, start_), std::back_inserter(stand_ins));
+    std::ranges::stable_sort(stand_ins, {}, &StandIn::goal);
+    auto problem = std::make_shared<Reformulation>(planner_.compiler(), std::move(role), start_,
+                                                   query_, stand_ins);
+    SUREFOOT_TRY(problem->Solve(budget_));
+    return problem;
+  }
+
+  const PlanQuery& query() const { return query_; }
+
+ private:
+  const Planner& planner_;
+  const State& measured_;
+  PlanQuery query_;
+  Budget& budget_;
+  State start_;
+};
+
+Planner::Planner(std::shared_ptr<const World> world)
+    : plain_roles_(std::make_unique<search::PlainRoles>()),
+      observes_(std::ranges::any_of(world->role().actions,
+                                    [](const Action& one) { return !one.observes.empty(); })),
+      has_externals_(std::ranges::any_of(world->role().vocabulary.variables, &Variable::external)) {
+  compiler_ = std::make_unique<search::Compiler>(std::move(world));
+}
+
+Planner::~Planner() = default;
+
+size_t Planner::bytes() const { return compiler_->bytes() + plain_roles_->bytes(); }
+
+absl::StatusOr<Plan> Planner::MakePlan(const State& state, const PlanQuery& query,
+                                       const SearchLimits& limits, PlanBasis& basis) const {
+  Budget budget(limits);
+  if (observes_ || NeedsReformulating(query)) {
+    return Reformulator(*this, state, query, budget).MakePlan(basis);
+  }
+  Plan plan;
+  plan.goals = search::RankGoals(Reformulation::GoalsIn(query, state), state);
+  SUREFOOT_TRY(search::PlanPlainly(*compiler_, state, query, budget, plan, basis.compiled));
   return plan;
+}
+
+void Planner::FindWaits(const State& state, const PlanQuery& query, const SearchLimits& limits,
+                        Plan& plan) const {
+  const auto may_wait = [](const GoalVerdict& one) {
+    return !IsKept(one.verdict) && one.verdict != Verdict::kLimitReached;
+  };
+  if (!has_externals_ || std::ranges::none_of(plan.goals, may_wait)) return;
+  PlanQuery quick = query;
+  quick.strategy = Strategy::kFast;
+  quick.effort = kEffortForWaits;
+  quick.cooldowns.clear();
+  Budget budget(limits);
+  Reformulator reformulator(*this, state, std::move(quick), budget);
+  const auto open =
+      reformulator.Solve({.awaited = reformulator.query().awaited, .externals = true});
+  if (!open.ok()) return;
+  for (GoalVerdict& one : plan.goals) {
+    if (!may_wait(one) || budget.interrupted()) continue;
+    one.waits_for = (*open)->OutsideHelpFor(one.goal, budget);
+    std::erase_if(one.waits_for,
+                  [&](Slot slot) { return !state.world().VariableOf(slot).external; });
+  }
 }
 
 }  // namespace surefoot

@@ -15,7 +15,15 @@ namespace surefoot {
 namespace search {
 class CompiledRole;
 class Compiler;
+class PlainRoles;
+class Reformulation;
 }  // namespace search
+
+// What a plan was found in, for planner/analysis.
+struct PlanBasis {
+  std::shared_ptr<const search::CompiledRole> compiled;  // Null if compiling was interrupted.
+  std::shared_ptr<search::Reformulation> reformulation;  // Null if the request was plain as given.
+};
 
 // Plans for the states of one world. Thread-safe, and meant to be shared: what it compiles,
 // it compiles once. Constructing one is cheap.
@@ -28,21 +36,29 @@ class Planner {
   // too large to compile, or INTERNAL, for a plan that failed its replay.
   absl::StatusOr<Plan> MakePlan(const State& state, const PlanQuery& query = {},
                                 const SearchLimits& limits = {}) const {
-    std::shared_ptr<const search::CompiledRole> used;
-    return MakePlan(state, query, limits, used);
+    PlanBasis basis;
+    return MakePlan(state, query, limits, basis);
   }
 
   // The memory of what it has compiled and keeps. Planning changes it.
   size_t bytes() const;
 
-  // These two are for planner/analysis. `used` stays null if compiling was interrupted.
+  // The rest is for planner/analysis.
   absl::StatusOr<Plan> MakePlan(const State& state, const PlanQuery& query,
-                                const SearchLimits& limits,
-                                std::shared_ptr<const search::CompiledRole>& used) const;
+                                const SearchLimits& limits, PlanBasis& basis) const;
+  // Fills in `waits_for` in a plan for the same state and query, by planning once more as if every
+  // external variable could be set at will.
+  void FindWaits(const State& state, const PlanQuery& query, const SearchLimits& limits,
+                 Plan& plan) const;
   const search::Compiler& compiler() const { return *compiler_; }
 
  private:
+  class Reformulator;
+
   std::unique_ptr<const search::Compiler> compiler_;
+  std::unique_ptr<const search::PlainRoles> plain_roles_;
+  bool observes_;
+  bool has_externals_;
 };
 
 }  // namespace surefoot

@@ -27,15 +27,29 @@ struct Request {
       }
     }
     SortUnique(excluded);
+    for (int goal = 0; !query.undone.empty() && goal < std::ssize(compiled.goals()); ++goal) {
+      if (FailsOnlyIn(query.undone, compiled.goals()[goal], state)) half_done.push_back(goal);
+    }
   }
+  // The same, but for searches that start from other `values`.
+  Request(const Request& whole, const Valuation& values)
+      : compiled(whole.compiled),
+        state(whole.state),
+        values(values),
+        strategy(whole.strategy),
+        excluded(whole.excluded),
+        half_done(whole.half_done) {}
 
   const Model& model() const { return compiled.model(); }
+  bool IsHalfDone(int goal) const { return std::ranges::binary_search(half_done, goal); }
 
   const CompiledRole& compiled;
   const State& state;
   const Valuation& values;
   Strategy strategy = Strategy::kAuto;
   std::vector<CallId> excluded;  // Ascending.
+  // The goals that fail only where the instance's own steps undid them as planned. Ascending.
+  GoalSet half_done;
 };
 
 }  // namespace surefoot::search

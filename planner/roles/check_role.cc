@@ -33,9 +33,14 @@ absl::Duration CheckDuration(const google::protobuf::Duration& message, const st
   return duration;
 }
 
-// Whether two assignments of one action always have an entry in common.
+// Whether two assignments of one action plainly name an entry in common.
 bool AlwaysMeet(const Assignment& a, const Assignment& b) {
-  return !a.condition && !b.condition && a.target == b.target && a.for_each == b.for_each;
+  const auto is_whole_variable = [](const Assignment& one) {
+    return !one.condition && one.for_each.size() == one.target.operands.size();
+  };
+  if (a.target.index != b.target.index) return false;
+  return is_whole_variable(a) || is_whole_variable(b) ||
+         (a.target == b.target && a.for_each.empty() && b.for_each.empty());
 }
 
 // The value of a number, if it is only arithmetic on constants.

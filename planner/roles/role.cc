@@ -6,7 +6,8 @@ namespace surefoot {
 
 std::vector<VariableId> VariablesChanged(const Action& action) {
   std::vector<VariableId> variables;
-  for (const auto* assignments : {&action.postcondition, &action.observes, &action.forgets}) {
+  for (const auto* assignments :
+       {&action.postcondition, &action.observes, &action.forgets, &action.assumes}) {
     for (const Assignment& one : *assignments) variables.push_back(one.target.index);
   }
   SortUnique(variables);
@@ -17,8 +18,8 @@ size_t HeapBytesOf(const Goal& goal) { return HeapBytes(goal.name, goal.conditio
 
 size_t HeapBytesOf(const Action& action) {
   return HeapBytes(action.name, action.parameters, action.precondition, action.postcondition,
-                   action.cost, action.fulfills, action.invariants, action.observes,
-                   action.forgets);
+                   action.cost, action.fulfills, action.invariants, action.observes, action.forgets,
+                   action.assumes);
 }
 
 size_t HeapBytesOf(const Role& role) {

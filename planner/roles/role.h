@@ -39,6 +39,8 @@ struct Action {
   // Each names its entries as an assignment of unknown would.
   std::vector<Assignment> observes;
   std::vector<Assignment> forgets;
+  // Only in a determinized role: the values that its observations are taken to give.
+  std::vector<Assignment> assumes;
   // Each is zero if the role gives none.
   absl::Duration within;
   absl::Duration backoff;

@@ -3,6 +3,7 @@
 #include "planner/semantics/evaluate.h"
 
 #include <algorithm>
+#include <iterator>
 #include <tuple>
 #include <utility>
 
@@ -167,6 +168,18 @@ std::vector<Slot> Observed(const Call& call, const State& state) {
   }
   SortUnique(slots);
   return slots;
+}
+
+Changes OutcomeOf(const Call& call, const State& state, Changes predicted) {
+  const Action& action = state.world().role().actions[call.action];
+  if (action.assumes.empty() && action.forgets.empty()) return predicted;
+  // Of several changes to one slot, the first stays.
+  Changes outcome = Forgotten(call, state);
+  std::ranges::move(Predict(action.assumes, call.arguments, state), std::back_inserter(outcome));
+  std::ranges::move(predicted, std::back_inserter(outcome));
+  std::ranges::stable_sort(outcome, {}, &Change::slot);
+  outcome.erase(std::ranges::unique(outcome, {}, &Change::slot).begin(), outcome.end());
+  return outcome;
 }
 
 Changes Forgotten(const Call& call, const State& state) {

@@ -40,6 +40,10 @@ std::vector<Slot> Observed(const Call& call, const State& state);
 // entry with an unknown key names every slot that it could mean.
 Changes Forgotten(const Call& call, const State& state);
 
+// Adds to what is `predicted` of a call all else that a plan takes it to change: what its action
+// assumes, and what it forgets. The result is in the order of the slots.
+Changes OutcomeOf(const Call& call, const State& state, Changes predicted);
+
 // The call's cost in `state`, unless that is unknown or negative.
 inline std::optional<double> CostOf(const Call& call, const State& state) {
   const Expression& expression = state.world().role().actions[call.action].cost;

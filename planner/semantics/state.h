@@ -28,7 +28,7 @@ class State : public SlotValues {
 
   const World& world() const { return *world_; }
   const std::shared_ptr<const World>& shared_world() const { return world_; }
-  // Keeps its values. Requires a world of the same role that has all of this one's objects.
+  // Keeps its values. Requires a world with the same variables, and all of this one's objects.
   void MoveTo(std::shared_ptr<const World> world) { world_ = std::move(world); }
 
   void Apply(const Changes& changes) {

@@ -10,6 +10,10 @@ surefoot_test(search_test
     explanation_checker.cc explanations_test.cc limits_test.cc objects_test.cc rules_test.cc
   PRIVATE surefoot_search_test_support)
 
+surefoot_test(planning_test
+  SOURCES critical_test.cc memory_test.cc observing_test.cc undecided_test.cc
+  PRIVATE surefoot_search_test_support)
+
 # These use the searches' inline functions, whose unoptimised copies would slow the searches too.
 surefoot_test(algorithms_test
   SOURCES algorithms_test.cc portfolio_test.cc

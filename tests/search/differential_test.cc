@@ -176,6 +176,15 @@ class PlanChecker {
     // Whether a goal that holds now is planned can depend on the order itself.
     const int length = std::ssize(plan_.steps);
     if (length > 12 || (Holding(start_) & kept_) != 0 || !MustDecide()) return;
+    // A step that restores a part of a goal has a rule of its own.
+    const auto has_true_part = [&](const GoalVerdict& one) {
+      bool found = false;
+      ForEachPart(role_.goals[one.goal], start_.world(), [&](const auto& part, const auto& bound) {
+        found |= Evaluate(part, start_, bound).is_true();
+      });
+      return found && IsKept(one.verdict);
+    };
+    if (std::ranges::any_of(plan_.goals, has_true_part)) return;
     std::vector<int> ranks(length, std::ssize(plan_.goals));
     for (int step = length - 1; step >= 0; --step) {
       for (int rank = 0; rank < ranks[step]; ++rank) {

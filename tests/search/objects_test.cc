@@ -50,9 +50,9 @@ TEST(ObjectsTest, WhatWasCompiledIsKeptJustWhileTheSameCallsAreWithinReach) {
     for (const std::string other : {"hall", "lab", "vault", "yard"}) {
       robot.Set("at[" + other + "]", Value::Bool(other == room));
     }
-    std::shared_ptr<const search::CompiledRole> used;
-    EXPECT_TRUE(robot.planner().MakePlan(robot.state(), {}, {}, used).ok());
-    return used;
+    PlanBasis basis;
+    EXPECT_TRUE(robot.planner().MakePlan(robot.state(), {}, {}, basis).ok());
+    return basis.compiled;
   };
   robot.Set("door[lab, hall]", Value::Bool(true));
   const auto first = compiled_for("hall");

@@ -70,32 +70,6 @@ TEST(KeepTest, ARequestsGoalsReplaceTheRoles) {
   EXPECT_EQ(VerdictsOf(plan), "g1 PLANNED, g2 UNREACHABLE");
 }
 
-constexpr char kUndecided[] = R"(
-name: Undecided
-state: {n: 0, first: false, noisy: false, quiet: false}
-goals:
-  - {name: first, condition: first, priority: CRITICAL}
-  - {name: odd, condition: n % 2 == 1, priority: HIGH}
-  - {name: noisy, condition: noisy}
-  - {name: quiet, condition: quiet}
-actions:
-  - {name: begin, postcondition: "first = true, n += 2"}
-  - {name: down, postcondition: n -= 2}
-  - {name: shout, postcondition: "noisy = true, n += 2"}
-  - {name: rush, postcondition: "quiet = true, n += 4"}
-  - {name: creep, postcondition: quiet = true, cost: 3}
-)";
-
-TEST(KeepTest, LowerGoalsLeaveAloneWhatAnUndecidedOneDependsOn) {
-  const v1::Plan plan = Example(kUndecided).Explain({.effort = 2'000'000});
-  EXPECT_EQ(StepsOf(plan), "begin, creep");
-  EXPECT_EQ(VerdictsOf(plan),
-            "first PLANNED, odd LIMIT_REACHED, noisy LIMIT_REACHED, quiet PLANNED");
-  EXPECT_EQ(plan.goals(2).explanation(),
-            "It needs an action that could spoil a higher goal, which is still undecided.");
-  EXPECT_FALSE(plan.optimal());
-}
-
 TEST(KeepTest, UndecidedGoalsCostUnrelatedLowerOnesNothing) {
   const Example role(R"(
 name: Burglar
@@ -112,7 +86,7 @@ goals: [{name: door, condition: door}]
   goals.back() = "chest";
   const v1::Plan plan = role.Explain({.effort = 3'000'000, .goals = role.Goals(goals)});
   EXPECT_EQ(StepsOf(plan), "pick, open");
-  EXPECT_TRUE(plan.optimal());
+  EXPECT_FALSE(plan.optimal());
 }
 
 TEST(NumbersTest, AnIntDoesNotCancelAmongDoubles) {

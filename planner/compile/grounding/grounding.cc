@@ -104,9 +104,7 @@ std::vector<Call> ListCalls(std::span<const Relation> by_action) {
 std::vector<bool> UnchangingVariables(const Role& role) {
   std::vector<bool> unchanging(role.vocabulary.variables.size(), true);
   for (const Action& action : role.actions) {
-    for (const Assignment& assignment : action.postcondition) {
-      unchanging[assignment.target.index] = false;
-    }
+    for (const VariableId variable : VariablesChanged(action)) unchanging[variable] = false;
   }
   return unchanging;
 }

@@ -269,12 +269,14 @@ RuleSet MakeRules(const World& world, const std::vector<bool>& unchanging) {
   RuleSet set = {ChooseTracking(world), std::vector<bool>(unchanging.size())};
   for (ActionId action = 0; action < std::ssize(world.role().actions); ++action) {
     RuleBuilder(world, unchanging, set, action).AddCallRules();
-    for (const Assignment& assignment : world.role().actions[action].postcondition) {
+    const auto add_rules = [&](const Assignment& assignment) {
       const VariableId target = assignment.target.index;
       const Value& initial = world.role().vocabulary.variables[target].initial;
-      if (!MayAddRow(assignment, set.tracking[target], initial)) continue;
+      if (!MayAddRow(assignment, set.tracking[target], initial)) return;
       RuleBuilder(world, unchanging, set, action).AddFactRules(assignment);
-    }
+    };
+    std::ranges::for_each(world.role().actions[action].postcondition, add_rules);
+    std::ranges::for_each(world.role().actions[action].assumes, add_rules);
   }
   ForgetUnjoinedSets(set, world.role().actions.size());
   return set;

@@ -111,7 +111,7 @@ class ModelBuilder {
       const auto [entry, added] = model_.write_ids.try_emplace(
           {assignment.variable, assignment.value}, model_.writes.size());
       if (added) model_.writes.push_back({assignment.variable, assignment.value});
-      effects_.push_back({entry->second, assignment.condition});
+      effects_.push_back({entry->second, assignment.condition, assignment.predicted});
       assigned_.push_back(assignment.variable);
     }
     SortUnique(assigned_);
@@ -138,6 +138,7 @@ class ModelBuilder {
   void Classify(Var id) {
     ModelVariable& variable = model_.variables[id];
     variable.tame = IsNumber(variable.type) && variable.start != ValueKind::kHuge &&
+                    !instantiator_.MayBeForgotten(variable.slot.variable()) &&
                     std::ranges::all_of(model_.writes_to[id], [&](WriteId write) {
                       const Formula& value = formulas_[model_.writes[write].value];
                       return value.op == Op::kConstant
@@ -169,9 +170,11 @@ class ModelBuilder {
     }
     effects_.clear();
     for (const Effect& effect : model_.effects[call]) {
-      const FormulaId known = WhetherKnown(model_, model_.writes[effect.write].value);
+      const bool forgets = !effect.predicted && model_.Forgets(effect.write);
+      const FormulaId known =
+          forgets ? Formulas::kTrue : WhetherKnown(model_, model_.writes[effect.write].value);
       if (known != Formulas::kTrue) Require(formulas_.Or(known, formulas_.Not(effect.condition)));
-      effects_.push_back({effect.write, normalizer_.Normalize(effect.condition)});
+      effects_.push_back({effect.write, normalizer_.Normalize(effect.condition), effect.predicted});
     }
     std::vector<int> invariants;
     for (const auto& [invariant, guard] : guards.GuardsOf(call)) {

@@ -40,7 +40,11 @@ bool GuardWriter::Ground(const World& world, const Expression& node, Arguments& 
     part.smaller = instantiator_.Instantiate(node.operands[IsUpperBound(node.op) ? 0 : 1], bound);
     part.larger = instantiator_.Instantiate(node.operands[IsUpperBound(node.op) ? 1 : 0], bound);
   }
-  if (start_ != nullptr && exempt == Formulas::kFalse) {
+  const auto is_unguarded = [&](Var variable) {
+    return instantiator_.IsUnguarded(model_.variables[variable].slot.variable());
+  };
+  if (start_ != nullptr && exempt == Formulas::kFalse &&
+      std::ranges::none_of(formulas_.variables(part.condition), is_unguarded)) {
     part.upheld = Evaluate(node, *start_, bound).is_true();
     model_.invariants_at_start.emplace_back(part.condition, part.upheld);
   }
@@ -62,13 +66,16 @@ bool GuardWriter::Ground(const World& world, const Expression& node, Arguments& 
 std::vector<std::pair<int, FormulaId>> GuardWriter::GuardsOf(CallId call) {
   if (parts_.empty()) return {};
   std::vector<int> affected;
-  for (Var variable : model_.assigns[call]) {
-    affected.insert(affected.end(), readers_[variable].begin(), readers_[variable].end());
+  for (const Effect& effect : model_.effects[call]) {
+    if (!effect.predicted) continue;
+    const std::span<const int> readers = readers_[model_.writes[effect.write].variable];
+    affected.insert(affected.end(), readers.begin(), readers.end());
   }
   if (affected.empty()) return {};
   SortUnique(affected);
   after_.clear();
   for (const Effect& effect : model_.effects[call]) {
+    if (!effect.predicted) continue;
     const Write& write = model_.writes[effect.write];
     const FormulaId before = model_.variables[write.variable].formula;
     FormulaId& after = after_.try_emplace(before, before).first->second;

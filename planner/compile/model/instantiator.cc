@@ -12,7 +12,12 @@ Instantiator::Instantiator(const State& state, const RoleIndex* index, Model& mo
       model_(model),
       formulas_(model.formulas),
       has_objects_(!world_.role().vocabulary.types.empty()),
-      keep_going_(std::move(keep_going)) {}
+      keep_going_(std::move(keep_going)) {
+  for (const Action& action : world_.role().actions) {
+    for (const Assignment& one : action.assumes) assumed_.insert(one.target.index);
+    for (const Assignment& one : action.forgets) forgotten_.insert(one.target.index);
+  }
+}
 
 FormulaId Instantiator::Instantiate(const Expression& node, Arguments& bound) {
   if (node.op == Op::kConstant) return Constant(node.constant, node.type);
@@ -138,7 +143,7 @@ FormulaId Instantiator::Place(VariableId variable, std::span<const ObjectId> key
   }
   ModelVariable added_variable{.slot = slot, .type = type, .start = KindOfValue(value)};
   added_variable.formula = formulas_.Variable(type, Var(model_.variables.size()));
-  if (!value.known()) {
+  if (!value.known() || MayBeForgotten(variable)) {
     added_variable.known = formulas_.Make(Op::kKnown, Type::kBool, {added_variable.formula});
   }
   model_.variables.push_back(added_variable);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "planner/compile/model/model.h"
 #include "planner/compile/model/role_index.h"
@@ -31,6 +32,12 @@ class Instantiator {
   // Whether `subject`, a string, is one of `texts`.
   FormulaId IsAmong(FormulaId subject, std::span<const std::string> texts);
 
+  bool MayBeForgotten(VariableId variable) const { return forgotten_.contains(variable); }
+  // Whether the variable may change in a way that no guard sees.
+  bool IsUnguarded(VariableId variable) const {
+    return MayBeForgotten(variable) || assumed_.contains(variable);
+  }
+
   void NoteRead(Var variable) { reads_.push_back(variable); }
   // The variables read since the last call, as written: folding hides none. Ascending.
   std::span<const Var> TakeReads();
@@ -54,6 +61,8 @@ class Instantiator {
   Formulas& formulas_;
   const bool has_objects_;
   const std::function<bool()> keep_going_;
+  absl::flat_hash_set<VariableId> assumed_;
+  absl::flat_hash_set<VariableId> forgotten_;
   absl::flat_hash_map<Slot, FormulaId> places_;
   std::vector<Var> reads_;
   std::vector<Var> taken_reads_;

@@ -78,7 +78,7 @@ FormulaId Model::OnlyValueFor(FormulaId test) const {
 
 std::optional<bool> Model::TruthAfter(WriteId write, FormulaId test) const {
   const Write& change = writes[write];
-  if (test == variables[change.variable].known) return true;
+  if (test == variables[change.variable].known) return !Forgets(write);
   if (!formulas.IsConstant(change.value) || formulas.variables(test).size() != 1) {
     return std::nullopt;
   }
@@ -104,7 +104,7 @@ bool Model::Helps(WriteId write, FormulaId test) const {
 bool Model::Hinders(WriteId write, FormulaId test) const {
   const Write& change = writes[write];
   const ModelVariable& variable = variables[change.variable];
-  if (test == variable.known) return false;
+  if (test == variable.known) return Forgets(write);
   if (const LinearTest* linear = change.increment ? AsLinear(test) : nullptr) {
     return linear->surplus.WeightOf(change.variable) * *change.increment < 0;
   }

@@ -4,7 +4,8 @@
 //  - Static slots, which no action assigns, are folded in as constants. They are the entries of
 //    keyed variables, and the amounts by which numbers change (`price` in `gold -= price`).
 //  - It is known which variables start unknown, and which numbers start near overflow.
-//  - It is known which invariants start true. Those stay true, so their guards are simple.
+//  - It is known which invariants start true. Those stay true, so their guards are simple, unless
+//    they read what some action observes or forgets.
 //
 // Everything that could rule a step out is a precondition here: its invariants, and that its
 // cost and its assigned values are usable. Conditions are in a normal form, where only truth
@@ -49,7 +50,7 @@ struct ModelVariable {
   bool rises = false;  // Tame, and some call adds to it.
   bool falls = false;  // Tame, and some call takes from it.
   FormulaId formula = kNone;
-  FormulaId known = Formulas::kTrue;  // The test of whether it is known yet.
+  FormulaId known = Formulas::kTrue;  // The test of whether it is known.
 };
 
 // `variable = value`, which any number of calls may share.
@@ -63,6 +64,7 @@ struct Write {
 struct Effect {
   WriteId write = kNone;
   FormulaId condition = Formulas::kTrue;
+  bool predicted = true;  // If not, it is assumed or forgotten, and no guard sees it.
 };
 
 // A call with more effects than this has them in the order of their variables.
@@ -116,6 +118,11 @@ struct Model {
     return found == write_ids.end() ? kNone : found->second;
   }
 
+  // Whether the write leaves its variable unknown.
+  bool Forgets(WriteId write) const {
+    const Formula& value = formulas[writes[write].value];
+    return value.op == Op::kConstant && !value.constant.known();
+  }
   // The test's truth after the write, if that alone settles it.
   std::optional<bool> TruthAfter(WriteId write, FormulaId test) const;
   // Whether the write, which must be to a variable of the test, may bring it nearer to true.

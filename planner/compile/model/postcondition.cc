@@ -11,11 +11,14 @@ std::span<const GroundAssignment> PostconditionGrounder::Ground(
   written_.clear();
   combined_.clear();
   Arguments bound = call.arguments;
-  for (const Assignment& assignment : world_.role().actions[call.action].postcondition) {
-    world_.ForEachTuple(assignment.for_each, bound, [&] {
-      Add(assignment, bound, requirements);
-      return instantiator_.KeepGoing();
-    });
+  const Action& action = world_.role().actions[call.action];
+  for (const auto* assignments : {&action.postcondition, &action.assumes, &action.forgets}) {
+    for (const Assignment& assignment : *assignments) {
+      world_.ForEachTuple(assignment.for_each, bound, [&] {
+        Add(assignment, assignments == &action.postcondition, bound, requirements);
+        return instantiator_.KeepGoing();
+      });
+    }
   }
   // Most postconditions are short, and name each place once.
   const auto repeats = [&](const GroundAssignment& one) {
@@ -26,12 +29,23 @@ std::span<const GroundAssignment> PostconditionGrounder::Ground(
   std::ranges::stable_sort(written_, {}, &GroundAssignment::variable);
   for (auto first = written_.begin(), last = first; first != written_.end(); first = last) {
     while (last != written_.end() && last->variable == first->variable) ++last;
-    Combine(std::span(first, last));
+    const std::span rivals(first, last);
+    const size_t predicted = std::ranges::count(rivals, true, &GroundAssignment::predicted);
+    // What is assumed or forgotten does not combine: no plan uses a step in which it would have to.
+    for (size_t next = predicted; next < rivals.size(); ++next) {
+      for (const GroundAssignment& other : rivals.first(next)) {
+        if (!other.predicted && other.value == rivals[next].value) continue;
+        requirements.push_back(
+            formulas_.Not(formulas_.And(other.condition, rivals[next].condition)));
+      }
+      combined_.push_back(rivals[next]);
+    }
+    if (predicted > 0) Combine(rivals.first(predicted));
   }
   return combined_;
 }
 
-void PostconditionGrounder::Add(const Assignment& assignment, Arguments& bound,
+void PostconditionGrounder::Add(const Assignment& assignment, bool predicted, Arguments& bound,
                                 std::vector<FormulaId>& requirements) {
   const FormulaId condition = assignment.condition
                                   ? instantiator_.Instantiate(*assignment.condition, bound)
@@ -48,7 +62,7 @@ void PostconditionGrounder::Add(const Assignment& assignment, Arguments& bound,
   const Expression& source = assignment.additive ? assignment.value.operands[1] : assignment.value;
   FormulaId value = instantiator_.Instantiate(source, bound);
   if (!assignment.additive) value = formulas_.Widen(declared.type, value);
-  if (!declared.values.empty()) {
+  if (predicted && !declared.values.empty()) {
     const Scalar text = formulas_[value].constant;
     if (!text.known() || !declared.value_set.contains(model_.strings[text.as_int()])) {
       const FormulaId fits = instantiator_.IsAmong(value, declared.values);
@@ -56,7 +70,7 @@ void PostconditionGrounder::Add(const Assignment& assignment, Arguments& bound,
     }
   }
   instantiator_.ForEachTarget(assignment.target, bound, [&](Var variable, FormulaId meant) {
-    GroundAssignment ground = {variable, made, value, assignment.additive};
+    GroundAssignment ground = {variable, made, value, assignment.additive, predicted};
     if (meant != Formulas::kTrue) {
       ground.condition = formulas_.And(made, WhetherTrue(model_, meant));
     }

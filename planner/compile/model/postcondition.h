@@ -14,6 +14,7 @@ struct GroundAssignment {
   FormulaId condition = Formulas::kTrue;
   FormulaId value = kNone;
   bool additive = false;  // The value is the variable plus or minus an amount.
+  bool predicted = true;  // It comes from the postcondition, and not from `assumes` or `forgets`.
 };
 
 // Grounds postconditions, and combines the assignments that meet in one place as Predict does.
@@ -27,7 +28,8 @@ class PostconditionGrounder {
   std::span<const GroundAssignment> Ground(const Call& call, std::vector<FormulaId>& requirements);
 
  private:
-  void Add(const Assignment& assignment, Arguments& bound, std::vector<FormulaId>& requirements);
+  void Add(const Assignment& assignment, bool predicted, Arguments& bound,
+           std::vector<FormulaId>& requirements);
   void Combine(std::span<GroundAssignment> rivals);
   GroundAssignment AddUp(std::span<const GroundAssignment> additive);
   GroundAssignment Reconcile(std::span<const GroundAssignment> rivals);

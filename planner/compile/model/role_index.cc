@@ -10,7 +10,7 @@ namespace surefoot::search {
 RoleIndex::RoleIndex(const Role& role) : role_(role), is_amount_(role.vocabulary.variables.size()) {
   Lists<VariableId> assigned;
   for (const Action& action : role.actions) {
-    assigned.Append(VariablesAssigned(action.postcondition));
+    assigned.Append(VariablesChanged(action));
     std::vector<VariableId> read = VariablesRead(action.cost);
     const auto add = [&read](const std::vector<VariableId>& more) {
       read.insert(read.end(), more.begin(), more.end());
@@ -24,6 +24,8 @@ RoleIndex::RoleIndex(const Role& role) : role_(role), is_amount_(role.vocabulary
         for (VariableId input : inputs) is_amount_[input] = true;
       }
     }
+    for (const Assignment& assignment : action.assumes) add(VariablesRead(assignment));
+    for (const Assignment& assignment : action.forgets) add(VariablesRead(assignment));
     reads_.Append(read);
   }
   assigners_ = assigned.Inverted<ActionId>(std::ssize(role.vocabulary.variables));

@@ -78,6 +78,7 @@ class RelevanceFinder {
   void Need(FormulaId condition) {
     if (needed_[condition]) return;
     needed_[condition] = true;
+    found_.needs.push_back(condition);
     Track(condition);
     if (formulas_[condition].op == Op::kOr) {
       for (FormulaId alternative : formulas_.operands(condition)) {
@@ -151,7 +152,7 @@ class RelevanceFinder {
   bool MerelyAvoidsRepeating(WriteId only_write, FormulaId precondition) const {
     const Write& write = model_.writes[only_write];
     const ModelVariable& variable = model_.variables[write.variable];
-    if (variable.start == ValueKind::kUnknown) return false;
+    if (variable.known != Formulas::kTrue) return false;
     if (write.value == Formulas::kFalse) return precondition == variable.formula;
     return write.value == Formulas::kTrue && formulas_[precondition].op == Op::kNot &&
            formulas_.operands(precondition)[0] == variable.formula;
@@ -205,20 +206,6 @@ Relevance RelevanceToEveryCall(const Model& model, Budget& budget) {
   RelevanceFinder finder(model, {}, budget);
   finder.UseEveryCall();
   return std::move(finder).Find({});
-}
-
-std::vector<CallId> CallsAffecting(const Model& model, int goal, std::span<const CallId> banned,
-                                   Budget& budget) {
-  std::vector<Tracking> tracking = FindRelevance(model, {&goal, 1}, banned, budget).tracking;
-  for (Var variable : model.goal_reads[goal]) tracking[variable] = Tracking::kValue;
-  const auto matters = [&](Var variable) {
-    return tracking[variable] != Tracking::kNothing || budget.interrupted();
-  };
-  std::vector<CallId> calls;
-  for (CallId call(0); call < std::ssize(model.calls); ++call) {
-    if (std::ranges::any_of(model.assigns[call], matters)) calls.push_back(call);
-  }
-  return calls;
 }
 
 }  // namespace surefoot::search

@@ -26,6 +26,7 @@ enum class Tracking : uint8_t {
 struct Relevance {
   std::vector<CallId> calls;          // Ascending.
   std::vector<FormulaId> conditions;  // Tests and disjunctions.
+  std::vector<FormulaId> needs;       // Those of them that a plan may have to make true.
   std::vector<Tracking> tracking;     // By variable.
 };
 
@@ -35,10 +36,5 @@ Relevance FindRelevance(const Model& model, std::span<const int> goals,
 
 // What it takes to tell when each of the model's calls applies.
 Relevance RelevanceToEveryCall(const Model& model, Budget& budget);
-
-// The calls, in ascending order, that assign something on which the goal depends; or all that
-// assign anything, if the budget is interrupted.
-std::vector<CallId> CallsAffecting(const Model& model, int goal, std::span<const CallId> banned,
-                                   Budget& budget);
 
 }  // namespace surefoot::search

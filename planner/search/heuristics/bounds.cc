@@ -96,7 +96,7 @@ class BoundsFinder {
       AssumeTrue(model_.formulas, task_.conditions[fact], bounds_.ranges);
     }
     Range written = Evaluate(write.value);
-    written.unknown = false;
+    written.unknown = model_.formulas.IsConstant(write.value) && written.empty();  // It forgets.
     for (; !saved_.empty(); saved_.pop_back()) {
       bounds_.ranges[saved_.back().first] = saved_.back().second;
     }

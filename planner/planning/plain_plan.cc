@@ -1,0 +1,88 @@
+#include "planner/planning/plain_plan.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "planner/base/error.h"
+#include "planner/compile/task/relevance.h"
+#include "planner/planning/critical_first.h"
+#include "planner/planning/finish_plan.h"
+
+namespace surefoot::search {
+namespace {
+
+// A unit of effort takes a few nanoseconds.
+constexpr int64_t kModestEffort = 30'000'000;
+
+// That of Strategy::kAuto. Both the states that a search needs and the work for each grow with the
+// calls.
+int64_t UsualEffort(int64_t calls) {
+  return std::min(kModestEffort + calls * (200'000 + 4'000 * calls), 100 * kModestEffort);
+}
+
+int64_t EffortFor(const PlanQuery& query, int64_t calls) {
+  if (query.effort > 0) return query.effort;
+  if (query.strategy == Strategy::kOptimal || query.strategy == Strategy::kFast) {
+    return std::min(10 * kModestEffort * (calls + 1), 2'000 * kModestEffort);
+  }
+  return UsualEffort(calls);
+}
+
+Ambition AmbitionOf(const PlanQuery& query) {
+  switch (query.strategy) {
+    case Strategy::kAuto:
+      // Whoever names an effort wants it spent.
+      return query.effort > 0 ? Ambition::kLeastCost : Ambition::kWhileItPays;
+    case Strategy::kOptimal:
+      return Ambition::kLeastCost;
+    case Strategy::kFast:
+      return Ambition::kTidy;
+    case Strategy::kBackwardChaining:
+      break;
+  }
+  return Ambition::kNone;
+}
+
+void NoteLackingCalls(const Request& request, Budget& budget, Plan& plan) {
+  const auto is_excluded = [&](CallId call) {
+    return std::ranges::binary_search(request.excluded, call);
+  };
+  for (GoalVerdict& one : plan.goals) {
+    if (IsKept(one.verdict) || budget.interrupted()) continue;
+    const Relevance relevance = FindRelevance(request.model(), {&one.goal, 1}, {}, budget);
+    one.lacks_calls = std::ranges::any_of(relevance.calls, is_excluded);
+  }
+}
+
+}  // namespace
+
+absl::Status PlanPlainly(const Compiler& compiler, const State& state, const PlanQuery& query,
+                         Budget& budget, Plan& plan, std::shared_ptr<const CompiledRole>& used) {
+  const auto is_undecided = [](const GoalVerdict& one) {
+    return one.verdict == Verdict::kLimitReached;
+  };
+  Valuation values;
+  auto compiled = compiler.Compile(state, query.goals, Detail::kFolded, budget, values);
+  if (!compiled.ok()) {
+    if (!budget.interrupted()) return compiled.status();
+    for (GoalVerdict& one : plan.goals) {
+      if (is_undecided(one)) one.limit = budget.limit();
+    }
+    plan.optimal = std::ranges::none_of(plan.goals, is_undecided);
+    return absl::OkStatus();
+  }
+
+  used = *std::move(compiled);
+  const Request request(*used, state, values, query);
+  const int64_t calls = std::ssize(request.model().calls);
+  const Budget::Share effort(budget, EffortFor(query, calls));
+  TwoParts parts = PlanCriticalFirst(request, UsualEffort(calls), AmbitionOf(query), budget, plan);
+  SUREFOOT_TRY(FinishPlan(request, std::move(parts), budget, plan));
+  if (!request.excluded.empty()) NoteLackingCalls(request, budget, plan);
+  if (std::ranges::any_of(plan.goals, is_undecided)) plan.optimal = false;
+  plan.expanded = budget.expanded();
+  plan.effort = budget.spent();
+  return absl::OkStatus();
+}
+
+}  // namespace surefoot::search

@@ -1,0 +1,238 @@
+#include "planner/planning/reformulation.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "planner/base/error.h"
+#include "planner/compile/task/relevance.h"
+#include "planner/expressions/reads.h"
+#include "planner/planning/plain_plan.h"
+#include "planner/planning/rank_goals.h"
+#include "planner/semantics/evaluate.h"
+
+namespace surefoot::search {
+namespace {
+
+// Each stand-in costs a search, so a goal gets no more than this many for its unknowns.
+constexpr size_t kMostGuessesToCheck = 8;
+
+Expression NameOf(ObjectId object, const World& world) {
+  return {.type = Type::kString,
+          .constant = Value::String(world.ObjectName(object)),
+          .object_type = world.objects().TypeOf(object)};
+}
+
+// Puts the `bound` objects themselves in place of the names that are bound to them.
+void Bind(const Arguments& bound, const World& world, Expression& node) {
+  for (Expression& operand : node.operands) Bind(bound, world, operand);
+  if (node.op != Op::kBound) return;
+  if (node.index < std::ssize(bound)) {
+    node = NameOf(bound[node.index], world);
+  } else {
+    node.index -= static_cast<int>(bound.size());
+  }
+}
+
+Expression IsKnown(Slot slot, const World& world) {
+  const Variable& variable = world.VariableOf(slot);
+  Expression entry = {.op = Op::kVariable,
+                      .type = variable.type,
+                      .index = slot.variable(),
+                      .object_type = variable.object_type};
+  for (const ObjectId key : world.KeysOf(slot)) entry.operands.push_back(NameOf(key, world));
+  return {.op = Op::kKnown, .operands = {entry}};
+}
+
+}  // namespace
+
+std::vector<StandIn> UndoneParts(const PlanQuery& query, const State& state) {
+  std::vector<StandIn> parts;
+  const std::vector<Goal>& goals = Reformulation::GoalsIn(query, state);
+  for (int goal = 0; goal < std::ssize(goals) && !query.undone.empty(); ++goal) {
+    if (!IsConjunction(goals[goal])) continue;
+    ForEachUndonePart(goals[goal], query.undone, state,
+                      [&](const Expression& part, const Arguments& bound) {
+                        parts.push_back({goal, part});
+                        Bind(bound, state.world(), parts.back().condition);
+                      });
+  }
+  return parts;
+}
+
+Reformulation::Reformulation(const Compiler& compiler, std::shared_ptr<const PlainRole> role,
+                             State state, const PlanQuery& query,
+                             const std::vector<StandIn>& stand_ins)
+    : compiler_(compiler),
+      role_(std::move(role)),
+      state_(std::move(state)),
+      query_{.strategy = query.strategy,
+             .effort = query.effort,
+             .goals = query.goals,
+             .undone = query.undone} {
+  AddGoals(GoalsIn(query, state_), stand_ins);
+  if (role_ == nullptr) {
+    query_.excluded = query.excluded;
+    query_.suspended = query.suspended;
+    return;
+  }
+  state_.MoveTo(role_->world());
+  for (const Call& call : query.excluded) {
+    for (const ActionId variant : role_->VariantsOf(call.action)) {
+      query_.excluded.push_back({variant, call.arguments});
+    }
+  }
+  for (const ActionId action : query.suspended) {
+    std::ranges::copy(role_->VariantsOf(action), std::back_inserter(query_.suspended));
+  }
+}
+
+void Reformulation::AddGoals(const std::vector<Goal>& asked,
+                             const std::vector<StandIn>& stand_ins) {
+  std::vector<Goal> all;
+  auto next = stand_ins.begin();
+  for (int goal = 0; goal < std::ssize(asked); ++goal) {
+    owners_.push_back(goal);
+    if (!stand_ins.empty()) all.push_back(asked[goal]);
+    for (; next != stand_ins.end() && next->goal == goal; ++next) {
+      owners_.push_back(goal);
+      all.push_back({asked[goal].name, asked[goal].priority, next->condition});
+    }
+  }
+  if (!stand_ins.empty()) query_.goals = std::make_shared<const std::vector<Goal>>(std::move(all));
+}
+
+bool Reformulation::MayBeFoundOut(const Goal& goal) const {
+  return role_ != nullptr &&
+         std::ranges::any_of(VariablesRead(goal.condition), [&](VariableId variable) {
+           return role_->HowAssumed(variable) != PlainRole::Assumed::kNever;
+         });
+}
+
+absl::Status Reformulation::Solve(Budget& budget) {
+  plan_.goals = RankGoals(goals(), state_);
+  std::vector<bool> was_unknown(plan_.goals.size());
+  for (GoalVerdict& one : plan_.goals) {
+    was_unknown[one.goal] = one.verdict == Verdict::kUnknown;
+    if (was_unknown[one.goal] && MayBeFoundOut(goals()[one.goal])) {
+      one.verdict = Verdict::kLimitReached;
+    }
+  }
+  SUREFOOT_TRY(PlanPlainly(compiler(), state_, query_, budget, plan_, compiled_));
+  for (GoalVerdict& one : plan_.goals) {
+    if (was_unknown[one.goal] && one.verdict == Verdict::kUnreachable) {
+      one.verdict = Verdict::kUnknown;
+    }
+  }
+  const auto assumes = [](const PlannedStep& step) { return !step.assumed.empty(); };
+  if (std::ranges::any_of(plan_.steps, assumes)) plan_.optimal = false;
+  return absl::OkStatus();
+}
+
+std::vector<Slot> Reformulation::GuessesBehind(const GoalVerdict& one, Budget& budget) const {
+  std::vector<Slot> slots;
+  if (role_ == nullptr || compiled_ == nullptr || IsStandIn(one.goal) || IsKept(one.verdict) ||
+      one.verdict == Verdict::kLimitReached) {
+    return slots;
+  }
+  const Model& model = compiled_->model();
+  GoalSet together(one.conflicts_with.begin(), one.conflicts_with.end());
+  together.push_back(one.goal);
+  std::vector<Tracking> tracking = FindRelevance(model, together, {}, budget).tracking;
+  for (const Var variable : model.goal_reads[one.goal]) tracking[variable] = Tracking::kValue;
+  for (Var variable(0); variable < std::ssize(model.variables); ++variable) {
+    const ModelVariable& place = model.variables[variable];
+    const bool may_be_unknown = place.known != Formulas::kTrue;
+    if (tracking[variable] > Tracking::kPresence && may_be_unknown &&
+        role_->HowAssumed(place.slot.variable()) == PlainRole::Assumed::kRoughly) {
+      slots.push_back(place.slot);
+    }
+  }
+  return slots;
+}
+
+std::vector<StandIn> Reformulation::GuessedUnknowns(Budget& budget) const {
+  std::vector<StandIn> stand_ins;
+  for (const GoalVerdict& one : plan_.goals) {
+    std::vector<Slot> slots = GuessesBehind(one, budget);
+    std::erase_if(slots, [&](Slot slot) { return state_.Get(slot).known(); });
+    slots.resize(std::min(slots.size(), kMostGuessesToCheck));
+    for (const Slot slot : slots) {
+      stand_ins.push_back({OwnerOf(one.goal), IsKnown(slot, state_.world())});
+    }
+  }
+  return stand_ins;
+}
+
+void Reformulation::DoubtProofs(Budget& budget) {
+  for (GoalVerdict& one : plan_.goals) {
+    if (one.verdict == Verdict::kUnknown || GuessesBehind(one, budget).empty()) continue;
+    one = {.goal = one.goal,
+           .verdict = Verdict::kLimitReached,
+           .holds_now = one.holds_now,
+           .limit = Limit::kStrategy,
+           .awaits_observing = true,
+           .lacks_calls = one.lacks_calls};
+    plan_.optimal = false;
+  }
+}
+
+std::vector<Slot> Reformulation::OutsideHelpFor(int goal, Budget& budget) const {
+  const int own = static_cast<int>(std::ranges::lower_bound(owners_, goal) - owners_.begin());
+  std::vector<Slot> slots;
+  if (plan_.steps.empty() ||
+      !IsKept(std::ranges::find(plan_.goals, own, &GoalVerdict::goal)->verdict)) {
+    return slots;
+  }
+  std::vector<Slot> all;
+  const std::vector<CallId> relevant =
+      FindRelevance(compiled_->model(), {&own, 1}, {}, budget).calls;
+  for (const PlannedStep& step : plan_.steps) {
+    if (role_->OriginOf(step.call.action)) continue;
+    const bool is_relevant = std::ranges::binary_search(relevant, compiled_->Find(step.call));
+    for (const Change& change : step.assumed) (is_relevant ? slots : all).push_back(change.slot);
+  }
+  // With none of its own, it gains by what comes from outside for a higher goal.
+  if (slots.empty()) slots = std::move(all);
+  SortUnique(slots);
+  return slots;
+}
+
+std::vector<Change> Reformulation::InOwnTerms(std::vector<Change> assumed) const {
+  for (auto& [slot, value] : assumed) {
+    if (state_.world().VariableOf(slot).json) value = Value::Json(value.as_string());
+  }
+  return assumed;
+}
+
+Plan Reformulation::Restore(const State& measured) const {
+  Plan plan = {.cost = plan_.cost,
+               .optimal = plan_.optimal,
+               .expanded = plan_.expanded,
+               .effort = plan_.effort};
+  for (PlannedStep step : plan_.steps) {
+    step.assumed = InOwnTerms(std::move(step.assumed));
+    const std::optional<ActionId> origin =
+        role_ != nullptr ? role_->OriginOf(step.call.action) : step.call.action;
+    if (!origin) {
+      std::ranges::move(step.assumed, std::back_inserter(plan.assumed));
+      continue;
+    }
+    step.call.action = *origin;
+    if (step.upkeep_for != kNone) step.upkeep_for = OwnerOf(step.upkeep_for);
+    plan.steps.push_back(std::move(step));
+  }
+  for (GoalVerdict one : plan_.goals) {
+    if (IsStandIn(one.goal)) continue;
+    one.holds_now = Holds(goals()[one.goal], measured);
+    if (one.verdict == Verdict::kAlreadyHolds && !one.holds_now) one.verdict = Verdict::kPlanned;
+    one.goal = OwnerOf(one.goal);
+    std::vector<int>& rivals = one.conflicts_with;
+    for (int& rival : rivals) rival = OwnerOf(rival);
+    rivals.erase(std::unique(rivals.begin(), rivals.end()), rivals.end());
+    plan.goals.push_back(std::move(one));
+  }
+  return plan;
+}
+
+}  // namespace surefoot::search
