@@ -26,6 +26,7 @@ struct Options {
   absl::Duration measure_timeout = absl::Seconds(30);
   absl::Duration lease = absl::Seconds(15);
   absl::Duration keepalive = absl::Seconds(10);
+  absl::Duration max_connection_age = absl::Minutes(2);  // Among replicas only.
 
   int max_runs = 20'000;
   int max_queued_searches = 256;

@@ -10,15 +10,18 @@ namespace {
 // The group that the calling thread runs loops for, if any.
 thread_local const EventLoops* own_group = nullptr;
 
+constexpr absl::Duration kLongestTurn = absl::Milliseconds(2);
+
 }  // namespace
 
 void EventLoop::Post(Task task) {
   EventLoops::Runner* sleeper = nullptr;
   {
     const std::lock_guard lock(group_.mutex_);
-    // One of the group's own threads finds the task when its round ends.
-    if (!running_ && posted_.empty() && own_group != &group_) sleeper = group_.TakeSleeper();
     posted_.push_back(std::move(task));
+    // One of the group's own threads finds the task when its round ends.
+    const bool is_news = !running_ && posted_.size() == 1 && own_group != &group_;
+    if (is_news && !group_.IsWatched(group_.DueTime(*this))) sleeper = group_.TakeSleeper();
   }
   if (sleeper != nullptr) WakeBatch::Wake(sleeper->wake);
 }
@@ -84,39 +87,62 @@ void EventLoops::RunLoops(Runner& self) {
       Sleep(self, lock, now);
       continue;
     }
-    loop->running_ = true;
+    BeginRound(*loop, now);
     Runner* const helper = NeedsAnotherRunner(now) ? TakeSleeper() : nullptr;
     lock.unlock();
     if (helper != nullptr) helper->wake.notify_one();
     loop->RunRound();
     lock.lock();
     loop->running_ = false;
+    loop->since_ = absl::InfiniteDuration();
   }
+}
+
+// When a thread should begin the loop's next round, as things stand.
+absl::Duration EventLoops::DueTime(const EventLoop& loop) const {
+  if (loop.running_ || (stopping_ && loop.posted_.empty())) return absl::InfiniteDuration();
+  const absl::Duration wanted =
+      loop.posted_.empty() ? loop.next_timer() : -absl::InfiniteDuration();
+  if (!loop.takes_turns_) return wanted;
+  absl::Duration turn_began = absl::InfiniteDuration();
+  for (const EventLoop& other : loops_) {
+    if (other.running_ && other.takes_turns_) turn_began = std::min(turn_began, other.since_);
+  }
+  if (turn_began == absl::InfiniteDuration()) return wanted;
+  return std::max(wanted, std::min(turn_began, loop.since_) + kLongestTurn);
 }
 
 // Loops that were added later come first: they block, which leaves the processor to the others.
 EventLoop* EventLoops::FindDue(absl::Duration now) {
   EventLoop* last = nullptr;
   for (EventLoop& loop : loops_) {
-    if (loop.running_) continue;
-    if (!loop.posted_.empty() || (!stopping_ && loop.next_timer() <= now)) last = &loop;
+    if (DueTime(loop) <= now) last = &loop;
   }
   return last;
 }
 
-absl::Duration EventLoops::NextTimer() const {
-  absl::Duration next = absl::InfiniteDuration();
-  for (const EventLoop& loop : loops_) {
-    if (!loop.running_) next = std::min(next, loop.next_timer());
+void EventLoops::BeginRound(EventLoop& loop, absl::Duration now) {
+  for (EventLoop& other : loops_) {
+    if (DueTime(other) <= now) other.since_ = std::min(other.since_, now);
   }
+  loop.running_ = true;
+  loop.since_ = now;
+}
+
+absl::Duration EventLoops::NextDueTime() const {
+  absl::Duration next = absl::InfiniteDuration();
+  for (const EventLoop& loop : loops_) next = std::min(next, DueTime(loop));
   return next;
 }
 
-// Whether a loop is due, or has a timer that every sleeper would sleep through.
+// Whether some sleeper wakes by itself by then.
+bool EventLoops::IsWatched(absl::Duration time) const {
+  return std::ranges::any_of(sleepers_, [&](const Runner* one) { return one->alarm <= time; });
+}
+
 bool EventLoops::NeedsAnotherRunner(absl::Duration now) {
-  if (FindDue(now) != nullptr) return true;
-  const absl::Duration next = NextTimer();
-  return std::ranges::all_of(sleepers_, [&](const Runner* one) { return one->alarm > next; });
+  const absl::Duration next = NextDueTime();
+  return next <= now || !IsWatched(next);
 }
 
 EventLoops::Runner* EventLoops::TakeSleeper() {
@@ -129,9 +155,8 @@ EventLoops::Runner* EventLoops::TakeSleeper() {
 
 void EventLoops::Sleep(Runner& self, std::unique_lock<std::mutex>& lock, absl::Duration now) {
   constexpr absl::Duration kLongest = absl::Hours(1);  // Keeps the clock's sum in range.
-  const absl::Duration next = NextTimer();
-  const bool watched =
-      std::ranges::any_of(sleepers_, [&](const Runner* other) { return other->alarm <= next; });
+  const absl::Duration next = NextDueTime();
+  const bool watched = next == absl::InfiniteDuration() || IsWatched(next);
   self.alarm = watched ? absl::InfiniteDuration() : next;
   self.woken = false;
   sleepers_.push_back(&self);

@@ -30,7 +30,11 @@ class EventLoop {
     kOneTask,    // For tasks that block.
   };
 
-  EventLoop(EventLoops& group, Round round) : group_(group), round_(round) {}
+  // Whether its rounds are mostly over so soon that other such loops had better wait for them.
+  enum class Turns : uint8_t { kTaken, kNotTaken };
+
+  EventLoop(EventLoops& group, Round round, Turns turns)
+      : group_(group), round_(round), takes_turns_(turns == Turns::kTaken) {}
 
   void Post(Task task);
 
@@ -51,6 +55,7 @@ class EventLoop {
 
   EventLoops& group_;
   const Round round_;
+  const bool takes_turns_;
   std::map<Timer, Task> timers_;
   uint64_t timers_made_ = 0;
   std::deque<Task> this_round_;
@@ -58,21 +63,29 @@ class EventLoop {
   // Under the group's lock.
   std::deque<Task> posted_;
   bool running_ = false;
+  // When its round began; or else when it was first passed over for another loop, if it was.
+  absl::Duration since_ = absl::InfiniteDuration();
 };
 
 // Event loops that share their threads.
 //
-// There is a thread for each loop, so no loop waits for another. But any thread runs any loop, and
-// one that ends a round goes on with a loop that the round gave work to. A lone step thus passes
-// from the main loop to the store's and back on one thread: to wake another would cost more than
-// the step does.
+// There is a thread for each loop, so no loop waits long for another. But any thread runs any loop,
+// and one that ends a round goes on with a loop that the round gave work to. A lone step thus
+// passes from the main loop to the store's and back on one thread: to wake another would cost more
+// than the step does.
+//
+// Loops that take turns stay on one thread under load too, and so in one core's cache, which saves
+// a seventh of a step's time. A second thread comes in only once one of them has run or waited for
+// a few milliseconds.
 class EventLoops {
  public:
   explicit EventLoops(const Runtime& runtime) : runtime_(runtime) {}
   ~EventLoops() { Stop(); }
 
   // For before the threads start.
-  EventLoop& Add(EventLoop::Round round) { return loops_.emplace_back(*this, round); }
+  EventLoop& Add(EventLoop::Round round, EventLoop::Turns turns = EventLoop::Turns::kNotTaken) {
+    return loops_.emplace_back(*this, round, turns);
+  }
   std::deque<EventLoop>& all() { return loops_; }
 
   void Start();
@@ -92,8 +105,11 @@ class EventLoops {
   void RunLoops(Runner& self);
 
   // These require the lock.
+  absl::Duration DueTime(const EventLoop& loop) const;
   EventLoop* FindDue(absl::Duration now);
-  absl::Duration NextTimer() const;
+  void BeginRound(EventLoop& loop, absl::Duration now);
+  absl::Duration NextDueTime() const;
+  bool IsWatched(absl::Duration time) const;
   bool NeedsAnotherRunner(absl::Duration now);
   Runner* TakeSleeper();
   void Sleep(Runner& self, std::unique_lock<std::mutex>& lock, absl::Duration now);

@@ -21,11 +21,17 @@ constexpr absl::Duration kKnownDown = absl::Seconds(5);
 }  // namespace
 
 void GroupCommit::Add(const InstanceWrite& write, Done done) {
-  if (!write.values.has_batches()) return Enqueue(write, std::move(done));
+  const bool has_parts = write.run && write.run->has_parts_to_send_ahead();
+  if (!write.values.has_batches() && !has_parts) return Enqueue(write, std::move(done));
   // Its earlier batches are unpacked first, so that they cannot pile up faster than that is done.
-  // If that fails, the write is as good without it.
+  // If this or sending parts ahead fails, the write is as good without it.
+  const auto prepare = [&write](Database& database) -> absl::StatusOr<Progress> {
+    if (write.run && write.run->has_parts_to_send_ahead())
+      return write.run->SendPartAhead(database);
+    return write.values.has_batches() ? UnpackBatch(database, write.head->id) : Progress::kAll;
+  };
   context_.store.RunInPortions(
-      lane_, [id = write.head->id](Database& database) { return UnpackBatch(database, id); },
+      lane_, prepare,
       [this, &write, done = std::move(done)](const absl::Status& /*status*/) mutable {
         Enqueue(write, std::move(done));
       });

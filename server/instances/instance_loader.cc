@@ -135,7 +135,7 @@ void InstanceLoader::OnFound(Request request, Found found) {
       return ReadLarge(database, name, known);
     };
     return context_.store.Run(
-        Lane::kBulkRead, std::move(read),
+        Lane::kLargeRead, std::move(read),
         [this, request = std::move(request)](absl::StatusOr<Found> whole) mutable {
           if (!whole.ok()) return request.done(whole.status());
           OnFound(std::move(request), *std::move(whole));

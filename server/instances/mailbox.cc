@@ -13,6 +13,8 @@ namespace {
 
 // In a row, after which an operation gives up.
 constexpr int kMaxLostRaces = 200;
+// After so many, the loop's other tasks get a turn. Each may take a millisecond.
+constexpr int kOperationsInARow = 8;
 
 }  // namespace
 
@@ -27,8 +29,12 @@ Mailbox::Mailbox(Instances& owner, std::string name, InstancePtr cached, uint64_
 void Mailbox::Process() {
   if (processing_) return;
   processing_ = true;
-  while (!waiting_ && !queue_.empty()) {
+  for (int finished = 0; !waiting_ && !queue_.empty();) {
     waiting_ = true;
+    if (finished == kOperationsInARow) {
+      owner_.context_.loop.Post([this] { Resume(stage_, absl::Status(status_)); });
+      break;
+    }
     switch (stage_) {
       case Stage::kRead:
         Read();
@@ -47,6 +53,7 @@ void Mailbox::Process() {
         break;
       case Stage::kFinish:
         Finish();
+        ++finished;
         break;
     }
   }

@@ -7,6 +7,7 @@
 #include "planner/base/error.h"
 #include "planner/base/times.h"
 #include "server/instances/role_fit.h"
+#include "server/store/discard_table.h"
 #include "server/store/role_check_table.h"
 #include "server/store/role_table.h"
 
@@ -18,6 +19,7 @@ constexpr int64_t kInstancesInPortion = 128;
 constexpr size_t kBytesInPortion = 256 << 10;
 constexpr size_t kBytesLikeOneValue = 64;
 constexpr int64_t kPinsInPortion = 500;
+constexpr size_t kDiscardListsInPortion = 64;
 
 // So many changed instances are checked under the lock, if they are small. Each attempt that finds
 // more doubles it, so that a busy role can be changed too.
@@ -32,9 +34,9 @@ absl::Status Overtaken() { return absl::CancelledError(); }
 
 // Its steps run one after another, each on the thread that suits it, so its fields need no lock:
 //
-//   Open ─▶ Check all ─▶ Pin ─▶ TryToStore ─▶ End
-//                                 ▲     │
-//                                 └─ Check those that changed meanwhile
+//   FinishEarlierDiscards ─▶ Open ─▶ CheckAll ─▶ Pin ─▶ TryToStore ─▶ End
+//                                                         ▲     │
+//                                                         └─ check those that changed meanwhile
 class RoleChanges::Change : public std::enable_shared_from_this<Change> {
  public:
   Change(RoleChanges& owner, RoleReplacement replacement, Done done)
@@ -49,7 +51,8 @@ class RoleChanges::Change : public std::enable_shared_from_this<Change> {
     const Weight weight =
         std::max(WeightOf(*replacement_.checked),
                  replacement_.current ? WeightOf(*replacement_.current) : Weight());
-    context_.offload.Run(weight, [this] { return Compare(); }, Then(&Change::Open));
+    context_.offload.Run(
+        weight, [this] { return Compare(); }, Then(&Change::FinishEarlierDiscards));
   }
 
  private:
@@ -86,6 +89,14 @@ class RoleChanges::Change : public std::enable_shared_from_this<Change> {
     return absl::OkStatus();
   }
 
+  void FinishEarlierDiscards() {
+    if (!replacement_.etag) return Open();
+    const auto portion = [etag = *replacement_.etag](Database& database) {
+      return DeleteDiscardedValues(database, etag);
+    };
+    context_.store.RunInPortions(Lane::kLargeWrite, portion, Then(&Change::Open));
+  }
+
   void Open() {
     if (const absl::Status idle = CheckLocalRuns(); !idle.ok()) return End(idle);
     InTransaction(&Change::OpenOrStore, &Change::CheckAll);
@@ -109,6 +120,7 @@ class RoleChanges::Change : public std::enable_shared_from_this<Change> {
 
   void CheckAll() {
     if (written_) return End(absl::OkStatus());
+    if (!discards_.empty()) return InTransaction(&Change::ListDiscards, &Change::CheckAll);
     if (!unchecked_.empty()) return CheckPortion(&Change::CheckAll);
     if (listed_all_) return Pin();
     context_.store.Run(
@@ -127,7 +139,7 @@ class RoleChanges::Change : public std::enable_shared_from_this<Change> {
 
   void CheckPortion(void (Change::*next)()) {
     context_.store.Run(
-        Lane::kBulkRead, [this](Database& database) { return ReadPortion(database); },
+        Lane::kLargeRead, [this](Database& database) { return ReadPortion(database); },
         [self = shared_from_this(), next](const absl::Status& status) {
           if (!status.ok()) return self->End(status);
           self->context_.offload.Run(
@@ -157,10 +169,21 @@ class RoleChanges::Change : public std::enable_shared_from_this<Change> {
   absl::Status CheckWhatWasRead() {
     for (const InstanceRows& rows : std::exchange(read_, {})) {
       SUREFOOT_ASSIGN_OR_RETURN(std::vector<std::string> placeless, fit_->Check(rows));
-      discards_.erase(rows.head.id);
-      if (placeless.empty()) continue;
-      discards_[rows.head.id] = std::move(placeless);
-      if (rows.head.has_value_batches) packed_.push_back(rows.head.id);
+      for (size_t i = 0; i < placeless.size(); ++i) {
+        if (i % DiscardList::kMostNames == 0) {
+          discards_.push_back(
+              {.instance = rows.head.id, .number = ++lists_made_, .revision = rows.head.revision});
+        }
+        discards_.back().names.push_back(std::move(placeless[i]));
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ListDiscards(Database& database) {
+    for (size_t i = 0; i < kDiscardListsInPortion && !discards_.empty(); ++i) {
+      WriteDiscardList(database, etag_, discards_.back());
+      discards_.pop_back();
     }
     return absl::OkStatus();
   }
@@ -188,14 +211,8 @@ class RoleChanges::Change : public std::enable_shared_from_this<Change> {
 
   void TryToStore() {
     if (written_) return End(absl::OkStatus());
+    if (!discards_.empty()) return InTransaction(&Change::ListDiscards, &Change::TryToStore);
     if (!unchecked_.empty()) return CheckPortion(&Change::TryToStore);
-    if (!packed_.empty()) {
-      const auto unpack = [id = packed_.back()](Database& database) {
-        return UnpackBatch(database, id);
-      };
-      packed_.pop_back();
-      return context_.store.RunInPortions(Lane::kWrite, unpack, Then(&Change::TryToStore));
-    }
     if (const absl::Status idle = CheckLocalRuns(); !idle.ok()) return End(idle);
     if (++attempts_ > kMaxAttempts) {
       return End(Error(v1::ERROR_REASON_OVERLOADED,
@@ -224,6 +241,7 @@ class RoleChanges::Change : public std::enable_shared_from_this<Change> {
       }
       const ValueQuery few_values = {.instance = head.id,
                                      .definition_revision = head.definition_revision,
+                                     .role_etag = head.role_etag,
                                      .limit = kLightValues};
       return fit_->narrows() && !ReadValues(database, few_values).value_or(std::nullopt);
     };
@@ -233,11 +251,12 @@ class RoleChanges::Change : public std::enable_shared_from_this<Change> {
       SUREFOOT_TRY(ReadPortion(database));
       SUREFOOT_TRY(CheckWhatWasRead());
     }
-    return packed_.empty() ? Write(database) : absl::OkStatus();
+    return Write(database);
   }
 
   absl::Status Write(Database& database) {
-    for (const auto& [instance, names] : discards_) EraseValues(database, instance, names);
+    while (!discards_.empty()) SUREFOOT_TRY(ListDiscards(database));
+    if (lists_made_ > 0) OutdateRunsWithDiscards(database, etag_);
     WriteRole(database, next_->stored);
     if (opened_) CloseRoleCheck(database, etag_);
     written_ = true;
@@ -256,7 +275,8 @@ class RoleChanges::Change : public std::enable_shared_from_this<Change> {
     // After a failed commit, the version may be stored all the same.
     if (written_ || absl::IsCancelled(status)) {
       context_.roles.NoteChange(role_, status.ok() ? next_ : nullptr);
-      owner_.instances_.OnNotices({.roles = {role_}});
+      // A run that has stored nothing yet must hear of discarded values too.
+      owner_.instances_.OnNotices({.roles = {role_}, .everything = lists_made_ > 0});
     }
     auto waiting = owner_.waiting_.extract(role_);
     if (status.ok()) {
@@ -281,8 +301,8 @@ class RoleChanges::Change : public std::enable_shared_from_this<Change> {
   bool listed_all_ = false;
   std::vector<InstanceHead> unchecked_;
   std::vector<InstanceRows> read_;
-  std::map<InstanceId, std::vector<std::string>> discards_;
-  std::vector<InstanceId> packed_;  // Instances that may have values to discard in batches.
+  std::vector<DiscardList> discards_;  // Not yet stored.
+  int64_t lists_made_ = 0;
   std::string last_pinned_;
   bool pinned_all_ = false;
   int attempts_ = 0;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "planner/base/error.h"
+#include "server/store/discard_table.h"
 #include "server/store/doubt_table.h"
 #include "server/store/lease_table.h"
 #include "server/store/probe.h"
@@ -142,11 +143,15 @@ absl::Status KeepLease(Backend& backend, Health& health) {
   const Store::Connection connection = backend.store.lease_connection();
   const auto renew = [&backend, &health, connection] {
     absl::Status renewed = RenewLease(*connection.database, backend.self, backend.options.lease);
+    // A connection that was lost while idle is found out only by using it.
+    if (!renewed.ok())
+      renewed = RenewLease(*connection.database, backend.self, backend.options.lease);
     health.SetLeased(renewed.ok());
     return renewed;
   };
   SUREFOOT_TRY(renew());
-  const absl::Duration period = backend.options.lease / 5;
+  // It is also how a replica learns that it has lost the store, and must send its clients away.
+  const absl::Duration period = std::min(backend.options.lease / 5, kOften / 2);
   Repeat(*connection.loop,
          std::make_shared<Chore>(
              Chore{"lease", period, [renew](ChoreDone done) { done(AllIf(renew())); }}),
@@ -190,6 +195,8 @@ absl::Status StartJanitor(Backend& backend, Health& health) {
   });
   add_cleaning("value batches", kOften,
                [](Database& database, absl::Time) { return UnpackBatch(database, std::nullopt); });
+  add_cleaning("discarded values", kOften,
+               [](Database& database, absl::Time) { return DeleteDiscardedValues(database, ""); });
   add_cleaning("deleted instances", kOften,
                [](Database& database, absl::Time) { return PurgeDeletedInstances(database); });
   add_cleaning("role versions", kSeldom, [retention](Database& database, absl::Time now) {

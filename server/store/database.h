@@ -14,7 +14,6 @@
 
 #include <concepts>
 #include <cstdint>
-#include <initializer_list>
 #include <memory>
 #include <span>
 #include <string>
@@ -25,6 +24,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 
 namespace surefoot::server {
 
@@ -50,12 +50,13 @@ struct SqlValue {
 
   std::variant<std::nullptr_t, int64_t, std::string_view, Bytes> content;
 };
-using SqlValues = std::initializer_list<SqlValue>;
+using SqlValues = absl::Span<const SqlValue>;
 
 // Valid during the callback that gets it. NULL reads as 0 or as empty.
 class Row {
  public:
   virtual ~Row() = default;
+  virtual bool IsNull(int column) const = 0;
   virtual int64_t Int(int column) const = 0;
   virtual std::string_view View(int column) const = 0;  // Text or bytes.
 
@@ -73,14 +74,15 @@ struct Notices {
 enum class Progress : uint8_t { kSome, kAll };
 
 // For one thread at a time. Every error has the reason STORE_UNAVAILABLE, and leaves the object
-// fit to use once the cause is gone. `sql` must be a string literal, because prepared statements
-// are kept by its address.
+// fit to use once the cause is gone. `sql` must last as long as the object, as a string literal
+// does, because prepared statements are kept by its address.
 class Database {
  public:
   enum class Lock : uint8_t {
     kShared,     // Other servers' transactions may run beside this one.
     kExclusive,  // This one waits for them, and they for it.
     kMigration,  // Exclusive; and as nothing is served yet, it may wait and work for long.
+    kSnapshot,   // It only reads, and sees the data as it was at its first query.
   };
 
   virtual ~Database() = default;
@@ -95,7 +97,8 @@ class Database {
   // Called once, when the data is known to be ours. Until then nothing may be changed on disk.
   virtual absl::Status Adopt() = 0;
 
-  // Inside a transaction, it sees that transaction's writes. `visit` must not use this object.
+  // Inside a transaction, it sees that transaction's writes. Outside one, all that it sees is
+  // durable. `visit` must not use this object.
   virtual absl::Status Query(const char* sql, SqlValues values,
                              absl::FunctionRef<void(const Row&)> visit) = 0;
 
@@ -129,7 +132,10 @@ class Database {
     absl::Status status = work();
     if (status.ok()) return Commit();
     Rollback();
-    return status;
+    if (!shared() || absl::IsUnavailable(status)) return status;
+    // A refusal is an answer too, so what it rests on must be durable.
+    const absl::Status durable = Query("SELECT 1", {}, [](const Row&) {});
+    return durable.ok() ? status : durable;
   }
 
   void Execute(const char* sql, SqlValues values = {}) { Execute(sql, values, nullptr); }

@@ -129,6 +129,7 @@ absl::StatusOr<std::optional<InstanceRows>> ReadInstance(Database& database, Ins
   const ValueQuery query = {
       .instance = head.id,
       .definition_revision = head.definition_revision,
+      .role_etag = head.role_etag,
       .after_revision = rows.complete ? std::nullopt : std::optional(known->revision),
       .limit = max_values};
   SUREFOOT_ASSIGN_OR_RETURN(std::optional<std::vector<NamedValue>> values,

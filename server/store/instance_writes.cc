@@ -150,6 +150,10 @@ absl::StatusOr<std::vector<WriteResult>> CommitWrites(Database& database,
   Notices notices;
   for (const size_t i : order) {
     const InstanceWrite& write = *writes[i];
+    const bool stored = claims[i].earlier > 0 || claims[i].now > 0;
+    if (stored && database.shared() && ConcernsOthers(write)) {
+      notices.instances.push_back(write.head->name);
+    }
     if (claims[i].earlier > 0) continue;
     if (claims[i].now == 0) {
       results[i] = attempt.repeats ? ResultOfUnclaimed(database, write) : WriteResult::kLostRace;
@@ -159,7 +163,6 @@ absl::StatusOr<std::vector<WriteResult>> CommitWrites(Database& database,
     for (const RoleCheck& check : checks) {
       if (ConcernsCheck(write, check)) NoteChangedDuringCheck(database, check.id, write.head->name);
     }
-    if (database.shared() && ConcernsOthers(write)) notices.instances.push_back(write.head->name);
   }
   if (!notices.instances.empty()) database.Announce(notices);
   SUREFOOT_TRY(database.Commit());

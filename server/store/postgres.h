@@ -30,4 +30,7 @@ struct PostgresTimeouts {
 absl::StatusOr<std::unique_ptr<Database>> OpenPostgres(const std::string& url,
                                                        const PostgresTimeouts& timeouts);
 
+// As `postgres://USER@HOST:PORT/DATABASE`, with only those parts that the URL has.
+std::string DescribePostgresUrl(const std::string& url);
+
 }  // namespace surefoot::server

@@ -4,7 +4,7 @@
 
 namespace surefoot::server {
 
-absl::StatusOr<Pipeline*> PostgresLink::Get(bool wait) {
+absl::StatusOr<Session*> PostgresLink::Get(bool wait) {
   constexpr Clock::duration kLongestWait = std::chrono::milliseconds(100);
   constexpr Clock::duration kLeastBackOff = std::chrono::milliseconds(50);
   constexpr Clock::duration kMostBackOff = std::chrono::seconds(1);

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "server/store/postgres_pipeline.h"
+#include "server/store/postgres_session.h"
 
 namespace surefoot::server {
 
@@ -15,14 +15,14 @@ namespace surefoot::server {
 // or a frozen host, so it has a thread of its own.
 class PostgresLink {
  public:
-  using Connected = absl::StatusOr<std::unique_ptr<Pipeline>>;
+  using Connected = absl::StatusOr<std::unique_ptr<Session>>;
 
-  PostgresLink(std::unique_ptr<Pipeline> first, std::function<Connected()> connect)
+  PostgresLink(std::unique_ptr<Session> first, std::function<Connected()> connect)
       : connect_(std::move(connect)), current_(std::move(first)) {}
 
   // The connection, valid until the next call; or why there is none. With `wait`, an attempt that
   // has only just begun gets a moment to succeed.
-  absl::StatusOr<Pipeline*> Get(bool wait);
+  absl::StatusOr<Session*> Get(bool wait);
 
   // Whether the connection was replaced since the last call.
   bool TakeReplaced() { return std::exchange(replaced_, false); }

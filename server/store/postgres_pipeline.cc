@@ -26,7 +26,8 @@ std::string InPostgresDialect(const char* sql) {
             {"{clustered}", ""},
             {"{now}", "CAST(date_part('epoch', statement_timestamp()) * 1000 AS BIGINT)"},
             {"{tables}",
-             "SELECT tablename AS name FROM pg_tables WHERE schemaname = current_schema()"}});
+             "SELECT tablename AS name FROM pg_tables "
+             "WHERE schemaname = current_schema() AND tablename <> 'surefoot_sessions'"}});
 }
 
 // A statement's parameters, as the arrays that libpq takes.
@@ -73,6 +74,8 @@ class PostgresRow final : public Row {
  public:
   PostgresRow(const PGresult* result, int row) : result_(result), row_(row) {}
 
+  bool IsNull(int column) const override { return PQgetisnull(result_, row_, column) != 0; }
+
   // Every number in the tables is a BIGINT.
   int64_t Int(int column) const override {
     uint64_t number = 0;
@@ -103,8 +106,14 @@ bool AwaitSocket(int socket, int events, absl::Duration time) {
 }  // namespace
 
 Pipeline::Pipeline(Pq<PGconn, PQfinish> connection) : connection_(std::move(connection)) {
-  // By default, libpq prints the database's warnings in the middle of our log.
-  PQsetNoticeProcessor(connection_.get(), [](void*, const char*) {}, nullptr);
+  // PostgreSQL reports success, with only a warning, when its wait for a standby is cancelled.
+  // Other warnings are dropped: libpq would print them in the middle of our log.
+  const auto on_warning = [](void* self, const PGresult* warning) {
+    const char* const source = PQresultErrorField(warning, PG_DIAG_SOURCE_FUNCTION);
+    if (absl::NullSafeStringView(source) != "SyncRepWaitForLSN") return;
+    static_cast<Pipeline*>(self)->Break("a commit may not have reached the synchronous standby");
+  };
+  PQsetNoticeReceiver(connection_.get(), on_warning, this);
   BreakUnless(PQsetnonblocking(connection_.get(), 1) == 0);
   BreakUnless(PQenterPipelineMode(connection_.get()));
 }
@@ -126,6 +135,13 @@ void Pipeline::Queue(const char* sql, SqlValues values, int64_t* changed) {
   constexpr size_t kFramingBytes = 64;
   queued_bytes_ += kFramingBytes;
   for (const int length : parameters.lengths) queued_bytes_ += length;
+}
+
+void Pipeline::QueueOnce(const std::string& sql) {
+  if (!broken_.ok()) return;
+  BreakUnless(PQsendQueryParams(connection_.get(), sql.c_str(), 0, nullptr, nullptr, nullptr,
+                                nullptr, kBinary));
+  awaited_.emplace_back();
 }
 
 void Pipeline::QueueQuery(const char* sql, SqlValues values) {
@@ -151,6 +167,7 @@ absl::Status Pipeline::Sync(absl::Duration patience) {
   }
   awaited_.clear();
   queued_bytes_ = 0;
+  if (!broken_.ok()) connection_.reset();  // Its session's locks go with it.
   status.Update(broken_);
   return status;
 }
@@ -201,15 +218,13 @@ void Pipeline::TakeRows(absl::FunctionRef<void(const Row&)> visit) {
   }
 }
 
-std::vector<std::string> Pipeline::TakeNotifications() {
+std::vector<std::string> Pipeline::TakeNotifications(int64_t own_process) {
   constexpr int kMaxReads = 64;  // Others may send as fast as we read.
   PGconn* connection = connection_.get();
   std::vector<std::string> payloads;
   for (int reads = 0; broken_.ok(); ++reads) {
     while (const Pq<PGnotify, PQfreemem> notification{PQnotifies(connection)}) {
-      if (notification->be_pid != PQbackendPID(connection)) {
-        payloads.emplace_back(notification->extra);
-      }
+      if (notification->be_pid != own_process) payloads.emplace_back(notification->extra);
     }
     if (reads == kMaxReads || !AwaitSocket(PQsocket(connection), POLLIN, {})) break;
     BreakUnless(PQconsumeInput(connection));

@@ -25,9 +25,14 @@ class Pipeline {
  public:
   // `connection` is open, and this makes it non-blocking.
   explicit Pipeline(Pq<PGconn, PQfinish> connection);
+  Pipeline(const Pipeline&) = delete;
+  Pipeline& operator=(const Pipeline&) = delete;
 
   // If not null, `changed` is set by Sync.
   void Queue(const char* sql, SqlValues values = {}, int64_t* changed = nullptr);
+
+  // For a statement that is not worth preparing.
+  void QueueOnce(const std::string& sql);
 
   // For a statement whose rows are wanted.
   void QueueQuery(const char* sql, SqlValues values);
@@ -43,7 +48,7 @@ class Pipeline {
   void TakeRows(absl::FunctionRef<void(const Row&)> visit);
 
   // The payloads that other sessions have sent to channels that this one listens on. Does not wait.
-  std::vector<std::string> TakeNotifications();
+  std::vector<std::string> TakeNotifications(int64_t own_process);
 
   // Why the connection is of no more use, or OK.
   const absl::Status& broken() const { return broken_; }
@@ -65,7 +70,7 @@ class Pipeline {
   void Break(absl::string_view cause);
   void BreakUnless(int success);
 
-  Pq<PGconn, PQfinish> connection_;
+  Pq<PGconn, PQfinish> connection_;                         // May be null once it is broken.
   absl::flat_hash_map<const void*, std::string> prepared_;  // Names, by the address of their SQL.
   int names_made_ = 0;
   std::vector<Awaited> awaited_;

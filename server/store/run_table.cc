@@ -1,14 +1,20 @@
 #include "server/store/run_table.h"
 
 #include <algorithm>
+#include <array>
+#include <span>
 
+#include "google/protobuf/io/coded_stream.h"
+#include "google/protobuf/wire_format_lite.h"
 #include "planner/runs/history.h"
 #include "server/store/columns.h"
 
 #define OF_EXISTING_INSTANCE "(SELECT count(*) FROM heads WHERE instance = runs.instance) > 0 "
-// A run's id, and the number of its last step.
-#define SELECT_RUN_SIZES \
-  "SELECT id, (SELECT max(number) FROM run_entries WHERE run = runs.id AND kind = 1) FROM runs "
+// A run's id, and the numbers of its last plan, step and later part of its final state.
+#define SELECT_RUN_SIZES                                                                \
+  "SELECT id, (SELECT max(number) FROM run_entries WHERE run = runs.id AND kind = 0), " \
+  "  (SELECT max(number) FROM run_entries WHERE run = runs.id AND kind = 1), "          \
+  "  (SELECT max(number) FROM run_entries WHERE run = runs.id AND kind = 3) FROM runs "
 #define WITHOUT_DOUBTS \
   "NOT EXISTS (SELECT 1 FROM doubts d WHERE d.instance = runs.instance AND d.run = runs.id) "
 
@@ -18,7 +24,25 @@ namespace {
 // Values of run_entries.kind.
 constexpr int64_t kPlanEntry = 0;
 constexpr int64_t kStepEntry = 1;
-constexpr int64_t kFinalStateEntry = 2;
+constexpr int64_t kFinalStateEntry = 2;  // Its number says how many later parts it has.
+constexpr int64_t kLaterPartEntry = 3;
+
+// Cuts a message between its fields, so that each part is a message too.
+std::vector<std::string> InParts(const std::string& message) {
+  constexpr int kPartBytes = 256 << 10;
+  std::vector<std::string> parts;
+  google::protobuf::io::CodedInputStream input(reinterpret_cast<const uint8_t*>(message.data()),
+                                               static_cast<int>(message.size()));
+  int start = 0;
+  while (google::protobuf::internal::WireFormatLite::SkipField(&input, input.ReadTag())) {
+    const int end = input.CurrentPosition();
+    if (end - start < kPartBytes || end == std::ssize(message)) continue;
+    parts.push_back(message.substr(start, end - start));
+    start = end;
+  }
+  parts.push_back(message.substr(start));
+  return parts;
+}
 
 template <typename Message>
 absl::StatusOr<std::optional<Message>> ReadOne(Database& database, const char* sql,
@@ -37,20 +61,22 @@ class RunPortion {
   static constexpr int64_t kMaxRuns = 100;
 
   void Offer(const Row& row) {
-    if (row.Int(1) > kLongRunSteps && long_run_.empty()) {
-      long_run_ = row.String(0);
-      long_run_steps_ = row.Int(1);
+    double share = 0;
+    for (int column = 1; const Kind& kind : kKinds) {
+      const int64_t last = row.Int(column++);
+      if (last > kind.most && !tail_) tail_ = {row.String(0), kind.entry, last - kind.most};
+      share += static_cast<double>(last) / static_cast<double>(kind.most);
     }
-    full_ |= !ids_.empty() && steps_ + row.Int(1) > kMaxSteps;
+    full_ |= !ids_.empty() && shares_ + share > kMaxShares;
     if (full_) return;
     ids_.push_back(row.String(0));
-    steps_ += row.Int(1);
+    shares_ += share;
     full_ = std::ssize(ids_) == kMaxRuns;
   }
 
   absl::StatusOr<Progress> Delete(Database& database) {
     if (ids_.empty()) return Progress::kAll;
-    if (!long_run_.empty()) return ShortenLongRun(database);
+    if (tail_) return DeleteTail(database, *tail_);
     std::ranges::sort(ids_);  // So that servers which delete the same runs cannot deadlock.
     database.Begin(Database::Lock::kShared);
     for (const std::string& id : ids_) {
@@ -62,21 +88,32 @@ class RunPortion {
   }
 
  private:
-  static constexpr int64_t kMaxSteps = 2'000;
-  static constexpr int64_t kLongRunSteps = 256;  // Each may have 64 KiB of output.
+  // A run with more than `most` entries of a kind is first shortened, by so many at a time.
+  struct Kind {
+    int64_t entry;
+    int64_t most;
+  };
+  static constexpr std::array<Kind, 3> kKinds = {
+      {{kPlanEntry, 32}, {kStepEntry, 256}, {kLaterPartEntry, 4}}};
+  static constexpr double kMaxShares = 8;  // A share is the `most` of one kind.
 
-  absl::StatusOr<Progress> ShortenLongRun(Database& database) const {
+  struct Tail {
+    std::string run;
+    int64_t kind = 0;
+    int64_t after = 0;
+  };
+
+  static absl::StatusOr<Progress> DeleteTail(Database& database, const Tail& tail) {
     database.Begin(Database::Lock::kShared);
     database.Execute("DELETE FROM run_entries WHERE run = $1 AND kind = $2 AND number > $3",
-                     {long_run_, kStepEntry, long_run_steps_ - kLongRunSteps});
+                     {tail.run, tail.kind, tail.after});
     SUREFOOT_TRY(database.Commit());
     return Progress::kSome;
   }
 
-  std::string long_run_;
-  int64_t long_run_steps_ = 0;
+  std::optional<Tail> tail_;
   std::vector<std::string> ids_;
-  int64_t steps_ = 0;
+  double shares_ = 0;
   bool full_ = false;
 };
 
@@ -85,7 +122,11 @@ class RunPortion {
 RunWrite::RunWrite(std::string run_id, RunRecords&& records)
     : run_id_(std::move(run_id)), records_(std::move(records)) {
   if (records_.final_state) {
-    entries_.push_back({kFinalStateEntry, 0, records_.final_state->SerializeAsString()});
+    std::vector<std::string> parts = InParts(records_.final_state->SerializeAsString());
+    entries_.push_back({kFinalStateEntry, std::ssize(parts) - 1, std::move(parts.front())});
+    for (int64_t i = 1; i < std::ssize(parts); ++i) {
+      later_parts_.push_back({kLaterPartEntry, i, std::move(parts[i])});
+    }
     records_.final_state.reset();
   }
   if (records_.plan) {
@@ -103,6 +144,21 @@ size_t RunWrite::bytes() const {
   return bytes;
 }
 
+absl::StatusOr<Progress> RunWrite::SendPartAhead(Database& database) const {
+  if (!has_parts_to_send_ahead()) return Progress::kAll;
+  database.Begin(Database::Lock::kShared);
+  WriteEntry(database, later_parts_[parts_sent_]);
+  SUREFOOT_TRY(database.Commit());
+  ++parts_sent_;
+  return Progress::kSome;
+}
+
+void RunWrite::WriteEntry(Database& database, const Entry& entry) const {
+  database.Execute(R"(INSERT INTO run_entries VALUES ($1, $2, $3, $4)
+                      ON CONFLICT (run, kind, number) DO UPDATE SET record = $4)",
+                   {run_id_, entry.kind, entry.number, Bytes{entry.record}});
+}
+
 void RunWrite::Write(Database& database, InstanceId instance, absl::Time now) const {
   const int64_t now_ms = absl::ToUnixMillis(now);
   if (const auto& header = records_.header) {
@@ -117,11 +173,8 @@ void RunWrite::Write(Database& database, InstanceId instance, absl::Time now) co
                        {run_id_});
     }
   }
-  for (const Entry& entry : entries_) {
-    database.Execute(R"(INSERT INTO run_entries VALUES ($1, $2, $3, $4)
-                        ON CONFLICT (run, kind, number) DO UPDATE SET record = $4)",
-                     {run_id_, entry.kind, entry.number, Bytes{entry.record}});
-  }
+  for (const Entry& entry : entries_) WriteEntry(database, entry);
+  for (const Entry& part : std::span(later_parts_).subspan(parts_sent_)) WriteEntry(database, part);
   // Retention starts over, so that a late resolution can still be repeated.
   if (std::ranges::any_of(records_.steps, &v1::StepResult::resolved)) {
     database.Execute("UPDATE runs SET idle_since = $2 WHERE id = $1", {run_id_, now_ms});
@@ -136,9 +189,15 @@ absl::StatusOr<std::optional<v1::Run>> ReadRunHeader(Database& database, const s
 absl::StatusOr<Progress> RunReader::ReadMore(Database& database) {
   if (!run_) SUREFOOT_TRY(ReadHeaderAndPlans(database));
   if (!run_) return Progress::kAll;
-  SUREFOOT_ASSIGN_OR_RETURN(const Progress steps, ReadSteps(database));
-  if (steps == Progress::kSome) return steps;
-  if (detail_.final_state && run_->has_result()) SUREFOOT_TRY(ReadFinalState(database));
+  if (!has_all_steps_) {
+    SUREFOOT_ASSIGN_OR_RETURN(const Progress steps, ReadSteps(database));
+    if (steps == Progress::kSome) return steps;
+    has_all_steps_ = true;
+  }
+  if (detail_.final_state && run_->has_result()) {
+    SUREFOOT_ASSIGN_OR_RETURN(const Progress parts, ReadFinalState(database));
+    if (parts == Progress::kSome) return parts;
+  }
   // Retention or a deletion may have taken the rest of it away since the header was read.
   SUREFOOT_ASSIGN_OR_RETURN(const std::optional<v1::Run> still_there, ReadRunHeader(database, id_));
   if (!still_there) run_.reset();
@@ -188,14 +247,25 @@ absl::StatusOr<Progress> RunReader::ReadSteps(Database& database) {
   return rows == kPortion ? Progress::kSome : Progress::kAll;
 }
 
-absl::Status RunReader::ReadFinalState(Database& database) {
-  SUREFOOT_ASSIGN_OR_RETURN(
-      std::optional<v1::RunResult> stored,
-      ReadOne<v1::RunResult>(database,
-                             "SELECT record FROM run_entries WHERE run = $1 AND kind = $2",
-                             {id_, kFinalStateEntry}));
-  if (stored) run_->mutable_result()->mutable_state()->swap(*stored->mutable_state());
-  return absl::OkStatus();
+// One part at a time: the first, and then the later ones from the last back.
+absl::StatusOr<Progress> RunReader::ReadFinalState(Database& database) {
+  const bool first = parts_left_ == 0;
+  std::optional<int64_t> number;
+  v1::RunResult part;
+  MessageReader reader;
+  SUREFOOT_TRY(database.Query(
+      "SELECT number, record FROM run_entries WHERE run = $1 AND kind = $2 AND number >= $3 "
+      "ORDER BY number LIMIT 1",
+      {id_, first ? kFinalStateEntry : kLaterPartEntry, parts_left_}, [&](const Row& row) {
+        number = row.Int(0);
+        reader.Read(row, 1, part);
+      }));
+  SUREFOOT_TRY(reader.status());
+  if (!first && !number) run_.reset();  // It is being deleted.
+  if (!number) return Progress::kAll;
+  run_->mutable_result()->MergeFrom(part);
+  parts_left_ = first ? *number : parts_left_ - 1;
+  return parts_left_ > 0 ? Progress::kSome : Progress::kAll;
 }
 
 absl::StatusOr<int> CountPlans(Database& database, const std::string& run_id) {

@@ -24,6 +24,11 @@ class RunWrite {
  public:
   RunWrite(std::string run_id, RunRecords&& records);
 
+  // A large final state is stored in parts, which count only once Write has stored the first. So
+  // the others can go ahead of the commit, each in a transaction of its own.
+  bool has_parts_to_send_ahead() const { return parts_sent_ < later_parts_.size(); }
+  absl::StatusOr<Progress> SendPartAhead(Database& database) const;
+
   // Part of CommitWrites, which is the way to call it.
   void Write(Database& database, InstanceId instance, absl::Time now) const;
 
@@ -38,9 +43,13 @@ class RunWrite {
     std::string record;
   };
 
+  void WriteEntry(Database& database, const Entry& entry) const;
+
   std::string run_id_;
   RunRecords records_;
   std::vector<Entry> entries_;
+  std::vector<Entry> later_parts_;
+  mutable size_t parts_sent_ = 0;
 };
 
 // Without its plans and steps. The runs of a deleted instance are not found.
@@ -65,11 +74,13 @@ class RunReader {
  private:
   absl::Status ReadHeaderAndPlans(Database& database);
   absl::StatusOr<Progress> ReadSteps(Database& database);
-  absl::Status ReadFinalState(Database& database);
+  absl::StatusOr<Progress> ReadFinalState(Database& database);
 
   std::string id_;
   Detail detail_;
   std::optional<v1::Run> run_;
+  bool has_all_steps_ = false;
+  int64_t parts_left_ = 0;  // Of the final state, once its first is read.
   size_t bytes_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "server/store/columns.h"
 
 namespace surefoot::server {
@@ -97,6 +98,19 @@ Migration SecondSchema() {
            number BIGINT NOT NULL,
            record {bytes} NOT NULL,  -- Instance, with only some of its state
            PRIMARY KEY (instance, revision, number)))",
+      R"(CREATE TABLE discarded_values (
+           role_etag {text} NOT NULL,
+           instance BIGINT NOT NULL,
+           number BIGINT NOT NULL,
+           revision BIGINT NOT NULL,
+           record {bytes} NOT NULL,  -- Objects, whose names are those of the values
+           PRIMARY KEY (role_etag, instance, number)))",
+      // By these a replica finds what another has changed, however many entries there are. Plain
+      // variables are few, and to index their revisions would slow every step.
+      R"({if shared} CREATE INDEX entries_by_revision ON instance_values (instance, revision)
+         WHERE name LIKE '%]')",
+      R"({if shared} CREATE INDEX plain_values ON instance_values (instance)
+         WHERE name NOT LIKE '%]')",
       "ALTER TABLE heads ADD COLUMN definition_revision BIGINT NOT NULL DEFAULT 0",
       "ALTER TABLE heads ADD COLUMN definition_bytes BIGINT NOT NULL DEFAULT 0",
       R"(CREATE TABLE definition_parts (
@@ -135,10 +149,16 @@ Migration SecondSchema() {
            PRIMARY KEY (role_check, instance)) {clustered})",
 
       "CREATE TABLE probes (owner {text} PRIMARY KEY, filler {bytes} NOT NULL)",
+
+      // PostgreSQL cannot update a table that is in a publication and has no key.
+      "DROP TABLE surefoot_schema",
+      "CREATE TABLE surefoot_schema (version BIGINT PRIMARY KEY)",
+      "INSERT INTO surefoot_schema VALUES (0)",
   };
 }
 
-// 0 for an empty database.
+}  // namespace
+
 absl::StatusOr<int64_t> SchemaVersion(Database& database, int64_t newest) {
   bool empty = true;
   bool ours = false;
@@ -158,11 +178,19 @@ absl::StatusOr<int64_t> SchemaVersion(Database& database, int64_t newest) {
   return version;
 }
 
-}  // namespace
-
 std::span<const Migration> Migrations() {
   static const auto& migrations = *new std::vector<Migration>{FirstSchema(), SecondSchema()};
   return migrations;
+}
+
+void ApplyMigrations(Database& database, std::span<const Migration> migrations, int64_t from) {
+  for (const Migration& migration : migrations.subspan(from)) {
+    for (absl::string_view statement : migration) {
+      if (absl::ConsumePrefix(&statement, "{if shared}") && !database.shared()) continue;
+      database.Execute(statement.data());  // NOLINT(bugprone-suspicious-stringview-data-usage)
+    }
+  }
+  database.Execute("UPDATE surefoot_schema SET version = $1", {std::ssize(migrations)});
 }
 
 absl::Status Migrate(Database& database, std::span<const Migration> migrations) {
@@ -174,10 +202,7 @@ absl::Status Migrate(Database& database, std::span<const Migration> migrations) 
   return database.InTransaction(Database::Lock::kMigration, [&]() -> absl::Status {
     // Another server may have come first.
     SUREFOOT_ASSIGN_OR_RETURN(const int64_t version, SchemaVersion(database, newest));
-    for (const Migration& migration : migrations.subspan(version)) {
-      for (const char* statement : migration) database.Execute(statement);
-    }
-    database.Execute("UPDATE surefoot_schema SET version = $1", {newest});
+    ApplyMigrations(database, migrations, version);
     return absl::OkStatus();
   });
 }

@@ -3,9 +3,11 @@
 #include <fcntl.h>
 #include <sqlite3.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <filesystem>
 #include <optional>
 #include <system_error>
 #include <utility>
@@ -22,6 +24,10 @@ namespace {
 class SqliteRow final : public Row {
  public:
   explicit SqliteRow(sqlite3_stmt* statement) : statement_(statement) {}
+
+  bool IsNull(int column) const override {
+    return sqlite3_column_type(statement_, column) == SQLITE_NULL;
+  }
 
   int64_t Int(int column) const override { return sqlite3_column_int64(statement_, column); }
 
@@ -73,12 +79,14 @@ class Sqlite final : public Database {
     checkpoints_.reset();
     for (const auto& [sql, statement] : statements_) sqlite3_finalize(statement);
     sqlite3_close(db_);
-    if (lock_file_ >= 0) close(lock_file_);
   }
 
-  absl::Status Open(const std::string& path) {
+  absl::Status Open(const std::string& path, SqliteUse use) {
+    if (use == SqliteUse::kRead) return Connect(path, SQLITE_OPEN_READONLY);
     SUREFOOT_TRY(Connect(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE));
-    return file().empty() ? absl::OkStatus() : LockOut(file() + "-lock");
+    if (file().empty() || use == SqliteUse::kFill) return absl::OkStatus();
+    SUREFOOT_ASSIGN_OR_RETURN(lock_, SqliteLock::Take(file()));
+    return absl::OkStatus();
   }
 
   // In WAL mode a reader neither waits for the writer nor sees a commit before it is synced.
@@ -115,9 +123,9 @@ class Sqlite final : public Database {
     return status;
   }
 
-  void Begin(Lock /*lock*/) override {
+  void Begin(Lock lock) override {
     in_transaction_ = true;
-    Execute("BEGIN IMMEDIATE", {}, nullptr);
+    Execute(lock == Lock::kSnapshot ? "BEGIN" : "BEGIN IMMEDIATE", {}, nullptr);
   }
 
   void Execute(const char* sql, SqlValues values, int64_t* changed) override {
@@ -154,17 +162,6 @@ class Sqlite final : public Database {
   // Absolute, with links followed. Empty for a database in memory.
   std::string file() const { return sqlite3_db_filename(db_, "main"); }
 
-  // The lock has a file of its own, since closing any descriptor of the database file would
-  // drop the locks that SQLite holds on it.
-  absl::Status LockOut(const std::string& lock_path) {
-    lock_file_ = open(lock_path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (lock_file_ >= 0 && flock(lock_file_, LOCK_EX | LOCK_NB) == 0) return absl::OkStatus();
-    if (errno == EWOULDBLOCK) {
-      return StoreError("another surefootd has this file open; replicas need PostgreSQL");
-    }
-    return StoreError(absl::StrCat(lock_path, ": ", std::generic_category().message(errno)));
-  }
-
   absl::Status Step(const char* sql, SqlValues values, absl::FunctionRef<void(const Row&)> visit) {
     sqlite3_stmt*& statement = statements_[sql];
     if (statement == nullptr &&
@@ -187,7 +184,7 @@ class Sqlite final : public Database {
   absl::Status LastError() const { return StoreError(sqlite3_errmsg(db_)); }
 
   sqlite3* db_ = nullptr;
-  int lock_file_ = -1;
+  std::unique_ptr<SqliteLock> lock_;
   std::optional<SqliteCheckpoints> checkpoints_;
   absl::flat_hash_map<const void*, sqlite3_stmt*> statements_;
   bool in_transaction_ = false;
@@ -196,11 +193,40 @@ class Sqlite final : public Database {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Database>> OpenSqlite(const std::string& path) {
+// The lock has a file of its own, since closing any descriptor of the database file would drop the
+// locks that SQLite holds on it.
+absl::StatusOr<std::unique_ptr<SqliteLock>> SqliteLock::Take(const std::string& file) {
+  const std::string path = file + "-lock";
+  auto lock = std::make_unique<SqliteLock>(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (lock->descriptor_ >= 0 && flock(lock->descriptor_, LOCK_EX | LOCK_NB) == 0) {
+    GiveToOwnerOf(file, path);
+    return lock;
+  }
+  if (errno == EWOULDBLOCK) {
+    return StoreError("another surefootd has this file open; replicas need PostgreSQL");
+  }
+  return StoreError(absl::StrCat(path, ": ", std::generic_category().message(errno)));
+}
+
+SqliteLock::~SqliteLock() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+void GiveToOwnerOf(const std::string& store, const std::string& path) {
+  const std::string folder = std::filesystem::path(store).parent_path() / ".";
+  struct stat model = {};
+  if (geteuid() != 0 || (stat(store.c_str(), &model) != 0 && stat(folder.c_str(), &model) != 0)) {
+    return;
+  }
+  // It fails on a file system without owners, where it is not needed.
+  [[maybe_unused]] const int result = lchown(path.c_str(), model.st_uid, model.st_gid);
+}
+
+absl::StatusOr<std::unique_ptr<Database>> OpenSqlite(const std::string& path, SqliteUse use) {
   // Counting memory takes a lock at every allocation. This is only heeded before the first open.
   [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   auto sqlite = std::make_unique<Sqlite>();
-  SUREFOOT_TRY(sqlite->Open(path));
+  SUREFOOT_TRY(sqlite->Open(path, use));
   return sqlite;
 }
 

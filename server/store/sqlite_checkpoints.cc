@@ -1,13 +1,17 @@
 #include "server/store/sqlite_checkpoints.h"
 
+#include <chrono>
+#include <utility>
+
 namespace surefoot::server {
 namespace {
 
 // Small commits write the same pages again and again, so a long log saves work.
 constexpr int kDuePages = 4'000;
 constexpr int kFewPages = 1'000;
-// Past this, the thread is not keeping up, and the writer waits for the disk after all.
-constexpr int kMostPages = 32'000;
+// For each so many pages in the log, the writer gives the thread a pause in which to catch up.
+constexpr int kManyPages = 16'000;
+constexpr std::chrono::milliseconds kPause(25);
 
 // Returns how many pages of the log are now in the database. After a failure the next one retries.
 int Checkpoint(sqlite3* db) {
@@ -15,6 +19,14 @@ int Checkpoint(sqlite3* db) {
   const int code =
       sqlite3_wal_checkpoint_v2(db, "main", SQLITE_CHECKPOINT_PASSIVE, nullptr, &moved);
   return code == SQLITE_OK ? moved : 0;
+}
+
+// SQLite syncs the database only in a checkpoint that reaches the end of the log. That is the
+// writer's, which would then wait for all the pages that the thread has moved.
+void SyncDatabase(sqlite3* db) {
+  sqlite3_file* file = nullptr;
+  sqlite3_file_control(db, "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file));
+  if (file != nullptr && file->pMethods != nullptr) file->pMethods->xSync(file, SQLITE_SYNC_NORMAL);
 }
 
 }  // namespace
@@ -44,14 +56,13 @@ void SqliteCheckpoints::AfterCommit(int log_pages) {
   if (log_pages < log_pages_) moved_pages_ = 0;  // The log has started again.
   log_pages_ = log_pages;
   if (log_pages < kDuePages) return;
-  if (log_pages >= kMostPages) changed_.wait(lock, [&] { return !wanted_; });
-  if (wanted_) return;
-  if (log_pages - moved_pages_ <= kFewPages || log_pages >= kMostPages) {
+  if (!wanted_ && log_pages - moved_pages_ <= kFewPages) {
     Checkpoint(writer_);
     return;
   }
-  wanted_ = true;
-  changed_.notify_all();
+  if (!std::exchange(wanted_, true)) changed_.notify_all();
+  if (log_pages < kManyPages) return;
+  changed_.wait_for(lock, kPause * (log_pages / kManyPages), [&] { return !wanted_; });
 }
 
 void SqliteCheckpoints::Work(const std::string& file) {
@@ -67,6 +78,7 @@ void SqliteCheckpoints::Work(const std::string& file) {
     sqlite3_exec(db, "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA schema_version",
                  nullptr, nullptr, nullptr);
     const int moved = Checkpoint(db);
+    if (moved > 0) SyncDatabase(db);
     lock.lock();
     moved_pages_ = moved;
     wanted_ = false;

@@ -5,18 +5,22 @@ namespace surefoot::server {
 absl::StatusOr<std::unique_ptr<Store>> Store::Create(std::unique_ptr<Database> writer,
                                                      EventLoops& loops, EventLoop& main_loop) {
   auto store = std::make_unique<Store>(main_loop);
-  const auto add = [&](std::unique_ptr<Database> database) {
-    return Connection{&loops.Add(EventLoop::Round::kOneTask),
+  const auto add = [&](Lane lane, std::unique_ptr<Database> database) {
+    // While PostgreSQL works, the main loop can too. SQLite's work is this process's own.
+    const bool brief = !store->shared_ && (lane == Lane::kWrite || lane == Lane::kRead);
+    const auto turns = brief ? EventLoop::Turns::kTaken : EventLoop::Turns::kNotTaken;
+    return Connection{&loops.Add(EventLoop::Round::kOneTask, turns),
                       store->databases_.emplace_back(std::move(database)).get()};
   };
   store->shared_ = writer->shared();
-  const Connection first = add(std::move(writer));
+  const Connection first = add(Lane::kWrite, std::move(writer));
   store->lanes_.fill(first);
-  for (const Lane lane : {Lane::kRead, Lane::kBulkRead, Lane::kLease, Lane::kLargeWrite}) {
+  for (const Lane lane :
+       {Lane::kRead, Lane::kBulkRead, Lane::kLargeRead, Lane::kLease, Lane::kLargeWrite}) {
     const bool writes = lane == Lane::kLease || lane == Lane::kLargeWrite;
     if (writes && !store->shared_) continue;
     SUREFOOT_ASSIGN_OR_RETURN(std::unique_ptr<Database> another, first.database->ConnectAgain());
-    if (another) store->lanes_[static_cast<size_t>(lane)] = add(std::move(another));
+    if (another) store->lanes_[static_cast<size_t>(lane)] = add(lane, std::move(another));
   }
   return store;
 }

@@ -24,7 +24,8 @@ enum class Lane : uint8_t {
   kLargeWrite,  // Of a shared store, for long commits and cleaning. SQLite has one writer, so there
                 // it is kWrite.
   kRead,        // Reads of a few milliseconds at most.
-  kBulkRead,    // Longer ones.
+  kBulkRead,    // Longer ones: a page of a list, or a portion of a long job.
+  kLargeRead,   // A whole large instance, which may take seconds.
   kLease,       // Of a shared store only, so that nothing else can make a replica look dead.
 };
 
@@ -56,7 +57,7 @@ class Store {
   template <typename Work, typename Done>
   void RunAndStay(Lane lane, Work work, Done done) {
     const Connection& connection = lanes_[static_cast<size_t>(lane)];
-    const bool reads = lane == Lane::kRead || lane == Lane::kBulkRead;
+    const bool reads = lane == Lane::kRead || lane == Lane::kBulkRead || lane == Lane::kLargeRead;
     connection.loop->Post([&database = *connection.database, reads, work = std::move(work),
                            done = std::move(done)]() mutable {
       auto result = work(database);
@@ -98,7 +99,7 @@ class Store {
   EventLoop& main_loop_;
   bool shared_ = false;
   std::vector<std::unique_ptr<Database>> databases_;  // The writer is first.
-  std::array<Connection, 5> lanes_;
+  std::array<Connection, 6> lanes_;
   std::deque<std::unique_ptr<Job>> waiting_reads_;
   int long_reads_ = 0;  // Under way.
 };

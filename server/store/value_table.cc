@@ -8,8 +8,24 @@
 #include "server/store/columns.h"
 #include "surefoot/v1/instance_service.pb.h"
 
+#define SELECT_ROWS                                                        \
+  "SELECT CAST(0 AS BIGINT), name, record, revision FROM instance_values " \
+  "WHERE instance = $1 AND revision > $2 "
+#define AND_THE_OTHER_SOURCES                                                           \
+  "UNION ALL SELECT 1, NULL, record, revision FROM value_batches "                      \
+  "  WHERE instance = $1 AND revision > $2 "                                            \
+  "UNION ALL SELECT 2, NULL, record, revision FROM discarded_values "                   \
+  "  WHERE role_etag = $4 AND instance = $1 AND revision > $2 "                         \
+  "UNION ALL SELECT 3, NULL, NULL, definition_revision FROM heads WHERE instance = $1 " \
+  "LIMIT $3"
+
 namespace surefoot::server {
 namespace {
+
+constexpr char kAllValues[] = SELECT_ROWS AND_THE_OTHER_SOURCES;
+// Each of its first two parts has an index of its own.
+constexpr char kChangedValues[] = SELECT_ROWS "AND name LIKE '%]' UNION ALL " SELECT_ROWS
+                                              "AND name NOT LIKE '%]' " AND_THE_OTHER_SOURCES;
 
 // So many rows take PostgreSQL a few milliseconds.
 constexpr size_t kValuesInBatch = 256;
@@ -17,7 +33,11 @@ constexpr size_t kValuesInBatch = 256;
 struct Revised {
   NamedValue value;
   int64_t revision = 0;
+  bool discarded = false;  // As of that revision, there is no such value.
 };
+
+// What a row of ReadValues' query is.
+enum class Source : uint8_t { kRow, kBatch, kDiscards, kHead };
 
 void WriteValueRow(Database& database, InstanceId instance, std::string_view name,
                    std::string_view record, int64_t revision) {
@@ -31,11 +51,13 @@ Value ValueFrom(const v1::Value& message) { return FromMessage(message).value_or
 
 void KeepLatest(std::vector<Revised>& values) {
   std::ranges::sort(values, [](const Revised& a, const Revised& b) {
-    return std::tie(a.value.name, b.revision) < std::tie(b.value.name, a.revision);
+    return std::tie(a.value.name, b.revision, b.discarded) <
+           std::tie(b.value.name, a.revision, a.discarded);
   });
   const auto older = std::ranges::unique(
       values, {}, [](const Revised& one) -> const std::string& { return one.value.name; });
   values.erase(older.begin(), older.end());
+  std::erase_if(values, [](const Revised& one) { return one.discarded; });
 }
 
 }  // namespace
@@ -74,38 +96,51 @@ absl::StatusOr<std::optional<std::vector<NamedValue>>> ReadValues(Database& data
   std::vector<Revised> found;
   MessageReader reader;
   int64_t rows = 0;
-  bool has_batches = false;
+  bool names_repeat = false;
   bool same_definition = false;
   const auto read = [&](const Row& row) {
     ++rows;
-    if (!row.View(0).empty()) {
-      v1::Value message;
-      reader.Read(row, 1, message);
-      found.push_back({{row.String(0), ValueFrom(message)}, row.Int(2)});
-    } else if (!row.View(1).empty()) {
-      has_batches = true;
-      v1::Instance batch;
-      reader.Read(row, 1, batch);
-      for (const auto& [name, message] : batch.state()) {
-        found.push_back({{name, ValueFrom(message)}, row.Int(2)});
+    const int64_t revision = row.Int(3);
+    switch (static_cast<Source>(row.Int(0))) {
+      case Source::kRow: {
+        v1::Value message;
+        reader.Read(row, 2, message);
+        found.push_back({{row.String(1), ValueFrom(message)}, revision});
+        break;
       }
-    } else {
-      same_definition = row.Int(2) == query.definition_revision;
+      case Source::kBatch: {
+        names_repeat = true;
+        v1::Instance batch;
+        reader.Read(row, 2, batch);
+        for (const auto& [name, message] : batch.state()) {
+          found.push_back({{name, ValueFrom(message)}, revision});
+        }
+        break;
+      }
+      case Source::kDiscards: {
+        names_repeat = true;
+        v1::Objects discards;
+        reader.Read(row, 2, discards);
+        for (const std::string& name : discards.names()) {
+          found.push_back({.value = {name}, .revision = revision, .discarded = true});
+        }
+        break;
+      }
+      case Source::kHead:
+        same_definition = revision == query.definition_revision;
+        break;
     }
   };
   // One statement sees one moment, so it misses no value that is just being unpacked.
   const int64_t max_rows = query.limit ? *query.limit + 2 : std::numeric_limits<int64_t>::max();
-  SUREFOOT_TRY(database.Query(R"(
-      SELECT name, record, revision FROM instance_values WHERE instance = $1 AND revision > $2
-      UNION ALL SELECT NULL, record, revision FROM value_batches WHERE instance = $1 AND revision > $2
-      UNION ALL SELECT NULL, NULL, definition_revision FROM heads WHERE instance = $1
-      LIMIT $3)",
-                              {query.instance, query.after_revision.value_or(-1), max_rows}, read));
+  SUREFOOT_TRY(database.Query(
+      query.after_revision ? kChangedValues : kAllValues,
+      {query.instance, query.after_revision.value_or(-1), max_rows, query.role_etag}, read));
   SUREFOOT_TRY(reader.status());
   if (rows == max_rows) return std::nullopt;
   if (!same_definition) return absl::AbortedError("the instance has just been changed");
 
-  if (has_batches) KeepLatest(found);
+  if (names_repeat) KeepLatest(found);
   std::vector<NamedValue> values;
   values.reserve(found.size());
   for (Revised& one : found) values.push_back(std::move(one.value));
@@ -154,16 +189,6 @@ void PinValue(Database& database, const std::string& role, const std::string& fi
       R"(INSERT INTO instance_values SELECT id, $4, $5, 0 FROM instances
                       WHERE role = $1 AND name BETWEEN $2 AND $3 ON CONFLICT DO NOTHING)",
       {role, first, last, value.name, Bytes{ToMessage(value.value).SerializeAsString()}});
-}
-
-void EraseValues(Database& database, InstanceId instance, std::span<const std::string> names) {
-  for (const std::string& name : names) {
-    database.Execute("DELETE FROM instance_values WHERE instance = $1 AND name = $2",
-                     {instance, name});
-  }
-  database.Execute(R"(UPDATE heads SET revision = revision + 1, state_revision = state_revision + 1
-                      WHERE instance = $1)",
-                   {instance});
 }
 
 }  // namespace surefoot::server

@@ -8,8 +8,8 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -47,6 +47,7 @@ class PackedValues {
 struct ValueQuery {
   InstanceId instance{};
   int64_t definition_revision = 0;
+  std::string_view role_etag;  // What this version of the role has discarded is left out.
   std::optional<int64_t> after_revision;
   std::optional<int64_t> limit;
 };
@@ -63,9 +64,5 @@ absl::StatusOr<Progress> UnpackBatch(Database& database, std::optional<InstanceI
 // by name, that has none by the value's name.
 void PinValue(Database& database, const std::string& role, const std::string& first,
               const std::string& last, const NamedValue& value);
-
-// In an exclusive transaction: deletes values, and makes every copy of the instance stale.
-// Requires that no batch has any of them.
-void EraseValues(Database& database, InstanceId instance, std::span<const std::string> names);
 
 }  // namespace surefoot::server

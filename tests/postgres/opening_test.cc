@@ -68,6 +68,22 @@ TEST_F(Opening, AnotherProgramsSchemaIsRefusedUntouched) {
   EXPECT_EQ(Ask(*database, "SELECT string_agg(name, ',') FROM ({tables}) AS t"), "recipes");
 }
 
+TEST_F(Opening, EveryTableCanBePublished) {
+  const auto database = Connect();
+  ASSERT_EQ(Ask(*database, "CREATE PUBLICATION everything FOR ALL TABLES"), "");
+  EXPECT_EQ(Refusal(store_.url()), "");
+  EXPECT_EQ(Ask(*database, R"(SELECT string_agg(relname, ',') FROM pg_class c
+      WHERE relkind = 'r' AND relnamespace = CAST(current_schema() AS regnamespace)
+        AND NOT EXISTS (SELECT 1 FROM pg_index WHERE indrelid = c.oid AND indisprimary))"),
+            "");
+  EXPECT_EQ(Ask(*database, "DROP PUBLICATION everything"), "");
+}
+
+TEST_F(Opening, ASchemaThatDoesNotExistIsNamedAsTheCause) {
+  EXPECT_THAT(Refusal(WithDefault("search_path%3Dabsent")),
+              HasSubstr("no schema in its search_path"));
+}
+
 TEST_F(Opening, DefaultsThatWouldBreakAGuaranteeAreOverridden) {
   const auto level = [&](const char* setting) {
     return Ask(*OpenStore(WithDefault(setting)).value(), "SHOW synchronous_commit");

@@ -107,6 +107,18 @@ TEST_F(Transactions, NoticesReachOnlyTheOthersAndOnlyOnCommit) {
   EXPECT_THAT(Hear(*speaker).instances, IsEmpty());
 }
 
+TEST_F(Transactions, ADeploymentInAnotherSchemaSharesNoLockAndNoNotice) {
+  const TestStore elsewhere;
+  const auto neighbour = OpenPostgres(elsewhere.url(), {kNever, kSoon, kNever}).value();
+  const auto database = Connect();
+  database->Begin(Lock::kExclusive);
+  neighbour->Begin(Lock::kExclusive);
+  neighbour->Announce({.instances = {"a"}});
+  EXPECT_EQ(neighbour->Commit(), absl::OkStatus());
+  EXPECT_EQ(database->Commit(), absl::OkStatus());
+  EXPECT_THAT(Hear(*database).instances, IsEmpty());
+}
+
 TEST_F(Transactions, NoticesMayBeFarLargerThanOneNotification) {
   const auto speaker = Connect();
   const auto listener = Connect();

@@ -129,5 +129,84 @@ TEST_F(RoleChange, RunsOnAnyReplicaTakeStepsWhileManyInstancesAreChecked) {
   EXPECT_GT(runs, 1'000 / 128) << "the instances were not checked in portions";
 }
 
+class Discarding : public RoleChange {
+ protected:
+  static constexpr int kEntries = 2'000;
+  static constexpr char kWide[] = "{name: R, types: {t: []}, state: {n: 0, 'mood[t]': calm}}";
+  static constexpr char kNarrow[] =
+      "{name: R, types: {t: []}, state: {n: 0, 'mood[t]': {values: [calm, glad], initial: calm}}}";
+
+  // Its values are still in batches, as no chore has run.
+  void SetUp() override {
+    ASSERT_EQ(one_.PutRole(kWide), "OK");
+    std::string things;
+    std::string moods = SetText("mood[kept]", "glad");
+    for (int i = 0; i < kEntries; ++i) {
+      absl::StrAppend(&things, " names: 't", i, "'");
+      moods += SetText(absl::StrCat("mood[t", i, "]"), "sad");
+    }
+    ASSERT_EQ(
+        one_.Try("CreateInstance", absl::StrCat("role: 'R' name: 'a' objects { key: 't' ",
+                                                "value { names: 'kept'", things, "} }", moods)),
+        "OK");
+  }
+
+  int64_t Count(const char* sql) {
+    int64_t count = -1;
+    EXPECT_EQ(store_.Connect()->Query(sql, {}, [&](const Row& row) { count = row.Int(0); }),
+              absl::OkStatus());
+    return count;
+  }
+
+  void LetChoresFinish() {
+    for (int i = 0; i < 100; ++i) one_.Advance(absl::Milliseconds(50));
+    EXPECT_EQ(Count("SELECT count(*) FROM discarded_values"), 0);
+  }
+};
+
+TEST_F(Discarding, ValuesAreGoneAtOnceAndDeletedLater) {
+  ASSERT_EQ(one_.PutRole(kNarrow, "discard_state: true"), "OK");
+  EXPECT_GT(Count("SELECT count(*) FROM discarded_values"), 1);
+  EXPECT_EQ(two_.StateOf(), R"(mood[kept]="glad" n=0)");
+  ASSERT_EQ(two_.Try("UpdateInstance", "name: 'a'" + SetText("mood[t7]", "glad")), "OK");
+
+  LetChoresFinish();
+  EXPECT_EQ(Count("SELECT count(*) FROM instance_values"), 2);
+  EXPECT_EQ(Rig(store_).StateOf(), R"(mood[kept]="glad" mood[t7]="glad" n=0)");
+}
+
+TEST_F(Discarding, AVersionWithRoomForThemDoesNotBringThemBack) {
+  ASSERT_EQ(one_.PutRole(kNarrow, "discard_state: true"), "OK");
+  ASSERT_EQ(two_.PutRole(kWide), "OK");
+  EXPECT_EQ(one_.StateOf(), R"(mood[kept]="glad" n=0)");
+}
+
+TEST_F(Discarding, AVersionThatIsRefusedDiscardsNothing) {
+  // So that `z` is checked in a later portion than `a`.
+  for (int i = 0; i < 200; ++i)
+    one_.Open("CreateInstance", absl::StrCat("role: 'R' name: 'm", i, "'"));
+  ASSERT_EQ(
+      one_.Try("CreateInstance", "role: 'R' name: 'z' goals { name: 'g' condition: 'n > 0' }"),
+      "OK");
+  ASSERT_EQ(one_.PutRole("{name: R, types: {t: []}}", "discard_state: true"), "ROLE_INCOMPATIBLE");
+  EXPECT_GT(Count("SELECT count(*) FROM discarded_values"), 1);
+  LetChoresFinish();
+  EXPECT_EQ(Rig(store_).Get().state_size(), kEntries + 2);
+}
+
+TEST_F(RoleChange, AGuardOnAnotherReplicaDoesNotSeeADiscardedValue) {
+  one_.Prepare(R"({name: R, state: {mood: calm, done: false},
+                   actions: [{name: weep, precondition: 'mood == "sad"', postcondition: done = true}],
+                   goals: [{name: g, condition: done}]})");
+  ASSERT_EQ(one_.Try("UpdateInstance", "name: 'a'" + SetText("mood", "sad")), "OK");
+  const auto run = two_.Open("Think", kStartA);
+  ASSERT_TRUE(two_.Step(*run).back().has_measure());
+  ASSERT_EQ(one_.PutRole("{name: R, state: {mood: {values: [calm], initial: calm}, done: false}}",
+                         "discard_state: true"),
+            "OK");
+  EXPECT_EQ(two_.Step(*run, "measurement {}").front().step_result().status(),
+            v1::STEP_STATUS_PRECONDITION_STALE);
+}
+
 }  // namespace
 }  // namespace surefoot::server
