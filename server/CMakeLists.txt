@@ -14,11 +14,11 @@ find_package(CLI11 CONFIG REQUIRED)
 surefoot_library(surefoot_server
   SOURCES server.cc
   PUBLIC absl::statusor absl::time
-  PRIVATE surefoot_transport prometheus-cpp::pull)
+  PRIVATE surefoot_transport prometheus-cpp::core)
 
 surefoot_program(surefootd
   SOURCES flags.cc main.cc
-  PRIVATE surefoot_server surefoot_telemetry absl::synchronization CLI11::CLI11)
+  PRIVATE surefoot_server surefoot_store surefoot_telemetry absl::synchronization CLI11::CLI11)
 
 # Messages are allocated on one thread and freed on another, where jemalloc saves a sixth of a
 # step's time. Sanitizers bring their own allocator.

@@ -12,6 +12,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "server/store/open.h"
 
 namespace surefoot::server {
 namespace {
@@ -63,6 +64,7 @@ class FlagAdder {
   // Reads the named file into `contents`. An empty one would quietly turn a protection off.
   void File(const std::string& name, std::string& contents, const std::string& help) {
     const auto read = [name, &contents](const std::string& path) {
+      if (path.empty()) throw CLI::ValidationError(name, "give the name of a file");
       std::ostringstream text;
       if (!(text << std::ifstream(path).rdbuf())) {
         throw CLI::ValidationError(name, path + " is empty or cannot be read");
@@ -89,7 +91,10 @@ void AddFlags(CLI::App& app, Flags& flags) {
   add.Value("--metrics-listen", options.metrics_listen, "Address for /metrics, or '' for none")
       ->check(
           [](const std::string& address) { return address.empty() ? "" : CheckAddress(address); });
-  add.Value("--store", options.store, "A SQLite file, :memory:, or postgres://…");
+  add.Value("--store", options.store, "A SQLite file, :memory:, or postgres://…")
+      ->check([](const std::string& store) {
+        return std::string(StoreLocation::Parse(store).status().message());
+      });
   const std::map<std::string, LogLevel> levels = {{"debug", LogLevel::kDebug},
                                                   {"info", LogLevel::kInfo},
                                                   {"warning", LogLevel::kWarning},
@@ -118,6 +123,8 @@ void AddFlags(CLI::App& app, Flags& flags) {
   add.Duration("--keepalive", options.keepalive, moment,
                "Time between pings; a peer gets twice that to answer");
   add.Duration("--lease", options.lease, moment, "How long a silent replica keeps its runs");
+  add.Duration("--max-connection-age", options.max_connection_age, moment,
+               "Among replicas, when a client is asked to connect again; its open calls go on");
 
   app.option_defaults()->group("Limits");
   add.Value("--max-runs", options.max_runs, "Runs open at once")
@@ -129,17 +136,50 @@ void AddFlags(CLI::App& app, Flags& flags) {
       ->check(CLI::Range(0, 1024).description(""));
   add.Duration("--max-search-time", options.max_search_time, moment, "Time for one search");
   add.Size("--search-memory", options.search_memory, "Memory for one search");
-  add.Size("--cache-size", options.cache_size, "Memory for instances that are not in use");
+  add.Size("--cache-size", options.cache_size, "Memory for roles, models and idle instances");
 }
 
-// Later versions of CLI11 pass over a variable whose value fails its check.
-void RefuseIgnoredVariables(const CLI::App& app) {
-  for (const CLI::Option* option : app.get_options()) {
+void AddCommands(CLI::App& app, Flags& flags) {
+  const auto add = [&](const char* name, Flags::Command command, const char* help,
+                       const char* file_help) {
+    CLI::App* const added = app.add_subcommand(name, help)->fallthrough();
+    added->add_option("FILE", flags.backup_file, file_help)->required();
+    added->footer("--store or SUREFOOT_STORE names the store, as it does for the server.");
+    return added->callback([&flags, command] { flags.command = command; });
+  };
+  add("backup", Flags::Command::kBackUp, "Write the store to one file, even while servers use it",
+      "Where to write it, or - for standard output");
+  add("restore", Flags::Command::kRestore,
+      "Fill a new store from a backup, or copy a SQLite store into PostgreSQL",
+      "A backup, a SQLite store whose server has stopped, or - for standard input")
+      ->add_flag("--replace", flags.replace, "Give up what is in an existing SQLite store");
+  app.require_subcommand(0, 1);
+}
+
+// CLI11 passes over a variable that is set and empty, as one from an empty secret is. Its later
+// versions also pass over one whose value fails its check.
+void TakeSkippedVariables(CLI::App& app) {
+  for (CLI::Option* option : app.get_options()) {
     const char* value = std::getenv(option->get_envname().c_str());
-    if (value != nullptr && *value != '\0' && option->count() == 0) {
-      throw CLI::ValidationError(option->get_name(), option->get_envname() + " is not valid");
+    if (value == nullptr || option->count() > 0) continue;
+    try {
+      option->add_result(std::string(value))->run_callback();
+    } catch (const CLI::ParseError& error) {
+      const char* const fault = *value == '\0' ? " is set and empty" : " is not valid";
+      throw CLI::ValidationError(option->get_envname() + fault, error.what());
     }
   }
+}
+
+// Tokens have no flag, because any user of a machine can read a command line.
+void TakeTokensVariable(std::string& tokens) {
+  const char* const value = std::getenv("SUREFOOT_TOKENS");
+  if (value == nullptr) return;
+  if (tokens.empty() && *value == '\0') {
+    throw CLI::ValidationError("SUREFOOT_TOKENS is set and empty",
+                               "give `SCOPE TOKEN`, or unset it");
+  }
+  absl::StrAppend(&tokens, tokens.empty() ? "" : "\n", value);
 }
 
 }  // namespace
@@ -149,16 +189,14 @@ std::variant<Flags, int> ReadFlags(int argc, char** argv) {
                "surefootd");
   app.set_version_flag("--version", "surefootd " SUREFOOT_VERSION);
   Flags flags;
+  AddCommands(app, flags);
   AddFlags(app, flags);
   try {
     app.parse(argc, argv);
-    RefuseIgnoredVariables(app);
+    TakeSkippedVariables(app);
+    TakeTokensVariable(flags.options.tokens);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
-  }
-  // Tokens have no flag, because any user of a machine can read a command line.
-  if (const char* tokens = std::getenv("SUREFOOT_TOKENS"); tokens != nullptr) {
-    absl::StrAppend(&flags.options.tokens, flags.options.tokens.empty() ? "" : "\n", tokens);
   }
   return flags;
 }

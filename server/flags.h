@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
 #include <variant>
 
 #include "server/options.h"
@@ -8,6 +10,11 @@
 namespace surefoot::server {
 
 struct Flags {
+  enum class Command : uint8_t { kServe, kBackUp, kRestore };
+
+  Command command = Command::kServe;
+  std::string backup_file;
+  bool replace = false;
   Options options{
       .listen = "127.0.0.1:50051", .metrics_listen = "127.0.0.1:9464", .store = "surefoot.db"};
   LogLevel log_level = LogLevel::kInfo;

@@ -1,17 +1,17 @@
 #include "server/server.h"
 
-#include <exception>
 #include <future>
 #include <optional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "planner/base/error.h"
-#include "prometheus/exposer.h"
+#include "prometheus/text_serializer.h"
 #include "server/services/backend.h"
 #include "server/services/health.h"
 #include "server/services/janitor.h"
 #include "server/store/open.h"
+#include "server/transport/http_server.h"
 #include "server/transport/listener.h"
 
 namespace surefoot::server {
@@ -23,6 +23,7 @@ class AssembledServer final : public Server {
 
   ~AssembledServer() override {
     if (!listener_) return;
+    listener_->Drain();
     health_.StopServing();
     std::promise<void> drained;
     loop_.Post([&] { backend_->runs.Drain([&] { drained.set_value(); }); });
@@ -39,9 +40,10 @@ class AssembledServer final : public Server {
     backend_.emplace(options_, runtime_, loop_, *store_, metrics_);
     SUREFOOT_TRY(StartJanitor(*backend_, health_));
     if (!options_.metrics_listen.empty()) SUREFOOT_TRY(ServeMetrics());
-    SUREFOOT_ASSIGN_OR_RETURN(
-        listener_,
-        Listener::Start(options_, std::move(access), MakeRoutes(*backend_, health_), *registry_));
+    SUREFOOT_ASSIGN_OR_RETURN(listener_,
+                              Listener::Start(options_, std::move(access), store_->shared(),
+                                              MakeRoutes(*backend_, health_), registry_));
+    health_.OnChange([this](bool serving) { listener_->ShedClients(!serving); });
     loops_.Start();
     return absl::OkStatus();
   }
@@ -51,30 +53,37 @@ class AssembledServer final : public Server {
 
  private:
   absl::Status ServeMetrics() {
-    const std::string& address = options_.metrics_listen;
-    try {
-      exposer_ = std::make_unique<prometheus::Exposer>(address);
-    } catch (const std::exception&) {
-      return absl::UnavailableError(absl::StrCat(
-          "cannot serve metrics on ", address,
-          ": is it this machine's, and free? --metrics-listen names another, or '' for none"));
+    using Page = HttpServer::Page;
+    const auto metrics = [this] {
+      return Page{.text = prometheus::TextSerializer().Serialize(registry_.Collect()),
+                  .type = "text/plain; version=0.0.4; charset=utf-8"};
+    };
+    const auto alive = [] { return Page{.text = "alive\n"}; };
+    const auto ready = [this] {
+      return health_.serving() ? Page{200, "SERVING\n"} : Page{503, "NOT_SERVING\n"};
+    };
+    absl::StatusOr<std::unique_ptr<HttpServer>> http = HttpServer::Start(
+        options_.metrics_listen, {{"/metrics", metrics}, {"/livez", alive}, {"/readyz", ready}});
+    if (!http.ok()) {
+      return absl::UnavailableError(
+          absl::StrCat("cannot serve metrics on ", options_.metrics_listen, ": ",
+                       http.status().message(), " --metrics-listen names another, or '' for none"));
     }
-    exposer_->RegisterCollectable(registry_);
-    metrics_address_ = absl::StrCat(address.substr(0, address.rfind(':')), ":",
-                                    exposer_->GetListeningPorts().front());
+    http_ = *std::move(http);
+    metrics_address_ = http_->address();
     return absl::OkStatus();
   }
 
   const Options options_;
-  const std::shared_ptr<prometheus::Registry> registry_ = std::make_shared<prometheus::Registry>();
-  Metrics metrics_{*registry_};
+  prometheus::Registry registry_;
+  Metrics metrics_{registry_};
   SystemRuntime runtime_;
   EventLoops loops_{runtime_};
-  EventLoop& loop_ = loops_.Add(EventLoop::Round::kAllPosted);
+  EventLoop& loop_ = loops_.Add(EventLoop::Round::kAllPosted, EventLoop::Turns::kTaken);
   Health health_;
   std::unique_ptr<Store> store_;
   std::optional<Backend> backend_;
-  std::unique_ptr<prometheus::Exposer> exposer_;
+  std::unique_ptr<HttpServer> http_;
   std::string metrics_address_;
   std::unique_ptr<Listener> listener_;
 };

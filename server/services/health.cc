@@ -58,19 +58,31 @@ bool Health::writable() {
   return writable_;
 }
 
+bool Health::serving() {
+  const std::lock_guard lock(mutex_);
+  return IsServing();
+}
+
+void Health::OnChange(std::function<void(bool serving)> observer) {
+  const std::lock_guard lock(mutex_);
+  observers_.push_back(std::move(observer));
+}
+
 void Health::Change(bool& condition, bool value) {
   const std::lock_guard lock(mutex_);
-  if (std::exchange(condition, value) == value) return;
+  const bool was_serving = IsServing();
+  condition = value;
+  if (IsServing() == was_serving) return;
+  if (stopping_) observers_.clear();
+  for (const auto& observer : observers_) observer(IsServing());
   for (const RpcPtr& rpc : watchers_) {
     SendStatus(*rpc);
     rpc->Flush(nullptr);
   }
 }
 
-// Requires the lock.
 void Health::SendStatus(Rpc& rpc) const {
-  const bool serving = leased_ && writable_ && !stopping_;
-  SendHealth(rpc, serving ? HealthCheckResponse::SERVING : HealthCheckResponse::NOT_SERVING);
+  SendHealth(rpc, IsServing() ? HealthCheckResponse::SERVING : HealthCheckResponse::NOT_SERVING);
 }
 
 }  // namespace surefoot::server

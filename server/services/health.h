@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "grpc/health/v1/health.pb.h"
@@ -24,8 +26,15 @@ class Health {
   // From now on the answer is NOT_SERVING.
   void StopServing() { Change(stopping_, true); }
 
+  bool serving();
+  // Calls `observer` with each new answer, on any thread, until the server begins to stop. It must
+  // not wait, or use this object.
+  void OnChange(std::function<void(bool serving)> observer);
+
  private:
   void Change(bool& condition, bool value);
+  // These two require the lock.
+  bool IsServing() const { return leased_ && writable_ && !stopping_; }
   void SendStatus(Rpc& rpc) const;
 
   std::mutex mutex_;
@@ -33,6 +42,7 @@ class Health {
   bool writable_ = true;
   bool stopping_ = false;
   absl::flat_hash_set<RpcPtr> watchers_;
+  std::vector<std::function<void(bool)>> observers_;
 };
 
 }  // namespace surefoot::server

@@ -59,6 +59,7 @@ absl::Status PlanFrom(Searches& searches, const Instance& subject, const PlanCal
   if (order.query.goals && order.query.goals != subject.goals) {
     held_bytes += HeapBytes(*order.query.goals);
   }
+  call.rpc->ReleaseRequest();  // From here on, `held_bytes` counts what is left of it.
   searches.Submit(
       {.role = request.has_role() ? nullptr : subject.role,
        .state = std::move(state),

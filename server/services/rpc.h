@@ -35,6 +35,8 @@ class Rpc {
   // Reads the next message, but only once all that was sent has been written: so a peer that does
   // not read gets nothing more done. The status is OUT_OF_RANGE when no message will come.
   virtual void Read(google::protobuf::MessageLite& into, ReadCallback done) = 0;
+  // The message no longer counts against the budget for requests. Read and Finish imply this.
+  virtual void ReleaseRequest() {}
 
   // Messages wait for Flush or Finish, so that those of one event leave in one packet.
   virtual void Send(const google::protobuf::MessageLite& message) = 0;

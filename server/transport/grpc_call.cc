@@ -36,6 +36,15 @@ grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContext& context) {
           details.SerializeAsString()};
 }
 
+// A client cancels its call at its deadline. That is a little before the deadline here, which was
+// rounded up and counts from the call's arrival.
+absl::StatusCode WhyUnanswered(const grpc::ServerContext& context, absl::Time start,
+                               absl::Time now) {
+  const absl::Duration slack = absl::Milliseconds(20) + (now - start) / 50;
+  const bool late = context.deadline() <= absl::ToChronoTime(now + slack);
+  return late ? absl::StatusCode::kDeadlineExceeded : absl::StatusCode::kCancelled;
+}
+
 }  // namespace
 
 GrpcCall::GrpcCall(CallKind& kind, CallQueue& queue, UnsentBytes& all_unsent, RequestReader& reader)
@@ -175,7 +184,6 @@ void GrpcCall::Write() {
   outbox_.pop_front();
 }
 
-// The service is done with a request once it finishes the call, asks for the next, or lets go.
 void GrpcCall::ReleaseRequest() { reader_.Release(charges_); }
 
 void GrpcCall::Release(size_t bytes) {
@@ -249,8 +257,9 @@ void GrpcCall::OnDone(bool /*ok*/) {
     --kind_.open;
     const bool answered = status_ && !context_.IsCancelled();
     cancelled_ = !answered || refused_;
-    kind_.metrics.CountEnd(answered ? status_->code() : absl::StatusCode::kCancelled,
-                           absl::Now() - start_);
+    const absl::Time now = absl::Now();
+    kind_.metrics.CountEnd(answered ? status_->code() : WhyUnanswered(context_, start_, now),
+                           now - start_);
     on_cancel = std::exchange(on_cancel_, nullptr);
     unused_on_written = std::exchange(on_written_, nullptr);
     if (!reading_) unused_on_read = std::exchange(on_read_, nullptr);

@@ -54,6 +54,7 @@ class GrpcCall final : public Rpc {
 
   const Caller& caller() const override { return caller_; }
   void Read(google::protobuf::MessageLite& into, ReadCallback done) override;
+  void ReleaseRequest() override;
   void Send(const google::protobuf::MessageLite& message) override;
   void Flush(Callback written) override;
   void Finish(const absl::Status& status) override;
@@ -91,7 +92,6 @@ class GrpcCall final : public Rpc {
   void Proceed(Aftermath& after);
   void Write();
   void Release(size_t bytes);
-  void ReleaseRequest();
 
   CallKind& kind_;
   CallQueue& queue_;

@@ -17,25 +17,26 @@ OpenCalls::~OpenCalls() {
 
 std::shared_ptr<GrpcCall> OpenCalls::Make(CallKind& kind, CallQueue& queue) {
   std::shared_ptr<GrpcCall> call(new GrpcCall(kind, queue, unsent_, reader_),
-                                 [this](GrpcCall* over) { Destroy(over); });
+                                 [this, &queue](GrpcCall* over) { Destroy(over, queue); });
   const std::lock_guard lock(mutex_);
   calls_.insert(call.get());
-  ++undestroyed_;
+  ++undestroyed_[&queue];
   return call;
 }
 
-void OpenCalls::WaitForNone() {
+void OpenCalls::WaitForNone(const CallQueue& queue) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return undestroyed_ == 0; });
+  changed_.wait(lock, [&] { return undestroyed_[&queue] == 0; });
+  undestroyed_.erase(&queue);
 }
 
-void OpenCalls::Destroy(GrpcCall* call) {
+void OpenCalls::Destroy(GrpcCall* call, const CallQueue& queue) {
   std::unique_lock lock(mutex_);
   calls_.erase(call);
   lock.unlock();
   delete call;
   lock.lock();
-  if (--undestroyed_ == 0) changed_.notify_all();
+  if (--undestroyed_[&queue] == 0) changed_.notify_all();
 }
 
 void OpenCalls::Patrol() {

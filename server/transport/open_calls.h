@@ -7,6 +7,7 @@
 #include <mutex>
 #include <thread>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "server/transport/grpc_call.h"
 
@@ -20,18 +21,18 @@ class OpenCalls {
   ~OpenCalls();
 
   std::shared_ptr<GrpcCall> Make(CallKind& kind, CallQueue& queue);
-  // Until every call has been destroyed.
-  void WaitForNone();
+  // Until every call of the queue has been destroyed.
+  void WaitForNone(const CallQueue& queue);
 
  private:
-  void Destroy(GrpcCall* call);
+  void Destroy(GrpcCall* call, const CallQueue& queue);
   void Patrol();
 
   UnsentBytes unsent_;
   std::mutex mutex_;
   std::condition_variable changed_;
   absl::flat_hash_set<GrpcCall*> calls_;
-  size_t undestroyed_ = 0;
+  absl::flat_hash_map<const CallQueue*, size_t> undestroyed_;
   bool stopping_ = false;
   RequestReader reader_;
   std::thread patrol_;

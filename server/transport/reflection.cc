@@ -7,6 +7,7 @@
 
 #include "google/protobuf/descriptor.pb.h"
 #include "grpc/reflection/v1/reflection.pb.h"
+#include "surefoot/v1/error.pb.h"
 
 namespace surefoot::server {
 namespace {
@@ -17,19 +18,37 @@ using grpc::reflection::v1::ServerReflectionRequest;
 using grpc::reflection::v1::ServerReflectionResponse;
 using ServiceNames = std::set<std::string>;
 
-// The generated files, and one that declares the service again under the name that older tools
-// know it by.
+// Declares the service again, under the name that older tools know it by.
+google::protobuf::FileDescriptorProto OlderReflectionFile() {
+  const FileDescriptor& current = *ServerReflectionRequest::descriptor()->file();
+  google::protobuf::FileDescriptorProto file;
+  file.set_name("grpc/reflection/v1alpha/reflection.proto");
+  file.set_package("grpc.reflection.v1alpha");
+  file.set_syntax("proto3");
+  file.add_dependency(std::string(current.name()));
+  current.service(0)->CopyTo(file.add_service());
+  return file;
+}
+
+// Declares ErrorInfo under the name that errors give it, so that tools can show their details.
+google::protobuf::FileDescriptorProto ErrorDetailsFile() {
+  google::protobuf::FileDescriptorProto file;
+  file.set_name("google/rpc/error_details.proto");
+  file.set_package("google.rpc");
+  file.set_syntax("proto3");
+  google::protobuf::DescriptorProto& message = *file.add_message_type();
+  v1::ErrorInfo::descriptor()->CopyTo(&message);
+  for (google::protobuf::FieldDescriptorProto& field : *message.mutable_field()) {
+    if (field.name() == "metadata") field.set_type_name(".google.rpc.ErrorInfo.MetadataEntry");
+  }
+  return file;
+}
+
 const DescriptorPool& AllFiles() {
   static const DescriptorPool& pool = []() -> const DescriptorPool& {
-    const FileDescriptor& current = *ServerReflectionRequest::descriptor()->file();
-    google::protobuf::FileDescriptorProto older;
-    older.set_name("grpc/reflection/v1alpha/reflection.proto");
-    older.set_package("grpc.reflection.v1alpha");
-    older.set_syntax("proto3");
-    older.add_dependency(std::string(current.name()));
-    current.service(0)->CopyTo(older.add_service());
     auto* const files = new DescriptorPool(DescriptorPool::generated_pool());
-    files->BuildFile(older);
+    files->BuildFile(OlderReflectionFile());
+    files->BuildFile(ErrorDetailsFile());
     return *files;
   }();
   return pool;

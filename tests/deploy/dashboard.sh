@@ -55,7 +55,7 @@ check_dashboard() {
   expect_refusal "a query for no metric returns none" false has_data surefoot_nothing
 
   curl --silent --fail "http://$metrics_address/metrics" >"$scratch/metrics"
-  grep -v exposer_ "$scratch/metrics" | promtool check metrics # Those are prometheus-cpp's own.
+  promtool check metrics <"$scratch/metrics"
   echo "ok: promtool finds no fault in the metrics"
   metrics_named_in "$scratch/metrics" >"$scratch/served"
   expect "docs/metrics.md lists the metrics that are served" "" \

@@ -103,6 +103,7 @@ TEST_F(Lifecycle, BadSettingsAreRefusedByName) {
   for (const auto& [flag, value] : Surefootd::Flags{{"--listen", "50051"},
                                                     {"--retention", "7 days"},
                                                     {"--max-runs", "0"},
+                                                    {"--store", "file:x?mode=memory"},
                                                     {"--tokens-file", folder_ / "absent"},
                                                     {"--log-level", "loud"}}) {
     Surefootd server(Surefootd::Flags{{flag, value}});
@@ -161,19 +162,47 @@ TEST_F(Lifecycle, SocketsAreReadWhileTheStoreStalls) {
   sqlite3_close(locker);
 }
 
-TEST_F(Lifecycle, ABackupTakenWhileServingRestores) {
-  const Surefootd live(on_file_);
-  Stubs stubs(live.address());
-  ASSERT_EQ(stubs.Prepare("Shop", kShop), "OK");
-  ASSERT_EQ(stubs.Call("InstanceService.UpdateInstance", "name: 'a'" + Set("visits", 3)).reason,
-            "OK");
-  const std::string copy = folder_ / "backup.db";
-  ASSERT_EQ(Process({"sqlite3", folder_ / "store.db", "VACUUM INTO '" + copy + "'"}).Wait(), 0);
-  ASSERT_EQ(stubs.Call("InstanceService.UpdateInstance", "name: 'a'" + Set("visits", 4)).reason,
-            "OK");
+TEST_F(Lifecycle, AnEmptyVariableIsTheFlagWithAnEmptyValue) {
+  for (const std::string name :
+       {"STORE", "LISTEN", "TLS_CERT", "TLS_KEY", "TLS_CLIENT_CA", "TOKENS", "TOKENS_FILE",
+        "RETENTION", "MAX_RUNS", "CACHE_SIZE", "LOG_LEVEL"}) {
+    Process server({"timeout", "10", Surefootd::Built(), "--metrics-listen", ""},
+                   {"SUREFOOT_" + name + "="});
+    EXPECT_EQ(server.Wait(), 2) << name;
+    EXPECT_THAT(server.Stderr(), HasSubstr("SUREFOOT_" + name + " is set and empty"));
+  }
+  const Process quiet({Surefootd::Built(), "--listen", "127.0.0.1:0", "--store", ":memory:"},
+                      {"SUREFOOT_METRICS_LISTEN=", "SUREFOOT_STORE="});
+  ASSERT_TRUE(Eventually([&] { return absl::StrContains(quiet.Stderr(), "\n"); }));
+  EXPECT_THAT(quiet.Stderr(), HasSubstr("listening"));
+  EXPECT_THAT(quiet.Stderr(), ::testing::Not(HasSubstr("metrics_address")));
+}
 
-  const Surefootd restored(Surefootd::Flags{{"--store", copy}});
-  EXPECT_EQ(Stubs(restored.address()).Get().state().at("visits").int_value(), 3);
+TEST_F(Lifecycle, TheFirstLogLineNamesTheStoreAndNoPassword) {
+  const auto first_line = [](const Surefootd& server) {
+    return server.Stderr().substr(0, server.Stderr().find('\n'));
+  };
+  EXPECT_THAT(first_line(Surefootd(on_file_)), HasSubstr(R"("store":")" + folder_ / "store.db"));
+  const std::string absent = folder_ / "absent";
+  const Surefootd failed(Surefootd::Flags{{"--store", "postgres://me:hunter@/db?host=" + absent}});
+  EXPECT_THAT(first_line(failed), HasSubstr(R"("store":"postgres://me@)" + absent + "/db"));
+  EXPECT_THAT(failed.Stderr(), ::testing::Not(HasSubstr("hunter")));
+}
+
+TEST_F(Lifecycle, ASecondSignalEndsItAtOnce) {
+  Surefootd server(Surefootd::Flags{{"--shutdown-grace", "1h"}});
+  Stubs stubs(server.address());
+  ASSERT_EQ(stubs.Prepare("Shop", kShop), "OK");
+  Thinking run = stubs.Think(kStartA);
+  ASSERT_TRUE(run.ReadRequest().has_measure());
+  run.Write("measurement {}");
+  ASSERT_TRUE(run.ReadRequest().has_run_action());
+  EXPECT_EQ(server.Fetch("/readyz"), "SERVING\n");
+  server.Signal(SIGTERM);
+  EXPECT_TRUE(Eventually([&] { return server.Fetch("/readyz") == "NOT_SERVING\n"; }));
+  EXPECT_EQ(server.Fetch("/livez"), "alive\n");
+  server.Signal(SIGINT);
+  EXPECT_EQ(server.Wait(), 128 + SIGINT);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "google/protobuf/struct.pb.h"
 #include "google/protobuf/util/json_util.h"
 #include "grpc/reflection/v1/reflection.pb.h"
+#include "surefoot/v1/instance_service.grpc.pb.h"
 #include "tests/end_to_end/stubs.h"
 #include "tests/server/roles.h"
 
@@ -51,6 +52,23 @@ TEST_F(Observability, MetricsCountCallsPlansStepsAndRuns) {
     ASSERT_TRUE(Eventually([&] { return absl::StrContains(server_.Scrape(), line); }))
         << line << "\n"
         << server_.Scrape();
+  }
+}
+
+TEST_F(Observability, AMissedDeadlineIsNotCountedAsACancellation) {
+  for (const bool waits : {true, false}) {
+    grpc::ClientContext context;
+    context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(waits ? 1 : 600));
+    const auto watch =
+        v1::InstanceService::NewStub(stubs_.channel())
+            ->WatchInstance(&context, FromText<v1::WatchInstanceRequest>("name: 'a'"));
+    for (v1::WatchInstanceResponse change; watch->Read(&change);) {
+      if (!waits) context.TryCancel();
+    }
+    const std::string line = absl::StrCat(
+        R"(grpc_code=")", waits ? "DeadlineExceeded" : "Canceled",
+        R"(",grpc_method="WatchInstance",grpc_service="surefoot.v1.InstanceService",grpc_type="server_stream"} 1)");
+    EXPECT_TRUE(Eventually([&] { return absl::StrContains(server_.Scrape(), line); })) << line;
   }
 }
 
@@ -97,6 +115,8 @@ TEST_F(Observability, ReflectionListsAndDescribesEveryService) {
           << service.name();
     }
     EXPECT_TRUE(ask("file_by_filename: 'surefoot/v1/run.proto'").has_file_descriptor_response());
+    EXPECT_TRUE(
+        ask("file_containing_symbol: 'google.rpc.ErrorInfo'").has_file_descriptor_response());
     EXPECT_EQ(ask("file_containing_symbol: 'no.Such'").error_response().error_code(),
               grpc::StatusCode::NOT_FOUND);
   }

@@ -101,17 +101,33 @@ TEST(RequestSize, LargeRequestsShareABudgetForAsLongAsTheyAreServed) {
   const std::string large = WithEmptyActions<v1::ValidateRoleRequest>(600'000).SerializeAsString();
   for (int i = 0; i < 3; ++i) ASSERT_EQ(stubs.CallWithBytes(kValidateRole, large).reason, "OK");
 
-  // A request that stays open, with as much in fields that the server does not know.
-  auto endless = FromText<v1::PlanRequest>(absl::StrCat("instance: 'a' ", server::kEndlessOptions));
-  for (int i = 0; i < 3'500'000; ++i) {
-    endless.GetReflection()->MutableUnknownFields(&endless)->AddVarint(14, 0);
-  }
+  // As much again, in fields that the server does not know.
+  const auto padded = [](auto request) {
+    for (int i = 0; i < 3'500'000; ++i) {
+      request.GetReflection()->MutableUnknownFields(&request)->AddVarint(14, 0);
+    }
+    return request;
+  };
+  const auto arrives = [&](const std::string& method) {
+    const std::string line = "msg_received_total[^\n]*" + method + "\"[^\n]* 1";
+    return Eventually(
+        [&] { return ::testing::Value(server.Scrape(), ::testing::ContainsRegex(line)); });
+  };
+
+  // A Plan is done with its request once its search has begun.
+  const auto plan_context = stubs.NewContext();
+  const auto plan = v1::PlannerService::Stub(stubs.channel())
+                        .Plan(plan_context.get(), padded(FromText<v1::PlanRequest>(absl::StrCat(
+                                                      "instance: 'a' ", server::kEndlessOptions))));
+  ASSERT_TRUE(arrives("Plan"));
+  for (int i = 0; stubs.CallWithBytes(kValidateRole, large).reason != "OK"; ++i) ASSERT_LT(i, 5);
+  plan_context->TryCancel();
+
   const auto context = stubs.NewContext();
-  const auto plan = v1::PlannerService::Stub(stubs.channel()).Plan(context.get(), endless);
-  ASSERT_TRUE(Eventually([&] {
-    return ::testing::Value(server.Scrape(),
-                            ::testing::ContainsRegex("msg_received_total[^\n]*Plan\"[^\n]* 1"));
-  }));
+  const auto watch =
+      v1::InstanceService::Stub(stubs.channel())
+          .WatchInstance(context.get(), padded(FromText<v1::WatchInstanceRequest>("name: 'a'")));
+  ASSERT_TRUE(arrives("WatchInstance"));
   EXPECT_EQ(stubs.CallWithBytes(kValidateRole, large).reason, "OVERLOADED");
   EXPECT_EQ(stubs.Call("InstanceService.GetInstance", "name: 'a'").reason, "OK");
   context->TryCancel();

@@ -29,7 +29,7 @@ case ${1:-} in
     ;;
   --quick)
     build surefootd
-    /usr/bin/python3 -m pytest tests/upgrade -q --tb=short -k sqlite
+    /usr/bin/python3 -m pytest tests/upgrade -q --tb=short -k 'sqlite and not postgres'
     ;;
   *)
     build surefootd

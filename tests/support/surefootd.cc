@@ -35,8 +35,8 @@ Surefootd::Surefootd(Flags flags, const std::vector<std::string>& environment,
   metrics_address_ = LoggedField(Stderr(), "metrics_address");
 }
 
-std::string Surefootd::Scrape() const {
-  Process curl({"curl", "--silent", "--noproxy", "*", "http://" + metrics_address_ + "/metrics"});
+std::string Surefootd::Fetch(const std::string& path) const {
+  Process curl({"curl", "--silent", "--noproxy", "*", "http://" + metrics_address_ + path});
   curl.Wait();
   return curl.Stdout();
 }

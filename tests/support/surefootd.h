@@ -23,8 +23,9 @@ class Surefootd : public Process {
   const std::string& address() const { return address_; }
   const std::string& metrics_address() const { return metrics_address_; }
 
-  // What /metrics serves. It needs `curl`.
-  std::string Scrape() const;
+  // A page of its metrics address. It needs `curl`.
+  std::string Fetch(const std::string& path) const;
+  std::string Scrape() const { return Fetch("/metrics"); }
 
  private:
   std::string address_;
