@@ -12,19 +12,13 @@ SERVICES = ["RoleService", "InstanceService", "RunService", "PlannerService"]
 FLAGS = ["--retention", "876000h", "--lease", "2s"]
 
 
-class Api:
-    """A server on a store."""
+class Caller:
+    """Bare stubs, on a connection of their own."""
 
-    def __init__(self, folder, store):
-        self.server = Server(folder, *FLAGS, store=store.location)
-        self.channel = grpc.insecure_channel(self.server.address, [("grpc.enable_http_proxy", 0)])
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *exception):
-        self.server.kill()
-        self.channel.close()
+    def __init__(self, address, timeout=60):
+        options = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
+        self.channel = grpc.insecure_channel(address, options)
+        self.timeout = timeout
 
     def stream(self, name, requests):
         symbols = symbol_database.Default()
@@ -40,7 +34,7 @@ class Api:
             lambda data: json_format.MessageToDict(
                 response_type.FromString(data), preserving_proto_field_name=True
             ),
-        )(requests, timeout=60)
+        )(requests, timeout=self.timeout)
 
     def call(self, method, **request):
         (response,) = self.stream(method, iter([request]))
@@ -48,6 +42,21 @@ class Api:
 
     def instance(self, name):
         return self.call("GetInstance", name=name)["instance"]
+
+
+class Api(Caller):
+    """A server on a store."""
+
+    def __init__(self, folder, store):
+        self.server = Server(folder, *FLAGS, store=store.location)
+        super().__init__(self.server.address)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.server.kill()
+        self.channel.close()
 
     def read_everything(self):
         """Waits until the runs of the store's previous server have been ended."""

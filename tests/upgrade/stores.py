@@ -23,6 +23,10 @@ class SqliteStore:
         with contextlib.closing(sqlite3.connect(self.location)) as database:
             database.executescript(file.read_text(encoding="utf-8"))
 
+    def has_table(self, name):
+        with contextlib.closing(sqlite3.connect(self.location)) as database:
+            return bool(database.execute("SELECT * FROM pragma_table_info(?)", [name]).fetchall())
+
 
 class PostgresStore:
     """A new database in the scratch cluster of tests/support/postgres.sh."""
@@ -38,6 +42,9 @@ class PostgresStore:
 
     def load(self, file):
         run("psql", self.location, "--set", "ON_ERROR_STOP=1", "--file", file)
+
+    def has_table(self, name):
+        return name in run("psql", self.location, "--tuples-only", "--command", "\\dt").split()
 
 
 STORES = {"sqlite": SqliteStore, "postgres": PostgresStore}

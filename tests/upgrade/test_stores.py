@@ -6,6 +6,8 @@ import grpc
 import pytest
 
 from api import Api, Run
+from harness import programs
+from harness.paths import BUILD
 from stores import FIXTURES, STORES
 
 DUMPS = sorted(FIXTURES.glob("*/*.sql"))
@@ -43,6 +45,13 @@ def without_time_of_recovery(answers):
     return answers
 
 
+def check_answers(store, expected, folder):
+    with Api(folder, store) as api:
+        answers = without_time_of_recovery(api.read_everything())
+    for part in expected:
+        assert answers[part] == expected[part], part
+
+
 def last_key(recorded, instance):
     (run,) = [each["run"] for each in recorded["runs"] if each["run"]["instance"] == instance]
     return run["steps"][-1]["idempotency_key"]
@@ -51,10 +60,25 @@ def last_key(recorded, instance):
 def test_it_answers_as_the_release_did_and_again_after_a_restart(store, recorded, tmp_path):
     expected = without_time_of_recovery(recorded)
     for _ in range(2):
-        with Api(tmp_path, store) as api:
-            answers = without_time_of_recovery(api.read_everything())
-        for part in expected:
-            assert answers[part] == expected[part], part
+        check_answers(store, expected, tmp_path)
+
+
+@pytest.mark.parametrize("kind", STORES)
+def test_a_backup_of_it_restores_into_either_kind_of_store(store, recorded, kind, tmp_path):
+    before = store.dump()
+    (tmp_path / "copy").mkdir()
+    copy = STORES[kind](tmp_path / "copy")
+    programs.run(BUILD / "bin/surefootd", "backup", tmp_path / "backup.db", "--store", store.location)
+    programs.run(BUILD / "bin/surefootd", "restore", tmp_path / "backup.db", "--store", copy.location)
+    assert store.dump() == before
+    check_answers(copy, without_time_of_recovery(recorded), tmp_path)
+
+
+def test_a_server_of_the_release_can_no_longer_store_objects_or_values(api, store):
+    """One that is left running in an upgrade would write them where nothing reads them."""
+    for table in ["instance_definitions", "variables"]:
+        assert not store.has_table(table)
+    assert store.has_table("heads")
 
 
 @pytest.mark.parametrize("instance", ["blocked", "cut"])

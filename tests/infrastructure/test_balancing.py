@@ -1,0 +1,80 @@
+"""Replicas that come and go behind a balancer of connections."""
+
+import signal
+import time
+
+from api import Caller, Run
+from databases import Postgres, url_of
+from harness.server import until
+from payers import Payers, create_payer, is_served, payments
+from programs import Replica
+from proxies import balancer
+
+LONGEST_STALL = 2
+
+
+def test_a_rolling_restart_stalls_no_agent(site):
+    url = url_of(Postgres(site))
+    replicas = [Replica(site, url) for _ in range(3)]
+    address = balancer(site, *replicas).address
+    payers = Payers(site, [address] * 6)
+    for replica in replicas:
+        assert replica.stop(signal.SIGTERM) == 0
+        replica.start()
+        payers.await_progress()
+    assert payers.audit() < LONGEST_STALL
+
+
+def test_agents_leave_a_replica_that_drains_for_long(site):
+    url = url_of(Postgres(site))
+    replicas = [Replica(site, url, "--shutdown-grace", "1h") for _ in range(2)]
+    payers = Payers(site, [balancer(site, *replicas).address] * 4)
+    caller = Caller(replicas[0].address)
+    create_payer(caller, "slow")
+    slow = Run(caller, "slow", steps=payments(1))
+    slow.next_body()
+
+    replicas[0].process.send_signal(signal.SIGTERM)
+    time.sleep(2 * LONGEST_STALL)
+    assert payers.audit() < LONGEST_STALL
+    slow.answer()
+    assert slow.finish()["success"]
+    assert replicas[0].process.wait(timeout=60) == 0
+
+
+def test_callers_leave_a_replica_that_has_lost_the_database(site):
+    postgres = Postgres(site)
+    link = balancer(site, postgres)
+    unlucky, healthy = Replica(site, url_of(link)), Replica(site, url_of(postgres))
+    address = balancer(site, unlucky, healthy).address
+    callers = [Caller(address) for _ in range(4)]
+    for caller in callers:
+        caller.call("ListRoles")
+    create_payer(callers[0], "slow")
+    slow = Run(Caller(unlucky.address), "slow", steps=payments(1))
+    slow.next_body()
+
+    link.stop()
+    lost = time.monotonic()
+    for caller in callers:
+        until(lambda caller=caller: is_served(caller), "a caller to move")
+    assert time.monotonic() - lost < LONGEST_STALL + 1  # Some are sent back to it once.
+    assert unlucky.page("/readyz") == "NOT_SERVING\n"
+
+    link.start()
+    until(lambda: unlucky.page("/readyz") == "SERVING\n", "the replica to serve again")
+    until(lambda: is_served(Caller(unlucky.address)), "its port to answer")
+    slow.answer()
+    assert slow.finish()["success"]
+    assert unlucky.stop(signal.SIGTERM) == 0
+
+
+def test_a_new_replica_gets_its_share(site):
+    url = url_of(Postgres(site))
+    old, new = [Replica(site, url, "--max-connection-age", "2s") for _ in range(2)]
+    new.stop()
+    payers = Payers(site, [balancer(site, old, new).address] * 6)
+    new.start()
+    before = old.steps()
+    until(lambda: new.steps() > max(100, (old.steps() - before) / 2), "it to take a third")
+    assert payers.audit() < LONGEST_STALL
