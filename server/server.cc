@@ -26,7 +26,7 @@ class AssembledServer final : public Server {
     listener_->Drain();
     health_.StopServing();
     std::promise<void> drained;
-    loop_.Post([&] { backend_->runs.Drain([&] { drained.set_value(); }); });
+    loop_.Post([&] { backend_->Drain([&] { drained.set_value(); }); });
     drained.get_future().wait();
     loop_.Post([&] { backend_->instances.AnnounceShutdown(); });
     listener_.reset();

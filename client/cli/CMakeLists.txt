@@ -47,7 +47,7 @@ surefoot_program(surefoot-grpc
     grpc_main.cc
     remote/advice.cc remote/connection.cc remote/fetch.cc remote/health_command.cc
     remote/instance_commands.cc remote/results.cc remote/role_commands.cc remote/run_commands.cc
-    remote/watch_command.cc terminal/run_view.cc
+    remote/status_commands.cc remote/watch_command.cc terminal/run_view.cc terminal/status_view.cc
     scenarios/case_runner.cc scenarios/judge.cc scenarios/report_formats.cc
     scenarios/scripted_agent.cc scenarios/test_command.cc
     think/narrator.cc think/shell.cc think/shell_agent.cc think/shell_data.cc

@@ -18,14 +18,24 @@ namespace {
 
 Outcome RunAgainstServer(const Invocation& invocation) {
   const std::map<Command, Outcome (*)(const Invocation&, const Client&)> commands = {
-      {Command::kHealth, CheckHealth},         {Command::kRoleApply, ApplyRoles},
-      {Command::kRoleList, ListRoles},         {Command::kRoleShow, ShowRole},
-      {Command::kRoleDelete, DeleteRole},      {Command::kInstanceCreate, CreateInstance},
-      {Command::kInstanceList, ListInstances}, {Command::kInstanceShow, ShowInstance},
-      {Command::kInstanceSet, SetInstance},    {Command::kInstanceWatch, WatchInstance},
-      {Command::kInstancePlan, PlanInstance},  {Command::kInstanceDelete, DeleteInstance},
-      {Command::kRunList, ListRuns},           {Command::kRunShow, ShowRun},
-      {Command::kRunCancel, CancelRun},        {Command::kRunResolve, ResolveStep},
+      {Command::kHealth, CheckHealth},
+      {Command::kRoleApply, ApplyRoles},
+      {Command::kRoleList, ListRoles},
+      {Command::kRoleShow, ShowRole},
+      {Command::kRoleDelete, DeleteRole},
+      {Command::kInstanceCreate, CreateInstance},
+      {Command::kInstanceList, ListInstances},
+      {Command::kInstanceShow, ShowInstance},
+      {Command::kInstanceSet, SetInstance},
+      {Command::kInstanceWatch, WatchInstance},
+      {Command::kInstancePlan, PlanInstance},
+      {Command::kInstanceDelete, DeleteInstance},
+      {Command::kInstanceWait, WaitForInstance},
+      {Command::kInstanceRetry, RetryInstances},
+      {Command::kRunList, ListRuns},
+      {Command::kRunShow, ShowRun},
+      {Command::kRunCancel, CancelRun},
+      {Command::kRunResolve, ResolveStep},
   };
   // Only applying a role makes sense in a new store, so otherwise its name was mistyped.
   const std::string& store = invocation.server.store;

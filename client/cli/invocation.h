@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/time/time.h"
+#include "planner/base/times.h"
 #include "surefoot/v1/plan.pb.h"
 #include "surefoot/v1/run_service.pb.h"
 
@@ -31,6 +32,8 @@ enum class Command : uint8_t {
   kInstanceSet,
   kInstanceWatch,
   kInstancePlan,
+  kInstanceWait,
+  kInstanceRetry,
   kInstanceDelete,
   kRunList,
   kRunShow,
@@ -65,6 +68,26 @@ struct ServerFlags {
   std::string store;  // If set, the command starts a private server on this store.
 };
 
+// What is left empty or zero lets everything pass.
+struct ListFlags {
+  bool empty() const {
+    return statuses.empty() && failures.empty() && !failed &&
+           older_than + newer_than == absl::ZeroDuration();
+  }
+
+  template <typename Request>
+  void WriteAges(Request& request) const {
+    if (older_than > absl::ZeroDuration()) WriteDuration(older_than, *request.mutable_older_than());
+    if (newer_than > absl::ZeroDuration()) WriteDuration(newer_than, *request.mutable_newer_than());
+  }
+
+  std::vector<v1::StatusCode> statuses;
+  std::vector<v1::Failure> failures;
+  bool failed = false;
+  absl::Duration older_than;
+  absl::Duration newer_than;
+};
+
 enum class GraphFormat : uint8_t { kMermaid, kDot };
 enum class GraphDetail : uint8_t { kAuto, kAll, kNeeded, kPlan };
 
@@ -93,6 +116,9 @@ struct Invocation {
   std::string etag;
   int64_t version = 0;
   bool discard_state = false;
+  bool dry_run = false;
+  ListFlags list;
+  absl::Duration wait_limit;  // Zero means none.
   int limit = 20;
   int step = 0;
   v1::Resolution resolution = v1::RESOLUTION_UNSPECIFIED;

@@ -96,6 +96,11 @@ struct Ending {
   std::string message;
   int steps = 0;
   int replans = 0;
+  bool all_goals_hold = false;
+  bool confirmed_step = false;
+  bool nothing_to_do = false;  // The last plan was made from the state as it is, and has no step.
+  bool idle = false;           // It dispatched nothing and changed nothing.
+  std::vector<v1::Wait> waits;
 };
 
 struct Transition {

@@ -99,6 +99,7 @@ void TransitionBuilder::End(absl::Status status) {
   result.set_replans(plan_index());
   if (thinks() && !spec_.recovered) WriteThinkResult(result);
 
+  const bool all_goals_hold = result.all_goals_hold();
   if (run_.recorded) RecordEnd(result, status);
   if (status.ok()) {
     if (!spec_.omit_final_state) WriteState(state(), *result.mutable_state());
@@ -109,7 +110,10 @@ void TransitionBuilder::End(absl::Status status) {
                  .failure = run_.failure,
                  .message = run_.failure_message,
                  .steps = run_.steps_taken,
-                 .replans = plan_index()};
+                 .replans = plan_index(),
+                 .all_goals_hold = all_goals_hold,
+                 .nothing_to_do = run_.itinerary && run_.itinerary->steps.empty(),
+                 .idle = !run_.recorded};
 }
 
 void TransitionBuilder::RecordEnd(const v1::RunResult& result, const absl::Status& status) {

@@ -64,6 +64,7 @@ absl::StatusOr<RunSpec> ReadStart(const v1::Start& start, v1::RunMode mode, cons
   spec.header.set_role(world.role().name);
   spec.header.set_mode(mode);
   spec.header.set_request_id(start.request_id());
+  spec.header.set_attempt_id(start.attempt_id());
   return spec;
 }
 

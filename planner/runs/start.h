@@ -33,6 +33,7 @@ struct RunSpec {
 
   // For the caller to fill in, with the header's id, role version and start time.
   bool agent_has_state = false;  // So the first message need not bring it.
+  bool served = false;           // It is a worker's.
   bool record_idle_run = false;  // Store the run even if it changes nothing.
   absl::Duration measure_timeout = absl::Seconds(30);
 };

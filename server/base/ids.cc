@@ -6,8 +6,12 @@ namespace surefoot::server {
 namespace {
 
 // Crockford's digits, which sort as their values do and leave out look-alike letters.
+constexpr std::string_view kDigits = "0123456789abcdefghjkmnpqrstvwxyz";
+// A text's first digits are the time, in these units.
+constexpr int kTimeDigits = 12;
+constexpr int64_t kTicksInMillisecond = 128'000;
+
 void AppendBase32(uint64_t bits, int digits, std::string& out) {
-  constexpr char kDigits[] = "0123456789abcdefghjkmnpqrstvwxyz";
   while (digits-- > 0) out += kDigits[(bits >> (5 * digits)) & 31];
 }
 
@@ -15,9 +19,24 @@ void AppendBase32(uint64_t bits, int digits, std::string& out) {
 
 std::string Ids::NewText() {
   std::string id;
-  AppendBase32(static_cast<uint64_t>(NewNumber()) >> 3, 12, id);
+  AppendBase32(static_cast<uint64_t>(NewNumber()) >> 3, kTimeDigits, id);
   AppendBase32(random_(), 12, id);
   return id;
+}
+
+absl::Time Ids::TimeOf(std::string_view id) {
+  uint64_t ticks = 0;
+  for (const char digit : id.substr(0, kTimeDigits))
+    ticks = ticks << 5 | (kDigits.find(digit) & 31);
+  return absl::FromUnixMillis(static_cast<int64_t>(ticks) / kTicksInMillisecond);
+}
+
+std::string Ids::FirstTextAt(absl::Time time) {
+  constexpr int64_t kLatest = (int64_t{1} << (5 * kTimeDigits)) / kTicksInMillisecond - 1;
+  const int64_t milliseconds = std::clamp<int64_t>(absl::ToUnixMillis(time), 0, kLatest);
+  std::string text;
+  AppendBase32(static_cast<uint64_t>(milliseconds * kTicksInMillisecond), kTimeDigits, text);
+  return text;
 }
 
 int64_t Ids::NewNumber() {

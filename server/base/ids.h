@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <random>
 #include <string>
+#include <string_view>
 
 #include "server/base/runtime.h"
 
@@ -15,6 +16,10 @@ class Ids {
 
   // 24 characters, unique among all servers.
   std::string NewText();
+  // When such an id was made, to the millisecond.
+  static absl::Time TimeOf(std::string_view id);
+  // Sorts before the ids made at that time, and after those made earlier.
+  static std::string FirstTextAt(absl::Time time);
   // Positive, and unique on this server. The store catches a clash with another.
   int64_t NewNumber();
   // Not by age, but as good as unique among all servers.

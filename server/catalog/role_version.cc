@@ -7,6 +7,7 @@
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 #include "planner/base/error.h"
 #include "planner/roles/check_role.h"
+#include "planner/runs/standing.h"
 
 namespace surefoot::server {
 
@@ -25,6 +26,7 @@ RoleVersion::RoleVersion(v1::StoredRole stored, std::shared_ptr<const Role> role
       definition(CanonicalBytes(this->stored.role())),
       role(std::move(role)),
       world(std::make_shared<const World>(this->role)),
+      matters(VariablesThatMatter(*this->role)),
       bytes(sizeof(RoleVersion) + sizeof(Role) + this->stored.SpaceUsedLong() +
             HeapBytes(definition, *this->role) + world->bytes()) {}
 

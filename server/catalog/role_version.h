@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "planner/semantics/world.h"
@@ -22,6 +23,7 @@ struct RoleVersion {
   std::string definition;  // CanonicalBytes of the stored role, for comparing.
   std::shared_ptr<const Role> role;
   std::shared_ptr<const World> world;  // Of every instance that adds no objects.
+  std::vector<bool> matters;           // See VariablesThatMatter.
   size_t bytes;                        // The memory of all the above.
 };
 

@@ -118,6 +118,11 @@ void Edit::AddTransition(Transition& transition, const World& world, const std::
   AddRecords(run_id, *std::move(transition.records));
 }
 
+void Edit::SetStanding(StandingPtr standing) {
+  write_->standing_changed |= standing != next_->head.standing;
+  next_->head.standing = std::move(standing);
+}
+
 void Edit::RequestCancellation() {
   next_->head.run_cancelled = true;
   write_->live_run_changed = true;
@@ -141,6 +146,9 @@ absl::StatusOr<Decision> Edit::Finish() && {
                  absl::StrCat("the names of the entries of `", next_->head.name,
                               "` would grow past ", kMaxMiB, " MiB"));
   }
+  // A status that rests on an old version of the role could miss the new one's wake-up.
+  if (write_->standing_changed) write_->any_role_version = false;
+  write_->retention = next_->world().role().retention;
   write_->head = {next_, &next_->head};
   write_->values = PackedValues(std::move(values_));
   if (write_->kind == InstanceWrite::Kind::kDelete) next_.reset();

@@ -37,11 +37,14 @@ class Edit {
   void AddTransition(Transition& transition, const World& world, const std::string& owner);
   // Asks the server that drives the live run to cancel it.
   void RequestCancellation();
+  // Does nothing if it is the one that the head has. See status.h.
+  void SetStanding(StandingPtr standing);
   // Lets the write go through even if the role has got a new version meanwhile.
   void AllowAnyRoleVersion() { write_->any_role_version = true; }
 
   const Instance& next() const { return *next_; }
   bool changes_state() const { return changes_state_; }
+  bool changes_standing() const { return write_->standing_changed; }
 
   // Refuses a write that the store could not take, or that makes the state too large.
   absl::StatusOr<Decision> Finish() &&;

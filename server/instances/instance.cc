@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "planner/base/error.h"
 #include "planner/base/heap_bytes.h"
+#include "planner/base/times.h"
 #include "planner/roles/check_role.h"
 
 namespace surefoot::server {
@@ -45,6 +46,7 @@ absl::StatusOr<Instance> Instance::Create(InstanceHead head, RolePtr role,
                                           std::span<const DefinitionPart> definition) {
   head.role_version = role->stored.version();
   head.role_etag = role->stored.etag();
+  head.role_time = absl::FromUnixMillis(absl::ToUnixMillis(ReadTime(role->stored.update_time())));
   State state(role->world);
   Instance instance{.head = std::move(head), .role = std::move(role), .state = std::move(state)};
   SUREFOOT_TRY(instance.Define(definition));

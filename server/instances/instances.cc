@@ -94,6 +94,7 @@ void Instances::RetryRefreshes() {
 }
 
 void Instances::OnNotices(const Notices& notices) {
+  if (listener_ != nullptr) listener_->OnNotices(notices);
   std::vector<std::string> names = notices.instances;
   if (notices.everything || !notices.roles.empty()) {
     for (const auto& [name, mailbox] : mailboxes_) {

@@ -49,6 +49,7 @@ class Instances {
   // Refreshes the instances among `notices` that have watchers.
   void OnNotices(const Notices& notices);
   void AnnounceShutdown();
+  void set_listener(InstanceListener* listener) { listener_ = listener; }
 
   // Some instance of the role that has a run on this server.
   std::optional<std::string> FindRunning(const std::string& role) const;
@@ -65,6 +66,7 @@ class Instances {
   void Close(Mailbox& mailbox);
 
   const ServerContext& context_;
+  InstanceListener* listener_ = nullptr;
   InstanceLoader loader_;
   GroupCommit commits_;
   GroupCommit large_commits_;  // For a shared store, which can do both at once.

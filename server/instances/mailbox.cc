@@ -168,6 +168,9 @@ void Mailbox::Apply() {
     view_.instance.swap(decision_.next);  // The old one goes with the decision.
     Notify();
   }
+  const bool rests =
+      view_.instance && (decision_.ended || (write != nullptr && view_.run_id().empty()));
+  if (rests && owner_.listener_ != nullptr) owner_.listener_->OnRest(view_.instance->head);
   Operation& operation = first();
   const auto answer = [this, &operation] {
     operation.Answer(view_);

@@ -59,6 +59,15 @@ class Operation {
   virtual bool tolerates_defect() const { return false; }
 };
 
+// For the loop. Hears of all instances.
+class InstanceListener {
+ public:
+  virtual ~InstanceListener() = default;
+  // This server has written the instance or ended a run of it, and it has no live run now.
+  virtual void OnRest(const InstanceHead& head) = 0;
+  virtual void OnNotices(const Notices& notices) = 0;
+};
+
 // For the loop. Mailbox::AddWatcher says how long it hears.
 class InstanceWatcher {
  public:

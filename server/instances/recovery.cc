@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "planner/base/error.h"
+#include "server/instances/status.h"
 #include "server/store/run_table.h"
 
 namespace surefoot::server {
@@ -54,17 +55,20 @@ void RunRecovery::Prepare(const Instance& instance, Operation::Done done) {
       });
 }
 
-absl::StatusOr<Decision> RunRecovery::Decide(const Instance& instance) const {
+absl::Status RunRecovery::ServerLost() {
+  return Error(v1::ERROR_REASON_RUN_INTERRUPTED,
+               "the server that drove the run stopped, or lost its store");
+}
+
+absl::StatusOr<Decision> RunRecovery::Decide(const Instance& instance,
+                                             const absl::Status& cause) const {
   Event event{.kind = Event::Cancel(), .time = context_.runtime.Now()};
-  if (!instance.head.run_cancelled) {
-    event.kind =
-        Event::Interrupt{Error(v1::ERROR_REASON_RUN_INTERRUPTED,
-                               "the server that drove the run stopped, or lost its store")};
-  }
+  if (!instance.head.run_cancelled) event.kind = Event::Interrupt{cause};
   Transition transition = Advance(*run_, {.state = instance.state}, event);
   Edit edit(instance);
   edit.AllowAnyRoleVersion();
   edit.AddTransition(transition, instance.world(), context_.self);
+  NoteRunEnd(edit, transition.run, *transition.ending, event.time);
   SUREFOOT_ASSIGN_OR_RETURN(Decision decision, std::move(edit).Finish());
   decision.ended = {.id = instance.head.run_id,
                     .mode = run_->spec->header.mode(),

@@ -21,9 +21,12 @@ class RunRecovery {
   explicit RunRecovery(const ServerContext& context) : context_(context) {}
 
   void Prepare(const Instance& instance, Operation::Done done);
-  absl::StatusOr<Decision> Decide(const Instance& instance) const;
+  absl::StatusOr<Decision> Decide(const Instance& instance,
+                                  const absl::Status& cause = ServerLost()) const;
 
  private:
+  static absl::Status ServerLost();
+
   const ServerContext& context_;
   std::optional<Run> run_;
 };

@@ -9,6 +9,8 @@
 
 namespace surefoot::server {
 
+struct Offer;
+
 // The way between one run and its agent. It need not be a whole stream.
 //
 // Thread-safe. Callbacks come on any thread, and must not wait. Once the channel is closed or
@@ -35,6 +37,8 @@ class RunChannel {
   virtual bool broken() const = 0;
 
   virtual const std::string& trace_id() const = 0;
+  // For a worker's run, what it was assigned.
+  virtual const Offer* offer() const { return nullptr; }
 };
 
 }  // namespace surefoot::server

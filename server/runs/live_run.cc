@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "planner/base/error.h"
+#include "server/instances/status.h"
 #include "server/runs/run_operation.h"
 
 namespace surefoot::server {
@@ -135,6 +136,7 @@ void LiveRun::OnChange(const InstancePtr& now) {
 }
 
 absl::Status LiveRun::CheckStillOurs(const InstancePtr& instance) const {
+  if (instance && !run_->recorded) SUREFOOT_TRY(CheckMayRun(instance->head, run_->spec->header));
   if (instance && (!run_->recorded || instance->head.run_id == id_)) return absl::OkStatus();
   return Error(v1::ERROR_REASON_RUN_INTERRUPTED,
                "this server lost its lease or did not answer, and another has ended the run");

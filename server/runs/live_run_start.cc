@@ -5,6 +5,8 @@
 #include "absl/strings/str_cat.h"
 #include "planner/base/error.h"
 #include "planner/base/times.h"
+#include "server/instances/status.h"
+#include "server/runs/offer.h"
 #include "server/runs/run_operation.h"
 #include "server/store/run_table.h"
 
@@ -62,9 +64,13 @@ class LiveRun::Starting final : public RunOperation {
 
     const ServerContext& server = live_->context_.server;
     const absl::Time now = server.runtime.Now();
+    const Offer* const offer = live_->channel_->offer();
+    if (offer != nullptr) SUREFOOT_TRY(CheckOfferStands(*offer, instance.head, now));
     SUREFOOT_ASSIGN_OR_RETURN(RunSpec spec, ReadStart(start_, live_->mode_, instance.world(),
                                                       instance.goals, instance.doubts()));
     spec.header.set_id(live_->id_);
+    SUREFOOT_TRY(CheckMayRun(instance.head, spec.header));
+    spec.served = offer != nullptr;
     spec.header.set_role_version(instance.head.role_version);
     WriteTime(now, *spec.header.mutable_start_time());
     spec.agent_has_state = start_.state_etag() == EtagOf(instance.head);

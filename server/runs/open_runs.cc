@@ -7,20 +7,26 @@
 
 namespace surefoot::server {
 
-void OpenRuns::Open(std::shared_ptr<RunChannel> channel, v1::RunMode mode) {
-  if (draining_) return channel->Close(ShuttingDown());
-  const int max_runs = context_.server.options.max_runs;
-  if (std::ssize(runs_) >= max_runs) {
-    return channel->Close(
-        Error(v1::ERROR_REASON_OVERLOADED,
-              absl::StrCat("this server has its limit of ", max_runs, " runs open; retry later")));
+std::shared_ptr<LiveRun> OpenRuns::Open(std::shared_ptr<RunChannel> channel, v1::RunMode mode) {
+  if (room() == 0) {
+    channel->Close(draining_ ? ShuttingDown()
+                             : Error(v1::ERROR_REASON_OVERLOADED,
+                                     absl::StrCat("this server has its limit of ",
+                                                  context_.server.options.max_runs,
+                                                  " runs open; retry later")));
+    return nullptr;
   }
   const std::string id = context_.server.ids.NewText();
-  const auto run =
+  auto run =
       std::make_shared<LiveRun>(context_, std::move(channel), mode, id, [this, id] { Remove(id); });
   runs_[id] = run;
   metrics_.open_runs.Increment();
   run->Open();
+  return run;
+}
+
+int OpenRuns::room() const {
+  return draining_ ? 0 : context_.server.options.max_runs - static_cast<int>(runs_.size());
 }
 
 std::shared_ptr<LiveRun> OpenRuns::Find(const std::string& id) const {

@@ -15,8 +15,11 @@ class OpenRuns {
  public:
   OpenRuns(const RunContext& context, Metrics& metrics) : context_(context), metrics_(metrics) {}
 
-  // Takes a new channel, unless there are too many or the server is stopping.
-  void Open(std::shared_ptr<RunChannel> channel, v1::RunMode mode);
+  // Takes a new channel, unless there are too many or the server is stopping: then it closes the
+  // channel, and returns null.
+  std::shared_ptr<LiveRun> Open(std::shared_ptr<RunChannel> channel, v1::RunMode mode);
+  // How many more it would take.
+  int room() const;
   // Null if the run is not open here.
   std::shared_ptr<LiveRun> Find(const std::string& id) const;
 

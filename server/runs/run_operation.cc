@@ -1,5 +1,7 @@
 #include "server/runs/run_operation.h"
 
+#include "server/instances/status.h"
+
 namespace surefoot::server {
 
 Weight LiveRun::RunOperation::WeightOf(const Instance& instance) {
@@ -17,13 +19,18 @@ absl::StatusOr<Decision> LiveRun::RunOperation::Take(const Run& run, RunState st
       transition_.emplace(Advance(run, {state.state(), instance->doubts(), changed}, event));
 
   Decision decision;
-  if (transition.records) {
+  if (transition.records || transition.ending) {
+    const bool has_records = transition.records.has_value();
     Edit edit(*instance);
     if (has_begun) edit.AllowAnyRoleVersion();
-    edit.AddTransition(transition, state.state().world(), live_->context_.server.self);
-    SUREFOOT_ASSIGN_OR_RETURN(decision, std::move(edit).Finish());
-    state.Follow(decision.next, transition.changes);
-    wrote_ = true;
+    if (has_records)
+      edit.AddTransition(transition, state.state().world(), live_->context_.server.self);
+    if (transition.ending) NoteRunEnd(edit, transition.run, *transition.ending, event.time);
+    if (has_records || edit.changes_standing()) {
+      SUREFOOT_ASSIGN_OR_RETURN(decision, std::move(edit).Finish());
+      state.Follow(decision.next, transition.changes);
+      wrote_ = true;
+    }
   }
   if (transition.ending) {
     decision.ended = {.id = live_->id_,

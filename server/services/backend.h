@@ -12,7 +12,9 @@
 #include "server/instances/context.h"
 #include "server/instances/instances.h"
 #include "server/instances/role_change.h"
+#include "server/runs/dispatcher.h"
 #include "server/runs/open_runs.h"
+#include "server/services/work_stream.h"
 
 namespace surefoot::server {
 
@@ -20,6 +22,12 @@ struct Backend {
   // The arguments must outlive it, and the loops must have stopped before it is destroyed.
   Backend(const Options& options, Runtime& runtime, EventLoop& loop, Store& store, Metrics& metrics)
       : options(options), runtime(runtime), loop(loop), store(store), metrics(metrics) {}
+
+  // Sends the agents elsewhere, and ends every run. Then calls `done`. For the loop.
+  void Drain(absl::AnyInvocable<void()> done) {
+    work.Retire(ShuttingDown());
+    runs.Drain(std::move(done));
+  }
 
   const Options& options;
   Runtime& runtime;
@@ -40,6 +48,8 @@ struct Backend {
 
   const RunContext run_context{context, instances, role_changes, searches};
   OpenRuns runs{run_context, metrics};
+  Dispatcher dispatcher{run_context, runs, metrics};
+  WorkStreams work{*this};
 
   // Last, so that their threads stop before what those use is gone.
   Offload offload{runtime, loop};

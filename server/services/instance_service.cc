@@ -5,37 +5,17 @@
 #include "planner/base/times.h"
 #include "planner/runs/doubts.h"
 #include "planner/semantics/messages.h"
-#include "server/services/paging.h"
+#include "server/instances/status.h"
 #include "server/services/replies.h"
 #include "server/services/requests.h"
 #include "server/services/services.h"
-#include "server/store/doubt_table.h"
-#include "server/store/role_table.h"
 
 namespace surefoot::server {
 namespace {
 
-void WriteSummary(const InstanceHead& head, std::span<const KeptDoubt> doubts, v1::Instance& out) {
-  out.set_name(head.name);
-  out.set_role(head.role);
-  out.set_etag(EtagOf(head));
-  WriteTime(head.create_time, *out.mutable_create_time());
-  out.set_run_id(head.run_id);
-  for (const KeptDoubt& kept : doubts) {
-    if (!kept.resolved) *out.add_doubts() = kept.doubt;
-  }
-}
-
-void WriteInstance(const InstanceView& view, v1::Instance& out) {
-  const Instance& instance = *view.instance;
-  out = instance.DefinitionMessage();
-  WriteSummary(instance.head, instance.doubts(), out);
-  WriteState(instance.state, *out.mutable_state());
-  out.set_run_id(view.run_id());
-}
-
 // Sets those values of a report from outside that change something.
-absl::Status TakeOutsideReport(const StateMap& report, const Caller& caller, Edit& edit) {
+absl::Status TakeOutsideReport(const StateMap& report, const Caller& caller, absl::Time now,
+                               Edit& edit) {
   const State& state = edit.next().state;
   SUREFOOT_ASSIGN_OR_RETURN(const Changes all, WithReason(v1::ERROR_REASON_INVALID_REPORT,
                                                           ReadReport(report, state.world())));
@@ -49,6 +29,7 @@ absl::Status TakeOutsideReport(const StateMap& report, const Caller& caller, Edi
     if (state.Get(change.slot) != change.value) changes.push_back(change);
   }
   edit.SetValues(changes, state.world());
+  NoteOutsideValues(edit, changes, now);
   return absl::OkStatus();
 }
 
@@ -59,8 +40,9 @@ class Describing : public Replying<Request, Response> {
   using Replying<Request, Response>::Replying;
 
   void Answer(const InstanceView& view) override {
-    Response response;
-    WriteInstance(view, *response.mutable_instance());
+    Response response = this->response_;
+    WriteInstance(*view.instance, view.run_id(), this->backend_.runtime.Now(),
+                  *response.mutable_instance());
     this->rpc_->Send(response);
   }
   Weight answer_weight() const override { return answer_weight_; }
@@ -84,22 +66,25 @@ class Creating final : public Describing<v1::CreateInstanceRequest, v1::CreateIn
   }
 
   absl::StatusOr<Decision> Decide(const InstanceView& view) override {
+    response_.set_existed(view.instance != nullptr);
     if (view.instance) return Repeat(*view.instance);
+    SUREFOOT_TRY(CheckNewName(view.name, "name"));
+    const absl::Time now = backend_.runtime.Now();
     v1::Instance definition;
     *definition.mutable_objects() = request_.objects();
     *definition.mutable_goals() = request_.goals();
-    InstanceHead head = {
-        .id = id_,
-        .name = view.name,
-        .role = request_.role(),
-        .request_id = request_.request_id(),
-        .create_time = absl::FromUnixMillis(absl::ToUnixMillis(backend_.runtime.Now()))};
+    InstanceHead head = {.id = id_,
+                         .name = view.name,
+                         .role = request_.role(),
+                         .request_id = request_.request_id(),
+                         .create_time = absl::FromUnixMillis(absl::ToUnixMillis(now)),
+                         .standing = NewStanding(now)};
     SUREFOOT_ASSIGN_OR_RETURN(const Instance fresh, Instance::Create(std::move(head), role_, {}));
     Edit edit(fresh, InstanceWrite::Kind::kCreate);
     if (!definition.objects().empty() || !definition.goals().empty()) {
       SUREFOOT_TRY(edit.Define({.record = definition.SerializeAsString()}));
     }
-    SUREFOOT_TRY(TakeOutsideReport(request_.state(), rpc_->caller(), edit));
+    SUREFOOT_TRY(TakeOutsideReport(request_.state(), rpc_->caller(), now, edit));
     answer_weight_ = edit.next().weight();
     return std::move(edit).Finish();
   }
@@ -117,7 +102,9 @@ class Creating final : public Describing<v1::CreateInstanceRequest, v1::CreateIn
 
  private:
   absl::StatusOr<Decision> Repeat(const Instance& existing) {
-    if (request_.request_id().empty() || request_.request_id() != existing.head.request_id) {
+    const bool repeats =
+        !request_.request_id().empty() && request_.request_id() == existing.head.request_id;
+    if (!repeats && !(request_.keep_existing() && request_.role() == existing.head.role)) {
       return Error(v1::ERROR_REASON_INSTANCE_EXISTS,
                    absl::StrCat("there is already an instance `", existing.head.name,
                                 "`, of the role `", existing.head.role, "`"));
@@ -151,7 +138,9 @@ class Updating final : public Replying<v1::UpdateInstanceRequest, v1::UpdateInst
     SUREFOOT_TRY(CheckEtag(request_.etag(), EtagOf(view.instance->head)));
     Edit edit(*view.instance);
     SUREFOOT_TRY(edit.AddObjects(request_.objects()));
-    SUREFOOT_TRY(TakeOutsideReport(request_.state(), rpc_->caller(), edit));
+    const absl::Time now = backend_.runtime.Now();
+    if (edit.changes_state()) NoteNewObjects(edit, now);
+    SUREFOOT_TRY(TakeOutsideReport(request_.state(), rpc_->caller(), now, edit));
     response_.set_etag(EtagOf(edit.next().head));
     if (!edit.changes_state()) return Decision();
     return std::move(edit).Finish();
@@ -197,31 +186,6 @@ void SubmitByName(Backend& backend, Request request, const RpcPtr& rpc) {
   backend.instances.Submit(name, std::make_unique<Kind>(backend, std::move(request), rpc));
 }
 
-absl::StatusOr<v1::ListInstancesResponse> ReadInstancePage(
-    Database& database, const v1::ListInstancesRequest& request) {
-  SUREFOOT_TRY(CheckNameIfGiven(request.role(), "role"));
-  SUREFOOT_ASSIGN_OR_RETURN(Page page, Page::Read(request.page_size(), request.page_token()));
-  SUREFOOT_ASSIGN_OR_RETURN(const std::vector<InstanceHead> heads,
-                            ListHeads(database, request.role(), page.after(), page.limit()));
-  if (heads.empty() && !request.role().empty()) {
-    SUREFOOT_ASSIGN_OR_RETURN(const auto etag, ReadRoleEtag(database, request.role()));
-    if (!etag) return RoleNotFound(request.role());
-  }
-  v1::ListInstancesResponse response;
-  for (const InstanceHead& head : heads) {
-    std::vector<KeptDoubt> doubts;
-    if (head.has_doubts) {
-      SUREFOOT_ASSIGN_OR_RETURN(doubts, ReadDoubts(database, head.id));
-    }
-    v1::Instance summary;
-    WriteSummary(head, doubts, summary);
-    if (!page.Admit(head.name, summary)) break;
-    *response.add_instances() = std::move(summary);
-  }
-  response.set_next_page_token(page.next_token());
-  return response;
-}
-
 }  // namespace
 
 void CreateInstance(Backend& backend, v1::CreateInstanceRequest request, const RpcPtr& rpc) {
@@ -247,12 +211,6 @@ void UpdateInstance(Backend& backend, v1::UpdateInstanceRequest request, const R
 
 void DeleteInstance(Backend& backend, v1::DeleteInstanceRequest request, const RpcPtr& rpc) {
   SubmitByName<Deleting>(backend, std::move(request), rpc);
-}
-
-void ListInstances(Backend& backend, v1::ListInstancesRequest request, const RpcPtr& rpc) {
-  ReplyFromStore(backend, Lane::kBulkRead, rpc, [request = std::move(request)](Database& database) {
-    return ReadInstancePage(database, request);
-  });
 }
 
 }  // namespace surefoot::server

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "planner/base/error.h"
+#include "server/services/status_chores.h"
 #include "server/store/discard_table.h"
 #include "server/store/doubt_table.h"
 #include "server/store/lease_table.h"
@@ -13,6 +14,7 @@
 #include "server/store/role_check_table.h"
 #include "server/store/role_table.h"
 #include "server/store/run_table.h"
+#include "server/store/status_table.h"
 #include "server/telemetry/log.h"
 
 namespace surefoot::server {
@@ -22,8 +24,6 @@ constexpr absl::Duration kOften = absl::Seconds(1);
 constexpr absl::Duration kSeldom = absl::Minutes(1);
 // Leaves most of the store's time to callers.
 constexpr absl::Duration kBetweenPortions = absl::Milliseconds(5);
-
-using ChoreDone = absl::AnyInvocable<void(const absl::StatusOr<Progress>&)>;
 
 struct Chore {
   const char* name;
@@ -185,6 +185,11 @@ absl::Status StartJanitor(Backend& backend, Health& health) {
   add("abandoned runs", kOften, EndAbandonedRuns);
   add("old doubts", kOften, ForgetOldDoubts);
   add("gauges", kOften, UpdateGauges);
+  add("status gauges", kOften,
+      [gauges = std::make_shared<StatusGauges>()](Backend& self, ChoreDone done) {
+        gauges->Update(self, std::move(done));
+      });
+  add("finished instances", kOften, DeleteFinishedInstances);
   add("probe", kOften, [&health](Backend& self, ChoreDone done) {
     ProbeAfterFailure(self, health, std::move(done));
   });
@@ -193,6 +198,9 @@ absl::Status StartJanitor(Backend& backend, Health& health) {
   add_cleaning("retention", kOften, [retention](Database& database, absl::Time now) {
     return DeleteOldRuns(database, now, retention);
   });
+  add_cleaning("timers", kOften, WakeByTimers);
+  add_cleaning("new roles", kOften,
+               [](Database& database, absl::Time) { return WakeByNewRoles(database); });
   add_cleaning("value batches", kOften,
                [](Database& database, absl::Time) { return UnpackBatch(database, std::nullopt); });
   add_cleaning("discarded values", kOften,

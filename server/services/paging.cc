@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "planner/base/error.h"
-#include "server/services/requests.h"
 #include "surefoot/v1/value.pb.h"
 
 namespace surefoot::server {
@@ -13,6 +13,7 @@ namespace surefoot::server {
 absl::StatusOr<Page> Page::Read(int size, const std::string& token) {
   constexpr int kDefaultSize = 100;
   constexpr int kMaxSize = 1'000;
+  constexpr size_t kMaxKeyBytes = 512;
   if (size < 0) return Error(v1::ERROR_REASON_INVALID_REQUEST, "`page_size` may not be negative");
   Page page;
   page.size_ = size == 0 ? kDefaultSize : std::min(size, kMaxSize);
@@ -21,7 +22,8 @@ absl::StatusOr<Page> Page::Read(int size, const std::string& token) {
   std::string bytes;
   v1::Value key;
   if (!absl::WebSafeBase64Unescape(token, &bytes) || !key.ParseFromString(bytes) ||
-      !CheckName(key.string_value(), "").ok()) {
+      key.string_value().empty() || key.string_value().size() > kMaxKeyBytes ||
+      std::ranges::any_of(key.string_value(), absl::ascii_iscntrl)) {
     return Error(v1::ERROR_REASON_INVALID_REQUEST, "`page_token` did not come from a list");
   }
   page.after_ = key.string_value();

@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "planner/base/error.h"
+#include "planner/expressions/text.h"
 
 namespace surefoot::server {
 
@@ -24,6 +25,21 @@ absl::Status CheckNameIfGiven(const std::string& name, const char* field) {
   if (std::ranges::any_of(name, absl::ascii_iscntrl)) {
     return Error(v1::ERROR_REASON_INVALID_REQUEST,
                  absl::StrCat("`", field, "` contains a control character"));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckNames(const v1::Start& start) {
+  SUREFOOT_TRY(CheckName(start.instance(), "instance"));
+  SUREFOOT_TRY(CheckNameIfGiven(start.request_id(), "request_id"));
+  return CheckNameIfGiven(start.attempt_id(), "attempt_id");
+}
+
+absl::Status CheckNewName(const std::string& name, const char* field) {
+  for (std::string_view rest = name; !rest.empty();) {
+    if (!IsControl(TakeCharacter(rest))) continue;
+    return Error(v1::ERROR_REASON_INVALID_REQUEST,
+                 absl::StrCat("`", field, "` contains a control character: ", Quoted(name)));
   }
   return absl::OkStatus();
 }

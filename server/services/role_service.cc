@@ -3,6 +3,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "planner/base/error.h"
+#include "server/services/dry_run.h"
 #include "server/services/paging.h"
 #include "server/services/replies.h"
 #include "server/services/requests.h"
@@ -34,6 +35,7 @@ class Put : public std::enable_shared_from_this<Put> {
       : backend_(backend),
         etag_(request.etag()),
         discard_state_(request.discard_state()),
+        dry_run_(request.dry_run()),
         checked_(std::move(checked)),
         rpc_(std::move(rpc)) {}
 
@@ -78,6 +80,7 @@ class Put : public std::enable_shared_from_this<Put> {
     if (!allowed.ok()) return rpc_->Finish(allowed);
     replacement.checked = checked_;
     replacement.discard_state = discard_state_;
+    if (dry_run_) return AnswerDryRun(backend_, std::move(replacement), rpc_);
     backend_.role_changes.Replace(
         std::move(replacement), [self = shared_from_this()](const absl::StatusOr<RolePtr>& stored) {
           self->OnStored(stored);
@@ -95,10 +98,11 @@ class Put : public std::enable_shared_from_this<Put> {
   }
 
   void Answer(const RolePtr& version) {
-    const auto send = [rpc = rpc_, version] {
+    const auto send = [rpc = rpc_, version, dry_run = dry_run_] {
       // The response only borrows the role, as a copy would take far longer than sending it.
       v1::PutRoleResponse response;
       response.unsafe_arena_set_allocated_stored(const_cast<v1::StoredRole*>(&version->stored));
+      if (dry_run) response.mutable_impact()->set_unchanged(true);
       rpc->Send(response);
       response.unsafe_arena_release_stored();
       return absl::OkStatus();
@@ -110,6 +114,7 @@ class Put : public std::enable_shared_from_this<Put> {
   Backend& backend_;
   const std::string etag_;
   const bool discard_state_;
+  const bool dry_run_;
   const RolePtr checked_;
   const RpcPtr rpc_;
 };

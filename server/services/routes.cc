@@ -49,6 +49,12 @@ class Router {
             }};
   }
 
+  Route ToWork() const {
+    return {MethodOf<v1::ThinkRequest>("Work"), Scope::kAgent, [&backend = backend_](RpcPtr rpc) {
+              backend.loop.Post([&backend, rpc = std::move(rpc)] { backend.work.Open(rpc); });
+            }};
+  }
+
  private:
   template <typename Request, typename Handler>
   Route OnLoop(const char* name, Scope scope, Handler handler) const {
@@ -80,6 +86,7 @@ std::vector<Route> MakeRoutes(Backend& backend, Health& health) {
       route.To("Plan", Scope::kRead, PlanFor),
       route.ToRun("Think", v1::RUN_MODE_THINK),
       route.ToRun("ExecuteViaHandle", v1::RUN_MODE_HANDLE),
+      route.ToWork(),
 
       route.To("PutRole", Scope::kAgent, PutRole),
       route.To("GetRole", Scope::kRead, GetRole),
@@ -93,11 +100,14 @@ std::vector<Route> MakeRoutes(Backend& backend, Health& health) {
       route.To("UpdateInstance", Scope::kAgent, UpdateInstance),
       route.To("DeleteInstance", Scope::kOperator, DeleteInstance),
       route.To("WatchInstance", Scope::kRead, WatchInstance),
+      route.To("WaitInstance", Scope::kRead, WaitInstance),
+      route.To("RetryInstance", Scope::kOperator, RetryInstance),
 
       route.To("GetRun", Scope::kRead, GetRun),
       route.To("ListRuns", Scope::kRead, ListRuns),
       route.To("CancelRun", Scope::kAgent, CancelRun),
       route.To("ResolveStep", Scope::kAgent, ResolveStep),
+      route.To("RecoverRun", Scope::kAgent, RecoverRun),
 
       WithRequest<HealthRequest>("Check", Scope::kNone,
                                  [&health](const std::unique_ptr<HealthRequest>& request,

@@ -4,8 +4,8 @@
 #include "absl/strings/str_cat.h"
 #include "planner/base/error.h"
 #include "planner/runs/doubts.h"
+#include "server/instances/status.h"
 #include "server/runs/cancellation.h"
-#include "server/services/paging.h"
 #include "server/services/replies.h"
 #include "server/services/requests.h"
 #include "server/services/services.h"
@@ -50,28 +50,6 @@ absl::Status AddRunningStep(Database& database, v1::Run& run) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<v1::ListRunsResponse> ReadRunPage(Database& database,
-                                                 const v1::ListRunsRequest& request) {
-  SUREFOOT_TRY(CheckNameIfGiven(request.instance(), "instance"));
-  SUREFOOT_ASSIGN_OR_RETURN(Page page, Page::Read(request.page_size(), request.page_token()));
-  std::optional<InstanceId> instance;
-  if (!request.instance().empty()) {
-    SUREFOOT_ASSIGN_OR_RETURN(const std::optional<InstanceHead> head,
-                              ReadHead(database, request.instance()));
-    if (!head) return InstanceNotFound(request.instance());
-    instance = head->id;
-  }
-  SUREFOOT_ASSIGN_OR_RETURN(std::vector<v1::Run> runs,
-                            ListRunHeaders(database, instance, page.after(), page.limit()));
-  v1::ListRunsResponse response;
-  for (v1::Run& run : runs) {
-    if (!page.Admit(run.id(), run)) break;
-    *response.add_runs() = std::move(run);
-  }
-  response.set_next_page_token(page.next_token());
-  return response;
-}
-
 class Resolving final : public Replying<v1::ResolveStepRequest, v1::ResolveStepResponse> {
  public:
   using Replying::Replying;
@@ -95,15 +73,8 @@ class Resolving final : public Replying<v1::ResolveStepRequest, v1::ResolveStepR
       return Error(v1::ERROR_REASON_RUN_NOT_FOUND,
                    absl::StrCat("run ", request_.run_id(), " has no step ", request_.step()));
     }
-    const Instance& instance = *view.instance;
-    SUREFOOT_ASSIGN_OR_RETURN(Resolved resolved,
-                              ResolveDoubt(request_, *row_, instance.doubts(), instance.state));
-    *response_.mutable_step() = std::move(resolved.row);
-    if (!resolved.records) return Decision();
-    Edit edit(instance);
-    edit.SetValues(resolved.state, instance.world());
-    edit.AddRecords(request_.run_id(), *std::move(resolved.records));
-    return std::move(edit).Finish();
+    return DecideResolution(*view.instance, request_, *row_, backend_.runtime.Now(),
+                            *response_.mutable_step());
   }
 
   Weight decision_weight(const InstanceView& view) const override {
@@ -139,12 +110,6 @@ void GetRun(Backend& backend, const v1::GetRunRequest& request, const RpcPtr& rp
   };
   backend.store.RunInPortions(Lane::kBulkRead, std::move(read),
                               [rpc](const absl::Status& status) { rpc->Finish(status); });
-}
-
-void ListRuns(Backend& backend, v1::ListRunsRequest request, const RpcPtr& rpc) {
-  ReplyFromStore(backend, Lane::kBulkRead, rpc, [request = std::move(request)](Database& database) {
-    return ReadRunPage(database, request);
-  });
 }
 
 void CancelRun(Backend& backend, const v1::CancelRunRequest& request, const RpcPtr& rpc) {

@@ -8,12 +8,6 @@
 namespace surefoot::server {
 namespace {
 
-absl::Status CheckNames(const v1::Start& start) {
-  absl::Status named = CheckName(start.instance(), "instance");
-  named.Update(CheckNameIfGiven(start.request_id(), "request_id"));
-  return named;
-}
-
 // The two RPCs' envelopes have the same wire format, so Think's serve for both.
 class RunStream final : public RunChannel {
  public:

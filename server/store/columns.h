@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
+#include "absl/time/time.h"
 #include "google/protobuf/message_lite.h"
 #include "planner/base/error.h"
 #include "server/store/database.h"
@@ -19,6 +20,12 @@ inline absl::Status StoreError(absl::string_view cause) {
 inline SqlValue NullIfEmpty(const std::string& text) {
   return text.empty() ? SqlValue(nullptr) : SqlValue(text);
 }
+
+// Both ends are included.
+struct TimeSpan {
+  absl::Time from = absl::UnixEpoch();
+  absl::Time to = absl::InfiniteFuture();
+};
 
 // Reads the messages in a query's rows, and remembers whether any was damaged.
 class MessageReader {

@@ -5,6 +5,7 @@
 
 #include "server/store/columns.h"
 #include "server/store/doubt_table.h"
+#include "server/store/status_table.h"
 
 // Reads the columns that HeadFrom expects, of the instances `i`.
 #define SELECT_HEADS                                                                    \
@@ -14,9 +15,9 @@
   "  (SELECT count(*) FROM leases WHERE owner = v.owner AND expire_time > {now}), "     \
   "  (SELECT count(*) FROM doubts WHERE instance = i.id), "                             \
   "  (SELECT max(revision) FROM value_batches WHERE instance = i.id), "                 \
-  "  h.definition_bytes "                                                               \
+  "  h.definition_bytes, r.update_time, " STANDING_COLUMNS                              \
   "FROM instances i JOIN heads h ON h.instance = i.id JOIN roles r ON r.name = i.role " \
-  "  LEFT JOIN live_runs v ON v.instance = i.id "
+  "  JOIN statuses s ON s.instance = i.id LEFT JOIN live_runs v ON v.instance = i.id "
 
 namespace surefoot::server {
 namespace {
@@ -34,8 +35,10 @@ InstanceHead HeadFrom(const Row& row, MessageReader& reader) {
                     .run_id = row.String(8),
                     .run_owner = row.String(9),
                     .run_cancelled = row.Int(10) != 0,
+                    .standing = StandingFrom(row, 19, reader),
                     .role_version = row.Int(12),
                     .role_etag = row.String(13),
+                    .role_time = absl::FromUnixMillis(row.Int(18)),
                     .owner_has_lease = row.Int(14) > 0,
                     .has_doubts = row.Int(15) > 0,
                     .has_value_batches = row.Int(16) > 0};

@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "planner/runs/records.h"
+#include "planner/runs/standing.h"
 #include "server/store/database.h"
 #include "server/store/value_table.h"
 #include "surefoot/v1/instance_service.pb.h"
@@ -36,9 +37,12 @@ struct InstanceHead {
   bool run_cancelled = false;                 // whether that server has been asked to cancel it,
   std::shared_ptr<const v1::Doubt> dispatch;  // and the body that it has out.
 
+  StandingPtr standing;  // As stored; see StandingOf. Never null.
+
   // Read with the rest, but not written.
   int64_t role_version = 0;
   std::string role_etag;
+  absl::Time role_time;  // When that version was stored.
   bool owner_has_lease = false;
   bool has_doubts = false;
   bool has_value_batches = false;

@@ -6,6 +6,7 @@
 #include "server/store/columns.h"
 #include "server/store/doubt_table.h"
 #include "server/store/role_check_table.h"
+#include "server/store/status_table.h"
 
 namespace surefoot::server {
 namespace {
@@ -58,6 +59,7 @@ void HideInstance(Database& database, InstanceId id) {
   for (const char* sql : {
            "DELETE FROM doubts WHERE instance = $1",
            "DELETE FROM heads WHERE instance = $1",
+           "DELETE FROM statuses WHERE instance = $1",
            "DELETE FROM instances WHERE id = $1",
            "INSERT INTO deleted_instances VALUES ($1)",
        }) {
@@ -95,15 +97,20 @@ void WriteClaimed(Database& database, const InstanceWrite& write, const CommitAt
   if (write.definition) WriteDefinitionPart(database, head, *write.definition);
   write.values.Write(database, head.id, head.revision);
   if (write.live_run_changed) WriteLiveRun(database, head);
+  if (write.standing_changed || write.kind == Kind::kCreate) {
+    WriteStanding(database, head.id, head.role, *head.standing);
+  }
   if (write.run) {
-    write.run->Write(database, head.id, attempt.now);
+    write.run->Write(database, head.id, attempt.now, write.retention);
     WriteDoubts(database, head.id, write.run->records(), attempt.now);
   }
 }
 
-// Other servers care about new state, for their watches, and about runs that end or are cancelled.
+// Other servers care about new state and statuses, for their watches and workers, and about runs
+// that end or are cancelled.
 bool ConcernsOthers(const InstanceWrite& write) {
-  return write.kind == Kind::kDelete || write.definition || !write.values.empty() ||
+  return write.kind != Kind::kUpdate || write.definition || !write.values.empty() ||
+         write.standing_changed ||
          (write.live_run_changed && (write.head->run_id.empty() || write.head->run_cancelled));
 }
 

@@ -30,11 +30,13 @@ struct InstanceWrite {
   // As it is to be. The write is applied only if the stored revision is one less (for kCreate, if
   // the name is free), and `role_etag` is still current.
   std::shared_ptr<const InstanceHead> head;
-  bool any_role_version = false;             // Drops that last condition, for a run that has begun.
-  bool live_run_changed = false;             // The head's run, or whether that is cancelled.
+  bool any_role_version = false;  // Drops that last condition, for a run that has begun.
+  bool live_run_changed = false;  // The head's run, or whether that is cancelled.
+  bool standing_changed = false;
   std::optional<DefinitionPart> definition;  // New, or in place of the one with its number.
   PackedValues values;
-  std::optional<RunWrite> run;  // Of any of the instance's runs, not only the live one.
+  std::optional<RunWrite> run;              // Of any of the instance's runs, not only the live one.
+  std::optional<absl::Duration> retention;  // Of that run, if not the server's.
 };
 
 enum class WriteResult : uint8_t {

@@ -39,11 +39,19 @@ absl::StatusOr<std::vector<std::string>> ListRoleNames(Database& database, const
 
 void WriteRole(Database& database, const v1::StoredRole& role) {
   const std::string& name = role.role().name();
-  database.Execute(R"(INSERT INTO roles VALUES ($1, $2, $3)
-                      ON CONFLICT (name) DO UPDATE SET version = $2, etag = $3)",
-                   {name, role.version(), role.etag()});
+  const int64_t time = absl::ToUnixMillis(ReadTime(role.update_time()));
+  const int64_t retention = absl::ToInt64Milliseconds(ReadDuration(role.role().retention()));
+  database.Execute(R"(INSERT INTO roles VALUES ($1, $2, $3, $4, $5) ON CONFLICT (name)
+                      DO UPDATE SET version = $2, etag = $3, update_time = $4, retention = $5)",
+                   {name, role.version(), role.etag(), time,
+                    role.role().has_retention() ? SqlValue(retention) : SqlValue(nullptr)});
+  if (role.version() > 1) {
+    database.Execute(R"(INSERT INTO role_wakeups VALUES ($1, $2, '')
+                        ON CONFLICT (role) DO UPDATE SET version = $2, last_woken = '')",
+                     {name, role.version()});
+  }
   database.Execute("UPDATE role_versions SET replace_time = $3 WHERE name = $1 AND version = $2",
-                   {name, role.version() - 1, absl::ToUnixMillis(ReadTime(role.update_time()))});
+                   {name, role.version() - 1, time});
   database.Execute("INSERT INTO role_versions VALUES ($1, $2, $3, NULL)",
                    {name, role.version(), Bytes{role.SerializeAsString()}});
   database.Announce({.roles = {name}});
@@ -52,6 +60,7 @@ void WriteRole(Database& database, const v1::StoredRole& role) {
 void EraseRole(Database& database, const std::string& name) {
   database.Execute("DELETE FROM roles WHERE name = $1", {name});
   database.Execute("DELETE FROM role_versions WHERE name = $1", {name});
+  database.Execute("DELETE FROM role_wakeups WHERE role = $1", {name});
 }
 
 absl::StatusOr<Progress> PruneRoleVersions(Database& database, absl::Time time) {
@@ -61,7 +70,7 @@ absl::StatusOr<Progress> PruneRoleVersions(Database& database, absl::Time time) 
   SUREFOOT_TRY(database.Query(
       R"(SELECT name, version FROM role_versions v WHERE replace_time < $1
            AND NOT EXISTS (SELECT 1 FROM runs WHERE role = v.name AND role_version = v.version)
-           AND NOT EXISTS (SELECT 1 FROM runs WHERE role IS NULL)
+           AND NOT EXISTS (SELECT 1 FROM runs WHERE role = v.name AND role_version = 0)
          ORDER BY replace_time, name, version LIMIT $2)",
       {absl::ToUnixMillis(time), kPortion},
       [&](const Row& row) { unused.emplace_back(row.String(0), row.Int(1)); }));

@@ -8,6 +8,7 @@
 #include "google/protobuf/wire_format_lite.h"
 #include "planner/runs/history.h"
 #include "server/store/columns.h"
+#include "server/store/run_list.h"
 
 #define OF_EXISTING_INSTANCE "(SELECT count(*) FROM heads WHERE instance = runs.instance) > 0 "
 // A run's id, and the numbers of its last plan, step and later part of its final state.
@@ -159,14 +160,21 @@ void RunWrite::WriteEntry(Database& database, const Entry& entry) const {
                    {run_id_, entry.kind, entry.number, Bytes{entry.record}});
 }
 
-void RunWrite::Write(Database& database, InstanceId instance, absl::Time now) const {
+void RunWrite::Write(Database& database, InstanceId instance, absl::Time now,
+                     std::optional<absl::Duration> retention) const {
   const int64_t now_ms = absl::ToUnixMillis(now);
   if (const auto& header = records_.header) {
-    database.Execute(R"(INSERT INTO runs VALUES ($1, $2, $3, $4, $5, $6, $7)
-                        ON CONFLICT (id) DO UPDATE SET idle_since = $4, record = $5)",
+    if (retention && !header->request_id().empty()) {
+      retention = std::max(*retention, kLeastRequestMemory);
+    }
+    const v1::Failure failure = header->result().failure();
+    database.Execute(R"(INSERT INTO runs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+                        ON CONFLICT (id) DO UPDATE SET idle_since = $4, record = $5, failure = $8)",
                      {run_id_, instance, NullIfEmpty(header->request_id()),
                       header->has_end_time() ? SqlValue(now_ms) : SqlValue(nullptr),
-                      Bytes{header->SerializeAsString()}, header->role(), header->role_version()});
+                      Bytes{header->SerializeAsString()}, header->role(), header->role_version(),
+                      failure == v1::FAILURE_UNSPECIFIED ? SqlValue(nullptr) : FailureBit(failure),
+                      retention ? SqlValue(absl::ToInt64Milliseconds(*retention)) : nullptr});
     // A run may give up its request id as it ends. Assigning the same id again would cost a page.
     if (header->has_end_time() && header->request_id().empty()) {
       database.Execute("UPDATE runs SET request_id = NULL WHERE id = $1 AND request_id IS NOT NULL",
@@ -291,39 +299,26 @@ absl::StatusOr<std::optional<std::string>> FindRunByRequest(Database& database, 
   return id;
 }
 
-absl::StatusOr<std::vector<v1::Run>> ListRunHeaders(Database& database,
-                                                    std::optional<InstanceId> instance,
-                                                    const std::string& before, int64_t limit) {
-  const std::string bound = before.empty() ? "~" : before;  // Sorts after every id.
-  std::vector<v1::Run> runs;
-  MessageReader reader;
-  const auto read = [&](const Row& row) { reader.Read(row, 0, runs.emplace_back()); };
-  if (instance) {
-    SUREFOOT_TRY(database.Query(
-        "SELECT record FROM runs WHERE instance = $1 AND id < $2 ORDER BY id DESC LIMIT $3",
-        {*instance, bound, limit}, read));
-  } else {
-    SUREFOOT_TRY(database.Query("SELECT record FROM runs WHERE id < $1 AND " OF_EXISTING_INSTANCE
-                                "ORDER BY id DESC LIMIT $2",
-                                {bound, limit}, read));
-  }
-  SUREFOOT_TRY(reader.status());
-  return runs;
-}
-
 absl::StatusOr<Progress> DeleteOldRuns(Database& database, absl::Time now,
                                        absl::Duration retention) {
   RunPortion portion;
   const auto offer = [&](const Row& row) { portion.Offer(row); };
-  SUREFOOT_TRY(database.Query(SELECT_RUN_SIZES
-                              "WHERE idle_since < $1 AND request_id IS NULL AND " WITHOUT_DOUBTS
-                              "ORDER BY idle_since LIMIT $2",
-                              {absl::ToUnixMillis(now - retention), RunPortion::kMaxRuns}, offer));
+  SUREFOOT_TRY(database.Query(
+      SELECT_RUN_SIZES
+      "WHERE idle_since < $1 AND request_id IS NULL AND retention IS NULL AND " WITHOUT_DOUBTS
+      "ORDER BY idle_since LIMIT $2",
+      {absl::ToUnixMillis(now - retention), RunPortion::kMaxRuns}, offer));
   const absl::Time forgotten = now - std::max(retention, kLeastRequestMemory);
-  SUREFOOT_TRY(database.Query(SELECT_RUN_SIZES
-                              "WHERE idle_since < $1 AND request_id IS NOT NULL AND " WITHOUT_DOUBTS
-                              "ORDER BY idle_since LIMIT $2",
-                              {absl::ToUnixMillis(forgotten), RunPortion::kMaxRuns}, offer));
+  SUREFOOT_TRY(database.Query(
+      SELECT_RUN_SIZES
+      "WHERE idle_since < $1 AND request_id IS NOT NULL AND retention IS NULL AND " WITHOUT_DOUBTS
+      "ORDER BY idle_since LIMIT $2",
+      {absl::ToUnixMillis(forgotten), RunPortion::kMaxRuns}, offer));
+  SUREFOOT_TRY(database.Query(
+      SELECT_RUN_SIZES
+      "WHERE idle_since + retention < $1 AND retention IS NOT NULL AND " WITHOUT_DOUBTS
+      "ORDER BY idle_since + retention LIMIT $2",
+      {absl::ToUnixMillis(now), RunPortion::kMaxRuns}, offer));
   return portion.Delete(database);
 }
 

@@ -30,7 +30,8 @@ class RunWrite {
   absl::StatusOr<Progress> SendPartAhead(Database& database) const;
 
   // Part of CommitWrites, which is the way to call it.
-  void Write(Database& database, InstanceId instance, absl::Time now) const;
+  void Write(Database& database, InstanceId instance, absl::Time now,
+             std::optional<absl::Duration> retention) const;
 
   // Without the plan and the final state.
   const RunRecords& records() const { return records_; }
@@ -92,14 +93,9 @@ absl::StatusOr<std::optional<v1::StepResult>> ReadStep(Database& database,
 absl::StatusOr<std::optional<std::string>> FindRunByRequest(Database& database, InstanceId instance,
                                                             const std::string& request_id);
 
-// Up to `limit` headers, newest first: those older than the run `before`, unless that is empty, and
-// of `instance`, if it is given.
-absl::StatusOr<std::vector<v1::Run>> ListRunHeaders(Database& database,
-                                                    std::optional<InstanceId> instance,
-                                                    const std::string& before, int64_t limit);
-
-// Deletes a portion of the runs that have been over for `retention`. It keeps a run as long as its
-// instance remembers a doubt of it, or its request id must be remembered.
+// Deletes a portion of the runs that have been over for their own retention, or else `retention`.
+// It keeps a run as long as its instance remembers a doubt of it, or its request id must be
+// remembered.
 absl::StatusOr<Progress> DeleteOldRuns(Database& database, absl::Time now,
                                        absl::Duration retention);
 // Deletes a portion of a deleted instance's runs.

@@ -128,10 +128,22 @@ Migration SecondSchema() {
       "ALTER TABLE live_runs ADD COLUMN cancelled BIGINT NOT NULL DEFAULT 0",
       "CREATE TABLE deleted_instances (id {id} PRIMARY KEY)",
 
-      // Both are NULL for the runs of the first schema.
+      // Of a run of the first schema, the version is 0 and the failure has every bit.
       "ALTER TABLE runs ADD COLUMN role {text}",
       "ALTER TABLE runs ADD COLUMN role_version BIGINT",
-      "CREATE INDEX runs_by_role_version ON runs (role, role_version)",
+      "ALTER TABLE runs ADD COLUMN failure BIGINT",    // See FailureBit. NULL for none.
+      "ALTER TABLE runs ADD COLUMN retention BIGINT",  // NULL for the server's.
+      "DROP INDEX plain_runs_by_age",
+      "DROP INDEX repeatable_runs_by_age",
+      R"(UPDATE runs SET role = (SELECT role FROM instances WHERE id = runs.instance),
+           role_version = 0, failure = -1)",
+      "CREATE INDEX runs_by_role_version ON runs (role, role_version, id)",
+      "CREATE INDEX failed_runs ON runs (id, failure, role) WHERE failure IS NOT NULL",
+      R"(CREATE INDEX plain_runs_by_age ON runs (idle_since)
+         WHERE idle_since IS NOT NULL AND request_id IS NULL AND retention IS NULL)",
+      R"(CREATE INDEX repeatable_runs_by_age ON runs (idle_since)
+         WHERE idle_since IS NOT NULL AND request_id IS NOT NULL AND retention IS NULL)",
+      "CREATE INDEX runs_by_expiry ON runs ((idle_since + retention)) WHERE retention IS NOT NULL",
       "ALTER TABLE role_versions ADD COLUMN replace_time BIGINT",  // NULL while it is current.
       R"(UPDATE role_versions SET replace_time = {now}
          WHERE version < (SELECT version FROM roles WHERE roles.name = role_versions.name))",
@@ -147,6 +159,39 @@ Migration SecondSchema() {
            role_check {text} NOT NULL,
            instance {text} NOT NULL,
            PRIMARY KEY (role_check, instance)) {clustered})",
+
+      // The columns are those of Standing. A time that is never is NULL.
+      R"(CREATE TABLE statuses (
+           instance {id} PRIMARY KEY,
+           role {text} NOT NULL,
+           code BIGINT NOT NULL,
+           since BIGINT NOT NULL,
+           until_time BIGINT,
+           due BIGINT,
+           role_version BIGINT NOT NULL DEFAULT 0,
+           setbacks BIGINT NOT NULL DEFAULT 0,
+           visits BIGINT NOT NULL DEFAULT 0,
+           cancelled BIGINT NOT NULL DEFAULT 0,
+           fenced {text},
+           record {bytes}  -- InstanceStatus, with only its reason and waits
+         ))",
+      // READY, or IN_DOUBT.
+      R"(INSERT INTO statuses (instance, role, code, since, due)
+         SELECT id, role, CASE WHEN doubted IS NULL THEN 1 ELSE 3 END,
+                coalesce(doubted, create_time), coalesce(doubted, create_time)
+         FROM (SELECT id, role, create_time,
+                 (SELECT min(since) FROM doubts WHERE instance = i.id AND status = 0) AS doubted
+               FROM instances i) AS known)",
+      "CREATE INDEX statuses_by_code ON statuses (code, role, since, instance)",
+      "CREATE INDEX statuses_by_due ON statuses (code, role, due, instance) WHERE due IS NOT NULL",
+      "CREATE INDEX statuses_by_timer ON statuses (until_time) WHERE until_time IS NOT NULL",
+      "ALTER TABLE roles ADD COLUMN update_time BIGINT NOT NULL DEFAULT 0",
+      "ALTER TABLE roles ADD COLUMN retention BIGINT",
+      // The roles whose new version has yet to make some instances READY.
+      R"(CREATE TABLE role_wakeups (
+           role {text} PRIMARY KEY,
+           version BIGINT NOT NULL,
+           last_woken {text} NOT NULL) {clustered})",
 
       "CREATE TABLE probes (owner {text} PRIMARY KEY, filler {bytes} NOT NULL)",
 

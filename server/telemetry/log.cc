@@ -13,6 +13,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "planner/expressions/text.h"
 
 namespace surefoot::server {
 namespace {
@@ -57,11 +58,15 @@ LogWriter* log_writer = nullptr;
 
 void AppendJsonString(std::string& line, std::string_view text) {
   line += '"';
-  for (const char c : text) {
-    if (c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' ' || c == '\x7F') {
-      absl::StrAppendFormat(&line, "\\u%04x", c);
+  while (!text.empty()) {
+    const std::string_view rest = text;
+    const char32_t character = TakeCharacter(text);
+    if (character == kNotUtf8) {
+      line += "\\ufffd";
+    } else if (character == '"' || character == '\\' || IsControl(character)) {
+      absl::StrAppendFormat(&line, "\\u%04x", uint32_t{character});
     } else {
-      line += c;
+      line += rest.substr(0, rest.size() - text.size());
     }
   }
   line += '"';

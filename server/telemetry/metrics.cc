@@ -1,5 +1,6 @@
 #include "server/telemetry/metrics.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -17,8 +18,12 @@ auto& CounterFamily(Registry& registry, const char* name, const char* help) {
   return prometheus::BuildCounter().Name(name).Help(help).Register(registry);
 }
 
+auto& GaugeFamily(Registry& registry, const char* name, const char* help) {
+  return prometheus::BuildGauge().Name(name).Help(help).Register(registry);
+}
+
 auto& AddGauge(Registry& registry, const char* name, const char* help, const Labels& labels = {}) {
-  return prometheus::BuildGauge().Name(name).Help(help).Register(registry).Add(labels);
+  return GaugeFamily(registry, name, help).Add(labels);
 }
 
 // Its buckets end at 1 and 3 times each power of ten, from 10^lowest to 10^highest.
@@ -56,7 +61,7 @@ int ResultOf(const v1::Plan& plan) {
 }  // namespace
 
 Metrics::Metrics(Registry& registry)
-    : open_runs(AddGauge(registry, "surefoot_open_runs", "Run streams open on this server.")),
+    : open_runs(AddGauge(registry, "surefoot_open_runs", "Runs open on this server.")),
       queued_searches(
           AddGauge(registry, "surefoot_queued_searches", "Searches waiting for a worker.")),
       steps_in_doubt(AddGauge(registry, "surefoot_steps_in_doubt",
@@ -64,6 +69,11 @@ Metrics::Metrics(Registry& registry)
       oldest_doubt_age(AddGauge(registry, "surefoot_oldest_doubt_age_seconds",
                                 "How long the oldest of them has been in doubt.")),
       store_up(AddGauge(registry, "surefoot_store_up", "Whether the store answers.")),
+      instances_(GaugeFamily(registry, "surefoot_instances", "Instances in the whole store.")),
+      oldest_ready_(GaugeFamily(registry, "surefoot_oldest_ready_age_seconds",
+                                "How long the oldest READY instance has been so.")),
+      workers_(GaugeFamily(registry, "surefoot_workers",
+                           "Workers on this server that have all of a role's bodies.")),
       plans_(CounterFamily(registry, "surefoot_plans_total", "Plans searched for.")),
       verdicts_(CounterFamily(registry, "surefoot_goal_verdicts_total", "Verdicts on goals.")),
       steps_(CounterFamily(registry, "surefoot_steps_total", "Step results stored.")),
@@ -134,6 +144,30 @@ void Metrics::CountRun(v1::RunMode mode, v1::Failure failure, int replans) {
   };
   runs_.Get({mode, failure}, labels).Increment();
   replans_.Increment(replans);
+}
+
+void Metrics::SetInstances(const std::vector<InstanceCount>& counts) {
+  for (auto& [gauge, value] : instance_gauges_) value = 0;
+  for (const auto& [role, code, count, oldest] : counts) {
+    const std::string label = RoleLabel(role);
+    const std::string status = LabelOf(v1::StatusCode_Name(code), "STATUS_CODE_");
+    instance_gauges_[&instances_.Add({{"role", label}, {"status", status}})] +=
+        static_cast<double>(count);
+    double& age = instance_gauges_[&oldest_ready_.Add({{"role", label}})];
+    age = std::max(age, absl::ToDoubleSeconds(oldest));
+  }
+  for (const auto& [gauge, value] : instance_gauges_) gauge->Set(value);
+}
+
+void Metrics::SetWorkers(const std::string& role, int64_t workers) {
+  const int64_t before = std::exchange(workers_by_role_[role], workers);
+  workers_.Add({{"role", RoleLabel(role)}}).Increment(static_cast<double>(workers - before));
+  if (workers == 0) workers_by_role_.erase(role);
+}
+
+std::string Metrics::RoleLabel(const std::string& role) {
+  if (labelled_roles_.size() < kMaxLabelledRoles) labelled_roles_.insert(role);
+  return labelled_roles_.contains(role) ? role : "(other)";
 }
 
 void Metrics::CountCommit(size_t writes, absl::Duration time, bool ok) {

@@ -90,7 +90,7 @@ TEST(Limits, ARunThatIsToldToRetryDoesNotUseUpItsRequestId) {
   const auto run = rig.Open(
       "Think", absl::StrCat("start { instance: 'a' request_id: 'r' ", kEndlessOptions, " }"));
   while (!run->Take()) rig.RunRound();
-  rig.backend().runs.Drain([] {});
+  rig.backend().Drain([] {});
   rig.RunUntilIdle();
   ASSERT_EQ(ReasonOf(run->status()), "SHUTTING_DOWN");
 

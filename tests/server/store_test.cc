@@ -12,6 +12,7 @@
 #include "server/store/instance_writes.h"
 #include "server/store/lease_table.h"
 #include "server/store/role_table.h"
+#include "server/store/run_list.h"
 #include "server/store/run_table.h"
 #include "tests/server/test_store.h"
 
@@ -43,6 +44,7 @@ class Tables : public ::testing::Test {
                                .name = name,
                                .role = "R",
                                .revision = 1,
+                               .standing = NewStanding(absl::UnixEpoch()),
                                .role_etag = "etag"};
     return {.kind = Kind::kCreate, .head = std::make_shared<InstanceHead>(head)};
   }
@@ -91,7 +93,7 @@ class Tables : public ::testing::Test {
 
   std::vector<std::string> RunIds() {
     std::vector<std::string> ids;
-    const std::vector<v1::Run> runs = ListRunHeaders(*database_, std::nullopt, "", 100).value();
+    const std::vector<v1::Run> runs = ListRunHeaders(*database_, {}, "", 100).value();
     ids.reserve(runs.size());
     for (const v1::Run& run : runs) ids.push_back(run.id());
     return ids;
@@ -193,7 +195,7 @@ TEST_F(Tables, AReplacedRoleVersionStaysAsLongAsARunThatUsedIt) {
 TEST_F(Tables, AFailedStatementUndoesItsTransactionAndNoOther) {
   database_->Begin(Database::Lock::kExclusive);
   EraseRole(*database_, "R");
-  database_->Execute("INSERT INTO roles VALUES (NULL, NULL, NULL)", {}, nullptr);
+  database_->Execute("INSERT INTO roles VALUES (NULL, NULL, NULL, NULL, NULL)", {}, nullptr);
   EXPECT_TRUE(absl::IsUnavailable(database_->Commit()));
   EXPECT_EQ(ReadRoleEtag(*database_, "R").value(), "etag");
   EXPECT_TRUE(Commit(Creation("a")));

@@ -41,7 +41,7 @@ bool IsLeftOut(const FieldDescriptor& field) {
   const auto& name = field.name();
   const auto& owner = field.containing_type()->name();
   return absl::EndsWith(name, "_time") || absl::EndsWith(name, "etag") || name == "duration" ||
-         name == "explanation" || name == "stats" ||
+         name == "explanation" || name == "stats" || (owner == "Instance" && name == "status") ||
          (owner == "GoalVerdict" && name != "name" && name != "verdict") ||
          (owner == "Step" && name != "action" && name != "arguments" && name != "upkeep");
 }
@@ -124,7 +124,7 @@ class TranscriptPlayer {
     } else if (command == "close") {
       run_->CloseWrites();
     } else if (command == "drain") {
-      rig_->backend().runs.Drain([] {});
+      rig_->backend().Drain([] {});
     } else if (absl::Duration time; command == "wait" && absl::ParseDuration(argument, &time)) {
       rig_->Advance(time);
     } else {

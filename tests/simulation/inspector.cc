@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "server/store/instance_table.h"
+#include "server/store/run_list.h"
 #include "server/store/run_table.h"
 #include "tests/crash/shop.h"
 
@@ -47,7 +48,7 @@ int64_t Inspector::StoredUpdate(const std::string& instance) {
 
 std::vector<v1::Run> Inspector::StoredRuns(const std::string& instance) {
   const server::InstanceId id = ReadHead(truth_, instance).value()->id;
-  std::vector<v1::Run> runs = ListRunHeaders(truth_, id, "", INT32_MAX).value();
+  std::vector<v1::Run> runs = ListRunHeaders(truth_, {.instance = id}, "", INT32_MAX).value();
   for (v1::Run& run : runs) {
     server::RunReader reader(run.id(), {.bytes = INT32_MAX});
     while (reader.ReadMore(truth_).value() == server::Progress::kSome) continue;

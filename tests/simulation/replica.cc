@@ -70,7 +70,7 @@ std::shared_ptr<server::FakeRpc> Replica::Open(const std::string& method) {
 }
 
 void Replica::Drain() {
-  loop_.Post([this] { backend_.runs.Drain([this] { drained_ = true; }); });
+  loop_.Post([this] { backend_.Drain([this] { drained_ = true; }); });
 }
 
 std::unique_ptr<server::Executor> Replica::StartWorkers(int threads, size_t capacity,

@@ -25,6 +25,18 @@ void AddEtagFlag(CLI::App& app, Invocation& in) {
       ->option_text("ETAG");
 }
 
+void AddInstanceFilter(CLI::App& app, Invocation& in) {
+  app.add_option("--role", in.role, "Only those of this role")->option_text("NAME");
+  AddEnumList(
+      app, "--status", *v1::StatusCode_descriptor(),
+      [&in](int code) { in.list.statuses.push_back(static_cast<v1::StatusCode>(code)); },
+      "Only those with one of these");
+  AddDuration(app, "--older-than", in.list.older_than,
+              "Only those that have had their status for this long, such as 1d");
+  AddDuration(app, "--since", in.list.newer_than,
+              "Only those that got their status within this time");
+}
+
 void DeclareRoleCommands(CLI::App& root, Invocation& in) {
   CLI::App& role = AddNoun(root, "role", "Apply, list, show and delete roles");
   CLI::App& apply = AddVerb(role, "apply", Command::kRoleApply,
@@ -37,6 +49,8 @@ void DeclareRoleCommands(CLI::App& root, Invocation& in) {
       ->required();
   apply.add_flag("--discard-state", in.discard_state,
                  "Delete the instances' values that the new version has no place for");
+  apply.add_flag("--dry-run", in.dry_run,
+                 "Store nothing, and say what the new version would do to the instances");
   AddEtagFlag(apply, in);
 
   AddVerb(role, "list", Command::kRoleList, {"List the roles", "surefoot role list"}, in);
@@ -54,7 +68,8 @@ void DeclareRoleCommands(CLI::App& root, Invocation& in) {
 }
 
 void DeclareInstanceCommands(CLI::App& root, Invocation& in) {
-  CLI::App& instance = AddNoun(root, "instance", "Create, show, set, watch and plan for instances");
+  CLI::App& instance =
+      AddNoun(root, "instance", "Create, list, show, set, watch and retry instances");
   const auto add_named = [&](const char* name, Command command, Help help) -> CLI::App& {
     CLI::App& app = AddVerb(instance, name, command, help, in);
     app.add_option("NAME", in.name, "The instance")->required();
@@ -69,13 +84,15 @@ void DeclareInstanceCommands(CLI::App& root, Invocation& in) {
   create.add_option("--role", in.role, "The role's name")->option_text("NAME")->excludes("FILE");
   AddSituationFlags(create, in.situation);
 
-  AddVerb(instance, "list", Command::kInstanceList,
-          {"List the instances", "surefoot instance list --role Soldier"}, in)
-      .add_option("--role", in.role, "Only those of this role")
-      ->option_text("NAME");
+  AddInstanceFilter(AddVerb(instance, "list", Command::kInstanceList,
+                            {"List the instances, with their statuses",
+                             "surefoot instance list --role Soldier\n"
+                             "surefoot instance list --status stuck --older-than 1d"},
+                            in),
+                    in);
 
   add_named("show", Command::kInstanceShow,
-            {"Show an instance's state, live run and doubts", "surefoot instance show ada"});
+            {"Show an instance's status, state, memory and doubts", "surefoot instance show ada"});
 
   CLI::App& set = add_named("set", Command::kInstanceSet,
                             {"Report values from outside, also during a run",
@@ -96,6 +113,19 @@ void DeclareInstanceCommands(CLI::App& root, Invocation& in) {
   AddSituationFlags(plan, in.situation);
   AddSearchFlags(plan, in.search);
 
+  AddDuration(add_named("wait", Command::kInstanceWait,
+                        {"Wait until an instance is neither ready nor running; 0 if it is done",
+                         "surefoot instance wait t-42 --for 5m"}),
+              "--for", in.wait_limit, "The longest to wait (default: no limit)");
+
+  CLI::App& retry = AddVerb(instance, "retry", Command::kInstanceRetry,
+                            {"Take back give-ups, pauses and suspensions; a filter means the stuck",
+                             "surefoot instance retry t-42\n"
+                             "surefoot instance retry --role Refund --status stuck --since 2h"},
+                            in);
+  retry.add_option("NAME", in.name, "The instance, in place of a filter");
+  AddInstanceFilter(retry, in);
+
   AddEtagFlag(add_named("delete", Command::kInstanceDelete,
                         {"Delete an instance with its runs", "surefoot instance delete ada"}),
               in);
@@ -103,9 +133,20 @@ void DeclareInstanceCommands(CLI::App& root, Invocation& in) {
 
 void DeclareRunCommands(CLI::App& root, Invocation& in) {
   CLI::App& run = AddNoun(root, "run", "List, show and cancel runs, and resolve steps in doubt");
-  CLI::App& list = AddVerb(run, "list", Command::kRunList,
-                           {"List runs, newest first", "surefoot run list --instance ada"}, in);
+  CLI::App& list =
+      AddVerb(run, "list", Command::kRunList,
+              {"List runs, newest first",
+               "surefoot run list --instance ada\nsurefoot run list --failed --since 12h"},
+              in);
   list.add_option("--instance", in.name, "Only those of this instance")->option_text("NAME");
+  list.add_option("--role", in.role, "Only those of this role")->option_text("NAME");
+  list.add_flag("--failed", in.list.failed, "Only those that failed; waiting is no failure");
+  AddEnumList(
+      list, "--failure", *v1::Failure_descriptor(),
+      [&in](int failure) { in.list.failures.push_back(static_cast<v1::Failure>(failure)); },
+      "Only those that ended with one of these");
+  AddDuration(list, "--since", in.list.newer_than, "Only those that started within this time");
+  AddDuration(list, "--older-than", in.list.older_than, "Only those that started longer ago");
   list.add_option("--limit", in.limit, "The most to list (default: 20)")
       ->check(CLI::Range(1, std::numeric_limits<int>::max()))
       ->option_text("N");

@@ -4,9 +4,25 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "client/cli/terminal/words.h"
 #include "planner/expressions/spelling.h"
 
 namespace surefoot::cli {
+namespace {
+
+std::string AsWord(const std::string& text) {
+  return absl::StrReplaceAll(absl::AsciiStrToLower(text), {{"_", "-"}});
+}
+
+size_t FindWord(const char* flag, const std::vector<std::string>& words, const std::string& text) {
+  const auto word = std::ranges::find(words, AsWord(text));
+  if (word != words.end()) return word - words.begin();
+  throw CLI::ValidationError(
+      flag, "`" + text + "` is not one of " + absl::StrJoin(words, ", ") + Suggestion(text, words));
+}
+
+}  // namespace
 
 std::string Suggestion(const std::string& given, const std::vector<std::string>& words) {
   const std::string hint = DidYouMean(Speller::Brief().Closest(given, words));
@@ -35,8 +51,8 @@ CLI::Option* AddList(CLI::App& app, const char* name, const char* value_name,
 CLI::Option* AddDuration(CLI::App& app, const char* name, absl::Duration& duration,
                          const char* description) {
   const auto parse = [&duration, name](const std::string& text) {
-    if (!absl::ParseDuration(text, &duration) || duration <= absl::ZeroDuration() ||
-        duration > absl::Hours(24 * 366)) {
+    duration = ParseDuration(text).value_or(absl::ZeroDuration());
+    if (duration <= absl::ZeroDuration() || duration > absl::Hours(24 * 366)) {
       throw CLI::ValidationError(name, "`" + text + "` is not a duration such as 500ms, 30s or 2h");
     }
   };
@@ -46,16 +62,32 @@ CLI::Option* AddDuration(CLI::App& app, const char* name, absl::Duration& durati
 CLI::Option* AddWord(CLI::App& app, const char* name, const std::vector<std::string>& words,
                      std::function<void(size_t)> choose, const char* description) {
   const auto parse = [name, words, choose = std::move(choose)](const std::string& text) {
-    const auto word =
-        std::ranges::find(words, absl::StrReplaceAll(absl::AsciiStrToLower(text), {{"_", "-"}}));
-    if (word == words.end()) {
-      throw CLI::ValidationError(name, "`" + text + "` is not one of " +
-                                           absl::StrJoin(words, ", ") + Suggestion(text, words));
-    }
-    choose(word - words.begin());
+    choose(FindWord(name, words, text));
   };
   return app.add_option_function<std::string>(name, parse, description)
       ->option_text(absl::StrJoin(words, "|"));
+}
+
+CLI::Option* AddEnumList(CLI::App& app, const char* name,
+                         const google::protobuf::EnumDescriptor& type, std::function<void(int)> add,
+                         const char* description) {
+  std::vector<std::string> words;
+  for (int i = 1; i < type.value_count(); ++i) {
+    words.push_back(AsWord(ShortName(type, type.value(i)->number())));
+  }
+  const auto parse = [name, words, &type, add = std::move(add)](const CLI::results_t& given) {
+    for (const std::string& list : given) {
+      for (const absl::string_view text : absl::StrSplit(list, ',')) {
+        const size_t position =
+            FindWord(name, words, std::string(absl::StripAsciiWhitespace(text)));
+        add(type.value(static_cast<int>(position) + 1)->number());
+      }
+    }
+    return true;
+  };
+  return app.add_option(name, parse, absl::StrCat(description, ": ", absl::StrJoin(words, ", ")))
+      ->take_all()
+      ->option_text("A,B");
 }
 
 void AddUnknownFlag(CLI::App& app, SituationFlags& flags) {

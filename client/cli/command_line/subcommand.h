@@ -47,6 +47,11 @@ CLI::Option* AddChoice(CLI::App& app, const char* name, T& value,
       app, name, words, [&value, choices](size_t i) { value = choices[i].second; }, description);
 }
 
+// A flag that takes any of an enum's values but its first, with commas or by being repeated.
+CLI::Option* AddEnumList(CLI::App& app, const char* name,
+                         const google::protobuf::EnumDescriptor& type, std::function<void(int)> add,
+                         const char* description);
+
 void AddValueFlags(CLI::App& app, SituationFlags& flags);
 void AddUnknownFlag(CLI::App& app, SituationFlags& flags);
 void AddObjectsFlag(CLI::App& app, SituationFlags& flags);

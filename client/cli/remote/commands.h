@@ -18,6 +18,8 @@ Outcome ShowInstance(const Invocation& invocation, const Client& client);
 Outcome SetInstance(const Invocation& invocation, const Client& client);
 Outcome PlanInstance(const Invocation& invocation, const Client& client);
 Outcome DeleteInstance(const Invocation& invocation, const Client& client);
+Outcome WaitForInstance(const Invocation& invocation, const Client& client);
+Outcome RetryInstances(const Invocation& invocation, const Client& client);
 Outcome WatchInstance(const Invocation& invocation, const Client& client);
 
 Outcome ListRuns(const Invocation& invocation, const Client& client);

@@ -9,6 +9,7 @@
 #include "client/cli/remote/fetch.h"
 #include "client/cli/remote/results.h"
 #include "client/cli/terminal/plan_view.h"
+#include "client/cli/terminal/status_view.h"
 #include "client/cli/terminal/stop_on_interrupt.h"
 #include "client/cli/terminal/table.h"
 #include "client/cli/terminal/words.h"
@@ -63,6 +64,7 @@ std::vector<std::string> DoubtLines(const v1::Instance& instance) {
                                  TimeText(ReadTime(doubt.dispatch_time())), " with the key ",
                                  doubt.idempotency_key(),
                                  doubt.idempotent() ? " (blocks no run)" : " (blocks new runs)"));
+    if (!doubt.cause().empty()) lines.push_back("  cause: " + doubt.cause());
     lines.push_back("  predicted: " + absl::StrJoin(AssignmentTexts(doubt.predicted()), ", "));
     lines.push_back("  " + ResolveAdvice(doubt.run_id(), absl::StrCat(doubt.step())));
   }
@@ -73,6 +75,11 @@ void PrintInstance(const v1::Instance& instance) {
   Table facts;
   facts.Row({{"Instance", Style::kDim}, {instance.name(), Style::kBold}});
   facts.Row({{"Role", Style::kDim}, instance.role()});
+  const v1::InstanceStatus& status = instance.status();
+  facts.Row({{"Status", Style::kDim}, StatusSpan(status)});
+  facts.Row({{"Why", Style::kDim}, status.reason()});
+  facts.Row({{"Since", Style::kDim}, TimeText(ReadTime(status.since()))});
+  if (status.has_until()) facts.Row({{"Until", Style::kDim}, TimeText(ReadTime(status.until()))});
   facts.Row({{"Created", Style::kDim}, TimeText(ReadTime(instance.create_time()))});
   facts.Row({{"Etag", Style::kDim}, instance.etag()});
   if (!instance.run_id().empty()) facts.Row({{"Live run", Style::kDim}, instance.run_id()});
@@ -89,6 +96,7 @@ void PrintInstance(const v1::Instance& instance) {
   PrintSection("Objects", objects);
   PrintSection("State", AssignmentTexts(instance.state()));
   PrintSection("Goals", goals);
+  PrintSection("Memory", MemoryLines(instance));
   PrintSection("Steps in doubt", DoubtLines(instance));
 }
 
@@ -111,24 +119,6 @@ Outcome CreateInstance(const Invocation& invocation, const Client& client) {
   return Confirm(
       invocation, response.instance(),
       absl::StrCat("Created the instance ", response.instance().name(), " of ", request->role()));
-}
-
-Outcome ListInstances(const Invocation& invocation, const Client& client) {
-  v1::ListInstancesRequest request;
-  request.set_role(invocation.role);
-  request.set_page_size(1000);
-  const auto list = FetchAllPages<v1::ListInstancesResponse>(client, request);
-  SUREFOOT_TRY(list.status());
-  Table table({"INSTANCE", "ROLE", "CREATED", "LIVE RUN", "IN DOUBT"});
-  for (const v1::Instance& instance : list->instances()) {
-    table.Row({{instance.name(), Style::kBold},
-               instance.role(),
-               TimeText(ReadTime(instance.create_time())),
-               instance.run_id(),
-               {instance.doubts().empty() ? "" : Count(instance.doubts_size(), "step"),
-                Style::kWarning}});
-  }
-  return PrintList(invocation, *list, table, "There are no instances.");
 }
 
 Outcome ShowInstance(const Invocation& invocation, const Client& client) {

@@ -8,6 +8,7 @@
 #include "client/cli/remote/commands.h"
 #include "client/cli/remote/fetch.h"
 #include "client/cli/remote/results.h"
+#include "client/cli/reports.pb.h"
 #include "client/cli/terminal/words.h"
 #include "planner/base/times.h"
 #include "planner/formats/pddl.h"
@@ -51,6 +52,26 @@ absl::StatusOr<std::vector<v1::Role>> LoadRoles(const Invocation& invocation) {
   return roles;
 }
 
+void PrintImpact(const v1::PutRoleResponse& response) {
+  const std::string& name = response.stored().role().name();
+  const int64_t version = response.stored().version();
+  const v1::RoleImpact& impact = response.impact();
+  if (impact.unchanged()) {
+    return Out().Line({absl::StrCat(name, " would stay at version ", version)});
+  }
+  Out().Line(
+      {absl::StrCat(name, impact.incompatible() > 0 ? " would be refused as" : " would become",
+                    " version ", version, ". It has ", Count(impact.instances(), "instance"))});
+  const auto print = [](int64_t count, const char* fate, Style style) {
+    if (count > 0) Out().Line({{absl::StrCat("  ", count, " ", fate), style}});
+  };
+  print(impact.woken(), "at rest would become READY", Style::kPlain);
+  print(impact.running(), "running would keep the old version until the run ends", Style::kPlain);
+  print(impact.losing_state(), "would lose values", Style::kWarning);
+  print(impact.incompatible(), "would not fit", Style::kBad);
+  for (const std::string& example : impact.examples()) Out().Line({"    ", example});
+}
+
 }  // namespace
 
 Outcome ApplyRoles(const Invocation& invocation, const Client& client) {
@@ -60,19 +81,29 @@ Outcome ApplyRoles(const Invocation& invocation, const Client& client) {
     return absl::InvalidArgumentError("an etag is one role's, so give --etag with only that file");
   }
   v1::ListRolesResponse applied;
+  DryRunReport dry_run;
+  bool would_fail = false;
   for (const v1::Role& role : *roles) {
     v1::PutRoleRequest request;
     *request.mutable_role() = role;
     request.set_etag(invocation.etag);
     request.set_discard_state(invocation.discard_state);
+    request.set_dry_run(invocation.dry_run);
     v1::PutRoleResponse response;
     SUREFOOT_TRY(client.Call(request, response));
+    if (invocation.dry_run) {
+      would_fail |= response.impact().incompatible() > 0;
+      if (!invocation.json) PrintImpact(response);
+      *dry_run.add_roles() = std::move(response);
+      continue;
+    }
     *applied.add_roles() = response.stored();
     if (invocation.json) continue;
     Out().Line({absl::StrCat(role.name(), " is at version ", response.stored().version())});
   }
-  if (invocation.json) Out().Json(applied);
-  return Exit::kFine;
+  if (invocation.json && invocation.dry_run) Out().Json(dry_run);
+  if (invocation.json && !invocation.dry_run) Out().Json(applied);
+  return would_fail ? Exit::kUnmet : Exit::kFine;
 }
 
 Outcome ListRoles(const Invocation& invocation, const Client& client) {

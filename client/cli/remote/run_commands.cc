@@ -86,6 +86,10 @@ void PrintTimeline(const v1::Run& run) {
 Outcome ListRuns(const Invocation& invocation, const Client& client) {
   v1::ListRunsRequest request;
   request.set_instance(invocation.name);
+  request.set_role(invocation.role);
+  request.set_failed(invocation.list.failed);
+  for (const v1::Failure failure : invocation.list.failures) request.add_failures(failure);
+  invocation.list.WriteAges(request);
   v1::ListRunsResponse list;
   do {
     request.set_page_size(std::min(invocation.limit - list.runs_size(), 1000));
@@ -104,7 +108,8 @@ Outcome ListRuns(const Invocation& invocation, const Client& client) {
                LengthText(run),
                run.has_result() ? ResultSpan(run.result()) : Span("live", Style::kAccent)});
   }
-  PrintList(invocation, list, table, "There are no runs.");
+  PrintList(invocation, list, table,
+            invocation.list.empty() ? "There are no runs." : "No run matches.");
   if (!request.page_token().empty()) {
     Err().Line({"There are older runs; raise --limit to see them."});
   }

@@ -54,11 +54,14 @@ std::vector<Span> StepRemarks(const v1::StepResult& step) {
 
 Span ResultSpan(const v1::RunResult& result) {
   if (result.success()) return {"succeeded", Style::kGood};
-  return {ShortName(result.failure()), Style::kBad};
+  return {ShortName(result.failure()),
+          result.failure() == v1::FAILURE_WAITING ? Style::kAccent : Style::kBad};
 }
 
 void PrintRunResult(const v1::RunResult& result) {
-  Out().Line({result.success() ? "Run " : "Run failed with ", ResultSpan(result),
+  const bool waits = result.failure() == v1::FAILURE_WAITING;
+  const char* const verb = waits ? "Run ended as " : "Run failed with ";
+  Out().Line({result.success() ? "Run " : verb, ResultSpan(result),
               result.message().empty() ? "" : ": " + result.message()});
   if (!result.given_up().empty()) Out().Line({"Given up: ", JoinSteps(result.given_up())});
   if (!result.goals().empty()) Out().Line();
