@@ -7,7 +7,6 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "planner/expressions/limits.h"
 #include "planner/expressions/names.h"
 #include "planner/expressions/text.h"
 
@@ -93,9 +92,6 @@ Token Lexer::String(std::string_view rest) {
   if (!absl::CUnescape({rest.data() + 1, end - 1}, &value) || Utf8Prefix(value) < value.size()) {
     return Refuse(end + 1, "this string has an escape that stands for no character",
                   R"(write `\\` for a backslash)");
-  }
-  if (value.size() > kMaxStringBytes) {
-    return Refuse(end + 1, absl::StrCat("this string is longer than ", kMaxStringBytes, " bytes"));
   }
   Token token = Take(Token::Kind::kString, end + 1);
   token.string = std::move(value);

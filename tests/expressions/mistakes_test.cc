@@ -139,8 +139,6 @@ TEST_F(MistakesTest, RefusesWhatIsTooDeepOrTooLong) {
   EXPECT_THAT(InCondition("all(t" + Repeated(" for r in room", 50'000) + ")"),
               HasSubstr("over 64"));
   EXPECT_THAT(InCondition(Repeated(" ", kMaxExpressionBytes) + "t"), HasSubstr("is longer than"));
-  EXPECT_THAT(InCondition("s == '" + Repeated("a", kMaxStringBytes + 1) + "'"),
-              HasSubstr("this string is longer than"));
 }
 
 TEST_F(MistakesTest, AcceptsWhatIsOnlyLarge) {
