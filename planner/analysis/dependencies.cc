@@ -1,6 +1,7 @@
 #include "planner/analysis/dependencies.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <utility>
 
@@ -94,10 +95,19 @@ bool MayHelp(const Assignment& assignment, Literal literal, const State& state) 
 class DependencyFinder {
  public:
   explicit DependencyFinder(const State& state)
-      : state_(state), role_(state.world().role()), writers_(role_.vocabulary.variables.size()) {
+      : state_(state),
+        role_(state.world().role()),
+        writers_(role_.vocabulary.variables.size()),
+        forgetters_(writers_.size()) {
     for (ActionId action = 0; action < std::ssize(role_.actions); ++action) {
       for (const Assignment& assignment : role_.actions[action].postcondition) {
         writers_[assignment.target.index].emplace_back(action, &assignment);
+      }
+      for (const VariableId id : VariablesAssigned(role_.actions[action].observes)) {
+        writers_[id].emplace_back(action, nullptr);
+      }
+      for (const VariableId id : VariablesAssigned(role_.actions[action].forgets)) {
+        forgetters_[id].push_back(action);
       }
     }
   }
@@ -142,6 +152,11 @@ class DependencyFinder {
     for (const VariableId variable : read) {
       if (!writers_[variable].empty()) needs.push_back({ValueOf(variable)});
     }
+    const std::vector<VariableId> observed = VariablesAssigned(action.observes);
+    for (const VariableId variable : observed) {
+      if (!forgetters_[variable].empty())
+        needs.push_back({UnknownOf(variable), observed.size() > 1});
+    }
     return needs;
   }
 
@@ -177,10 +192,15 @@ class DependencyFinder {
     condition.text = entry->first;
     condition.holds = !IsMerged(*literal.test) && !HasObjects(*literal.test) &&
                       Evaluate(*literal.test, state_) == Value::Bool(literal.wanted);
+    const bool wants_unknown = literal.test->op == Op::kKnown && !literal.wanted;
     for (const VariableId variable : VariablesRead(*literal.test)) {
       for (const auto& [action, assignment] : writers_[variable]) {
-        if (MayHelp(*assignment, literal, state_)) condition.helpers.push_back(action);
+        const bool helps =
+            assignment == nullptr ? !wants_unknown : MayHelp(*assignment, literal, state_);
+        if (helps) condition.helpers.push_back(action);
       }
+      if (wants_unknown)
+        std::ranges::copy(forgetters_[variable], std::back_inserter(condition.helpers));
     }
     std::ranges::sort(condition.helpers);
     return entry->second;
@@ -195,6 +215,18 @@ class DependencyFinder {
     condition.text = entry->first;
     condition.holds = true;
     for (const auto& writer : writers_[variable]) condition.helpers.push_back(writer.first);
+    return entry->second;
+  }
+
+  // What an action needs in order to observe the variable again.
+  int UnknownOf(VariableId id) {
+    const Variable& variable = role_.vocabulary.variables[id];
+    const auto [entry, added] = ids_.emplace(
+        "!known(" + Signature(variable, role_.vocabulary) + ")", found_.conditions.size());
+    if (!added) return entry->second;
+    found_.conditions.push_back({.text = entry->first,
+                                 .holds = variable.keys.empty() && !state_.Get(id).known(),
+                                 .helpers = forgetters_[id]});
     return entry->second;
   }
 
@@ -222,7 +254,9 @@ class DependencyFinder {
 
   const State& state_;
   const Role& role_;
-  std::vector<std::vector<std::pair<ActionId, const Assignment*>>> writers_;  // By variable.
+  // Both by variable. The assignment is null where the action observes it.
+  std::vector<std::vector<std::pair<ActionId, const Assignment*>>> writers_;
+  std::vector<std::vector<ActionId>> forgetters_;
   std::vector<std::string> names_;  // Of the objects that are bound.
   bool merge_entries_ = false;
   std::map<std::string, int> ids_;

@@ -28,7 +28,8 @@ struct Dependencies {
   std::vector<Condition> conditions;
   std::vector<std::vector<Need>> of_goals;
   // An action needs its precondition, the invariants that it may break, and the changeable
-  // variables that its cost and its postcondition read.
+  // variables that its cost and its postcondition read. One that observes what others forget needs
+  // that to be unknown.
   std::vector<std::vector<Need>> of_actions;
 };
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "planner/analysis/effect_findings.h"
 #include "planner/analysis/finding.h"
 #include "planner/analysis/reachability.h"
 #include "planner/analysis/role_analysis.h"
@@ -13,35 +14,37 @@
 namespace surefoot {
 namespace {
 
-// Calls `visit(expression, field_path)` for every expression that is evaluated.
+// Calls `visit` for every expression that is evaluated.
 template <typename Visit>
 void ForEachExpression(const Role& role, const Visit& visit) {
-  for (const Expression& invariant : role.invariants) visit(invariant, "invariants");
-  for (int i = 0; i < std::ssize(role.goals); ++i) {
-    visit(role.goals[i].condition, ItemPath("goals", i) + ".condition");
-  }
-  for (int i = 0; i < std::ssize(role.actions); ++i) {
-    const Action& action = role.actions[i];
-    const std::string path = ItemPath("actions", i);
-    if (action.precondition) visit(*action.precondition, path + ".precondition");
-    visit(action.cost, path + ".cost");
-    for (const Assignment& assignment : action.postcondition) {
-      if (assignment.condition) visit(*assignment.condition, path + ".postcondition");
-      for (const Expression& key : assignment.target.operands) visit(key, path + ".postcondition");
-      // `n += 1` is no use of `n`.
-      visit(assignment.additive ? assignment.value.operands[1] : assignment.value,
-            path + ".postcondition");
+  for (const Expression& invariant : role.invariants) visit(invariant);
+  for (const Goal& goal : role.goals) visit(goal.condition);
+  if (role.finish) visit(*role.finish);
+  for (const Action& action : role.actions) {
+    if (action.precondition) visit(*action.precondition);
+    visit(action.cost);
+    for (const auto* list : {&action.postcondition, &action.observes, &action.forgets}) {
+      for (const Assignment& assignment : *list) {
+        if (assignment.condition) visit(*assignment.condition);
+        for (const Expression& key : assignment.target.operands) visit(key);
+        // `n += 1` is no use of `n`.
+        visit(assignment.additive ? assignment.value.operands[1] : assignment.value);
+      }
     }
   }
 }
 
 void AddUnreadVariables(const Role& role, Diagnostics& findings) {
   std::set<VariableId> read;
-  ForEachExpression(role, [&](const Expression& expression, const std::string& /*path*/) {
+  ForEachExpression(role, [&](const Expression& expression) {
     for (const VariableId variable : VariablesRead(expression)) read.insert(variable);
   });
+  // Data, and whatever is looked up, may well be there for bodies to read.
+  for (const Action& action : role.actions) {
+    for (const VariableId variable : VariablesAssigned(action.observes)) read.insert(variable);
+  }
   for (VariableId id = 0; id < std::ssize(role.vocabulary.variables); ++id) {
-    if (read.contains(id)) continue;
+    if (read.contains(id) || role.vocabulary.variables[id].json) continue;
     findings.push_back(
         Finding(v1::SEVERITY_WARNING, ItemPath("state", id),
                 "nothing reads " + Quoted(role.vocabulary.variables[id].name),
@@ -54,7 +57,7 @@ void AddAimlessActions(const Role& role, Diagnostics& findings) {
     findings.push_back(
         Finding(v1::SEVERITY_WARNING, ItemPath("actions", action),
                 Quoted(role.actions[action].name) + " serves no goal, so it is never planned",
-                "no goal depends on what its postcondition assigns, even through other actions"));
+                "no goal depends on what it assigns or observes, even through other actions"));
   }
 }
 
@@ -111,6 +114,7 @@ void AddUpkeep(const Role& role, Diagnostics& findings) {
 Diagnostics Lint(const Role& role, const State* start) {
   Diagnostics findings;
   AddUpkeep(role, findings);
+  std::ranges::move(FindingsOnEffects(role), std::back_inserter(findings));
   // Without goals of its own, a role is meant for those that instances and requests bring.
   if (!role.goals.empty()) {
     AddUnreadVariables(role, findings);
@@ -123,6 +127,7 @@ Diagnostics Lint(const Role& role, const State* start) {
   }
   std::ranges::move(FindingsOnActions(*start), std::back_inserter(findings));
   std::ranges::move(FindingsOnGoals(*start), std::back_inserter(findings));
+  std::ranges::move(FindingsOnFinish(*start), std::back_inserter(findings));
   return findings;
 }
 

@@ -1,8 +1,10 @@
 #include "planner/analysis/reachability.h"
 
 #include <algorithm>
+#include <memory>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -18,8 +20,8 @@ namespace {
 // A check should be quick. What a longer search would prove is left to `plan`.
 constexpr int64_t kMostStatesToCheck = 100'000;
 
-// The variables that wait for a report, being external or unknown at first, and those that only
-// change after them. That they stand in the way at the start is no mistake.
+// The variables that wait for a report, being external, unknown at first or observed, and those
+// that only change after them. That they stand in the way at the start is no mistake.
 std::set<VariableId> AwaitedVariables(const Role& role) {
   std::vector<std::vector<const Action*>> readers(role.vocabulary.variables.size());
   for (const Action& action : role.actions) {
@@ -31,16 +33,30 @@ std::set<VariableId> AwaitedVariables(const Role& role) {
     const Variable& variable = role.vocabulary.variables[id];
     if (variable.external || !variable.initial.known()) pending.push_back(id);
   }
+  for (const Action& action : role.actions) {
+    std::ranges::copy(VariablesAssigned(action.observes), std::back_inserter(pending));
+  }
   std::set<VariableId> awaited;
   while (!pending.empty()) {
     const VariableId id = pending.back();
     pending.pop_back();
     if (!awaited.insert(id).second) continue;
     for (const Action* action : readers[id]) {
-      std::ranges::copy(VariablesAssigned(action->postcondition), std::back_inserter(pending));
+      std::ranges::copy(VariablesChanged(*action), std::back_inserter(pending));
     }
   }
   return awaited;
+}
+
+// Null `goals` are the role's.
+absl::StatusOr<ExplainedPlan> PlanBriefly(const State& start,
+                                          std::shared_ptr<const std::vector<Goal>> goals) {
+  const auto interrupt = [](int64_t expanded) {
+    return expanded > kMostStatesToCheck ? Limit::kEffort : Limit::kNone;
+  };
+  return PlanAndExplain(Planner(start.shared_world()), start,
+                        {.strategy = Strategy::kFast, .goals = std::move(goals)},
+                        {.interrupt = interrupt});
 }
 
 }  // namespace
@@ -73,12 +89,7 @@ Diagnostics FindingsOnActions(const State& start) {
 
 Diagnostics FindingsOnGoals(const State& start) {
   const Role& role = start.world().role();
-  const auto interrupt = [](int64_t expanded) {
-    return expanded > kMostStatesToCheck ? Limit::kEffort : Limit::kNone;
-  };
-  const absl::StatusOr<ExplainedPlan> planned =
-      PlanAndExplain(Planner(start.shared_world()), start, {.strategy = Strategy::kFast},
-                     {.interrupt = interrupt});
+  const absl::StatusOr<ExplainedPlan> planned = PlanBriefly(start, nullptr);
   if (!planned.ok()) {
     return {Finding(v1::SEVERITY_WARNING, "name", "the role cannot be planned for",
                     std::string(planned.status().message()))};
@@ -103,6 +114,22 @@ Diagnostics FindingsOnGoals(const State& start) {
                                verdict.explanation()));
   }
   return findings;
+}
+
+Diagnostics FindingsOnFinish(const State& start) {
+  const Role& role = start.world().role();
+  if (!role.finish) return {};
+  if (Evaluate(*role.finish, start).is_true()) {
+    return {Finding(v1::SEVERITY_WARNING, "finish", "`finish` holds in the initial state",
+                    "an instance whose first run leaves it so takes no more runs, and is deleted")};
+  }
+  if (ReadsAny(*role.finish, AwaitedVariables(role))) return {};
+  const Goal finish = {.name = "finish", .condition = *role.finish};
+  const auto planned = PlanBriefly(start, std::make_shared<const std::vector<Goal>>(1, finish));
+  if (!planned.ok() || planned->plan.goals[0].verdict != Verdict::kUnreachable) return {};
+  return {Finding(v1::SEVERITY_WARNING, "finish",
+                  "`finish` cannot be reached from the initial state",
+                  planned->message.goals(0).explanation())};
 }
 
 }  // namespace surefoot

@@ -13,4 +13,7 @@ Diagnostics FindingsOnActions(const State& start);
 // Goals that cannot be reached, or that exclude each other.
 Diagnostics FindingsOnGoals(const State& start);
 
+// A `finish` that holds at once, or never can.
+Diagnostics FindingsOnFinish(const State& start);
+
 }  // namespace surefoot

@@ -40,6 +40,27 @@ actions:
   - {name: takeKey, precondition: keyThere, postcondition: hasKey = true}
 """
 
+REFUND = """\
+name: Refund
+state:
+  amount: {type: int}
+  order: {type: json}
+  decision: {values: [approved, rejected], external: true}
+  paid: false
+  closed: false
+goals: [{name: closed, condition: closed}]
+finish: closed
+actions:
+  - {name: lookUp, observes: [amount, order], idempotent: true}
+  - {name: ask, precondition: amount > 100, observes: [decision], within: 72h}
+  - name: pay
+    precondition: not paid and (amount <= 100 or decision == "approved")
+    postcondition: paid = true
+    max_attempts: 5
+    backoff: 1s
+  - {name: close, precondition: paid or decision == "rejected", postcondition: closed = true}
+"""
+
 # Ways in which people save a text file.
 SAVINGS = {
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),

@@ -1,6 +1,6 @@
 import re
 
-from harness import CASES, SOLDIER, CommandTest
+from harness import CASES, REFUND, SOLDIER, CommandTest
 
 
 class MistakesTest(CommandTest):
@@ -96,6 +96,38 @@ class FindingsTest(CommandTest):
             ],
         )
         self.surefoot("check", "--strict", "role.yaml", status=1)
+
+    def test_the_refund_job_has_none(self):
+        self.assertEqual(self.findings(REFUND), [])
+
+    def test_observing_and_waiting_that_will_not_work(self):
+        role = """\
+            name: Muddle
+            state: {ok: false, signed: {initial: false, external: true}, n: 0, m: 0, shut: false}
+            goals: [{name: done, condition: ok and signed and m > 0}]
+            finish: shut
+            actions:
+              - {name: ask, observes: [ok]}
+              - {name: mail, postcondition: signed = true}
+              - {name: count, precondition: n < 3, postcondition: n += 1; m = n, backoff: 1s}
+              - {name: idle, forgets: [n], within: 1h}
+            """
+        found = [line for line in self.findings(role) if "`done`" not in line]
+        for wanted in [
+            "4 WARNING `finish` cannot be reached from the initial state",
+            "6 WARNING `ask` is planned only while something that it observes is unknown, "
+            "but `ok` starts known",
+            "7 NOTE `mail` does not wait for `signed`, which is external, "
+            "so its body cannot report it",
+            "8 NOTE `count` has a backoff, but a worker gives it up at its first miss",
+            "8 NOTE the assignment to `m` reads `n` as it was before the step",
+            "9 WARNING `idle` has nothing to wait for",
+        ]:
+            self.assertIn(wanted, found)
+        self.assertEqual(
+            self.findings(REFUND.replace("finish: closed", "finish: not paid")),
+            ["9 WARNING `finish` holds in the initial state"],
+        )
 
     def test_upkeep_and_its_near_misses(self):
         # `reload` fits the pattern too, but can never run while `armed` holds.

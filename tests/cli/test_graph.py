@@ -4,7 +4,7 @@ import re
 import subprocess
 from xml.etree import ElementTree
 
-from harness import CommandTest
+from harness import REFUND, CommandTest
 
 
 def tangle(actions):
@@ -112,3 +112,24 @@ class GraphTest(CommandTest):
         ]
         self.assertRegex(label, r"^([\w ]|#\d+;|[,=/?'])*$")
         self.assertEqual(re.sub(r"#(\d+);", lambda code: chr(int(code[1])), label), name)
+
+    def test_observing_leads_to_the_conditions_that_it_decides(self):
+        file = self.write("refund.yaml", REFUND)
+        edges = self.edges(file, "--set", "amount=500")
+        self.assertIn('ask => decision == "rejected"', edges)
+        self.assertIn("lookUp -> amount > 100", edges)
+        self.assertIn("closed -> finish", edges)
+        remarks = {node["name"]: node["remark"] for node in self.json("graph", file)["nodes"]}
+        self.assertEqual(remarks["lookUp"], "step 1; observes amount, order")
+        self.assertIn("observes decision; within 72h", remarks["ask"])
+
+    def test_forgetting_leads_to_observing_again(self):
+        role = """\
+            name: Leaflet
+            state: {review: {values: [good, bad], initial: bad}}
+            goals: [{name: good, condition: review == "good"}]
+            actions: [{name: draft, forgets: [review]}, {name: send, observes: [review]}]
+            """
+        edges = self.edges(self.write("leaflet.yaml", role))
+        self.assertIn("draft => !known(review)", edges)
+        self.assertIn("!known(review) => send", edges)

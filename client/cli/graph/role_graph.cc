@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -10,6 +11,7 @@
 #include "client/cli/terminal/plan_view.h"
 #include "client/cli/terminal/words.h"
 #include "planner/analysis/dependencies.h"
+#include "planner/expressions/reads.h"
 
 namespace surefoot::cli {
 namespace {
@@ -18,7 +20,29 @@ namespace {
 constexpr int kMostLegibleEdges = 100;
 constexpr size_t kMostStepNumbers = 6;
 
-std::string ObstacleText(const v1::Obstacle& obstacle) {
+// What the edges cannot show, such as "observes decision; within 72h".
+std::string MannerText(const Action& action, const Role& role) {
+  std::vector<std::string> parts;
+  const auto add_names = [&](const char* key, const std::vector<Assignment>& entries) {
+    const auto name = [&](std::string* out, VariableId id) {
+      *out += role.vocabulary.variables[id].name;
+    };
+    if (!entries.empty())
+      parts.push_back(key + absl::StrJoin(VariablesAssigned(entries), ", ", name));
+  };
+  const auto add_time = [&](const char* key, absl::Duration time) {
+    if (time > absl::ZeroDuration()) parts.push_back(key + absl::FormatDuration(time));
+  };
+  add_names("observes ", action.observes);
+  add_names("forgets ", action.forgets);
+  add_time("within ", action.within);
+  add_time("cooldown ", action.cooldown);
+  return absl::StrJoin(parts, "; ");
+}
+
+std::string ObstacleText(const v1::GoalVerdict& goal) {
+  if (!goal.waits_for().empty()) return "waiting for " + absl::StrJoin(goal.waits_for(), " or ");
+  const v1::Obstacle& obstacle = goal.obstacle();
   switch (obstacle.kind()) {
     case v1::OBSTACLE_KIND_NOT_ESTABLISHED:
       return "no usable action does this";
@@ -39,7 +63,10 @@ class GraphBuilder {
   GraphBuilder(const State& state, const std::vector<Goal>& goals)
       : role_(state.world().role()), goals_(goals), needs_(FindDependencies(state, goals)) {
     for (const Goal& goal : goals) AddNode(NODE_KIND_GOAL, goal.name);
-    for (const Action& action : role_.actions) AddNode(NODE_KIND_ACTION, action.name);
+    for (const Action& action : role_.actions) {
+      const int node = AddNode(NODE_KIND_ACTION, action.name);
+      nodes_[node].set_remark(MannerText(action, role_));
+    }
     for (const Condition& condition : needs_.conditions) {
       AddNode(NODE_KIND_CONDITION, condition.text);
     }
@@ -63,9 +90,11 @@ class GraphBuilder {
     for (auto& [node, numbers] : step_numbers) {
       const bool many = numbers.size() > kMostStepNumbers;
       nodes_[node].set_mark(MARK_PLANNED);
-      nodes_[node].set_remark(many ? Count(std::ssize(numbers), "step")
-                                   : (numbers.size() == 1 ? "step " : "steps ") +
-                                         absl::StrJoin(numbers, ", "));
+      const std::string steps =
+          many ? Count(std::ssize(numbers), "step")
+               : (numbers.size() == 1 ? "step " : "steps ") + absl::StrJoin(numbers, ", ");
+      const std::string& timing = nodes_[node].remark();
+      nodes_[node].set_remark(timing.empty() ? steps : absl::StrCat(steps, "; ", timing));
     }
     for (const v1::GoalVerdict& goal : plan.goals()) MarkGoal(goal, last_step);
   }
@@ -156,7 +185,7 @@ class GraphBuilder {
       MarkEdge(condition, node, MARK_BLOCKED);
       node = condition;
     }
-    if (!goal.obstacle().chain().empty()) nodes_[node].set_remark(ObstacleText(goal.obstacle()));
+    if (!goal.obstacle().chain().empty()) nodes_[node].set_remark(ObstacleText(goal));
   }
 
   // The nodes from which edges lead to `node`, and whether each is an alternative.
@@ -211,7 +240,13 @@ class GraphBuilder {
 
 Graph BuildGraph(const State& state, const std::vector<Goal>& goals, const v1::Plan& plan,
                  GraphDetail detail) {
-  GraphBuilder builder(state, goals);
+  // The role's `finish` is drawn as a goal is, under a name that no goal has.
+  std::vector<Goal> ends = goals;
+  if (const std::optional<Expression>& finish = state.world().role().finish) {
+    Goal& end = ends.emplace_back(Goal{.name = "finish", .condition = *finish});
+    while (std::ranges::count(goals, end.name, &Goal::name) > 0) end.name += "'";
+  }
+  GraphBuilder builder(state, ends);
   builder.MarkPlan(plan);
   if (detail != GraphDetail::kAuto) return builder.Build(detail);
   for (const GraphDetail attempt : {GraphDetail::kAll, GraphDetail::kNeeded}) {

@@ -29,6 +29,10 @@ std::vector<std::string> ChangeTexts(const v1::Step& step, StateMap& state) {
     texts.push_back(std::move(text));
     state[name] = value;
   }
+  for (const std::string& name : SortedNames(step.assumed())) {
+    texts.push_back(absl::StrCat(name, " = ", ValueText(step.assumed().at(name)), " (assumed)"));
+    state[name] = step.assumed().at(name);
+  }
   return texts;
 }
 

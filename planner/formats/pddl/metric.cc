@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "planner/expressions/decimal.h"
 #include "planner/expressions/limits.h"
 
 namespace surefoot::pddl {
@@ -31,10 +32,11 @@ Amount AmountOf(const Form& form) {
     amount.constant = amount.constant && next.constant;
     if (is_sum) {
       if (!amount.constant) return {};
-      amount.value += head == "+" ? next.value : -next.value;
+      amount.value = decimal::Add(amount.value, head == "+" ? next.value : -next.value);
     } else {
       if (head == "/" && next.value == 0) return {};
-      amount.value = head == "*" ? amount.value * next.value : amount.value / next.value;
+      amount.value = head == "*" ? decimal::Multiply(amount.value, next.value)
+                                 : decimal::Divide(amount.value, next.value);
     }
   }
   return amount;
@@ -86,7 +88,7 @@ void Metric::Add(const Form& form, const Weight& weight, Symbols& symbols, Error
     AddProduct(form, weight, symbols, errors);
   } else if (head == "total-time" && symbols.Function(head) == nullptr) {
     if (weight.factors.empty()) {
-      per_step_ += weight.number;
+      per_step_ = decimal::Add(per_step_, weight.number);
     } else {
       more_per_step_.push_back(weight.Of({"1"}));
     }
@@ -108,7 +110,8 @@ void Metric::AddProduct(const Form& form, Weight weight, Symbols& symbols, Error
     const bool divides = form.head() == "/" && &factor != form.rest().data();
     const auto [number, constant] = AmountOf(factor);
     if (constant && !(divides && number == 0)) {
-      weight.number = divides ? weight.number / number : weight.number * number;
+      weight.number = divides ? decimal::Divide(weight.number, number)
+                              : decimal::Multiply(weight.number, number);
     } else if (!constant && IsFixed(factor, symbols)) {
       absl::StrAppend(&weight.factors, divides ? " / " : " * ",
                       Formulas(symbols, errors).Number(factor).At(Precedence::kPrefix));
