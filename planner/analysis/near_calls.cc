@@ -52,8 +52,9 @@ class NearCallFinder {
         unchanging_(UnchangingVariables(world_.role())),
         writers_(unchanging_.size()) {
     for (ActionId id = 0; id < std::ssize(world_.role().actions); ++id) {
-      for (const Assignment& assignment : world_.role().actions[id].postcondition) {
-        writers_[assignment.target.index].emplace_back(id, &assignment);
+      const Action& action = world_.role().actions[id];
+      for (const auto* list : {&action.postcondition, &action.assumes}) {
+        for (const Assignment& one : *list) writers_[one.target.index].emplace_back(id, &one);
       }
     }
   }

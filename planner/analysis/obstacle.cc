@@ -9,12 +9,14 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
 #include "planner/analysis/blockage.h"
 #include "planner/analysis/formula_text.h"
 #include "planner/analysis/near_calls.h"
 #include "planner/analysis/remedies.h"
 #include "planner/compile/model/build_model.h"
 #include "planner/compile/model/calls.h"
+#include "planner/expressions/reads.h"
 #include "planner/planning/attempt.h"
 #include "planner/semantics/messages.h"
 
@@ -65,7 +67,10 @@ class ObstacleFinder {
     if (view->rules_out_goal()) {
       const Blockage blockage = FindBlockageIn(*view);
       Write(*view, blockage, obstacle);
-      if (blockage.invariant == kNone) WriteUnknowns(*view, blockage.chain.back(), out);
+      if (blockage.invariant == kNone) {
+        WriteUnknowns(*view, blockage.chain.back(), out);
+        RemarkOnAnAnswer(*view, blockage.chain.back());
+      }
       for (const Blockage::Link& link : blockage.chain) suspects.facts.push_back(link.fact);
       std::ranges::reverse(suspects.facts);
       if (blockage.chain.size() > 1) cause = VariablesOfCause(*view, blockage);
@@ -88,6 +93,8 @@ class ObstacleFinder {
       *remedy.mutable_value() = ToMessage(change.value);
     }
   }
+
+  const std::string& remark() const { return remark_; }
 
  private:
   std::optional<View> Look(std::shared_ptr<const CompiledRole> compiled) {
@@ -151,6 +158,21 @@ class ObstacleFinder {
     }
   }
 
+  // Where the last link reads what has been observed, a reader will ask why it is not observed
+  // anew.
+  void RemarkOnAnAnswer(const View& view, const Blockage::Link& last) {
+    for (Var variable : view.model().formulas.variables(view.task->conditions[last.fact])) {
+      const Slot slot = view.model().variables[variable].slot;
+      if (!view.values[variable].known()) continue;
+      for (const Action& action : world_.role().actions) {
+        if (!absl::c_linear_search(VariablesAssigned(action.observes), slot.variable())) continue;
+        remark_ = absl::StrCat(Quoted(action.name), " observes ", Quoted(world_.SlotName(slot)),
+                               " only while it is unknown.");
+        return;
+      }
+    }
+  }
+
   void WriteCall(const Call& call, v1::Need& out) const {
     out.set_action(world_.role().actions[call.action].name);
     for (ObjectId object : call.arguments) out.add_arguments(world_.ObjectName(object));
@@ -200,6 +222,7 @@ class ObstacleFinder {
   const PlanQuery& query_;
   const int goal_;
   Budget& budget_;
+  std::string remark_;
 };
 
 }  // namespace
@@ -213,9 +236,11 @@ ObstacleExplainer::ObstacleExplainer(const Compiler& compiler, const State& stat
       unreachable_(std::move(unreachable)),
       limits_(limits) {}
 
-void ObstacleExplainer::Explain(int goal, Budget& budget, v1::GoalVerdict& out) {
+std::string ObstacleExplainer::Explain(int goal, Budget& budget, v1::GoalVerdict& out) {
   if (!literal_) literal_ = CompileLiterally();
-  ObstacleFinder(compiler_, state_, query_, goal, budget).Explain(*literal_, out);
+  ObstacleFinder finder(compiler_, state_, query_, goal, budget);
+  finder.Explain(*literal_, out);
+  return finder.remark();
 }
 
 std::shared_ptr<const CompiledRole> ObstacleExplainer::CompileLiterally() const {

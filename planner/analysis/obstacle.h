@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "planner/compile/compiler.h"
@@ -18,8 +19,9 @@ class ObstacleExplainer {
                     std::vector<int> unreachable, const SearchLimits& limits);
 
   // Fills in the goal's obstacle and remedies. If the budget does not stretch to a better one, the
-  // obstacle is that every state was examined.
-  void Explain(int goal, Budget& budget, v1::GoalVerdict& out);
+  // obstacle is that every state was examined. Returns a sentence on what the fields cannot say, or
+  // an empty one.
+  std::string Explain(int goal, Budget& budget, v1::GoalVerdict& out);
 
  private:
   // The role with its conditions as they were written, and with calls that can never run: all of

@@ -107,12 +107,13 @@ std::string UnknownSentence(const v1::GoalVerdict& verdict, size_t left_out) {
   return absl::StrCat(text, ".", OutlookText(verdict));
 }
 
-std::string UnreachableSentence(const v1::GoalVerdict& verdict) {
+std::string UnreachableSentence(const v1::GoalVerdict& verdict, const std::string& remark) {
   std::string text = ChainText(verdict.obstacle()) + CauseText(verdict.obstacle());
   if (const std::vector<std::string> unknown = ToReport(verdict); !unknown.empty()) {
     absl::StrAppend(&text, " Report ", Listed(unknown, " and ", Quoted), ", which ",
                     unknown.size() > 1 ? "are" : "is", " unknown.");
   }
+  if (!remark.empty() && verdict.waits_for().empty()) absl::StrAppend(&text, " ", remark);
   text += OutlookText(verdict);
   if (verdict.remedies().empty()) return text;
   const auto remedy_text = [](const v1::Remedy& remedy) {
@@ -156,7 +157,7 @@ std::string KeptSentence(const v1::Plan& plan, v1::Verdict verdict, bool holds_n
 }
 
 std::string UnkeptSentence(const v1::GoalVerdict& verdict, const GoalVerdict& planned,
-                           size_t left_out) {
+                           size_t left_out, const std::string& remark) {
   switch (verdict.verdict()) {
     case v1::VERDICT_CONFLICT:
       return absl::StrCat(
@@ -166,7 +167,7 @@ std::string UnkeptSentence(const v1::GoalVerdict& verdict, const GoalVerdict& pl
           verdict.conflicts_with_size() + left_out > 1 ? "s " : " ",
           Listed(verdict.conflicts_with(), " and ", Quoted, left_out), ".", OutlookText(verdict));
     case v1::VERDICT_UNREACHABLE:
-      return UnreachableSentence(verdict);
+      return UnreachableSentence(verdict, remark);
     case v1::VERDICT_UNKNOWN:
       return UnknownSentence(verdict, left_out);
     default:

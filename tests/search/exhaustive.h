@@ -11,8 +11,16 @@
 
 namespace surefoot {
 
-// Takes the step and returns its cost, if a plan may use it in `state`.
-std::optional<double> TakeStep(const Call& call, State& state);
+// The slots that the call observes, and that are unknown.
+std::vector<Slot> StillToObserve(const Call& call, const State& state);
+
+// Takes the step and returns its cost, if a plan may use it in `state`. What it observes gets the
+// `answers`, and stays unknown without one.
+std::optional<double> TakeStep(const Call& call, State& state,
+                               std::span<const Change> answers = {});
+
+// The states that the step may lead to, with every answer. An int is observed from 0 to 4.
+std::vector<State> OutcomesOf(const Call& call, const State& state);
 
 class Exhaustive {
  public:

@@ -43,6 +43,9 @@ class ObstacleChecker {
     for (const std::string& name : verdict_.unknown_variables()) {
       EXPECT_FALSE(start_.Get(SlotOf(name)).known()) << name;
     }
+    for (const std::string& name : verdict_.waits_for()) {
+      EXPECT_TRUE(world_.VariableOf(SlotOf(name)).external) << name;
+    }
     CheckRemedies();
   }
 
@@ -84,15 +87,16 @@ class ObstacleChecker {
     const Call call = link > 0 ? CallOf(link) : Call();
     const Action& action = world_.role().actions[call.action];
     if (above) {
-      EXPECT_TRUE(Share(VariablesRead(*above), VariablesAssigned(action.postcondition)));
+      EXPECT_TRUE(Share(VariablesRead(*above), VariablesChanged(action)));
     }
     // Of several assignments that may meet, a link follows only one.
     const auto is_conditional = [](const Assignment& one) { return one.condition.has_value(); };
     if (above && std::ranges::count_if(action.postcondition, is_conditional) > 1) return;
-    ForEachOtherState([&](State state) {
+    const auto has_above = [&](const State& state) { return IsTrue(*above, state); };
+    ForEachOtherState([&](const State& state) {
       if (IsTrue(*condition, state)) return;
       const bool does_without =
-          above ? !IsTrue(*above, state) && TakeStep(call, state) && IsTrue(*above, state)
+          above ? !has_above(state) && std::ranges::any_of(OutcomesOf(call, state), has_above)
                 : IsTrue(goal(), state);
       EXPECT_FALSE(does_without) << "it is not needed";
     });
@@ -112,7 +116,7 @@ class ObstacleChecker {
         if (value.type() == Type::kInt) state.Set(slot, Value::Int(number));
         if (value.type() == Type::kDouble) state.Set(slot, Value::Double(number));
       });
-      visit(std::move(state));
+      visit(state);
     }
   }
 
@@ -150,7 +154,7 @@ class ObstacleChecker {
       const Exhaustive after(changed, excluded_, kMostStatesAfterRemedy);
       EXPECT_TRUE(after.LeastCost(1U << goal_) || !after.complete());
       const bool records_work = std::ranges::any_of(world_.role().actions, [&](const Action& one) {
-        return Share({slot.variable()}, VariablesAssigned(one.postcondition));
+        return Share({slot.variable()}, VariablesChanged(one));
       });
       if (records_work && !is_external(remedy)) {
         EXPECT_FALSE(is_external(verdict_.remedies(0)));
@@ -212,11 +216,19 @@ bool MayHelp(const Action& action, const State& before, const State& after) {
   for (const int invariant : action.invariants) {
     inputs.push_back(before.world().role().invariants[invariant]);
   }
+  for (const Assignment& entries : action.observes) inputs.push_back(entries.target);
   for (const Assignment& assignment : action.postcondition) {
     inputs.insert(inputs.end(), {assignment.value, assignment.target});
     if (assignment.condition) inputs.push_back(*assignment.condition);
   }
   return MayHelp({.op = Op::kKnown, .operands = std::move(inputs)}, true, before, after);
+}
+
+bool FindsOut(const State& before, const State& after) {
+  bool found = false;
+  after.ForEach(
+      [&](Slot slot, const Value& value) { found |= value.known() && !before.Get(slot).known(); });
+  return found;
 }
 
 }  // namespace
@@ -236,7 +248,7 @@ void CheckServices(const State& start, const ExplainedPlan& explained) {
   std::vector<State> states = {start};
   for (const PlannedStep& step : steps) {
     states.push_back(State(states.back()));
-    ASSERT_TRUE(TakeStep(step.call, states.back()));
+    ASSERT_TRUE(TakeStep(step.call, states.back(), step.assumed));
   }
   for (int i = 0; i < std::min<int>(std::ssize(steps), 30); ++i) {
     SCOPED_TRACE(testing::Message() << "step " << i + 1);
@@ -246,15 +258,20 @@ void CheckServices(const State& start, const ExplainedPlan& explained) {
       EXPECT_TRUE(MayHelp(role.actions[steps[later - 1].call.action], states[i], states[i + 1]));
     }
     State without = states[i];
-    const bool can_do_without = std::ranges::all_of(
-        std::span(steps).subspan(i + 1),
-        [&](const PlannedStep& step) { return TakeStep(step.call, without).has_value(); });
+    const bool can_do_without =
+        std::ranges::all_of(std::span(steps).subspan(i + 1), [&](const PlannedStep& step) {
+          return TakeStep(step.call, without, step.assumed).has_value();
+        });
     EXPECT_TRUE(can_do_without || !said.serves_steps().empty()) << "a later step needs it";
     for (const GoalVerdict& one : explained.plan.goals) {
       const Goal& goal = role.goals[one.goal];
       const bool serves = absl::c_linear_search(said.serves_goals(), goal.name);
-      if (serves) {
-        EXPECT_TRUE(IsKept(one.verdict));
+      if (serves && !IsKept(one.verdict)) {
+        // It finds out what the goal's verdict only guesses at.
+        EXPECT_TRUE(one.awaits_observing || one.verdict == Verdict::kUnknown);
+        EXPECT_TRUE(FindsOut(states[i], states[i + 1]) || !said.serves_steps().empty())
+            << goal.name;
+      } else if (serves) {
         EXPECT_TRUE(MayHelp(goal.condition, true, states[i], states[i + 1]) ||
                     MayHelp(goal.condition, true, without, states.back()) ||
                     !said.serves_steps().empty())

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <map>
 #include <random>
-#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "planner/semantics/evaluate.h"
 #include "tests/search/example.h"
+#include "tests/search/exhaustive.h"
+#include "tests/search/explanation_checker.h"
 #include "tests/search/seeds.h"
 
 namespace surefoot {
@@ -126,6 +127,21 @@ actions:
   EXPECT_EQ(VerdictsOf(role.Set("drafts", Value::Int(3)).Explain()), "printed UNREACHABLE");
 }
 
+TEST(ObservingTest, AnUnwelcomeAnswerIsExplained) {
+  const Example role(R"(
+name: Triage
+state: {kind: {values: [refund, fraud], initial: fraud}, paid: false}
+goals: [{name: paid, condition: paid}]
+actions:
+  - {name: classify, observes: [kind]}
+  - {name: pay, precondition: kind == "refund", postcondition: paid = true}
+)");
+  EXPECT_THAT(
+      role.Explain().goals(0).explanation(),
+      ::testing::HasSubstr("`pay` needs `kind == \"refund\"`, which no action can bring about. "
+                           "`classify` observes `kind` only while it is unknown."));
+}
+
 // Small roles that observe and forget. With `computes`, plans also do sums with what they observe.
 std::string RandomObservingRole(uint64_t seed, bool computes) {
   std::mt19937_64 random(seed);
@@ -169,79 +185,18 @@ std::string RandomObservingRole(uint64_t seed, bool computes) {
   return yaml;
 }
 
-std::vector<Slot> StillToObserve(const Call& call, const State& state) {
-  std::vector<Slot> slots = Observed(call, state);
-  std::erase_if(slots, [&](Slot slot) { return state.Get(slot).known(); });
-  return slots;
-}
-
-// The state after the step but for what it observes, if a plan may take it.
-std::optional<State> Take(const Call& call, const State& state) {
-  const Changes predicted = Predict(call, state);
-  const bool observes = !state.world().role().actions[call.action].observes.empty();
-  if (IsStale(call, state, predicted) || (observes && StillToObserve(call, state).empty())) {
-    return std::nullopt;
-  }
-  State after = state;
-  after.Apply(predicted);
-  after.Apply(Forgotten(call, state));
-  return after;
-}
-
-std::vector<State> EveryAnswer(const State& state, std::span<const Slot> slots) {
-  if (slots.empty()) return {state};
-  const Variable& variable = state.world().VariableOf(slots[0]);
-  std::vector<Value> values;
-  if (variable.type == Type::kBool) values = {Value::Bool(false), Value::Bool(true)};
-  for (int n = 0; n <= 4 && variable.type == Type::kInt; ++n) values.push_back(Value::Int(n));
-  for (const std::string& text : variable.values) values.push_back(Value::String(text));
-  std::vector<State> states;
-  for (const State& rest : EveryAnswer(state, slots.subspan(1))) {
-    for (const Value& value : values) states.emplace_back(rest).Set(slots[0], value);
-  }
-  return states;
-}
-
-// By set of goals, as bits: the least cost of reaching them, with the best answers.
-std::map<unsigned, double> LeastCosts(const State& start) {
-  const Role& role = start.world().role();
-  std::map<unsigned, double> least;
-  std::multimap<double, State> frontier = {{0, start}};
-  std::set<std::string> seen;
-  for (; !frontier.empty(); frontier.erase(frontier.begin())) {
-    const auto& [cost, state] = *frontier.begin();
-    std::string fingerprint;
-    state.ForEach([&](Slot slot, const Value& value) {
-      if (value.known()) fingerprint += start.world().SlotName(slot) + ToString(value);
-    });
-    if (!seen.insert(fingerprint).second) continue;
-    const unsigned holding =
-        (Holds(role.goals[0], state) ? 1 : 0) | (Holds(role.goals[1], state) ? 2 : 0);
-    for (const unsigned part : {0U, 1U, 2U, 3U}) least.try_emplace(holding & part, cost);
-    for (Call call; call.action < std::ssize(role.actions); ++call.action) {
-      const std::optional<State> after = Take(call, state);
-      if (!after) continue;
-      for (State& next : EveryAnswer(*after, StillToObserve(call, state))) {
-        frontier.emplace(cost + *CostOf(call, state), std::move(next));
-      }
-    }
-  }
-  return least;
-}
-
 // Returns how many values the plan assumes.
-int CheckAgainstEveryAnswer(const State& start, const Plan& plan, bool computes) {
+int CheckAgainstEveryAnswer(const State& start, const Exhaustive& truth, const Plan& plan,
+                            bool computes) {
   State state = start;
   int assumed = 0;
   for (const PlannedStep& step : plan.steps) {
     std::vector<Slot> slots;
     for (const Change& change : step.assumed) slots.push_back(change.slot);
     EXPECT_TRUE(slots == StillToObserve(step.call, state));
-    state = Take(step.call, state).value();
-    for (const auto& [slot, value] : step.assumed) state.Set(slot, value);
+    EXPECT_TRUE(TakeStep(step.call, state, step.assumed));
     assumed += static_cast<int>(slots.size());
   }
-  const std::map<unsigned, double> least = LeastCosts(start);
   const Role& role = start.world().role();
   unsigned kept = 0;
   for (const GoalVerdict& one : plan.goals) {
@@ -254,12 +209,12 @@ int CheckAgainstEveryAnswer(const State& start, const Plan& plan, bool computes)
     } else if (one.verdict == Verdict::kLimitReached) {
       EXPECT_TRUE(computes) << "undecided";
     } else {
-      EXPECT_FALSE(least.contains(one.verdict == Verdict::kConflict ? kept | bit : bit))
+      EXPECT_FALSE(truth.LeastCost(one.verdict == Verdict::kConflict ? kept | bit : bit))
           << "a false proof";
     }
   }
   if (!computes) {
-    EXPECT_EQ(plan.cost, least.at(kept));
+    EXPECT_EQ(plan.cost, truth.LeastCost(kept));
     EXPECT_EQ(plan.optimal, assumed == 0);
   }
   return assumed;
@@ -275,7 +230,10 @@ TEST(ObservingTest, AgreesWithASearchOfEveryAnswer) {
     const Example example(yaml);
     const auto explained = PlanAndExplain(example.planner(), example.state());
     ASSERT_TRUE(explained.ok()) << explained.status();
-    assumed += CheckAgainstEveryAnswer(example.state(), explained->plan, computes);
+    const Exhaustive truth(example.state(), {}, SIZE_MAX);
+    assumed += CheckAgainstEveryAnswer(example.state(), truth, explained->plan, computes);
+    CheckObstacles(example.state(), {}, truth, *explained);
+    CheckServices(example.state(), *explained);
     ASSERT_FALSE(HasFailure()) << explained->message.DebugString();
   }
   EXPECT_GE(assumed, static_cast<int>(seeds.size() / 5));
