@@ -83,13 +83,13 @@ absl::Status ObjectTable::Add(const std::vector<std::string>& names, ObjectTypeI
       return absl::InvalidArgumentError(absl::StrCat("the object name ", Quoted(name), " ", fault));
     }
     if (declared_->layer.index.size() + added_count() == kMaxObjects) {
-      return absl::InvalidArgumentError(absl::StrCat("there are over ", kMaxObjects, " objects"));
+      return absl::ResourceExhaustedError(absl::StrCat("there are over ", kMaxObjects, " objects"));
     }
     const int position = CountAtRank(rank);
     if (position == 1 << position_bits_) {
-      return absl::InvalidArgumentError(absl::StrCat("in a role with this many types, ",
-                                                     Quoted(vocabulary.types[type].name),
-                                                     " cannot have over ", position, " objects"));
+      return absl::ResourceExhaustedError(absl::StrCat("in a role with this many types, ",
+                                                       Quoted(vocabulary.types[type].name),
+                                                       " cannot have over ", position, " objects"));
     }
     const size_t hash = NameHash()(name);
     const ObjectId object = IdOf(rank, position);
@@ -132,6 +132,16 @@ std::vector<int> ObjectTable::MostPositions() const {
   return most;
 }
 
+void ObjectTable::AddGeneration() {
+  Generation starts = {0};
+  for (int rank = 0; rank < std::ssize(declared_->types); ++rank) {
+    const auto count = static_cast<unsigned>(CountAtRank(rank));
+    starts.push_back(starts.back() + (count == 0 ? 0 : static_cast<int>(std::bit_ceil(count))));
+  }
+  if (!generations_.empty() && *generations_.back() == starts) return;
+  generations_.emplace_back().Write() = std::move(starts);
+}
+
 ObjectsByType ObjectTable::Added(const Vocabulary& vocabulary) const {
   ObjectsByType objects;
   for (int rank = 0; rank < std::ssize(added_.names); ++rank) {
@@ -145,7 +155,9 @@ ObjectsByType ObjectTable::Added(const Vocabulary& vocabulary) const {
 }
 
 bool ObjectTable::HasSameObjects(const ObjectTable& other) const {
-  return fingerprint() == other.fingerprint() && added_.names == other.added_.names;
+  const auto same = [](const auto& a, const auto& b) { return *a == *b; };
+  return fingerprint() == other.fingerprint() && added_.names == other.added_.names &&
+         std::ranges::equal(generations_, other.generations_, same);
 }
 
 size_t ObjectTable::declared_bytes() const {
@@ -154,7 +166,9 @@ size_t ObjectTable::declared_bytes() const {
 }
 
 size_t ObjectTable::added_bytes() const {
-  return added_.bytes() + HeapBytes(intervals_, first_intervals_);
+  size_t bytes = added_.bytes() + HeapBytes(intervals_, first_intervals_);
+  for (const CopyOnWrite<Generation>& generation : generations_) bytes += HeapBytes(*generation);
+  return bytes;
 }
 
 size_t ObjectTable::Layer::bytes() const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -79,10 +80,19 @@ class ObjectTable {
   int EndRank(ObjectTypeId type) const { return declared_->types[type].end_rank; }
   int position_bits() const { return position_bits_; }
 
+  // A generation gives each rank a span of numbers with room for all its objects, and as many again
+  // at most: rank R has those from `[R]` up to `[R + 1]`. They are only ever added, and only for
+  // SlotLayout, which says what they are for.
+  using Generation = std::vector<int>;
+  std::span<const CopyOnWrite<Generation>> generations() const { return generations_; }
+  // Does nothing if the last one still has room.
+  void AddGeneration();
+
   // The objects that the role does not declare, each type's in the order in which they came.
   ObjectsByType Added(const Vocabulary& vocabulary) const;
   size_t added_count() const { return added_.index.size(); }
-  // For tables of one role: whether they have the same objects under the same ids. If so, they
+  // For tables of one role: whether they have the same objects under the same ids, and the same
+  // generations. If so, they
   // have the same fingerprint, which holds for the life of the process.
   bool HasSameObjects(const ObjectTable& other) const;
   uint64_t fingerprint() const { return added_.fingerprint; }
@@ -168,6 +178,7 @@ class ObjectTable {
   std::shared_ptr<const Declared> declared_;
   int position_bits_ = 0;
   Layer added_;
+  std::vector<CopyOnWrite<Generation>> generations_;
   std::vector<IdInterval> intervals_;  // Ascending. The last only marks the end.
   std::vector<int> first_intervals_;   // By rank: the first interval at or after it.
 };

@@ -18,7 +18,7 @@ using Arguments = absl::InlinedVector<ObjectId, 4>;
 
 // A place for one value: a plain variable, or one entry of a keyed variable. It is made of the
 // variable and the ids of the keys, so it means the same whatever other objects there are.
-// Plain variables sort first; then come the entries, by variable and keys.
+// Plain variables sort first; then come the entries, by variable.
 class Slot {
  public:
   Slot() = default;
@@ -45,7 +45,6 @@ class Slot {
  private:
   friend class SlotLayout;
   static constexpr uint32_t kEntryFlag = uint32_t{1} << 31;
-  static constexpr int kKeyBits = 96;
 
   Slot(VariableId variable, absl::uint128 keys)
       : head_(variable | kEntryFlag),
@@ -58,16 +57,20 @@ class Slot {
   uint64_t low_keys_ = 0;
 };
 
-// How each variable's keys share the bits of a slot. That is fixed for the role, and leaves room
-// for a million objects unless a variable has five keys or more.
+// How each variable's keys share the bits of a slot. Each key has a field, which is fixed for the
+// role, and has room for a million objects unless the variable has five keys or more.
+//
+// An entry with a key that does not fit its field *spills*. It is then numbered among all the
+// entries of the first generation of the object table that has its keys. Later objects change
+// neither form.
 class SlotLayout {
  public:
-  // `objects` are the role's. The error is INVALID_ARGUMENT, if even those do not fit.
-  static absl::StatusOr<SlotLayout> Create(const Vocabulary& vocabulary,
-                                           const ObjectTable& objects);
+  // `objects` are the role's. The error is as MakeRoom's.
+  static absl::StatusOr<SlotLayout> Create(const Vocabulary& vocabulary, ObjectTable& objects);
 
-  // INVALID_ARGUMENT unless there is a slot for every entry with these objects.
-  absl::Status CheckRoom(const Vocabulary& vocabulary, const ObjectTable& objects) const;
+  // Sees that there is a slot for every entry with these objects. There is one at least while no
+  // variable has over 2^63 entries. The error is RESOURCE_EXHAUSTED.
+  absl::Status MakeRoom(const Vocabulary& vocabulary, ObjectTable& objects) const;
 
   // Requires one object of the right type for each key.
   Slot SlotOf(VariableId variable, std::span<const ObjectId> keys,
@@ -76,6 +79,8 @@ class SlotLayout {
     const Field* field = fields_[variable].data();
     absl::uint128 bits = 0;
     for (const ObjectId key : keys) {
+      if (objects.PositionOf(key) >= field->positions)
+        return SpilledSlotOf(variable, keys, objects);
       const int subtype = objects.RankOf(key) - field->first_rank;
       bits = bits << field->width() | (subtype << field->position_bits | objects.PositionOf(key));
       ++field;
@@ -92,9 +97,15 @@ class SlotLayout {
     int width() const { return subtype_bits + position_bits; }
 
     int first_rank = 0;
+    int end_rank = 0;
     int subtype_bits = 0;
     int position_bits = 0;
+    int positions = 0;  // That it has room for.
   };
+
+  Slot SpilledSlotOf(VariableId variable, std::span<const ObjectId> keys,
+                     const ObjectTable& objects) const;
+  Arguments SpilledKeysOf(Slot slot, const ObjectTable& objects) const;
 
   Lists<Field> fields_;  // By variable.
 };

@@ -79,7 +79,7 @@ absl::StatusOr<double> CheckWork(const Role& role, const ObjectTable& objects) {
     return most > kMaxEvaluationWork;
   };
   const auto refuse = [&](const std::string& what) {
-    return absl::InvalidArgumentError(absl::StrCat(what, " ", WorkFault(most)));
+    return absl::ResourceExhaustedError(absl::StrCat(what, " ", WorkFault(most)));
   };
   for (const Action& action : role.actions) {
     if (is_too_much(WorkOf(action, objects))) return refuse("the action " + Quoted(action.name));

@@ -18,8 +18,17 @@ absl::StatusOr<std::shared_ptr<const World>> World::WithObjects(const ObjectsByT
   auto world = std::make_shared<World>(role_);
   SUREFOOT_ASSIGN_OR_RETURN(world->objects_, objects_.With(added, role_->vocabulary));
   if (world->objects_.added_count() == objects_.added_count()) return shared_from_this();
-  SUREFOOT_TRY(role_->slots.CheckRoom(role_->vocabulary, world->objects_));
+  SUREFOOT_TRY(role_->slots.MakeRoom(role_->vocabulary, world->objects_));
   SUREFOOT_ASSIGN_OR_RETURN(world->evaluation_work_, CheckWork(*role_, world->objects_));
+  return world;
+}
+
+absl::StatusOr<std::shared_ptr<const World>> World::WithRole(
+    std::shared_ptr<const Role> role) const {
+  auto world = std::make_shared<World>(std::move(role));
+  if (objects_.added_count() == 0) return world;
+  world->objects_ = objects_;
+  SUREFOOT_ASSIGN_OR_RETURN(world->evaluation_work_, CheckWork(*world->role_, objects_));
   return world;
 }
 

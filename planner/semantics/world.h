@@ -26,7 +26,8 @@ struct Call {
 };
 
 // A role together with an instance's objects, which turns names into numbers and back.
-// Immutable. Every error is INVALID_ARGUMENT, with a message that names the cause.
+// Immutable. Every error is INVALID_ARGUMENT, or RESOURCE_EXHAUSTED past a limit, with a message
+// that names the cause.
 //
 // Object ids and slots stay valid in any world that is made from this one by adding objects.
 class World : public std::enable_shared_from_this<World> {
@@ -41,11 +42,13 @@ class World : public std::enable_shared_from_this<World> {
 
   // This same world, if it has them all already. The two share the objects that this one has.
   absl::StatusOr<std::shared_ptr<const World>> WithObjects(const ObjectsByType& added) const;
+  // The same objects and slots, under a copy of the role that has the same types and variables.
+  absl::StatusOr<std::shared_ptr<const World>> WithRole(std::shared_ptr<const Role> role) const;
 
   const Role& role() const { return *role_; }
   const std::shared_ptr<const Role>& shared_role() const { return role_; }
   const ObjectTable& objects() const { return objects_; }
-  // The objects that the role does not declare. Create makes an equal world from them.
+  // The objects that the role does not declare.
   ObjectsByType AddedObjects() const { return objects_.Added(role_->vocabulary); }
   // The most operations that one action, the goals or the invariants take to evaluate.
   double evaluation_work() const { return evaluation_work_; }

@@ -1,6 +1,10 @@
 #include <limits>
+#include <map>
+#include <random>
 #include <set>
 
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "gmock/gmock.h"
 #include "planner/expressions/limits.h"
 #include "planner/semantics/messages.h"
@@ -133,6 +137,55 @@ TEST(WorldLimitsTest, RefusesObjectsThatMakeEvaluationOrStateTooLarge) {
   const std::string wide = "state:\n  v[t, t, t, t, t, t, t]: false";
   EXPECT_TRUE(create(wide, 8'192).ok());
   EXPECT_THAT(ErrorOf(create(wide, 8'193)), HasSubstr("`v` has too many keys"));
+}
+
+// Stores of the first schema may hold any instance whose variables have 2^63 entries or fewer.
+TEST(WorldLimitsTest, EveryEntryOfUpTo2To63HasASlotThatLaterObjectsLeaveAlone) {
+  struct Shape {
+    int big_keys;
+    int big_objects;
+    int small_keys;
+    int small_objects;  // Each of another subtype.
+    int subtypes;
+  };
+  std::mt19937 random(1);
+  for (const Shape& shape :
+       {Shape{1, 100'000, 7, 2, 2}, Shape{0, 0, 27, 5, 200}, Shape{27, 5, 0, 0, 0},
+        Shape{0, 0, 63, 2, 40}, Shape{3, 5'000, 16, 3, 9}}) {
+    std::string types = "name: R\ntypes:\n  big: []\n  small: []\n";
+    for (int i = 0; i < shape.subtypes; ++i)
+      absl::StrAppend(&types, "  s", i, ": {parent: small}\n");
+    std::vector<std::string> keys(shape.big_keys, "big");
+    keys.resize(shape.big_keys + shape.small_keys, "small");
+    std::shared_ptr<const World> world =
+        StateOfRole(absl::StrCat(types, "state:\n  v[", absl::StrJoin(keys, ", "), "]: 0"))
+            .shared_world();
+
+    std::map<std::string, Slot> slots;
+    for (const int fifths : {1, 2, 3, 4, 5}) {
+      ObjectsByType objects = {{"big", Numbered(shape.big_objects * fifths / 5)}};
+      std::vector<std::string> small;
+      for (int i = 0; i * 5 < shape.small_objects * fifths; ++i) {
+        objects[absl::StrCat("s", shape.subtypes - 1 - i)] = {
+            small.emplace_back(absl::StrCat("little", i))};
+      }
+      world = OrThrow(world->WithObjects(objects));
+      for (int i = 0; i < 50; ++i) {
+        std::vector<std::string> names;
+        for (const std::string& key : keys) {
+          const std::vector<std::string>& among = key == "big" ? objects["big"] : small;
+          names.push_back(among[random() % among.size()]);
+        }
+        const std::string name = absl::StrCat("v[", absl::StrJoin(names, ","), "]");
+        const Slot slot = OrThrow(world->FindSlot(name));
+        slots.emplace(name, slot);
+      }
+      for (const auto& [name, slot] : slots) {
+        ASSERT_TRUE(world->FindSlot(name).value() == slot) << name;
+        ASSERT_EQ(absl::StrReplaceAll(world->SlotName(slot), {{" ", ""}}), name);
+      }
+    }
+  }
 }
 
 }  // namespace

@@ -97,8 +97,7 @@ class Determinizer {
     }
     role->actions = std::move(actions_);
     role->action_ids.clear();
-    SUREFOOT_ASSIGN_OR_RETURN(std::shared_ptr<const World> world,
-                              World::Create(std::move(role), world_.AddedObjects()));
+    SUREFOOT_ASSIGN_OR_RETURN(std::shared_ptr<const World> world, world_.WithRole(std::move(role)));
     return std::make_shared<const PlainRole>(std::move(world), std::move(origins_),
                                              std::move(assumed_));
   }
