@@ -33,6 +33,8 @@ int main(int argc, char** argv) try {
       settings.replicas = std::stoi(argv[++i]);
     } else if (argument == "--server" && i + 1 < argc) {
       settings.server = argv[++i];
+    } else if (argument == "--baseline" && i + 1 < argc) {
+      settings.baseline = argv[++i];
     } else if (argument == "--scene" && i + 1 < argc) {
       settings.scene = argv[++i];
     } else if (parts.contains(argument)) {

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <filesystem>
+#include <iostream>
+#include <span>
 
 #include "surefoot/v1/instance_service.pb.h"
 #include "tests/bench/service/bare_server.h"
@@ -117,47 +120,82 @@ struct Series {
   std::vector<Cost> rounds;
 };
 
+struct FloorSeries {
+  void Print() const {
+    for (const Series& series : all) PrintCost(series.label, series.Median());
+  }
+
+  Floor floor;
+  std::array<Series, 5> all = {{
+      {"bare stream of 3 messages, 64 at a time", [this] { return floor.Streams(); }},
+      {"bare ping-pong, 64 at a time", [this] { return floor.PingPongs(kCrowd); }},
+      {"bare ping-pong, alone", [this] { return floor.PingPongs(1); }},
+      {"bare SQLite commit (in this process)", [this] { return floor.Commits(); }},
+      {"bare ping-pong with a commit, alone",
+       [this] { return floor.PingPongs(1, /*commit=*/true); }},
+  }};
+};
+
+struct ServerSeries {
+  explicit ServerSeries(const Settings& settings)
+      : program(settings.server), target(settings), idle_mb(target.MemoryMb()) {
+    target.PutRole(StagesRole("Stages"));
+    target.CreateInstances("Stages", 0, kCrowd);
+    target.Measure(Requests<v1::CreateInstanceRequest, v1::CreateInstanceResponse>(
+        "InstanceService/CreateInstance", 1, absl::ZeroDuration(), [](auto& request) {
+          request.set_name("soldier");
+          request.set_role("Soldier");
+          return true;
+        }));
+  }
+
+  void Print(const FloorSeries& floor) const {
+    std::cout << "\n" << program << "\n";
+    for (const Series& series : all) PrintCost(series.label, series.Median());
+    const auto& [stream, ping_pongs, ping_pong, commit, both] = floor.all;
+    const auto& [plan, think, handle, lone_think] = all;
+    PrintFigure("idle_mb", idle_mb);
+    PrintFigure("loaded_mb", target.MemoryMb());
+    PrintFigure("plan_cpu", plan.Median().cpu / stream.Median().cpu);
+    PrintFigure("think_cpu", think.Median().cpu / ping_pongs.Median().cpu);
+    PrintFigure("handle_cpu", handle.Median().cpu / ping_pongs.Median().cpu);
+    const double half_a_step = ping_pong.Median().p50 + commit.Median().p50;
+    PrintFigure("step_latency", lone_think.Median().p50 / (2 * half_a_step));
+    // What a server with no logic at all scores: a commit is slower between messages than in a
+    // loop.
+    PrintFigure("bare_step_latency", both.Median().p50 / half_a_step);
+  }
+
+  Cost Steps(const char* rpc, int agents) { return target.RunSteps(rpc, "Stages", agents, kTurn); }
+
+  std::string program;
+  Target target;
+  double idle_mb;
+  std::array<Series, 4> all = {{
+      {"Plan of the Soldier, 64 at a time", [this] { return target.Measure(SoldierPlans()); }},
+      {"Think step, 64 agents", [this] { return Steps("Think", kCrowd); }},
+      {"ExecuteViaHandle step, 64 agents", [this] { return Steps("ExecuteViaHandle", kCrowd); }},
+      {"Think step, 1 agent", [this] { return Steps("Think", 1); }},
+  }};
+};
+
+void MeasureRound(std::span<Series> all) {
+  for (Series& series : all) series.rounds.push_back(series.measure());
+}
+
 }  // namespace
 
 void MeasureRatios(const Settings& settings) {
-  Floor floor;
-  Target target(settings);
-  PrintFigure("idle_mb", target.MemoryMb());
-  target.PutRole(StagesRole("Stages"));
-  target.CreateInstances("Stages", 0, kCrowd);
-  target.Measure(Requests<v1::CreateInstanceRequest, v1::CreateInstanceResponse>(
-      "InstanceService/CreateInstance", 1, absl::ZeroDuration(), [](auto& request) {
-        request.set_name("soldier");
-        request.set_role("Soldier");
-        return true;
-      }));
-
-  std::array<Series, 9> all = {{
-      {"bare stream of 3 messages, 64 at a time", [&] { return floor.Streams(); }},
-      {"Plan of the Soldier, 64 at a time", [&] { return target.Measure(SoldierPlans()); }},
-      {"bare ping-pong, 64 at a time", [&] { return floor.PingPongs(kCrowd); }},
-      {"Think step, 64 agents", [&] { return target.RunSteps("Think", "Stages", kCrowd, kTurn); }},
-      {"ExecuteViaHandle step, 64 agents",
-       [&] { return target.RunSteps("ExecuteViaHandle", "Stages", kCrowd, kTurn); }},
-      {"bare ping-pong, alone", [&] { return floor.PingPongs(1); }},
-      {"bare SQLite commit (in this process)", [&] { return floor.Commits(); }},
-      {"bare ping-pong with a commit, alone", [&] { return floor.PingPongs(1, /*commit=*/true); }},
-      {"Think step, 1 agent", [&] { return target.RunSteps("Think", "Stages", 1, kTurn); }},
-  }};
+  FloorSeries floor;
+  std::deque<ServerSeries> servers;
+  if (!settings.baseline.empty()) servers.emplace_back(Settings{.server = settings.baseline});
+  servers.emplace_back(settings);
   for (int round = 0; round < kRounds; ++round) {
-    for (Series& series : all) series.rounds.push_back(series.measure());
+    MeasureRound(floor.all);
+    for (ServerSeries& server : servers) MeasureRound(server.all);
   }
-  for (const Series& series : all) PrintCost(series.label, series.Median());
-
-  const auto& [stream, plan, ping_pongs, think, handle, ping_pong, commit, both, lone_think] = all;
-  PrintFigure("loaded_mb", target.MemoryMb());
-  PrintFigure("plan_cpu", plan.Median().cpu / stream.Median().cpu);
-  PrintFigure("think_cpu", think.Median().cpu / ping_pongs.Median().cpu);
-  PrintFigure("handle_cpu", handle.Median().cpu / ping_pongs.Median().cpu);
-  const double half_a_step = ping_pong.Median().p50 + commit.Median().p50;
-  PrintFigure("step_latency", lone_think.Median().p50 / (2 * half_a_step));
-  // What a server with no logic at all scores: a commit is slower between messages than in a loop.
-  PrintFigure("bare_step_latency", both.Median().p50 / half_a_step);
+  floor.Print();
+  for (const ServerSeries& server : servers) server.Print(floor);
 }
 
 }  // namespace surefoot::bench

@@ -14,7 +14,8 @@ struct Settings {
   std::string store;  // Empty for a new SQLite file.
   int replicas = 1;
   std::string server = testing::Surefootd::Built();  // The program to measure.
-  std::string scene;                                 // The only one for `heavy` to play, if set.
+  std::string baseline;  // Another, for `ratios` to measure in turn with it, if set.
+  std::string scene;     // The only one for `heavy` to play, if set.
 };
 
 // What some load cost. Times are in microseconds.

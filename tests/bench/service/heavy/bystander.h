@@ -12,8 +12,8 @@ namespace surefoot::bench {
 class Bystander {
  public:
   struct Waits {
-    absl::Duration read;   // The worst of GetInstance, Plan and health checks.
-    absl::Duration write;  // The worst of UpdateInstance.
+    absl::Duration read;   // The worst of health checks, Plan, and each Get and List.
+    absl::Duration write;  // The worst of UpdateInstance and steps.
     absl::Duration wake;   // The most that it overslept a pause, which is the machine's doing.
   };
 

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "tests/bench/service/heavy/scenes.h"
 
 namespace surefoot::bench {
@@ -146,6 +147,41 @@ void AddAnObjectToARole(Trial& trial) {
   for (const std::string& name : Numbered("grower", 4'000)) client.Create("Growing", name, {name});
   client.PutRole(StockRole("Growing", Numbered("o", 20'001)));
   Client::Check(client.TrySet("grower3999", "stock[o20000]", 1));
+}
+
+// A version discards 250,000 entries of one instance and a value of 2,000 others. The next has room
+// for them again, and so must wait until they are deleted.
+void NarrowARole(Trial& trial) {
+  Client& client = trial.client();
+  const std::string wide = StockRole("Narrowed", {"shared"});
+  const std::vector<std::string> things = Numbered("o", 250'000);
+  client.PutRole(wide);
+  client.Create("Narrowed", "narrowed", things);
+  v1::UpdateInstanceRequest update;
+  update.set_name("narrowed");
+  for (const std::string& thing : things) {
+    (*update.mutable_state())["stock[" + thing + "]"].set_int_value(1);
+  }
+  Client::Call(client.instances, &v1::InstanceService::Stub::UpdateInstance, update);
+  for (const std::string& name : Numbered("narrow", 2'000)) {
+    client.Create("Narrowed", name);
+    Client::Check(client.TrySet(name, "stock[shared]", 1));
+  }
+
+  v1::PutRoleRequest put;
+  put.mutable_source()->set_text(absl::StrReplaceAll(wide, {{"'stock[thing]': 0, ", ""}}));
+  put.set_discard_state(true);
+  Client::Call(client.roles, &v1::RoleService::Stub::PutRole, put);
+  v1::GetInstanceRequest get;
+  get.set_name("narrowed");
+  const auto values = [&] {
+    return Client::Call(client.instances, &v1::InstanceService::Stub::GetInstance, get)
+        .instance()
+        .state_size();
+  };
+  Require(values() == 1, "discarded values are still there");
+  client.PutRole(wide);
+  Require(values() == 1, "discarded values have come back");
 }
 
 void AddATooHeavyGoal(Trial& trial) {

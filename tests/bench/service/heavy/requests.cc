@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "tests/bench/service/heavy/scenes.h"
 
 namespace surefoot::bench {
@@ -142,6 +143,30 @@ void ReportSideBySide(Trial& trial) {
   }
   for (OpenRun& run : runs) run.FinishBody("", report.state());
   for (OpenRun& run : runs) Require(run.AwaitResult().success(), "a run failed");
+}
+
+// A run keeps a final state of 20 MB for its request id, until its instance is deleted.
+void ReplayALargeState(Trial& trial) {
+  constexpr int kNotes = 400;
+  Client& client = trial.client();
+  const std::vector<std::string> things = Numbered("o", kNotes);
+  client.PutRole(absl::StrReplaceAll(StockRole("Replayed", things), {{"]': 0", "]': ''"}}));
+  client.Create("Replayed", "replayed");
+  for (const std::string& thing : things) {
+    v1::UpdateInstanceRequest update;
+    update.set_name("replayed");
+    (*update.mutable_state())["stock[" + thing + "]"].set_string_value(std::string(50'000, 'x'));
+    Client::Call(client.instances, &v1::InstanceService::Stub::UpdateInstance, update);
+  }
+  v1::Start start = StartOf("replayed");
+  start.set_request_id("again");
+  for (int i = 0; i < 2; ++i) {
+    Require(OpenRun(client, start).AwaitResult().state_size() == kNotes + 1, "values are missing");
+  }
+  v1::DeleteInstanceRequest erase;
+  erase.set_name("replayed");
+  Client::Call(client.instances, &v1::InstanceService::Stub::DeleteInstance, erase);
+  absl::SleepFor(absl::Seconds(2));  // While a chore removes its rows.
 }
 
 void GetALongRun(Trial& trial) {

@@ -17,6 +17,7 @@ void AddLongNames(Trial& trial);
 void UseAMillionEntries(Trial& trial);
 void FillWithLongNames(Trial& trial);
 void AddAnObjectToARole(Trial& trial);
+void NarrowARole(Trial& trial);
 void AddATooHeavyGoal(Trial& trial);
 
 // planning.cc
@@ -41,6 +42,7 @@ void UpdateSideBySide(Trial& trial);
 void ReadSideBySide(Trial& trial);
 void ReadAMiddlingInstanceSideBySide(Trial& trial);
 void ReportSideBySide(Trial& trial);
+void ReplayALargeState(Trial& trial);
 void GetALongRun(Trial& trial);
 void UseLargeRoles(Trial& trial);
 void ValidateAliases(Trial& trial);
