@@ -32,8 +32,13 @@ check_chart_objects() {
     .Secret[0] as $secret | server.env[0].valueFrom.secretKeyRef
     | .name == $secret.metadata.name and ($secret.data[.key] | @base64d) == "admin 0123456789abcdef"' \
     "${least_values[@]}"
-  expect_chart "readiness asks the health service" 'server.readinessProbe.grpc.port == 50051' \
-    "${least_values[@]}"
+  expect_chart "the probes ask the HTTP port" '
+    [server.readinessProbe, server.livenessProbe | .httpGet | .port + .path]
+    == ["metrics/readyz", "metrics/livez"]' "${most_values[@]}"
+  expect_chart "extra variables reach the server" '
+    server.env[-1] == {name: "PGSSLMODE", value: "require"} and server.envFrom[0].secretRef.name == "more"' \
+    "${least_values[@]}" --set 'extraEnv[0].name=PGSSLMODE,extraEnv[0].value=require' \
+    --set 'extraEnvFrom[0].secretRef.name=more'
   expect_chart "replicas use the secrets named, and no volume" '
     [server.env[].valueFrom.secretKeyRef.name] == ["keys", "database"]
     and .Secret == null and .PersistentVolumeClaim == null and .PodDisruptionBudget != null' \
@@ -41,9 +46,8 @@ check_chart_objects() {
   expect_chart "a pod is given longer to stop than its bodies are" '
     pod.terminationGracePeriodSeconds > 65 and server.args[0] == "--shutdown-grace=60s"' \
     "${most_values[@]}"
-  expect_chart "with TLS, clients need certificates and probes none" '
-    any(server.args[]; . == "--tls-client-ca=/tls/ca.crt") and server.readinessProbe.grpc == null' \
-    "${most_values[@]}"
+  expect_chart "with TLS, clients need certificates" '
+    any(server.args[]; . == "--tls-client-ca=/tls/ca.crt")' "${most_values[@]}"
   expect_chart "the ServiceMonitor selects the one service that has its port" '
     .ServiceMonitor[0].spec as $monitor
     | [.Service[] | select(.metadata.labels | contains($monitor.selector.matchLabels))

@@ -30,12 +30,16 @@ with_token() {
 }
 
 # Each time in a new container, so that only the volume carries over.
-start_container() {
+in_new_container() {
   local name
   name=$(buildah from --pull-never "$image")
   buildah config --volume "$volume-" "$name" # Or it would mount one of its own over ours.
   buildah run --volume "$scratch/volume:$volume" --env SUREFOOT_TOKENS="admin $token" \
-    "$name" -- "${entry_point[@]}" 2>"$scratch/log" &
+    "$name" -- "${entry_point[@]}" "$@"
+}
+
+start_container() {
+  in_new_container 2>"$scratch/log" &
   container=$!
   eventually in_client "${health_check[@]}"
   echo "ok: the health check passes"
@@ -64,5 +68,14 @@ stop_container
 
 start_container
 expect "the state outlives the container" 'delivered.*true' with_token surefoot instance show Courier
+in_new_container backup - >"$scratch/backup.db"
+with_token surefoot instance delete Courier
+expect_refusal "a restore is refused while the server runs" "another surefootd" \
+  in_new_container restore --replace - <"$scratch/backup.db"
+stop_container
+
+expect "a backup restores" Copied in_new_container restore --replace - <"$scratch/backup.db"
+start_container
+expect "and has the state" 'delivered.*true' with_token surefoot instance show Courier
 stop_container
 echo "the image takes $(du -sm "$(buildah mount "$client")" | cut -f 1) MiB unpacked"

@@ -58,6 +58,10 @@ nodeSelector: {}
 tolerations: []
 affinity: {}
 
+# More variables, as a container takes them, such as PGPASSWORD from an operator's Secret.
+extraEnv: []
+extraEnvFrom: []
+
 # For what the settings name, such as PostgreSQL's CA certificate.
 extraVolumes: []
 extraVolumeMounts: []

@@ -67,6 +67,8 @@ spec:
               valueFrom:
                 secretKeyRef: {name: {{ .Values.postgres.existingSecret | default $name | quote }}, key: url}
             {{- end }}
+            {{- with .Values.extraEnv }}{{ toYaml . | nindent 12 }}{{ end }}
+          envFrom: {{ toJson .Values.extraEnvFrom }}
           ports:
             - {name: grpc, containerPort: 50051}
             - {name: metrics, containerPort: 9464}
@@ -76,17 +78,14 @@ spec:
             periodSeconds: 2
             failureThreshold: 330
           readinessProbe:
-            {{- if $tls }}
-            tcpSocket: {port: grpc} # The kubelet's gRPC probe has no TLS.
-            {{- else }}
-            grpc: {port: 50051}
-            {{- end }}
-            periodSeconds: 5
+            httpGet: {port: metrics, path: /readyz}
+            periodSeconds: 1
             timeoutSeconds: 3
-          # Not the health service: a restart would only end the runs of a server that is waiting
+            failureThreshold: 2
+          # Not /readyz: a restart would only end the runs of a server that is waiting
           # for its store.
           livenessProbe:
-            httpGet: {port: metrics, path: /metrics}
+            httpGet: {port: metrics, path: /livez}
             periodSeconds: 20
             timeoutSeconds: 10
           lifecycle:
