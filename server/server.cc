@@ -10,6 +10,7 @@
 #include "server/services/backend.h"
 #include "server/services/health.h"
 #include "server/services/janitor.h"
+#include "server/store/columns.h"
 #include "server/store/open.h"
 #include "server/transport/http_server.h"
 #include "server/transport/listener.h"
@@ -43,7 +44,7 @@ class AssembledServer final : public Server {
     SUREFOOT_ASSIGN_OR_RETURN(listener_,
                               Listener::Start(options_, std::move(access), store_->shared(),
                                               MakeRoutes(*backend_, health_), registry_));
-    health_.OnChange([this](bool serving) { listener_->ShedClients(!serving); });
+    health_.OnChange([this](bool serving) { OnHealthChange(serving); });
     loops_.Start();
     return absl::OkStatus();
   }
@@ -52,6 +53,16 @@ class AssembledServer final : public Server {
   const std::string& metrics_address() const override { return metrics_address_; }
 
  private:
+  // A replica that has lost the store sends its clients to the others.
+  void OnHealthChange(bool serving) {
+    if (!store_->shared()) return;
+    listener_->ShedClients(!serving);
+    loop_.Post([this, serving] {
+      if (serving) return backend_->work.Resume();
+      backend_->work.Retire(StoreError("this replica cannot write to it; try another"));
+    });
+  }
+
   absl::Status ServeMetrics() {
     using Page = HttpServer::Page;
     const auto metrics = [this] {

@@ -39,7 +39,8 @@ absl::StatusOr<DiscardPortion> ReadDiscardPortion(Database& database, const std:
   size_t names = 0;
   MessageReader reader;
   SUREFOOT_TRY(database.Query(
-      R"(SELECT instance, number, revision, record, (SELECT count(*) FROM roles WHERE etag = $1),
+      R"(SELECT instance, number, revision, record,
+           (SELECT count(*) FROM roles WHERE version_etag = $1),
            (SELECT min(revision) FROM value_batches WHERE instance = d.instance)
          FROM discarded_values d WHERE role_etag = $1 ORDER BY instance, number LIMIT $2)",
       {etag, kMostLists}, [&](const Row& row) {

@@ -11,7 +11,7 @@
 #define SELECT_HEADS                                                                    \
   "SELECT i.id, i.name, i.role, i.request_id, i.create_time, "                          \
   "  h.revision, h.state_revision, h.definition_revision, "                             \
-  "  v.run, v.owner, v.cancelled, h.dispatch, r.version, r.etag, "                      \
+  "  v.run, v.owner, v.cancelled, h.dispatch, r.version, r.version_etag, "              \
   "  (SELECT count(*) FROM leases WHERE owner = v.owner AND expire_time > {now}), "     \
   "  (SELECT count(*) FROM doubts WHERE instance = i.id), "                             \
   "  (SELECT max(revision) FROM value_batches WHERE instance = i.id), "                 \

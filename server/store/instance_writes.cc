@@ -18,7 +18,7 @@ void Claim(Database& database, const InstanceWrite& write, CommitId commit_id, i
   const InstanceHead& head = *write.head;
   if (write.kind == Kind::kCreate) {
     database.Execute(R"(INSERT INTO instances SELECT $1, $2, name, $4, $5 FROM roles
-                        WHERE name = $3 AND etag = $6
+                        WHERE name = $3 AND version_etag = $6
                           AND NOT EXISTS (SELECT 1 FROM deleted_instances WHERE id = $2)
                         ON CONFLICT DO NOTHING)",
                      {head.name, head.id, head.role, NullIfEmpty(head.request_id),
@@ -30,7 +30,7 @@ void Claim(Database& database, const InstanceWrite& write, CommitId commit_id, i
   database.Execute(R"(UPDATE heads SET revision = $2, state_revision = $3, dispatch = $4,
                                        commit_id = $7
                       WHERE instance = $1 AND revision + 1 = $2
-                        AND ($6 = '' OR $6 = (SELECT etag FROM roles WHERE name = $5)))",
+                        AND ($6 = '' OR $6 = (SELECT version_etag FROM roles WHERE name = $5)))",
                    {head.id, head.revision, head.state_revision, Bytes{dispatch}, head.role,
                     write.any_role_version ? std::string_view() : head.role_etag, commit_id},
                    &changed);

@@ -10,7 +10,7 @@ namespace surefoot::server {
 absl::StatusOr<std::optional<std::string>> ReadRoleEtag(Database& database,
                                                         const std::string& name) {
   std::optional<std::string> etag;
-  SUREFOOT_TRY(database.Query("SELECT etag FROM roles WHERE name = $1", {name},
+  SUREFOOT_TRY(database.Query("SELECT version_etag FROM roles WHERE name = $1", {name},
                               [&](const Row& row) { etag = row.String(0); }));
   return etag;
 }
@@ -42,7 +42,8 @@ void WriteRole(Database& database, const v1::StoredRole& role) {
   const int64_t time = absl::ToUnixMillis(ReadTime(role.update_time()));
   const int64_t retention = absl::ToInt64Milliseconds(ReadDuration(role.role().retention()));
   database.Execute(R"(INSERT INTO roles VALUES ($1, $2, $3, $4, $5) ON CONFLICT (name)
-                      DO UPDATE SET version = $2, etag = $3, update_time = $4, retention = $5)",
+                      DO UPDATE SET version = $2, version_etag = $3,
+                                    update_time = $4, retention = $5)",
                    {name, role.version(), role.etag(), time,
                     role.role().has_retention() ? SqlValue(retention) : SqlValue(nullptr)});
   if (role.version() > 1) {

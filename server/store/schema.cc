@@ -89,7 +89,9 @@ Migration FirstSchema() {
 // What lets large jobs be done in portions, and a failed commit be repeated.
 Migration SecondSchema() {
   return {
-      // The new name makes a server of the first schema fail, rather than miss the batches.
+      // Every write of a server of the first schema reads this column. The new name makes one that
+      // is left running fail, rather than store what this schema would not find.
+      "ALTER TABLE roles RENAME COLUMN etag TO version_etag",
       "ALTER TABLE variables RENAME TO instance_values",
       "ALTER TABLE instance_values ADD COLUMN revision BIGINT NOT NULL DEFAULT 0",
       R"(CREATE TABLE value_batches (

@@ -36,6 +36,12 @@ std::string ErrorOf(const absl::StatusOr<T>& result) {
   return std::string(result.status().message());
 }
 
+template <typename T>
+std::string LimitOf(const absl::StatusOr<T>& result) {
+  EXPECT_EQ(result.status().code(), absl::StatusCode::kResourceExhausted);
+  return std::string(result.status().message());
+}
+
 std::vector<std::string> Numbered(size_t count) {
   std::vector<std::string> names(count);
   for (size_t i = 0; i < count; ++i) names[i] = absl::StrCat("o", i);
@@ -120,7 +126,8 @@ TEST_F(WorldTest, RefusesBadObjects) {
   EXPECT_EQ(add({{"rooms", {}}}), "the role has no type `rooms`; did you mean `room`?");
   EXPECT_THAT(add({{"key", {"hall"}}}), HasSubstr("is given two types"));
   EXPECT_THAT(add({{"key", {"a,b"}}}), HasSubstr("has a bracket, a comma"));
-  EXPECT_THAT(add({{"key", Numbered(kMaxObjects)}}), HasSubstr("over 1000000 objects"));
+  EXPECT_THAT(LimitOf(world.WithObjects({{"key", Numbered(kMaxObjects)}})),
+              HasSubstr("over 1000000 objects"));
 }
 
 TEST(WorldLimitsTest, RefusesObjectsThatMakeEvaluationOrStateTooLarge) {
@@ -130,13 +137,13 @@ TEST(WorldLimitsTest, RefusesObjectsThatMakeEvaluationOrStateTooLarge) {
   };
   const std::string cubic = "invariants:\n- all(a == b for a in t for b in t for c in t)";
   EXPECT_TRUE(create(cubic, 100).ok());
-  EXPECT_THAT(ErrorOf(create(cubic, 1000)), HasSubstr("would take over 10000000 operations"));
+  EXPECT_THAT(LimitOf(create(cubic, 1000)), HasSubstr("would take over 10000000 operations"));
   const std::string goal = "condition: all(a == b for a in t for b in t)";
   const std::string goals = "goals:\n- name: g\n  " + goal + "\n- name: h\n  " + goal;
-  EXPECT_THAT(ErrorOf(create(goals, 1500)), HasSubstr("the goals would take over"));
+  EXPECT_THAT(LimitOf(create(goals, 1500)), HasSubstr("the goals would take over"));
   const std::string wide = "state:\n  v[t, t, t, t, t, t, t]: false";
   EXPECT_TRUE(create(wide, 8'192).ok());
-  EXPECT_THAT(ErrorOf(create(wide, 8'193)), HasSubstr("`v` has too many keys"));
+  EXPECT_THAT(LimitOf(create(wide, 8'193)), HasSubstr("`v` has too many keys"));
 }
 
 // Stores of the first schema may hold any instance whose variables have 2^63 entries or fewer.

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sqlite3
+import subprocess
 import uuid
 from pathlib import Path
 
@@ -23,9 +24,13 @@ class SqliteStore:
         with contextlib.closing(sqlite3.connect(self.location)) as database:
             database.executescript(file.read_text(encoding="utf-8"))
 
-    def has_table(self, name):
+    def can_run(self, query):
         with contextlib.closing(sqlite3.connect(self.location)) as database:
-            return bool(database.execute("SELECT * FROM pragma_table_info(?)", [name]).fetchall())
+            try:
+                database.execute(query)
+            except sqlite3.OperationalError:
+                return False
+            return True
 
 
 class PostgresStore:
@@ -43,8 +48,9 @@ class PostgresStore:
     def load(self, file):
         run("psql", self.location, "--set", "ON_ERROR_STOP=1", "--file", file)
 
-    def has_table(self, name):
-        return name in run("psql", self.location, "--tuples-only", "--command", "\\dt").split()
+    def can_run(self, query):
+        command = ["psql", self.location, "--command", query]
+        return subprocess.run(command, capture_output=True, check=False).returncode == 0
 
 
 STORES = {"sqlite": SqliteStore, "postgres": PostgresStore}

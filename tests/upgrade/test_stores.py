@@ -74,11 +74,10 @@ def test_a_backup_of_it_restores_into_either_kind_of_store(store, recorded, kind
     check_answers(copy, without_time_of_recovery(recorded), tmp_path)
 
 
-def test_a_server_of_the_release_can_no_longer_store_objects_or_values(api, store):
-    """One that is left running in an upgrade would write them where nothing reads them."""
-    for table in ["instance_definitions", "variables"]:
-        assert not store.has_table(table)
-    assert store.has_table("heads")
+def test_a_server_of_the_release_that_is_left_running_can_store_nothing(api, store):
+    """Each of its writes begins by reading the role's etag."""
+    assert store.can_run("SELECT version FROM roles")
+    assert not store.can_run("SELECT etag FROM roles")
 
 
 @pytest.mark.parametrize("instance", ["blocked", "cut"])
