@@ -7,9 +7,16 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "planner/base/error.h"
+#include "planner/runs/attempts.h"
 #include "planner/runs/drift.h"
 #include "planner/runs/history.h"
+#include "planner/runs/misses.h"
+#include "planner/runs/remembering.h"
 #include "planner/runs/start.h"
+#include "planner/runs/suspensions.h"
+#include "planner/runs/undone.h"
+#include "planner/semantics/evaluate.h"
+#include "planner/semantics/rounding.h"
 
 namespace surefoot {
 namespace {
@@ -38,6 +45,7 @@ Changes PredictionOf(const v1::Doubt& doubt, const World& world) {
       predicted.push_back(std::move(read->front()));
     }
   }
+  std::ranges::sort(predicted, {}, &Change::slot);
   return predicted;
 }
 
@@ -52,6 +60,7 @@ absl::Status Complete(Changes& report, const Changes& predicted, bool accept_pre
     missing.push_back(absl::StrCat("`", world.SlotName(change.slot), "`"));
     report.push_back(change);
   }
+  std::ranges::sort(report, {}, &Change::slot);
   if (missing.empty() || accept_prediction) return absl::OkStatus();
   std::ranges::sort(missing);
   return Error(v1::ERROR_REASON_INVALID_REQUEST,
@@ -63,6 +72,80 @@ absl::Status Contradiction(const v1::StepResult& row, absl::string_view fact) {
   return Error(v1::ERROR_REASON_RESOLUTION_CONFLICT,
                absl::StrCat("step ", row.step(), ", `", CallText(row), "`, ", fact));
 }
+
+// Takes a doubted step's outcome into the state and the memory, as its run would have. What is
+// expected of the step is worked out from the present state, but for the prediction that it had.
+class LateOutcome {
+ public:
+  LateOutcome(const v1::Doubt& doubt, const DoubtFacts& instance, Resolved& out)
+      : instance_(instance),
+        state_(instance.state),
+        goals_(instance.goals != nullptr ? *instance.goals : state_.world().role().goals),
+        call_(TryFindCall(doubt, state_.world())),
+        out_(out) {
+    dispatch_.record = doubt;
+    dispatch_.plan = out.row.plan();
+    dispatch_.predicted = PredictionOf(doubt, state_.world());
+    if (!call_) return;
+    Changes predicted = dispatch_.predicted;
+    for (Change& change : Predict(*call_, state_)) {
+      if (state_.world().VariableOf(change.slot).external) predicted.push_back(std::move(change));
+    }
+    std::ranges::sort(predicted, {}, &Change::slot);
+    for (const Goal& goal : goals_) CollectUndone(goal, state_, predicted, dispatch_.undoes);
+    Expect(*call_, std::move(predicted), state_, dispatch_);
+  }
+
+  void Executed(Changes report) {
+    if (call_) RoundToPrediction(*call_, state_, dispatch_.predicted, report);
+    out_.row.clear_drift();
+    WriteDrift(dispatch_, report, state_, out_.row);
+    Apply(WithForgotten(dispatch_, std::move(report)));
+    const std::string& key = dispatch_.record.idempotency_key();
+    if (!call_) {
+      RetireKey(key, out_.memory);
+    } else if (!RememberExecution(dispatch_, instance_.state, state_, instance_.now, out_.memory)) {
+      const v1::Attempt& attempt = FindAttempt(key, out_.memory)->record->attempt();
+      if (attempt.pending()) MarkPending(attempt, out_.row);
+    }
+    Reconcile(state_, goals_, out_.memory);
+  }
+
+  void NotExecuted(const v1::ResolveStepRequest& request, Changes report) {
+    const bool failed = request.resolution() == v1::RESOLUTION_FAILED;
+    if (!failed) call_.reset();  // A body that never ran is to blame for nothing.
+    Apply(std::move(report));
+    if (failed && request.new_key()) {
+      RetireKey(dispatch_.record.idempotency_key(), out_.memory);
+    } else {
+      KeepKey(dispatch_.record, dispatch_.plan, instance_.now, out_.memory);
+    }
+    Reconcile(state_, goals_, out_.memory);
+    if (!call_) return;
+    const Miss miss = {.call = *call_,
+                       .reason = absl::StrCat("it failed", request.message().empty() ? "" : ": ",
+                                              request.message()),
+                       .give_up = request.give_up()};
+    StartBackoff(miss, state_.world(), instance_.now, out_.memory);
+    if (dispatch_.record.served()) CountSharedMiss(miss, state_.world(), out_.memory);
+  }
+
+ private:
+  void Apply(Changes report) {
+    state_.Apply(report);
+    out_.state = std::move(report);
+    if (!call_) return;
+    JudgeInvariants({.before = instance_.state, .after = state_, .changes = out_.state}, &dispatch_,
+                    instance_.now, out_.memory);
+  }
+
+  const DoubtFacts& instance_;
+  State state_;
+  const std::vector<Goal>& goals_;
+  std::optional<Call> call_;
+  Dispatch dispatch_;
+  Resolved& out_;
+};
 
 }  // namespace
 
@@ -92,14 +175,15 @@ absl::Status CheckNoBlockingDoubt(std::span<const KeptDoubt> doubts) {
 
 const v1::Doubt* FindPredecessor(const v1::Doubt& dispatch, std::span<const KeptDoubt> doubts) {
   const auto found = std::ranges::find_if(doubts, [&](const KeptDoubt& kept) {
-    return kept.doubt.action() == dispatch.action() &&
-           std::ranges::equal(kept.doubt.arguments(), dispatch.arguments());
+    const std::string& key = dispatch.idempotency_key();
+    return key.empty() ? SameCall(kept.doubt, dispatch) : kept.doubt.idempotency_key() == key;
   });
   return found == doubts.end() ? nullptr : &found->doubt;
 }
 
 absl::StatusOr<Resolved> ResolveDoubt(const v1::ResolveStepRequest& request, v1::StepResult row,
-                                      std::span<const KeptDoubt> doubts, const State& state) {
+                                      const DoubtFacts& instance) {
+  const std::span<const KeptDoubt> doubts = instance.doubts;
   SUREFOOT_ASSIGN_OR_RETURN(const v1::StepStatus status, StatusFor(request.resolution()));
   if (request.accept_prediction() && request.keep_unreported()) {
     return Error(v1::ERROR_REASON_INVALID_REQUEST,
@@ -117,25 +201,25 @@ absl::StatusOr<Resolved> ResolveDoubt(const v1::ResolveStepRequest& request, v1:
   }
 
   SUREFOOT_TRY(CheckOutput(request.output()));
-  SUREFOOT_ASSIGN_OR_RETURN(Changes report, ReadAgentReport(request.state(), state.world()));
-  RunRecords records;
-  if (status == v1::STEP_STATUS_EXECUTED) {
-    const Changes predicted = PredictionOf(kept->doubt, state.world());
-    if (!request.keep_unreported()) {
-      SUREFOOT_TRY(Complete(report, predicted, request.accept_prediction(), state.world()));
-    }
-    row.clear_drift();
-    WriteDrift(predicted, report, state, row);
-    records.forget_doubts.push_back(kept->doubt);
-  } else {
-    records.keep_doubts.push_back({.doubt = kept->doubt, .resolved = true});
+  const World& world = instance.state.world();
+  SUREFOOT_ASSIGN_OR_RETURN(Changes report, ReadAgentReport(request.state(), world));
+  if (status == v1::STEP_STATUS_EXECUTED && !request.keep_unreported()) {
+    SUREFOOT_TRY(
+        Complete(report, PredictionOf(kept->doubt, world), request.accept_prediction(), world));
   }
   row.set_status(status);
   row.set_resolved(true);
   row.set_message(Clipped(request.message(), kMaxMessageBytes));
   row.set_output(request.output());
-  records.steps.push_back(row);
-  return Resolved{std::move(row), std::move(report), std::move(records)};
+  Resolved resolved = {.row = std::move(row), .memory = instance.memory};
+  LateOutcome outcome(kept->doubt, instance, resolved);
+  if (status == v1::STEP_STATUS_EXECUTED) {
+    outcome.Executed(std::move(report));
+  } else {
+    outcome.NotExecuted(request, std::move(report));
+  }
+  resolved.records = {.steps = {resolved.row}, .forget_doubts = {kept->doubt}};
+  return resolved;
 }
 
 }  // namespace surefoot

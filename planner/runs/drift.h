@@ -1,13 +1,17 @@
 #pragma once
 
-#include "planner/semantics/state.h"
+#include "planner/runs/dispatch.h"
+#include "surefoot/v1/memory.pb.h"
 #include "surefoot/v1/run.pb.h"
 
 namespace surefoot {
 
-// Lists in `out` where a body's `report` departs from `predicted`, in the order of the slots.
+// Lists in `out` where a body's `report` departs from its prediction, in the order of the slots.
 // `state` is as it was before the report.
-void WriteDrift(const Changes& predicted, const Changes& report, const State& state,
+void WriteDrift(const Dispatch& dispatch, const Changes& report, const State& state,
                 v1::StepResult& out);
+
+// Says that the row's step is pending. What it has yet to show is then no drift.
+void MarkPending(const v1::Attempt& attempt, v1::StepResult& row);
 
 }  // namespace surefoot

@@ -25,6 +25,8 @@ struct Event {
   };
   // The agent has taken the messages of a transition that asked to proceed.
   struct Proceed {};
+  // Someone else has changed the instance. A run that is waiting looks again.
+  struct Changed {};
   // One that is invalid, or was not asked for, interrupts the run and is not applied.
   struct AgentSent {
     std::shared_ptr<const v1::AgentMessage> message;
@@ -44,8 +46,8 @@ struct Event {
     absl::Status cause;
   };
 
-  using Kind = std::variant<Begin, Planned, Proceed, AgentSent, AgentDone, TimedOut, Cancel,
-                            Interrupt, WindDown>;
+  using Kind = std::variant<Begin, Planned, Proceed, Changed, AgentSent, AgentDone, TimedOut,
+                            Cancel, Interrupt, WindDown>;
 
   Kind kind;
   absl::Time time;

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
+#include "absl/strings/string_view.h"
 #include "planner/base/copy_on_write.h"
+#include "planner/runs/calls.h"
 #include "surefoot/v1/stream.pb.h"
 
 namespace surefoot {
@@ -41,13 +41,6 @@ class ResultRows {
 
 // The messages that answer a repeated request_id. `run` has ended, and has its plans and steps.
 std::vector<v1::ServiceMessage> Replay(const v1::Run& run);
-
-// `heal` or `move(hall, lab)`, from any message with an `action` and `arguments`.
-template <typename Message>
-std::string CallText(const Message& call) {
-  if (call.arguments().empty()) return call.action();
-  return absl::StrCat(call.action(), "(", absl::StrJoin(call.arguments(), ", "), ")");
-}
 
 // `EXECUTED`, without the prefix.
 std::string StatusText(v1::StepStatus status);

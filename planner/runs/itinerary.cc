@@ -36,7 +36,8 @@ void WriteSimulatedVerdict(const Goal& goal, bool throughout, bool at_end, v1::G
 // set out for.
 absl::StatusOr<Itinerary> Simulate(const std::vector<Call>& steps, const std::vector<Goal>& goals,
                                    State state, const SearchLimits& limits) {
-  Itinerary itinerary{.steps = steps, .ranked_goals = std::vector<int>(goals.size())};
+  Itinerary itinerary{
+      .steps = steps, .ranked_goals = std::vector<int>(goals.size()), .given = true};
   std::vector<bool> throughout(goals.size());
   for (size_t i = 0; i < goals.size(); ++i) throughout[i] = Holds(goals[i], state);
   std::iota(itinerary.ranked_goals.begin(), itinerary.ranked_goals.end(), 0);
@@ -56,7 +57,9 @@ absl::StatusOr<Itinerary> Simulate(const std::vector<Call>& steps, const std::ve
     predictions.WritePrediction(predicted, state.world(), step);
     step.set_cost(CostOf(call, state).value_or(0));
     itinerary.plan.set_cost(itinerary.plan.cost() + step.cost());
+    const Changes forgotten = Forgotten(call, state);
     state.Apply(predicted);
+    state.Apply(forgotten);
     if (state.bytes() > most_bytes) {
       return Error(v1::ERROR_REASON_LIMIT_EXCEEDED,
                    "the given steps would assign more entries than a state can hold");
@@ -68,6 +71,26 @@ absl::StatusOr<Itinerary> Simulate(const std::vector<Call>& steps, const std::ve
   for (const int i : itinerary.ranked_goals) {
     WriteSimulatedVerdict(goals[i], throughout[i], Holds(goals[i], state),
                           *itinerary.plan.add_goals());
+  }
+  return itinerary;
+}
+
+absl::StatusOr<Itinerary> Search(const Planner& planner, const State& state, const PlanQuery& query,
+                                 const SearchLimits& limits) {
+  SUREFOOT_ASSIGN_OR_RETURN(
+      ExplainedPlan explained,
+      WithReason(v1::ERROR_REASON_INTERNAL, PlanAndExplain(planner, state, query, limits)));
+  Itinerary itinerary{.plan = std::move(explained.message),
+                      .assumed = std::move(explained.plan.assumed)};
+  const bool assumes = std::ranges::any_of(
+      explained.plan.steps, [](const PlannedStep& step) { return !step.assumed.empty(); });
+  for (PlannedStep& step : explained.plan.steps) {
+    itinerary.steps.push_back(std::move(step.call));
+    if (step.upkeep_for >= 0) itinerary.upkeep_goals.push_back(step.upkeep_for);
+    if (assumes) itinerary.assumed_by_step.push_back(std::move(step.assumed));
+  }
+  for (const GoalVerdict& verdict : explained.plan.goals) {
+    itinerary.ranked_goals.push_back(verdict.goal);
   }
   return itinerary;
 }
@@ -95,21 +118,18 @@ absl::StatusOr<PlanOrder> ReadPlanOrder(const v1::PlanOptions& options, const Wo
 
 absl::StatusOr<Itinerary> MakeItinerary(const Planner& planner, const State& state,
                                         const PlanOrder& order, const SearchLimits& limits) {
-  if (order.steps) {
-    return Simulate(*order.steps, GoalsOf(order.query, state.world()), state, limits);
-  }
-
-  SUREFOOT_ASSIGN_OR_RETURN(
-      ExplainedPlan explained,
-      WithReason(v1::ERROR_REASON_INTERNAL, PlanAndExplain(planner, state, order.query, limits)));
-  Itinerary itinerary{.plan = std::move(explained.message)};
-  for (PlannedStep& step : explained.plan.steps) {
-    itinerary.steps.push_back(std::move(step.call));
-    if (step.upkeep_for >= 0) itinerary.upkeep_goals.push_back(step.upkeep_for);
-  }
-  for (const GoalVerdict& verdict : explained.plan.goals) {
-    itinerary.ranked_goals.push_back(verdict.goal);
-  }
+  const std::vector<Goal>& goals = GoalsOf(order.query, state.world());
+  const auto origin = [&] {
+    State counted_on = state;
+    counted_on.Apply(order.query.pending);
+    return counted_on;
+  };
+  absl::StatusOr<Itinerary> itinerary = order.steps
+                                            ? Simulate(*order.steps, goals, origin(), limits)
+                                            : Search(planner, state, order.query, limits);
+  const bool has_critical_goal =
+      std::ranges::find(goals, Priority::kCritical, &Goal::priority) != goals.end();
+  if (itinerary.ok() && has_critical_goal) itinerary->origin = origin();
   return itinerary;
 }
 

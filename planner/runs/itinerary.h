@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "planner/planning/planner.h"
+#include "planner/runs/calls.h"
 #include "surefoot/v1/plan.pb.h"
 
 namespace surefoot {
@@ -25,6 +26,15 @@ struct Itinerary {
   std::vector<int> ranked_goals;  // For each of `plan.goals`, its position among the run's goals.
   std::vector<int> upkeep_goals;  // The goals that upkeep steps serve.
   v1::Plan plan;
+
+  bool given = false;  // The steps were not searched for.
+  // What the plan supposes: of what each step finds out, and of what pending steps will. The first
+  // is empty if no step assumes anything.
+  std::vector<std::vector<Change>> assumed_by_step;
+  std::vector<Change> assumed;
+  // What it set out from, with what it counts on. Only if there is a critical goal, which a run
+  // must know whether the plan meant to undo.
+  std::optional<State> origin;
 };
 
 // Reads a request's options. `goals` are the instance's, or null for the role's.
@@ -37,13 +47,6 @@ absl::StatusOr<Itinerary> MakeItinerary(const Planner& planner, const State& sta
 
 inline const std::vector<Goal>& GoalsOf(const PlanQuery& query, const World& world) {
   return query.goals ? *query.goals : world.role().goals;
-}
-
-// Fills in the `action` and `arguments` of any message that has them.
-template <typename Message>
-void WriteCall(const Call& call, const World& world, Message& out) {
-  out.set_action(world.role().actions[call.action].name);
-  for (const ObjectId argument : call.arguments) out.add_arguments(world.ObjectName(argument));
 }
 
 }  // namespace surefoot

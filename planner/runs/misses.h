@@ -1,34 +1,52 @@
+// Misses and what follows from them: pauses, and giving a call up.
+
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
-#include "planner/semantics/state.h"
+#include "absl/time/time.h"
+#include "planner/runs/memory.h"
+#include "planner/semantics/world.h"
 
 namespace surefoot {
 
-// Counts a run's misses: failed bodies, and those that left an assigned variable wrongly
-// unchanged. A call that has missed `max_attempts` times is left out of later plans.
-class Misses {
+// A body that failed, left an assigned variable unchanged or an observed one unknown, or was still
+// pending at its deadline.
+struct Miss {
+  Call call;
+  std::string reason;
+  bool give_up = false;  // The body said that no other attempt would help.
+};
+
+// The count of a run that a caller opened, which starts from zero.
+class OwnMisses {
  public:
-  void Count(const Call& call, const Role& role);
-
-  // Notes a body that succeeded while the variables in `unmoved` kept their values. Its effect
-  // may only show in the next measurement, so the verdict waits for that.
-  void Suspect(const Call& call, Changes unmoved);
-  // Counts the suspects that `state` does not clear.
-  void JudgeSuspects(const State& state);
-
+  void Count(const Miss& miss, const Role& role);
   const std::vector<Call>& given_up() const { return given_up_; }
 
  private:
-  struct Suspicion {
-    Call call;
-    Changes unmoved;
-  };
-
-  std::vector<Suspicion> suspects_;
   std::vector<Call> missed_;  // Once for each miss.
   std::vector<Call> given_up_;
 };
+
+// Adds to the count that workers' runs share.
+void CountSharedMiss(const Miss& miss, const World& world, Memory& memory);
+// The calls that workers have given up.
+std::vector<Call> SharedGiveUps(const World& world, const Memory& memory);
+// For an execution that is confirmed. A give-up stays.
+void ClearMisses(const Call& call, const World& world, Memory& memory);
+// For when every goal holds. Pauses stay.
+void TakeBackGiveUps(Memory& memory);
+
+// Each does nothing if the action has no such pause.
+void StartBackoff(const Miss& miss, const World& world, absl::Time now, Memory& memory);
+void StartCooldown(const Call& call, const World& world, absl::Time now, Memory& memory);
+// When the call may be dispatched again, if that is later than `now`.
+std::optional<absl::Time> PausedUntil(const Call& call, const World& world, absl::Time now,
+                                      const Memory& memory);
+// Forgets the pauses that are over.
+void ExpirePauses(absl::Time now, Memory& memory);
 
 }  // namespace surefoot

@@ -13,7 +13,8 @@ namespace surefoot {
 // A doubt that an instance still has to remember.
 struct KeptDoubt {
   v1::Doubt doubt;
-  // Resolved as failed or not run. It blocks nothing, and is kept for its idempotency key.
+  // Only in data of the first schema, which had no memory: it was resolved as failed or not run,
+  // blocks nothing, and is kept for its idempotency key.
   bool resolved = false;
 };
 

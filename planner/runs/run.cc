@@ -6,7 +6,10 @@
 #include "absl/strings/str_cat.h"
 #include "planner/base/assert.h"
 #include "planner/base/error.h"
+#include "planner/runs/effects.h"
+#include "planner/runs/remembering.h"
 #include "planner/runs/transition_builder.h"
+#include "planner/semantics/rounding.h"
 
 namespace surefoot {
 namespace {
@@ -37,17 +40,20 @@ Run Run::Recover(v1::Run header, int plans, const v1::Doubt* dispatch) {
   Run run(RunSpec{.header = std::move(header), .omit_final_state = true, .recovered = true});
   run.recorded = true;
   run.plans = plans;
+  run.replans = std::max(plans - 1, 0);
   if (dispatch != nullptr) {
     run.phase = Phase::kActing;
     run.steps_taken = dispatch->step();
-    run.steps_out[dispatch->step()] = std::make_shared<Dispatch>(Dispatch{.record = *dispatch});
+    run.steps_out[dispatch->step()] =
+        std::make_shared<Dispatch>(Dispatch{.record = *dispatch, .plan = run.replans});
   }
   return run;
 }
 
 bool Run::Awaits(TimerId id) const {
-  const bool waits_for_agent = phase == Phase::kMeasuring || phase == Phase::kBetweenSteps;
-  return (waits_for_agent && id == agent_timer) || TimedBy(id, *this) != nullptr;
+  const bool waits =
+      phase == Phase::kMeasuring || phase == Phase::kBetweenSteps || phase == Phase::kWaiting;
+  return (waits && id == agent_timer) || TimedBy(id, *this) != nullptr;
 }
 
 Transition Advance(const Run& run, const InstanceFacts& instance, const Event& event) {
@@ -55,13 +61,20 @@ Transition Advance(const Run& run, const InstanceFacts& instance, const Event& e
   if (transition.run.phase == Run::Phase::kEnded) return transition;
   transition.run.unsent.insert(instance.changed.begin(), instance.changed.end());
   if (event.agent_gone) transition.run.stop = AgentGone();
-  TransitionBuilder builder(transition, instance, event.time);
-  std::visit([&](const auto& kind) { builder.On(kind); }, event.kind);
+  transition.run.progress.disturbed |= instance.disturbed || !instance.changed.empty();
+  TransitionBuilder(transition, instance, event.time).Take(event.kind);
   SUREFOOT_ASSERT(transition.records || !transition.state);
   SUREFOOT_ASSERT(transition.ending.has_value() == (transition.run.phase == Run::Phase::kEnded));
   SUREFOOT_ASSERT(transition.run.steps_out.empty() !=
                   (transition.run.phase == Run::Phase::kActing));
   return transition;
+}
+
+void TransitionBuilder::Take(const Event::Kind& event) {
+  // An agent's report is judged together with what others have changed.
+  if (!std::holds_alternative<Event::AgentSent>(event)) JudgeChanges();
+  std::visit([&](const auto& kind) { On(kind); }, event);
+  StoreMemory();
 }
 
 void TransitionBuilder::On(const Event::Begin& /*event*/) {
@@ -71,35 +84,38 @@ void TransitionBuilder::On(const Event::Begin& /*event*/) {
   if (!spec_.agent_has_state) {
     state().ForEach([&](Slot slot, const Value&) { run_.unsent.insert(slot); });
   }
-  ApplyReport(spec_.first_report);
+  ApplyReading(spec_.first_report);
+  if (!memory_.empty()) {
+    if (!spec_.brings_goals) ForgetWhatIsGone(world(), goals(), memory_);
+    run_.confirmed_step |= Reconcile(state(), goals(), memory_);
+    Expire();
+  }
   v1::Started& started = *Send().mutable_started();
   started.set_run_id(spec_.header.id());
   started.set_role_version(spec_.header.role_version());
-  out_.plan = spec_.order;
+  OrderPlan(spec_.order.steps);
 }
 
 void TransitionBuilder::On(const Event::Planned& event) {
   if (run_.phase != Run::Phase::kPlanning) return;
-  const Itinerary& itinerary = *event.itinerary;
-  for (const int goal : itinerary.upkeep_goals) {
-    run_.pursuits[goal] = std::max(run_.pursuits[goal], Run::Pursuit::kUpkeep);
+  const bool unclaimed = spec_.claims_by_record && !run_.recorded;
+  // The write may have been another run's, which has taken these very steps.
+  if (unclaimed && run_.progress.disturbed && !event.itinerary->steps.empty()) {
+    Record();
+    run_.alarm = nullptr;
+    return OrderPlan(spec_.order.steps);
   }
-  for (int rank = 0; rank < itinerary.plan.goals_size(); ++rank) {
-    if (itinerary.plan.goals(rank).verdict() == v1::VERDICT_PLANNED) {
-      run_.pursuits[itinerary.ranked_goals[rank]] = Run::Pursuit::kPlanned;
-    }
-  }
-  *Send().mutable_plan() = itinerary.plan;
-  run_.itinerary = event.itinerary;
-  run_.next = 0;
-  ++run_.plans;
-  if (run_.recorded) RecordPlan();
-  if (steps_remain()) return GoToNextStep();
-  JudgeEmptyPlan();
+  AdoptPlan(event.itinerary);
+  Continue();
+  if (unclaimed && run_.phase != Run::Phase::kEnded) Record();
 }
 
 void TransitionBuilder::On(const Event::Proceed& /*event*/) {
-  if (run_.phase == Run::Phase::kBetweenSteps) GoToNextStep();
+  if (run_.phase == Run::Phase::kBetweenSteps) Continue();
+}
+
+void TransitionBuilder::On(const Event::Changed& /*event*/) {
+  if (run_.phase == Run::Phase::kWaiting) AskToMeasure();
 }
 
 void TransitionBuilder::On(const Event::AgentSent& event) {
@@ -119,7 +135,7 @@ void TransitionBuilder::On(const Event::AgentSent& event) {
 
 void TransitionBuilder::On(const Event::AgentDone& /*event*/) {
   run_.stop = AgentGone();
-  if (awaits_answer()) Interrupt(run_.stop);
+  if (awaits_answer() || run_.phase == Run::Phase::kWaiting) Interrupt(run_.stop);
 }
 
 void TransitionBuilder::On(const Event::TimedOut& event) {
@@ -128,6 +144,8 @@ void TransitionBuilder::On(const Event::TimedOut& event) {
     Fail(v1::FAILURE_TIMED_OUT,
          absl::StrCat("`", CallText(late->record), "` did not finish within ",
                       absl::FormatDuration(ActionOf(late->call).timeout)));
+  } else if (run_.phase == Run::Phase::kWaiting) {
+    AskToMeasure();
   } else if (run_.phase == Run::Phase::kMeasuring) {
     Fail(v1::FAILURE_TIMED_OUT, absl::StrCat("the agent did not answer Measure within ",
                                              absl::FormatDuration(spec_.measure_timeout)));
@@ -152,8 +170,8 @@ absl::Status TransitionBuilder::Accept(const v1::Measurement& measurement) {
   if (run_.phase != Run::Phase::kMeasuring) {
     return Unexpected("the agent sent a Measurement, but no Measure was waiting for one");
   }
-  SUREFOOT_ASSIGN_OR_RETURN(const Changes report, ReadAgentReport(measurement.state(), world()));
-  ApplyReport(report);
+  SUREFOOT_ASSIGN_OR_RETURN(Changes report, ReadAgentReport(measurement.state(), world()));
+  ApplyReading(std::move(report));
   Measured();
   return absl::OkStatus();
 }
@@ -172,9 +190,16 @@ absl::Status TransitionBuilder::Accept(const v1::ActionResult& result) {
                  "ActionResult.outcome must be SUCCEEDED, FAILED or UNKNOWN");
   }
   SUREFOOT_TRY(CheckOutput(result.output()));
-  SUREFOOT_ASSIGN_OR_RETURN(const Changes report, ReadAgentReport(result.state(), world()));
-  BodyEnded(result, report);
+  SUREFOOT_ASSIGN_OR_RETURN(Changes report, ReadAgentReport(result.state(), world()));
+  BodyEnded(result, std::move(report));
   return absl::OkStatus();
+}
+
+// For a report that follows no body.
+void TransitionBuilder::ApplyReading(Changes report) {
+  RoundToExpected(state(), memory_, report);
+  RoundToState(state(), report);
+  ApplyReport(report);
 }
 
 void TransitionBuilder::ApplyReport(const Changes& report) {
@@ -184,8 +209,15 @@ void TransitionBuilder::ApplyReport(const Changes& report) {
     if (!out_.state) out_.state = instance_.state;
     out_.state->Set(change.slot, change.value);
     out_.changes.push_back(change);
+    run_.progress.moved = true;
     Record();
   }
+}
+
+void TransitionBuilder::StoreMemory() {
+  if (memory_.SharesWith(instance_.memory)) return out_.memory.reset();
+  out_.memory = memory_;
+  Record();
 }
 
 // Adds a message, which brings the agent up to date.
@@ -205,14 +237,17 @@ TimerId TransitionBuilder::SetTimer(absl::Duration delay) {
   return id;
 }
 
-// Returns the records for this event. A run's header and plan are written with its first records,
-// so a run that changes nothing is never stored.
+// Returns the records for this event. A run's header, plan and refusals are written with its first
+// records, so a run that changes nothing is never stored.
 RunRecords& TransitionBuilder::Record() {
   if (!out_.records) out_.records.emplace();
   if (!run_.recorded) {
     run_.recorded = true;
     out_.records->header = spec_.header;
     if (run_.itinerary) RecordPlan();
+    v1::RunResult refused;
+    std::exchange(run_.unrecorded_rows, ResultRows(v1::RUN_MODE_HANDLE)).WriteTo(refused);
+    out_.records->steps.assign(refused.steps().begin(), refused.steps().end());
   }
   return *out_.records;
 }

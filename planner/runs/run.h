@@ -5,8 +5,9 @@
 //                 ┌────────────── replan (Think) ───────────────┐
 //                 ▼                                             │
 //   Begin ──▶ planning ──▶ measuring (Think) ──guard──▶ acting ─┴─▶ ended
-//                                 ▲                       │
-//                                 └────── next step ──────┘
+//                              │  ▲  ▲                    │
+//                              ▼  │  └───── next step ────┘
+//                            waiting (Think)
 //
 // Think and ExecuteViaHandle are two policies of this one machine, with one guard check. The caller
 // stores a transition's records before it does anything else with it. If another write to the
@@ -24,28 +25,47 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/inlined_vector.h"
+#include "planner/runs/dispatch.h"
 #include "planner/runs/event.h"
 #include "planner/runs/history.h"
+#include "planner/runs/memory.h"
 #include "planner/runs/misses.h"
 #include "planner/runs/records.h"
 #include "planner/runs/start.h"
 
 namespace surefoot {
 
-// A step whose body is out.
-struct Dispatch {
-  v1::Doubt record;  // As stored: the doubt that a crash would leave.
-  Call call;
-  Changes predicted;
-  Changes before;  // The old values of the slots that it should change.
-  TimerId timer{};
-};
-
-// A run between two events. It is cheap to copy, and holds none of the instance's state.
+// A run between two events. It is cheap to copy, and decides nothing from a state of its own.
 struct Run {
-  enum class Phase : uint8_t { kPlanning, kBetweenSteps, kMeasuring, kActing, kEnded };
+  enum class Phase : uint8_t { kPlanning, kBetweenSteps, kMeasuring, kActing, kWaiting, kEnded };
   // The most that any of the run's plans did about a goal.
   enum class Pursuit : uint8_t { kNone, kUpkeep, kPlanned };
+
+  // How far the run is with its latest plan.
+  struct Progress {
+    bool Took(size_t position) const { return position < next || taken_ahead.contains(position); }
+
+    size_t next = 0;                          // The position of the first step that is left.
+    absl::flat_hash_set<size_t> taken_ahead;  // Later ones, which have passed a step that waits.
+    std::optional<size_t> last;               // The step that was dispatched last.
+    // What is still to be found out by steps that have run, with the values that were assumed.
+    std::vector<Change> awaited;
+    std::vector<Call> cooling;  // Calls whose cooldown began after the plan was made.
+    // The memory that the plan was made from, less the attempts that its steps have repeated.
+    Memory unrepeated;
+    bool waited = false;
+
+    // Since the plan was ordered:
+    Memory memory;           // as it was then,
+    bool moved = false;      // whether the run has taken a step or changed the state,
+    bool disturbed = false;  // and whether anyone else has written to the instance.
+  };
+
+  // A broken invariant or an opened critical goal, which stops the plan.
+  struct Alarm {
+    v1::Failure failure = v1::FAILURE_UNSPECIFIED;
+    std::string message;
+  };
 
   explicit Run(RunSpec what);
 
@@ -62,19 +82,30 @@ struct Run {
   absl::Status stop;      // If an error, the reason not to start another body.
 
   std::shared_ptr<const Itinerary> itinerary;
+  Progress progress;
   int plans = 0;
-  size_t next = 0;  // The position in the itinerary of the next step to take.
+  int replans = 0;                            // Those that count against the limit.
   absl::InlinedVector<Pursuit, 16> pursuits;  // By goal.
+  std::vector<int> opened_goals;              // Critical ones, which must hold for it to succeed.
+  CopyOnWrite<absl::flat_hash_set<Slot>> observed;
+  std::shared_ptr<const Alarm> alarm;  // Until a new plan is ordered.
 
   int steps_taken = 0;                                       // Dispatched or refused.
   std::map<int, std::shared_ptr<const Dispatch>> steps_out;  // By step number.
+  std::shared_ptr<const Dispatch> last_step;                 // The latest to have ended.
+  bool unmeasured = false;                                   // Since that one ended.
+  // Steps that are misses unless the next measurement confirms them.
+  std::vector<std::shared_ptr<const Dispatch>> suspects;
+  bool confirmed_step = false;
   ResultRows rows;
-  Misses misses;
+  ResultRows unrecorded_rows{v1::RUN_MODE_HANDLE};  // Refusals, while the run is not stored.
+  OwnMisses misses;
   v1::Failure failure = v1::FAILURE_UNSPECIFIED;  // The latest.
   std::string failure_message;
 
   uint32_t timers_set = 0;
-  TimerId agent_timer{};             // While it waits for the agent to measure or to read.
+  TimerId agent_timer{};  // While it waits: for the agent to measure or to read, or for time.
+  std::optional<absl::Time> waiting_since;
   absl::flat_hash_set<Slot> unsent;  // Values that the agent has yet to hear of.
 };
 
@@ -83,6 +114,9 @@ struct InstanceFacts {
   const State& state;  // Under the version of the role that the run started with.
   std::span<const KeptDoubt> doubts;
   std::span<const Slot> changed;  // By others, since the run's last transition.
+  Memory memory;
+  const State* previous = nullptr;  // As that transition left it. Needed if any have `changed`.
+  bool disturbed = false;           // Others have written anything at all since then.
 };
 
 struct Timer {
@@ -96,20 +130,27 @@ struct Ending {
   std::string message;
   int steps = 0;
   int replans = 0;
+  bool idle = false;  // It dispatched nothing and changed nothing, and left no record.
+
+  // The rest says where it leaves the instance. A run that brought its own goals says nothing.
   bool all_goals_hold = false;
-  bool confirmed_step = false;
-  bool nothing_to_do = false;  // The last plan was made from the state as it is, and has no step.
-  bool idle = false;           // It dispatched nothing and changed nothing.
+  bool confirmed_step = false;  // The effects of some step, of any run, were confirmed in it.
+  // Its last plan was made from the instance as it is, and has no step that could start now.
+  bool nothing_to_do = false;
+  // What may help a goal that is open. An external variable does not count for a goal that depends
+  // on a call that was given up or is suspended.
   std::vector<v1::Wait> waits;
+  bool gave_up = false;  // There is such a goal.
 };
 
 struct Transition {
   Run run;
 
-  // To store together with `run.steps_out`, or not at all. There are records whenever the state or
-  // the steps that are out have changed.
-  std::optional<State> state;  // The next one, if it differs,
-  Changes changes;             // and how.
+  // To store together with `run.steps_out`, or not at all. There are records whenever the state,
+  // the memory or the steps that are out have changed.
+  std::optional<State> state;    // The next one, if it differs,
+  Changes changes;               // and how.
+  std::optional<Memory> memory;  // The next one, if it differs.
   std::optional<RunRecords> records;
 
   std::vector<v1::ServiceMessage> messages;

@@ -1,4 +1,4 @@
-// The part of the run machine that judges goals, replans and writes the result.
+// The part of the run machine that judges goals, and ends the run.
 
 #include <algorithm>
 #include <utility>
@@ -8,65 +8,96 @@
 #include "planner/base/error.h"
 #include "planner/base/times.h"
 #include "planner/runs/doubts.h"
+#include "planner/runs/effects.h"
+#include "planner/runs/holdups.h"
 #include "planner/runs/transition_builder.h"
 #include "planner/semantics/evaluate.h"
 
 namespace surefoot {
 namespace {
 
-std::string QuotedList(const std::vector<std::string>& names) {
-  return absl::StrCat("`", absl::StrJoin(names, "`, `"), "`");
+bool HasUpkeep(const Role& role) {
+  return std::ranges::any_of(role.actions,
+                             [](const Action& action) { return !action.fulfills.empty(); });
+}
+
+bool InvariantsHold(const State& state) {
+  return std::ranges::none_of(state.world().role().invariants, [&](const Expression& invariant) {
+    return Evaluator(state, {}).Evaluate(invariant).is_false();
+  });
 }
 
 }  // namespace
 
 void TransitionBuilder::JudgeEmptyPlan() {
-  if (run_.plans > 1) {
-    // Nothing is left to try. That makes up for the last failure only if the run had an aim,
-    // and has reached it all the same.
+  if (!thinks() || run_.itinerary->given) return Succeed();
+  const std::vector<int> open = OpenPursuits();
+  if (!open.empty() && !memory_.empty()) {
+    const State expected = ExpectedState(Expected::kPending, state(), memory_);
+    std::vector<v1::Wait> waits = WaitsForEffects(true, world(), memory_);
+    if (!waits.empty() &&
+        std::ranges::any_of(open, [&](int goal) { return PendingStepsMayReach(goal, expected); })) {
+      return Wait(std::move(waits));
+    }
+  }
+  at_rest_ = true;
+
+  // Nothing is left to try. That makes up for the last failure only if the run had an aim, has
+  // reached it all the same, and leaves nothing broken.
+  if (run_.plans > 1 && open.empty()) {
     const bool aimless = std::ranges::all_of(
         run_.pursuits, [](Run::Pursuit pursuit) { return pursuit == Run::Pursuit::kNone; });
-    return aimless || !OpenPursuits().empty() ? End() : Succeed();
+    const bool broken = run_.failure == v1::FAILURE_INVARIANT_BROKEN && !InvariantsHold(state());
+    if (!aimless && !broken) NoteFailure(v1::FAILURE_UNSPECIFIED, "");
+    return End();
   }
-  if (!thinks() || spec_.order.steps) return Succeed();
+  if (run_.failure != v1::FAILURE_UNSPECIFIED) return End();
 
   const Itinerary& itinerary = *run_.itinerary;
   for (int rank = 0; rank < itinerary.plan.goals_size(); ++rank) {
     const v1::GoalVerdict& goal = itinerary.plan.goals(rank);
     if (Holds(goals()[itinerary.ranked_goals[rank]], state())) continue;
     const bool overtaken = goal.verdict() == v1::VERDICT_ALREADY_HOLDS;
-    NoteFailure(v1::FAILURE_NO_PLAN,
+    NoteFailure(run_.plans > 1 ? v1::FAILURE_GOAL_UNSATISFIED_AFTER_EXECUTION : v1::FAILURE_NO_PLAN,
                 absl::StrCat("there is no plan for `", goal.name(), "`. ",
                              overtaken ? "It held when planning began." : goal.explanation()));
-    return End();
+    break;
   }
-  Succeed();
+  End();
 }
 
 // After the last step and its measurement.
 void TransitionBuilder::JudgeGoals() {
-  const std::vector<std::string> open = OpenPursuits();
+  const std::vector<int> open = OpenPursuits();
   if (open.empty()) return Succeed();
-  NoteFailure(v1::FAILURE_GOAL_UNSATISFIED_AFTER_EXECUTION,
-              absl::StrCat("the steps ran, but ", QuotedList(open),
-                           open.size() == 1 ? " does not hold" : " do not hold"));
+  if (!memory_.empty()) {
+    const State expected = ExpectedState(Expected::kPending, state(), memory_);
+    std::vector<v1::Wait> waits = WaitsForEffects(true, world(), memory_);
+    // While nothing has changed, a new plan would have no more to offer than this one.
+    const bool is_fresh = !has_moved() && !run_.progress.disturbed;
+    const auto helped =
+        std::ranges::count_if(open, [&](int goal) { return PendingStepsMayReach(goal, expected); });
+    if (!waits.empty() && helped > 0 && (helped == std::ssize(open) || is_fresh || !may_replan())) {
+      return Wait(std::move(waits));
+    }
+  }
+
+  std::vector<std::string> names;
+  bool critical_goal_opened = false;
+  for (const int goal : open) {
+    names.push_back(goals()[goal].name);
+    critical_goal_opened |= std::ranges::count(run_.opened_goals, goal) > 0;
+  }
+  NoteFailure(
+      critical_goal_opened ? v1::FAILURE_GOAL_BROKEN : v1::FAILURE_GOAL_UNSATISFIED_AFTER_EXECUTION,
+      absl::StrCat("the steps ran, but `", absl::StrJoin(names, "`, `"),
+                   open.size() == 1 ? "` does not hold" : "` do not hold"));
   ReplanOrEnd();
 }
 
 void TransitionBuilder::NoteFailure(v1::Failure failure, std::string message) {
   run_.failure = failure;
   run_.failure_message = std::move(message);
-}
-
-void TransitionBuilder::ReplanOrEnd() {
-  if (run_.plans > spec_.max_replans) return End();
-  if (!run_.stop.ok()) return Interrupt(run_.stop);
-  // A write makes sure that the agent's last report met the instance as it is stored.
-  if (run_.recorded) Record();
-  run_.phase = Run::Phase::kPlanning;
-  out_.plan = spec_.order;
-  out_.plan->steps = nullptr;
-  out_.plan->query.excluded = run_.misses.given_up();
 }
 
 void TransitionBuilder::Fail(v1::Failure failure, absl::string_view message, absl::Status status) {
@@ -78,42 +109,53 @@ void TransitionBuilder::Interrupt(const absl::Status& cause) {
   Fail(v1::FAILURE_INTERRUPTED, cause.message(), cause);
 }
 
+// A worker's run first makes sure that a fresh plan has nothing more to do.
 void TransitionBuilder::Succeed() {
   NoteFailure(v1::FAILURE_UNSPECIFIED, "");
-  End();
+  if (!spec_.served) return End();
+  const Role& role = world().role();
+  const bool finished = role.finish && Evaluate(*role.finish, state()).is_true();
+  if (finished || (!HasUpkeep(role) && AllGoalsHold())) {
+    run_.progress.memory = memory_;
+    run_.progress.moved = false;
+    at_rest_ = true;
+    return End();
+  }
+  const bool may_look_again = run_.plans <= spec_.max_replans && run_.stop.ok();
+  return may_look_again ? ReplanFreely() : End();
 }
 
 // Every run ends here, with its last failure if it has one. Bodies that are out end in doubt.
 // `status` is the stream's.
 void TransitionBuilder::End(absl::Status status) {
   for (const auto& [step, dispatch] : std::exchange(run_.steps_out, {})) {
-    v1::StepResult row = DispatchedRow(dispatch->record, plan_index(), v1::STEP_STATUS_IN_DOUBT);
+    v1::StepResult row = DispatchedRow(dispatch->record, dispatch->plan, v1::STEP_STATUS_IN_DOUBT);
     row.set_message(run_.failure_message);
     PublishDoubt(std::move(row), *dispatch);
   }
   run_.phase = Run::Phase::kEnded;
-  v1::RunResult result;
-  result.set_success(run_.failure == v1::FAILURE_UNSPECIFIED);
-  result.set_failure(run_.failure);
-  result.set_message(run_.failure_message);
-  result.set_replans(plan_index());
-  if (thinks() && !spec_.recovered) WriteThinkResult(result);
+  const bool all_goals_hold = !spec_.recovered && AllGoalsHold();
+  v1::RunResult result = MakeResult(all_goals_hold);
+  Ending& ending = out_.ending.emplace(Ending{.status = std::move(status),
+                                              .failure = run_.failure,
+                                              .message = run_.failure_message,
+                                              .steps = run_.steps_taken,
+                                              .replans = run_.replans,
+                                              .confirmed_step = run_.confirmed_step});
+  if (!spec_.recovered && !spec_.brings_goals) {
+    ending.all_goals_hold = all_goals_hold;
+    WriteOutlook(ending);
+    if (all_goals_hold) TakeBackGiveUps(memory_);
+  }
+  StoreMemory();
+  ending.idle = !run_.recorded;
 
-  const bool all_goals_hold = result.all_goals_hold();
-  if (run_.recorded) RecordEnd(result, status);
-  if (status.ok()) {
+  if (run_.recorded) RecordEnd(result, ending.status);
+  if (ending.status.ok()) {
     if (!spec_.omit_final_state) WriteState(state(), *result.mutable_state());
     run_.rows.WriteTo(result);
     *Send().mutable_result() = std::move(result);
   }
-  out_.ending = {.status = std::move(status),
-                 .failure = run_.failure,
-                 .message = run_.failure_message,
-                 .steps = run_.steps_taken,
-                 .replans = plan_index(),
-                 .all_goals_hold = all_goals_hold,
-                 .nothing_to_do = run_.itinerary && run_.itinerary->steps.empty(),
-                 .idle = !run_.recorded};
 }
 
 void TransitionBuilder::RecordEnd(const v1::RunResult& result, const absl::Status& status) {
@@ -128,40 +170,12 @@ void TransitionBuilder::RecordEnd(const v1::RunResult& result, const absl::Statu
   }
 }
 
-void TransitionBuilder::WriteThinkResult(v1::RunResult& result) const {
-  result.set_all_goals_hold(AllGoalsHold());
-  if (!run_.itinerary) return;
-  const Itinerary& itinerary = *run_.itinerary;
-  for (int rank = 0; rank < itinerary.plan.goals_size(); ++rank) {
-    const v1::GoalVerdict& verdict = itinerary.plan.goals(rank);
-    const int goal = itinerary.ranked_goals[rank];
-    const bool reached_earlier = verdict.verdict() == v1::VERDICT_ALREADY_HOLDS &&
-                                 run_.pursuits[goal] == Run::Pursuit::kPlanned;
-    v1::GoalOutcome& outcome = *result.add_goals();
-    outcome.set_name(verdict.name());
-    outcome.set_holds(Holds(goals()[goal], state()));
-    outcome.set_verdict(reached_earlier ? v1::VERDICT_PLANNED : verdict.verdict());
-    outcome.set_explanation(reached_earlier ? "An earlier plan of this run reached it."
-                                            : verdict.explanation());
-  }
-
-  if (spec_.max_replans == 0) return;
-  std::vector<std::string> given_up;
-  for (const Call& call : run_.misses.given_up()) {
-    WriteCall(call, world(), *result.add_given_up());
-    given_up.push_back(world().CallName(call));
-  }
-  if (!result.success() && !given_up.empty()) {
-    absl::StrAppend(result.mutable_message(), "; gave up on ", QuotedList(given_up));
-  }
-}
-
-// The names of the goals that the run set out for, and that do not hold.
-std::vector<std::string> TransitionBuilder::OpenPursuits() const {
-  std::vector<std::string> open;
-  for (size_t i = 0; i < goals().size(); ++i) {
-    if (run_.pursuits[i] != Run::Pursuit::kNone && !Holds(goals()[i], state())) {
-      open.push_back(goals()[i].name);
+// The goals that the run set out for, and that do not hold.
+std::vector<int> TransitionBuilder::OpenPursuits() const {
+  std::vector<int> open;
+  for (int goal = 0; goal < std::ssize(goals()); ++goal) {
+    if (run_.pursuits[goal] != Run::Pursuit::kNone && !Holds(goals()[goal], state())) {
+      open.push_back(goal);
     }
   }
   return open;

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "planner/base/error.h"
+#include "planner/base/times.h"
 #include "planner/runs/doubts.h"
 
 namespace surefoot {
@@ -30,14 +31,22 @@ absl::StatusOr<std::vector<Call>> ReadSteps(const v1::Steps& steps, const World&
 
 absl::Status CheckReplans(int max_replans, v1::RunMode mode) {
   if (max_replans < 0 || max_replans > kMaxReplans) {
-    return Error(v1::ERROR_REASON_INVALID_REQUEST,
-                 absl::StrCat("max_replans must be from 0 to ", kMaxReplans));
+    return Error(
+        max_replans < 0 ? v1::ERROR_REASON_INVALID_REQUEST : v1::ERROR_REASON_LIMIT_EXCEEDED,
+        absl::StrCat("max_replans must be from 0 to ", kMaxReplans));
   }
   if (max_replans > 0 && mode != v1::RUN_MODE_THINK) {
     return Error(v1::ERROR_REASON_INVALID_REQUEST,
                  "ExecuteViaHandle never replans: leave max_replans at 0, or use Think");
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<absl::Duration> ReadMaxWait(const v1::Start& start) {
+  if (!start.has_max_wait()) return kDefaultMaxWait;
+  const absl::Duration max_wait = ReadDuration(start.max_wait());
+  if (max_wait >= absl::ZeroDuration()) return max_wait;
+  return Error(v1::ERROR_REASON_INVALID_REQUEST, "max_wait cannot be negative");
 }
 
 }  // namespace
@@ -47,6 +56,7 @@ absl::StatusOr<RunSpec> ReadStart(const v1::Start& start, v1::RunMode mode, cons
                                   std::span<const KeptDoubt> doubts) {
   SUREFOOT_TRY(CheckNoBlockingDoubt(doubts));
   SUREFOOT_TRY(CheckReplans(start.max_replans(), mode));
+  SUREFOOT_ASSIGN_OR_RETURN(const absl::Duration max_wait, ReadMaxWait(start));
   SUREFOOT_ASSIGN_OR_RETURN(Changes report, ReadAgentReport(start.state(), world));
   SUREFOOT_ASSIGN_OR_RETURN(PlanOrder order,
                             ReadPlanOrder(start.options(), world, std::move(goals)));
@@ -57,8 +67,10 @@ absl::StatusOr<RunSpec> ReadStart(const v1::Start& start, v1::RunMode mode, cons
 
   RunSpec spec{.order = std::move(order),
                .max_replans = start.max_replans(),
+               .max_wait = max_wait,
                .first_report = std::move(report),
                .omit_final_state = start.omit_final_state(),
+               .brings_goals = !start.options().goals().empty(),
                .record_idle_run = !start.request_id().empty()};
   spec.header.set_instance(start.instance());
   spec.header.set_role(world.role().name);

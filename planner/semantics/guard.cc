@@ -5,48 +5,43 @@
 #include "absl/strings/str_cat.h"
 #include "planner/semantics/evaluate.h"
 #include "planner/semantics/evaluator.h"
+#include "planner/semantics/invariants.h"
 
 namespace surefoot {
 namespace {
 
-// An invariant, or the part of one that counts as its own, that a step would break.
-struct Breach {
-  const Expression* condition = nullptr;
-  Arguments bound;
-  bool false_already = false;
-};
+using BreachVisitor = absl::FunctionRef<bool(const Breach&)>;
 
-bool FindBreachIn(const Expression& node, const State& state, std::span<const Change> changes,
-                  Breach& breach) {
+// `breach` has the objects that are bound so far.
+bool VisitBreaches(const Expression& node, const State& state, std::span<const Change> changes,
+                   Breach& breach, BreachVisitor visit) {
   if (node.op == Op::kAnd) {
-    return std::ranges::any_of(node.operands, [&](const Expression& operand) {
-      return FindBreachIn(operand, state, changes, breach);
+    return std::ranges::all_of(node.operands, [&](const Expression& operand) {
+      return VisitBreaches(operand, state, changes, breach, visit);
     });
   }
   if (node.op == Op::kAll) {
-    for (const ObjectId object : state.world().ObjectsOf(node.index)) {
-      breach.bound.push_back(object);
-      if (FindBreachIn(node.operands[0], state, changes, breach)) return true;
-      breach.bound.pop_back();
-    }
-    return false;
+    return state.world().ForEachTuple(std::span(&node.index, 1), breach.bound, [&] {
+      return VisitBreaches(node.operands[0], state, changes, breach, visit);
+    });
   }
   const Evaluator after(state, breach.bound, changes);
-  if (after.Evaluate(node).is_true()) return false;
+  if (after.Evaluate(node).is_true()) return true;
   const Evaluator before(state, breach.bound);
   // `all(p if c)` is held as `!c || p`. For an object that stays chosen, `p` is the invariant.
   if (node.op == Op::kOr && node.operands.size() == 2 && !breach.bound.empty() &&
       before.Evaluate(node.operands[0]).is_false() && after.Evaluate(node.operands[0]).is_false()) {
-    return FindBreachIn(node.operands[1], state, changes, breach);
+    return VisitBreaches(node.operands[1], state, changes, breach, visit);
   }
   const Scalar held = before.Evaluate(node);
   breach.condition = &node;
   breach.false_already = held.is_false();
-  if (!held.is_false() || !IsOrdering(node.op)) return held.is_true();
+  if (!held.is_false() || !IsOrdering(node.op)) return !held.is_true() || visit(breach);
   const Expression& left = node.operands[0];
   const Expression& right = node.operands[1];
-  return MovesFurther(node.op, before.Evaluate(left), before.Evaluate(right), after.Evaluate(left),
-                      after.Evaluate(right));
+  return !MovesFurther(node.op, before.Evaluate(left), before.Evaluate(right), after.Evaluate(left),
+                       after.Evaluate(right)) ||
+         visit(breach);
 }
 
 // `changes`, or a sorted copy of them in `storage`.
@@ -61,13 +56,15 @@ std::optional<Breach> FindBreach(const Action& action, const State& state,
                                  const Changes& predicted) {
   Changes storage;
   const std::span<const Change> changes = InSlotOrder(predicted, storage);
-  Breach breach;
+  std::optional<Breach> first;
+  const auto keep = [&](const Breach& breach) {
+    first = breach;
+    return false;
+  };
   for (const int invariant : action.invariants) {
-    if (FindBreachIn(state.world().role().invariants[invariant], state, changes, breach)) {
-      return breach;
-    }
+    if (!ForEachBreach(state.world().role().invariants[invariant], state, changes, keep)) break;
   }
-  return std::nullopt;
+  return first;
 }
 
 // Narrows a condition that does not hold to the first of its conjuncts that does not.
@@ -100,7 +97,7 @@ void CollectSlots(const Expression& node, const Evaluator& evaluator, std::vecto
 
 // Such as " (ammo is 50, air would go from 1 to 0)".
 std::string Evidence(const Expression& node, const State& state, const Arguments& bound,
-                     const Changes& changes) {
+                     const Changes& changes, const char* goes = "would go") {
   std::vector<Slot> slots;
   CollectSlots(node, Evaluator(state, bound), slots);
   std::string text;
@@ -111,7 +108,7 @@ std::string Evidence(const Expression& node, const State& state, const Arguments
     if (change == changes.end() || change->value == state.Get(slot)) {
       absl::StrAppend(&text, " is ", now);
     } else {
-      absl::StrAppend(&text, " would go from ", now, " to ", Abridged(ToString(change->value)));
+      absl::StrAppend(&text, " ", goes, " from ", now, " to ", Abridged(ToString(change->value)));
     }
   }
   return text.empty() ? text : text + ")";
@@ -139,9 +136,27 @@ std::string WhyStale(const Call& call, const State& state, const Changes& predic
     return absl::StrCat("its precondition ", Quoted(world.Describe(part, bound)), " is ",
                         ToString(Evaluate(part, state, bound)), Evidence(part, state, bound, {}));
   }
+  return WhyItBreaksInvariant(action, state, predicted).value_or("");
+}
+
+bool ForEachBreach(const Expression& invariant, const State& state, std::span<const Change> changes,
+                   absl::FunctionRef<bool(const Breach&)> visit) {
+  Breach breach;
+  return VisitBreaches(invariant, state, changes, breach, visit);
+}
+
+std::string DescribeBreach(const Breach& breach, const State& before, const Changes& changes) {
+  return absl::StrCat("the invariant ",
+                      Quoted(before.world().Describe(*breach.condition, breach.bound)),
+                      breach.false_already ? " was moved further from true" : " was broken",
+                      Evidence(*breach.condition, before, breach.bound, changes, "went"));
+}
+
+std::optional<std::string> WhyItBreaksInvariant(const Action& action, const State& state,
+                                                const Changes& predicted) {
   const std::optional<Breach> breach = FindBreach(action, state, predicted);
-  if (!breach) return "";
-  const std::string invariant = Quoted(world.Describe(*breach->condition, breach->bound));
+  if (!breach) return std::nullopt;
+  const std::string invariant = Quoted(state.world().Describe(*breach->condition, breach->bound));
   return absl::StrCat(breach->false_already
                           ? "it would move the invariant " + invariant + " further from true"
                           : "it would break the invariant " + invariant,

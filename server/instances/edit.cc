@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "planner/base/assert.h"
 #include "planner/base/error.h"
+#include "planner/runs/remembering.h"
 
 namespace surefoot::server {
 namespace {
@@ -42,6 +43,7 @@ void EraseDoubt(std::vector<KeptDoubt>& doubts, const v1::Doubt& gone) {
 Edit::Edit(const Instance& base, InstanceWrite::Kind kind)
     : next_(std::make_shared<Instance>(base)),
       write_(std::make_unique<InstanceWrite>()),
+      memory_before_(base.memory),
       bytes_before_(StateBytes(base.state)),
       name_bytes_before_(base.name_bytes) {
   ++next_->head.revision;
@@ -73,8 +75,12 @@ absl::Status Edit::AddObjects(const ObjectsMap& objects) {
 void Edit::SetValues(const Changes& changes, const World& world) {
   const size_t first = values_.size();
   NameValues(changes, world);
-  if (&world == &next_->world()) return next_->state.Apply(changes);
-  for (const NamedValue& value : std::span(values_).subspan(first)) next_->Set(value);
+  if (&world == &next_->world()) {
+    next_->state.Apply(changes);
+  } else {
+    for (const NamedValue& value : std::span(values_).subspan(first)) next_->Set(value);
+  }
+  if (!changes.empty()) Reconcile(next_->state, next_->own_or_role_goals(), next_->memory);
 }
 
 void Edit::AddRecords(const std::string& run_id, RunRecords&& records) {
@@ -109,6 +115,7 @@ void Edit::AddTransition(Transition& transition, const World& world, const std::
   head.dispatch = nullptr;
   for (const auto& [step, dispatch] : run.steps_out) head.dispatch = {dispatch, &dispatch->record};
 
+  if (transition.memory) next_->memory = *transition.memory;
   if (transition.state && &world == &next_->world()) {
     NameValues(transition.changes, world);
     next_->state = *std::exchange(transition.state, std::nullopt);
@@ -117,6 +124,15 @@ void Edit::AddTransition(Transition& transition, const World& world, const std::
   }
   AddRecords(run_id, *std::move(transition.records));
 }
+
+void Edit::AddResolution(const std::string& run_id, Resolved& resolved) {
+  SUREFOOT_ASSERT(resolved.records.has_value());
+  next_->memory = resolved.memory;
+  SetValues(resolved.state, next_->world());
+  AddRecords(run_id, std::move(resolved.records).value_or(RunRecords()));
+}
+
+void Edit::Retry() { TakeBackSetbacks(next_->memory); }
 
 void Edit::SetStanding(StandingPtr standing) {
   write_->standing_changed |= standing != next_->head.standing;
@@ -149,6 +165,7 @@ absl::StatusOr<Decision> Edit::Finish() && {
   // A status that rests on an old version of the role could miss the new one's wake-up.
   if (write_->standing_changed) write_->any_role_version = false;
   write_->retention = next_->world().role().retention;
+  write_->memory = next_->memory.ChangesSince(memory_before_);
   write_->head = {next_, &next_->head};
   write_->values = PackedValues(std::move(values_));
   if (write_->kind == InstanceWrite::Kind::kDelete) next_.reset();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "planner/runs/doubts.h"
 #include "planner/runs/run.h"
 #include "server/instances/instance.h"
 #include "server/store/instance_writes.h"
@@ -29,12 +30,17 @@ class Edit {
   absl::Status Define(DefinitionPart part);
   // Those that it has already are left out.
   absl::Status AddObjects(const ObjectsMap& objects);
-  // `changes` are numbered in `world`, which may be of another version of the role.
+  // `changes` are numbered in `world`, which may be of another version of the role. The memory
+  // loses what they settle.
   void SetValues(const Changes& changes, const World& world);
   void AddRecords(const std::string& run_id, RunRecords&& records);
   // Stores a transition of the run that `owner` drives, and takes its records and its state.
   // `world` is the one in which the transition was made.
   void AddTransition(Transition& transition, const World& world, const std::string& owner);
+  // Stores the outcome of a step that was in doubt. Requires records, and takes them.
+  void AddResolution(const std::string& run_id, Resolved& resolved);
+  // Takes back give-ups, misses, pauses and suspensions.
+  void Retry();
   // Asks the server that drives the live run to cancel it.
   void RequestCancellation();
   // Does nothing if it is the one that the head has. See status.h.
@@ -56,6 +62,7 @@ class Edit {
   std::shared_ptr<Instance> next_;
   std::unique_ptr<InstanceWrite> write_;
   std::vector<NamedValue> values_;
+  Memory memory_before_;
   size_t bytes_before_;
   size_t name_bytes_before_;
   bool changes_state_ = false;

@@ -60,6 +60,7 @@ Instance Instance::FromRows(InstanceRows rows, absl::StatusOr<RolePtr> role,
   instance.head = std::move(rows.head);
   if (earlier != nullptr)
     instance.numbering = earlier->numbering + (rows.complete || !instance.defect.ok() ? 1 : 0);
+  instance.memory = std::move(rows.memory);
   instance.kept_doubts = nullptr;
   if (!rows.doubts.empty()) {
     instance.kept_doubts = std::make_shared<const std::vector<KeptDoubt>>(std::move(rows.doubts));
@@ -110,13 +111,17 @@ size_t Instance::bytes() const {
   if (definition) bytes += definition->memory_bytes();
   if (goals) bytes += HeapBytes(*goals);
   for (const KeptDoubt& kept : doubts()) bytes += kept.doubt.SpaceUsedLong();
-  return bytes;
+  // A parsed entry takes some hundreds of bytes beside its text.
+  constexpr size_t kEntryOverhead = 512;
+  return bytes + memory.bytes() + kEntryOverhead * memory.entries().size();
 }
 
 Weight Instance::weight() const {
   constexpr size_t kLightStateBytes = 1 << 20;
   constexpr size_t kLightDefinitionBytes = 64 << 10;
-  return HeavyIf(state.size() > kLightValues || StateBytes(state) + name_bytes > kLightStateBytes ||
+  constexpr size_t kLightMemoryBytes = 32 << 10;
+  return HeavyIf(memory.bytes() > kLightMemoryBytes || state.size() > kLightValues ||
+                 StateBytes(state) + name_bytes > kLightStateBytes ||
                  head.definition_bytes > kLightDefinitionBytes);
 }
 

@@ -47,8 +47,11 @@ struct Instance {
   v1::Instance DefinitionMessage() const;
   std::span<const KeptDoubt> doubts() const;
   const World& world() const { return state.world(); }
+  const std::vector<Goal>& own_or_role_goals() const {
+    return goals ? *goals : world().role().goals;
+  }
 
-  // Its memory, without its role's and its world's.
+  // The bytes that it takes, without its role's and its world's.
   size_t bytes() const;
   // Of going through all its values and objects.
   Weight weight() const;
@@ -61,6 +64,7 @@ struct Instance {
   std::shared_ptr<const Definition> definition;               // Null for none.
   std::shared_ptr<const std::vector<Goal>> goals;             // Null for the role's.
   std::shared_ptr<const std::vector<KeptDoubt>> kept_doubts;  // Null for none.
+  Memory memory;
   // If an error, why the instance cannot be read. It then has an empty role, and can only be
   // deleted or wait for a version of its role that suits it.
   absl::Status defect;

@@ -64,7 +64,8 @@ absl::StatusOr<Decision> RunRecovery::Decide(const Instance& instance,
                                              const absl::Status& cause) const {
   Event event{.kind = Event::Cancel(), .time = context_.runtime.Now()};
   if (!instance.head.run_cancelled) event.kind = Event::Interrupt{cause};
-  Transition transition = Advance(*run_, {.state = instance.state}, event);
+  Transition transition =
+      Advance(*run_, {.state = instance.state, .memory = instance.memory}, event);
   Edit edit(instance);
   edit.AllowAnyRoleVersion();
   edit.AddTransition(transition, instance.world(), context_.self);

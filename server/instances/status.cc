@@ -47,13 +47,13 @@ absl::StatusOr<Decision> DecideResolution(const Instance& instance,
                                           const v1::ResolveStepRequest& request,
                                           const v1::StepResult& row, absl::Time now,
                                           v1::StepResult& resolved_row) {
-  SUREFOOT_ASSIGN_OR_RETURN(Resolved resolved,
-                            ResolveDoubt(request, row, instance.doubts(), instance.state));
+  const DoubtFacts facts = {instance.state, instance.doubts(), instance.memory,
+                            instance.goals.get(), now};
+  SUREFOOT_ASSIGN_OR_RETURN(Resolved resolved, ResolveDoubt(request, row, facts));
   resolved_row = resolved.row;
   if (!resolved.records) return Decision();
   Edit edit(instance);
-  edit.SetValues(resolved.state, instance.world());
-  edit.AddRecords(request.run_id(), *std::move(resolved.records));
+  edit.AddResolution(request.run_id(), resolved);
   edit.SetStanding(AfterResolution(StandingOf(instance.head, now),
                                    request.resolution() == v1::RESOLUTION_EXECUTED,
                                    edit.next().doubts(), ClockOf(instance.head, now)));
@@ -96,6 +96,7 @@ void WriteInstance(const Instance& instance, const std::string& run_id, absl::Ti
   out = instance.DefinitionMessage();
   WriteSummary(instance.head, instance.doubts(), run_id, now, out);
   WriteState(instance.state, *out.mutable_state());
+  for (const Memory::Entry& entry : instance.memory.entries()) *out.add_memory() = *entry.record;
 }
 
 }  // namespace surefoot::server

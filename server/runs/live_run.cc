@@ -130,14 +130,24 @@ void LiveRun::OnMessage(absl::StatusOr<std::unique_ptr<v1::AgentMessage>> messag
   Submit(Event::AgentSent{*std::move(message)}, [this](const absl::Status&) { Listen(); });
 }
 
-// Changes to the state can wait for the run's next event, but its end cannot.
+// Changes to the state can wait for the run's next event, unless it is waiting for them.
 void LiveRun::OnChange(const InstancePtr& now) {
-  if (!CheckStillOurs(now).ok() || now->head.run_cancelled) Submit(Event::Cancel());
+  if (!CheckStillOurs(now).ok() || now->head.run_cancelled) return Submit(Event::Cancel());
+  if (run_->phase == Run::Phase::kWaiting) Submit(Event::Changed());
+}
+
+// Another server's run, which could not see this one, may have come first.
+absl::Status LiveRun::CheckUnclaimed(const Instance& instance) const {
+  if (instance.head.id != state_->instance()->head.id) return InstanceNotFound(*instance_);
+  SUREFOOT_TRY(CheckMayRun(instance.head, run_->spec->header));
+  if (instance.head.run_id == id_) return absl::OkStatus();  // Its first write is just done.
+  if (!instance.head.run_id.empty()) return RunInProgress(*instance_, instance.head.run_id);
+  return CheckNoBlockingDoubt(instance.doubts());
 }
 
 absl::Status LiveRun::CheckStillOurs(const InstancePtr& instance) const {
-  if (instance && !run_->recorded) SUREFOOT_TRY(CheckMayRun(instance->head, run_->spec->header));
-  if (instance && (!run_->recorded || instance->head.run_id == id_)) return absl::OkStatus();
+  if (instance && !run_->recorded) return CheckUnclaimed(*instance);
+  if (instance && instance->head.run_id == id_) return absl::OkStatus();
   return Error(v1::ERROR_REASON_RUN_INTERRUPTED,
                "this server lost its lease or did not answer, and another has ended the run");
 }

@@ -56,6 +56,7 @@ class LiveRun final : public std::enable_shared_from_this<LiveRun>, private Inst
   void OnChange(const InstancePtr& now) override;
   // Says why, if the run is no longer this server's to drive.
   absl::Status CheckStillOurs(const InstancePtr& instance) const;
+  absl::Status CheckUnclaimed(const Instance& instance) const;
   void CarryOut(Transition& transition, Mailbox& mailbox);
   void UpdateTimers(const Transition& transition);
   void Plan(PlanOrder order);

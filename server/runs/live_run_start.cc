@@ -28,15 +28,15 @@ class LiveRun::Starting final : public RunOperation {
     repeated_.reset();
     if (!view.instance) return done(InstanceNotFound(view.name));
     const RunContext& context = live_->context_;
-    // Other servers, and a change of the role, can only know of a run that is stored. A change may
-    // also have come while the instance was loaded, or may come while a worker decides.
+    // A change of the role can only know of a run that is stored. One may also have come while the
+    // instance was loaded.
     const std::string& role = view.instance->head.role;
-    must_be_stored_ = context.server.store.shared() || context.role_changes.IsChanging(role) ||
-                      context.server.catalog.FindRole(role) != view.instance->role ||
-                      decision_weight(view) == Weight::kHeavy;
+    must_be_stored_ = context.role_changes.IsChanging(role) ||
+                      context.server.catalog.FindRole(role) != view.instance->role;
     if (start_.request_id().empty()) return done(absl::OkStatus());
+    // SQLite's reader drops its page cache at each commit.
     context.server.store.Run(
-        Lane::kRead,
+        context.server.store.shared() ? Lane::kRead : Lane::kWrite,
         [this, instance = view.instance->head.id](Database& database) {
           return FindRunByRequest(database, instance, start_.request_id());
         },
@@ -75,6 +75,8 @@ class LiveRun::Starting final : public RunOperation {
     WriteTime(now, *spec.header.mutable_start_time());
     spec.agent_has_state = start_.state_etag() == EtagOf(instance.head);
     spec.record_idle_run |= must_be_stored_;
+    // Nor can other servers, or a change that comes while a worker decides.
+    spec.claims_by_record = server.store.shared() || decision_weight(view) == Weight::kHeavy;
     spec.measure_timeout = server.options.measure_timeout;
     return Take(Run(std::move(spec)), RunState(view.instance), {},
                 {.kind = Event::Begin(), .time = now});

@@ -15,8 +15,12 @@ absl::StatusOr<Decision> LiveRun::RunOperation::Take(const Run& run, RunState st
                                                      const Event& event) {
   const InstancePtr instance = state.instance();
   const bool has_begun = !std::holds_alternative<Event::Begin>(event.kind);
-  Transition& transition =
-      transition_.emplace(Advance(run, {state.state(), instance->doubts(), changed}, event));
+  InstanceFacts facts = {state.state(), instance->doubts(), changed, instance->memory};
+  if (has_begun) {
+    facts.previous = &live_->state_->state();
+    facts.disturbed = live_->state_->instance()->head.revision != instance->head.revision;
+  }
+  Transition& transition = transition_.emplace(Advance(run, facts, event));
 
   Decision decision;
   if (transition.records || transition.ending) {

@@ -4,6 +4,7 @@
 #include "planner/base/error.h"
 #include "planner/base/times.h"
 #include "planner/runs/doubts.h"
+#include "planner/runs/effects.h"
 #include "planner/semantics/messages.h"
 #include "server/instances/status.h"
 #include "server/services/replies.h"
@@ -17,8 +18,9 @@ namespace {
 absl::Status TakeOutsideReport(const StateMap& report, const Caller& caller, absl::Time now,
                                Edit& edit) {
   const State& state = edit.next().state;
-  SUREFOOT_ASSIGN_OR_RETURN(const Changes all, WithReason(v1::ERROR_REASON_INVALID_REPORT,
-                                                          ReadReport(report, state.world())));
+  SUREFOOT_ASSIGN_OR_RETURN(
+      Changes all, WithReason(v1::ERROR_REASON_INVALID_REPORT, ReadReport(report, state.world())));
+  RoundToExpected(state, edit.next().memory, all);
   Changes changes;
   for (const Change& change : all) {
     if (caller.scope < Scope::kOperator && state.world().VariableOf(change.slot).external) {

@@ -232,6 +232,7 @@ class Retrying final : public Operation {
     }
     retried_ = true;
     Edit edit(*view.instance);
+    edit.Retry();
     edit.SetStanding(AfterRetry(standing, now));
     return std::move(edit).Finish();
   }

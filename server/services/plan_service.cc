@@ -2,6 +2,8 @@
 #include <utility>
 
 #include "planner/base/error.h"
+#include "planner/runs/attempts.h"
+#include "planner/runs/remembering.h"
 #include "planner/semantics/messages.h"
 #include "server/services/requests.h"
 #include "server/services/role_source.h"
@@ -53,6 +55,10 @@ absl::Status PlanFrom(Searches& searches, const Instance& subject, const PlanCal
   SUREFOOT_ASSIGN_OR_RETURN(PlanOrder order,
                             ReadPlanOrder(request.options(), state.world(), std::move(goals)));
   state.Apply(what_if);
+  Memory memory = subject.memory;
+  ExpireAttempts(call.asked, memory);
+  Reconcile(state, GoalsOf(order.query, state.world()), memory);
+  Recall(memory, state, call.asked, order.query);
 
   size_t held_bytes = state.BytesApartFrom(subject.state) + world_bytes;
   if (request.has_role()) held_bytes += subject.role->bytes;

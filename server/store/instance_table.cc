@@ -5,6 +5,7 @@
 
 #include "server/store/columns.h"
 #include "server/store/doubt_table.h"
+#include "server/store/memory_table.h"
 #include "server/store/status_table.h"
 
 // Reads the columns that HeadFrom expects, of the instances `i`.
@@ -15,7 +16,8 @@
   "  (SELECT count(*) FROM leases WHERE owner = v.owner AND expire_time > {now}), "     \
   "  (SELECT count(*) FROM doubts WHERE instance = i.id), "                             \
   "  (SELECT max(revision) FROM value_batches WHERE instance = i.id), "                 \
-  "  h.definition_bytes, r.update_time, " STANDING_COLUMNS                              \
+  "  h.definition_bytes, (SELECT max(number) FROM memories WHERE instance = i.id), "    \
+  "  r.update_time, " STANDING_COLUMNS                                                  \
   "FROM instances i JOIN heads h ON h.instance = i.id JOIN roles r ON r.name = i.role " \
   "  JOIN statuses s ON s.instance = i.id LEFT JOIN live_runs v ON v.instance = i.id "
 
@@ -35,13 +37,14 @@ InstanceHead HeadFrom(const Row& row, MessageReader& reader) {
                     .run_id = row.String(8),
                     .run_owner = row.String(9),
                     .run_cancelled = row.Int(10) != 0,
-                    .standing = StandingFrom(row, 19, reader),
+                    .standing = StandingFrom(row, 20, reader),
                     .role_version = row.Int(12),
                     .role_etag = row.String(13),
-                    .role_time = absl::FromUnixMillis(row.Int(18)),
+                    .role_time = absl::FromUnixMillis(row.Int(19)),
                     .owner_has_lease = row.Int(14) > 0,
                     .has_doubts = row.Int(15) > 0,
-                    .has_value_batches = row.Int(16) > 0};
+                    .has_value_batches = row.Int(16) > 0,
+                    .has_memory = row.Int(18) > 0};
   if (!row.View(11).empty()) {
     auto dispatch = std::make_shared<v1::Doubt>();
     reader.Read(row, 11, *dispatch);
@@ -126,6 +129,9 @@ absl::StatusOr<std::optional<InstanceRows>> ReadInstance(Database& database, Ins
                      rows.complete ? std::nullopt : std::optional(known->definition_revision)));
   if (head.has_doubts) {
     SUREFOOT_ASSIGN_OR_RETURN(rows.doubts, ReadDoubts(database, head.id));
+  }
+  if (head.has_memory) {
+    SUREFOOT_ASSIGN_OR_RETURN(rows.memory, ReadMemory(database, head.id));
   }
   // Last, so that a doubt which another server resolves meanwhile is not gone without its values.
   // They may be newer than the head, but then no write that rests on them can succeed.

@@ -11,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "planner/runs/memory.h"
 #include "planner/runs/records.h"
 #include "planner/runs/standing.h"
 #include "server/store/database.h"
@@ -46,6 +47,7 @@ struct InstanceHead {
   bool owner_has_lease = false;
   bool has_doubts = false;
   bool has_value_batches = false;
+  bool has_memory = false;
 };
 
 absl::StatusOr<std::optional<InstanceHead>> ReadHead(Database& database, const std::string& name);
@@ -78,6 +80,7 @@ struct InstanceRows {
   bool complete = true;  // If not, they go on top of the earlier ones.
   std::vector<DefinitionPart> definition;
   std::vector<KeptDoubt> doubts;  // Always all.
+  Memory memory;                  // Always all.
   std::vector<NamedValue> values;
 };
 

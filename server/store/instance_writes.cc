@@ -5,6 +5,7 @@
 
 #include "server/store/columns.h"
 #include "server/store/doubt_table.h"
+#include "server/store/memory_table.h"
 #include "server/store/role_check_table.h"
 #include "server/store/status_table.h"
 
@@ -58,6 +59,7 @@ WriteResult ResultOfUnclaimed(Database& database, const InstanceWrite& write) {
 void HideInstance(Database& database, InstanceId id) {
   for (const char* sql : {
            "DELETE FROM doubts WHERE instance = $1",
+           "DELETE FROM memories WHERE instance = $1",
            "DELETE FROM heads WHERE instance = $1",
            "DELETE FROM statuses WHERE instance = $1",
            "DELETE FROM instances WHERE id = $1",
@@ -96,6 +98,7 @@ void WriteClaimed(Database& database, const InstanceWrite& write, const CommitAt
   }
   if (write.definition) WriteDefinitionPart(database, head, *write.definition);
   write.values.Write(database, head.id, head.revision);
+  WriteMemory(database, head.id, write.memory);
   if (write.live_run_changed) WriteLiveRun(database, head);
   if (write.standing_changed || write.kind == Kind::kCreate) {
     WriteStanding(database, head.id, head.role, *head.standing);
@@ -126,7 +129,7 @@ size_t InstanceWrite::Cost() const {
   constexpr size_t kBytesLikeOneRow = 1 << 10;
   const size_t bytes =
       values.bytes() + (definition ? definition->record.size() : 0) + (run ? run->bytes() : 0);
-  return 1 + values.statements() + bytes / kBytesLikeOneRow;
+  return 1 + values.statements() + memory.size() + bytes / kBytesLikeOneRow;
 }
 
 absl::StatusOr<std::vector<WriteResult>> CommitWrites(Database& database,

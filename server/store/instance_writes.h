@@ -35,6 +35,7 @@ struct InstanceWrite {
   bool standing_changed = false;
   std::optional<DefinitionPart> definition;  // New, or in place of the one with its number.
   PackedValues values;
+  std::vector<Memory::Entry> memory;        // From Memory::ChangesSince.
   std::optional<RunWrite> run;              // Of any of the instance's runs, not only the live one.
   std::optional<absl::Duration> retention;  // Of that run, if not the server's.
 };

@@ -128,6 +128,11 @@ Migration SecondSchema() {
       "DROP TABLE instance_definitions",
       "ALTER TABLE heads ADD COLUMN commit_id BIGINT NOT NULL DEFAULT 0",
       "ALTER TABLE live_runs ADD COLUMN cancelled BIGINT NOT NULL DEFAULT 0",
+      R"(CREATE TABLE memories (
+           instance BIGINT NOT NULL,
+           number BIGINT NOT NULL,
+           record {bytes} NOT NULL,  -- MemoryEntry
+           PRIMARY KEY (instance, number)) {clustered})",
       "CREATE TABLE deleted_instances (id {id} PRIMARY KEY)",
 
       // Of a run of the first schema, the version is 0 and the failure has every bit.

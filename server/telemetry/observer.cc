@@ -13,8 +13,10 @@ void LogEndedRun(const Activity& activity, const EndedRun& run) {
                 {"steps_in_doubt", std::ssize(activity.steps)}});
   }
   const Ending& ending = run.ending;
-  const bool failed = ending.failure != v1::FAILURE_UNSPECIFIED;
-  Log(failed || ending.steps > 0 ? LogLevel::kInfo : LogLevel::kDebug, "run ended",
+  const bool failed =
+      ending.failure != v1::FAILURE_UNSPECIFIED && ending.failure != v1::FAILURE_WAITING;
+  Log(!ending.idle && (failed || ending.steps > 0) ? LogLevel::kInfo : LogLevel::kDebug,
+      "run ended",
       {{"run_id", run.id},
        {"trace_id", run.trace_id},
        {"instance", activity.instance},

@@ -1,6 +1,8 @@
 #include "tests/crash/audit.h"
 
+#include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -146,21 +148,24 @@ class Auditor {
         ", but the ledger has ", ran ? body->second->line : "no such body"));
   }
 
-  // A key is passed from dispatch to dispatch until one has a known outcome. So it has one such at
-  // most, and an action has at most one key with none.
+  // A key is passed from dispatch to dispatch until one is executed, which the shop's reports
+  // confirm at once. So an action has no more open keys than one plan makes calls of it.
   void CheckKeys() {
     std::map<std::string, std::map<std::string, int>> outcomes;  // By action and key.
+    std::map<std::tuple<std::string, int, std::string>, int> calls_in_plan;
+    std::map<std::string, int> most_calls;  // By action.
     for (const auto& [step, row] : rows_) {
       if (row->idempotency_key().empty()) continue;
-      outcomes[row->action()][row->idempotency_key()] +=
-          row->status() == v1::STEP_STATUS_EXECUTED ||
-          (row->status() == v1::STEP_STATUS_ACTION_FAILED && !row->resolved());
+      const int calls = ++calls_in_plan[{step.first, row->plan(), row->action()}];
+      most_calls[row->action()] = std::max(most_calls[row->action()], calls);
+      outcomes[row->action()][row->idempotency_key()] += row->status() == v1::STEP_STATUS_EXECUTED;
     }
     for (const auto& [action, keys] : outcomes) {
       int open = 0;
       for (const auto& [key, count] : keys) {
-        if (count > 1) findings_.twice.push_back("the key " + key + " has two outcomes");
-        if (count == 0 && ++open > 1) findings_.lost.push_back("a key was dropped, near " + key);
+        if (count > 1) findings_.twice.push_back("the key " + key + " was executed twice");
+        if (count == 0 && ++open > most_calls[action])
+          findings_.lost.push_back("a key was dropped, near " + key);
       }
     }
   }

@@ -46,7 +46,7 @@ runs {
 runs {
   id: 'B'
   steps { step: 1 action: 'ship' idempotency_key: 'B-1' status: STEP_STATUS_NOT_RUN }
-  steps { step: 2 action: 'ship' idempotency_key: 'B-1' resolved: true status: STEP_STATUS_NOT_RUN }
+  steps { step: 2 plan: 1 action: 'ship' idempotency_key: 'B-1' resolved: true status: STEP_STATUS_NOT_RUN }
 })";
 
 // Audits the history with `from` replaced, in the ledger and in the store.
@@ -84,7 +84,7 @@ TEST(Audit, FindsWhatRanTwice) {
            {"key=A-2", "key=A-9", "no such dispatch"},
            {"order=2", "order=1", "dealt with before"},
            {"started run=A replay=1", "started run=B replay=0", "had a run already"},
-           {"A-2", "A-1", "two outcomes"},
+           {"A-2", "A-1", "executed twice"},
        }) {
     EXPECT_THAT(AuditWith(from, to).twice, Contains(HasSubstr(finding))) << to;
   }

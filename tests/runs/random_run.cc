@@ -97,7 +97,7 @@ class Player {
     const Numbers reported = MakeReport(*start.mutable_state());
     const v1::RunMode mode = thinks_ ? v1::RUN_MODE_THINK : v1::RUN_MODE_HANDLE;
     run_.emplace(ReadStart(start, mode, *world, nullptr, {}).value());
-    state_.emplace(world);
+    previous_ = state_.emplace(world);
     truth_ = stored_;
     Believe(start.state(), reported);
     CarryOut(Decide(Event::Begin()));
@@ -207,7 +207,7 @@ class Player {
   }
 
   Transition Decide(const Event::Kind& event) const {
-    return Advance(*run_, {*state_, doubts_, changed_}, {.kind = event});
+    return Advance(*run_, {*state_, doubts_, changed_, memory_, &*previous_}, {.kind = event});
   }
 
   // Sometimes drops the transition, because an outside update was stored before its records.
@@ -230,7 +230,11 @@ class Player {
   void CarryOut(const Transition& transition) {
     run_ = transition.run;
     if (transition.state) state_ = transition.state;
+    if (transition.memory) memory_ = *transition.memory;
+    if (transition.records) rows_stored_ += std::ssize(transition.records->steps);
+    previous_ = state_;
     changed_.clear();
+    x0_in_question_ |= truth_[0] && *truth_[0] < 1;
     Require(transition.changes.empty() || transition.records, "a change of state is recorded");
     for (const auto& [slot, value] : transition.changes) stored_[slot.variable()] = NumberOf(value);
     Require(stored_ == truth_, "the store has what was reported, and nothing else");
@@ -259,23 +263,26 @@ class Player {
     const bool inherits = std::erase_if(doubts_, [&](const KeptDoubt& kept) {
                             return kept.doubt.action() == sent.action();
                           }) > 0;
-    Require(inherits == (sent.idempotency_key() == "old-" + sent.action()),
-            "a doubt hands on its key once");
+    Require(!inherits || sent.idempotency_key() == "old-" + sent.action(),
+            "a doubt hands on its key");
     Require(transition.records && inherits != transition.records->forget_doubts.empty(),
-            "a used key is forgotten");
+            "a doubt that has handed on its key is forgotten");
+    x0_in_question_ |= action.written == 0;
     out_ = sent.step();
     ++report_.dispatched;
   }
 
   void CheckRow(const v1::StepResult& row, const Transition& transition) {
     Require(row.step() == ++rows_, "rows are numbered in order");
-    Require(transition.records && !transition.records->steps.empty(), "a row is stored");
+    Require(transition.run.recorded ? rows_stored_ >= rows_ : report_.dispatched == 0,
+            "a row is stored, unless the run is idle");
     if (row.status() == v1::STEP_STATUS_IN_DOUBT) {
       Require(transition.records && !transition.records->keep_doubts.empty(), "a doubt is stored");
       ++report_.doubted;
     }
     if (std::exchange(out_, 0) == 0) {
-      Require(!actions_[row.action()[0] - 'a'].Allowed(truth_), "only a stale step is refused");
+      Require(x0_in_question_ || !actions_[row.action()[0] - 'a'].Allowed(truth_),
+              "only a stale step is refused");
       ++report_.refused;
     }
   }
@@ -289,17 +296,23 @@ class Player {
   std::vector<KeptDoubt> doubts_;
   std::optional<Run> run_;
   std::optional<State> state_;
-  std::vector<Slot> changed_;  // From outside, since the last transition.
-  Numbers truth_;              // From reports and outside updates.
-  Numbers stored_;             // From the machine's records and outside updates.
-  Numbers agent_;              // From the agent's own reports and the machine's messages.
+  Memory memory_;
+  std::optional<State> previous_;  // As of the last transition.
+  std::vector<Slot> changed_;      // From outside, since then.
+  Numbers truth_;                  // From reports and outside updates.
+  Numbers stored_;                 // From the machine's records and outside updates.
+  Numbers agent_;                  // From the agent's own reports and the machine's messages.
   bool thinks_ = false;
   bool planning_ = false;
   bool proceeding_ = false;
   bool just_measured_ = false;
   bool over_ = false;
   int out_ = 0;  // The step whose body is out.
+  // The invariant has been false, or a step has assigned its variable. Steps may then be refused
+  // for reasons that unruly_world.h judges.
+  bool x0_in_question_ = false;
   int rows_ = 0;
+  int64_t rows_stored_ = 0;
   RandomRunReport report_;
 };
 

@@ -96,8 +96,48 @@ TEST_F(Replicas, OfTwoStartsDecidedAtOnceOneLoses) {
   two_.database().before_next_transaction = [&] {
     EXPECT_TRUE(one_.Step(*first).back().has_measure());
   };
-  EXPECT_THAT(two_.Step(*second), IsEmpty());
+  EXPECT_TRUE(two_.Step(*second).back().has_started());
   EXPECT_EQ(ReasonOf(second->status()), "RUN_IN_PROGRESS");
+}
+
+TEST_F(Replicas, ARunThatIsNotStoredYetDoesNotRepeatTheStepsOfOneThatCameBetween) {
+  const std::string start = R"(start { instance: 'a'
+      options { goals { name: 'visited' condition: 'visits >= 1' } } })";
+  const auto late = two_.Open("ExecuteViaHandle", start);
+  two_.database().before_next_transaction = [&] {
+    const auto between = one_.Open("ExecuteViaHandle", start);
+    one_.Step(*between);
+    one_.Step(*between, R"(action_result { step: 1 outcome: OUTCOME_SUCCEEDED
+                               state { key: 'visits' value { int_value: 1 } } })");
+  };
+  const v1::RunResult result = two_.Step(*late).back().result();
+  EXPECT_TRUE(result.success());
+  EXPECT_THAT(result.steps(), IsEmpty());
+}
+
+TEST_F(Replicas, AnIdleRunIsNotStored) {
+  ASSERT_EQ(
+      one_.Try("UpdateInstance", "name: 'a' state { key: 'paid' value { bool_value: true } }"),
+      "OK");
+  ASSERT_EQ(one_.Try("Think", kStartA), "OK");
+  two_.database().before_next_transaction = [] { ADD_FAILURE() << "it wrote"; };
+  EXPECT_EQ(two_.Try("Think", "start { instance: 'a' attempt_id: 'made-up' }"), "OK");
+  two_.database().before_next_transaction = nullptr;
+  EXPECT_THAT(two_.Call<v1::ListRunsResponse>("ListRuns", "").value().runs(), IsEmpty());
+}
+
+TEST_F(Replicas, EachSeesWhatTheInstanceRemembers) {
+  const auto first = one_.Open("ExecuteViaHandle", kStartA);
+  const std::string key = one_.Step(*first).back().run_action().idempotency_key();
+  EXPECT_THAT(two_.Get().memory(), IsEmpty());
+  one_.Step(*first, "action_result { step: 1 outcome: OUTCOME_FAILED }");
+  const auto second = two_.Open("ExecuteViaHandle", kStartA);
+  EXPECT_EQ(two_.Step(*second).back().run_action().idempotency_key(), key);
+  two_.Step(*second, "action_result { step: 1 outcome: OUTCOME_SUCCEEDED }");
+  ASSERT_EQ(
+      one_.Try("UpdateInstance", "name: 'a' state { key: 'paid' value { bool_value: true } }"),
+      "OK");
+  EXPECT_THAT(two_.Get().memory(), IsEmpty());
 }
 
 TEST_F(Replicas, AGuardSeesAnUpdateThatOnlyTheStoreKnowsOf) {

@@ -42,6 +42,7 @@ bool IsLeftOut(const FieldDescriptor& field) {
   const auto& owner = field.containing_type()->name();
   return absl::EndsWith(name, "_time") || absl::EndsWith(name, "etag") || name == "duration" ||
          name == "explanation" || name == "stats" || (owner == "Instance" && name == "status") ||
+         name == "deadline" || name == "until" ||
          (owner == "GoalVerdict" && name != "name" && name != "verdict") ||
          (owner == "Step" && name != "action" && name != "arguments" && name != "upkeep");
 }

@@ -1,0 +1,230 @@
+#include "planner/runs/attempts.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "planner/base/times.h"
+#include "planner/runs/calls.h"
+#include "planner/runs/effects.h"
+#include "planner/semantics/messages.h"
+
+namespace surefoot {
+namespace {
+
+using Effects = google::protobuf::RepeatedPtrField<v1::Effect>;
+
+void Stamp(const v1::Doubt& dispatch, int plan, absl::Time now, v1::Attempt& attempt) {
+  CopyCall(dispatch, attempt);
+  attempt.set_idempotency_key(dispatch.idempotency_key());
+  attempt.set_run_id(dispatch.run_id());
+  attempt.set_plan(plan);
+  WriteTime(now, *attempt.mutable_end_time());
+}
+
+// Whether the action only ever adds to the variable or takes from it.
+bool AssignsRelatively(const Action& action, VariableId variable) {
+  return std::ranges::all_of(action.postcondition, [&](const Assignment& one) {
+    const bool is_sum = one.value.op == Op::kAdd || one.value.op == Op::kSubtract;
+    return one.target.index != variable || (is_sum && one.value.operands[0] == one.target);
+  });
+}
+
+// Lists the dispatch's effects that its own report has not shown.
+class EffectJudge {
+ public:
+  EffectJudge(const Dispatch& dispatch, const State& prior, const State& state, Memory& memory)
+      : dispatch_(dispatch),
+        action_(state.world().role().actions[dispatch.call.action]),
+        prior_(prior),
+        state_(state),
+        memory_(memory) {}
+
+  void Judge(const Change& predicted, const Value& before, Effects& unconfirmed) const {
+    const auto& [slot, expected] = predicted;
+    const Value& value = state_.Get(slot);
+    // The commonest case by far.
+    if (value == expected && memory_.empty()) return;
+    if (!expected.known() || FindChange(dispatch_.forgotten, slot) != nullptr) return;
+    const bool relative = before.known() && AssignsRelatively(action_, slot.variable());
+    const Scalar amount = relative ? Difference(expected, before) : Scalar();
+    if (amount.known() ? HasMoved(slot, before, amount) : HasChanged(predicted, before)) return;
+
+    v1::Effect& effect = *unconfirmed.Add();
+    effect.set_variable(state_.world().SlotName(slot));
+    const bool compares_with_reading = amount.known() || !waits();
+    *effect.mutable_reading() = ToMessage(value.known() || !compares_with_reading ? value : before);
+    if (amount.known()) {
+      *effect.mutable_remaining() = ToMessage(amount.ToValue());
+    } else {
+      *effect.mutable_predicted() = ToMessage(expected);
+    }
+  }
+
+ private:
+  bool waits() const { return action_.within > absl::ZeroDuration(); }
+
+  bool HasChanged(const Change& predicted, const Value& before) const {
+    const Value& value = state_.Get(predicted.slot);
+    if (waits()) return value == predicted.value;
+    return predicted.value == before || (value.known() && value != before);
+  }
+
+  // What the body's own report moved is its own effect first, and only then an earlier step's.
+  bool HasMoved(Slot slot, const Value& before, Scalar amount) const {
+    if (amount.as_number() == 0) return true;
+    const Value& value = state_.Get(slot);
+    const Scalar reported = Difference(value, prior_.Get(slot));
+    const bool contested = std::ranges::binary_search(dispatch_.contested, slot);
+    const Scalar moved = contested ? reported : Difference(value, before);
+    if (!moved.known() || (waits() ? PartToward(amount, moved) : moved).as_number() == 0) {
+      return false;
+    }
+    if (reported.known()) {
+      DiscountMovement(slot, PartToward(amount, reported), state_.world(), memory_);
+    }
+    return true;
+  }
+
+  const Dispatch& dispatch_;
+  const Action& action_;
+  const State& prior_;
+  const State& state_;
+  Memory& memory_;
+};
+
+// Adds the amounts of `more` to those of `sum`.
+void AddAmounts(const v1::Attempt& more, v1::Attempt& sum) {
+  Effects& effects = *sum.mutable_unconfirmed();
+  for (const v1::Effect& effect : more.unconfirmed()) {
+    const auto same = std::ranges::find_if(effects, [&](const v1::Effect& other) {
+      return other.variable() == effect.variable() && other.has_remaining();
+    });
+    if (same == effects.end() || !effect.has_remaining()) {
+      *effects.Add() = effect;
+      continue;
+    }
+    const Scalar total = Calculate(Op::kAdd, Scalar::Of(StoredValue(same->remaining())),
+                                   Scalar::Of(StoredValue(effect.remaining())));
+    if (total.known()) *same->mutable_remaining() = ToMessage(total.ToValue());
+  }
+}
+
+// Keeps an attempt's effects for guards alone. A call has one such entry.
+void KeepWithoutKey(v1::MemoryEntry record, Memory& memory) {
+  v1::Attempt& attempt = *record.mutable_attempt();
+  if (!attempt.has_deadline() || attempt.unconfirmed().empty()) return;
+  attempt.clear_idempotency_key();
+  attempt.clear_unobserved();
+  attempt.clear_pending();
+  for (const auto& [number, other] : memory.entries()) {
+    if (!other->has_attempt() || !other->attempt().idempotency_key().empty()) continue;
+    if (!SameCall(other->attempt(), attempt)) continue;
+    AddAmounts(other->attempt(), attempt);
+    return memory.Replace(number, std::move(record));
+  }
+  memory.Add(std::move(record));
+}
+
+// A new execution takes the place of the one with its key. The body may have ignored the key, so
+// guards go on reckoning with the earlier amounts as well.
+void Supersede(const std::string& key, const Action& action, Memory& memory) {
+  const Memory::Entry* const earlier = FindAttempt(key, memory);
+  if (earlier == nullptr) return;
+  v1::MemoryEntry record = *earlier->record;
+  memory.Erase(earlier->number);
+  if (action.invariants.empty()) return;
+  Effects& effects = *record.mutable_attempt()->mutable_unconfirmed();
+  effects.erase(std::remove_if(effects.begin(), effects.end(),
+                               [](const v1::Effect& effect) { return !effect.has_remaining(); }),
+                effects.end());
+  KeepWithoutKey(std::move(record), memory);
+}
+
+}  // namespace
+
+const v1::Attempt* FindAttemptToRepeat(const Dispatch& dispatch, const Memory& memory) {
+  for (const auto& [number, record] : memory.entries()) {
+    const v1::Attempt& attempt = record->attempt();
+    if (attempt.idempotency_key().empty() || !SameCall(attempt, dispatch.record)) continue;
+    if (attempt.run_id() != dispatch.record.run_id() || attempt.plan() != dispatch.plan) {
+      return &attempt;
+    }
+  }
+  return nullptr;
+}
+
+const Memory::Entry* FindAttempt(const std::string& key, const Memory& memory) {
+  for (const Memory::Entry& entry : memory.entries()) {
+    if (entry.record->has_attempt() && entry.record->attempt().idempotency_key() == key) {
+      return &entry;
+    }
+  }
+  return nullptr;
+}
+
+void KeepKey(const v1::Doubt& dispatch, int plan, absl::Time now, Memory& memory) {
+  const Memory::Entry* const earlier = FindAttempt(dispatch.idempotency_key(), memory);
+  v1::MemoryEntry record = earlier != nullptr ? *earlier->record : v1::MemoryEntry();
+  Stamp(dispatch, plan, now, *record.mutable_attempt());
+  if (earlier != nullptr) return memory.Replace(earlier->number, std::move(record));
+  memory.Add(std::move(record));
+}
+
+void RetireKey(const std::string& key, Memory& memory) {
+  const Memory::Entry* const attempt = FindAttempt(key, memory);
+  if (attempt == nullptr) return;
+  v1::MemoryEntry record = *attempt->record;
+  memory.Erase(attempt->number);
+  KeepWithoutKey(std::move(record), memory);
+}
+
+bool RememberEffects(const Dispatch& dispatch, const State& prior, const State& state,
+                     absl::Time now, Memory& memory) {
+  const Action& action = state.world().role().actions[dispatch.call.action];
+  Supersede(dispatch.record.idempotency_key(), action, memory);
+
+  v1::Attempt attempt;
+  const EffectJudge judge(dispatch, prior, state, memory);
+  for (size_t i = 0; i < dispatch.predicted.size(); ++i) {
+    judge.Judge(dispatch.predicted[i], dispatch.before[i].value, *attempt.mutable_unconfirmed());
+  }
+  for (const Slot slot : dispatch.observed) {
+    if (!state.Get(slot).known()) attempt.add_unobserved(state.world().SlotName(slot));
+  }
+  if (!IsOutstanding(attempt)) return true;
+
+  Stamp(dispatch.record, dispatch.plan, now, attempt);
+  attempt.set_pending(action.within > absl::ZeroDuration());
+  WriteTime(now + (attempt.pending() ? action.within : action.timeout),
+            *attempt.mutable_deadline());
+  v1::MemoryEntry record;
+  *record.mutable_attempt() = std::move(attempt);
+  memory.Add(std::move(record));
+  return false;
+}
+
+bool IsOutstanding(const v1::Attempt& attempt) {
+  return !attempt.unobserved().empty() ||
+         !std::ranges::all_of(attempt.unconfirmed(), &v1::Effect::moved);
+}
+
+std::vector<v1::Attempt> ExpireAttempts(absl::Time now, Memory& memory) {
+  std::vector<v1::Attempt> missed;
+  const Memory before = memory;
+  for (const auto& [number, record] : before.entries()) {
+    const v1::Attempt& attempt = record->attempt();
+    if (!attempt.has_deadline() || ReadTime(attempt.deadline()) > now) continue;
+    if (attempt.idempotency_key().empty() || !IsOutstanding(attempt)) {
+      memory.Erase(number);
+      continue;
+    }
+    if (attempt.pending()) missed.push_back(attempt);
+    // The effects stay, so that the key goes if they show late.
+    v1::MemoryEntry lapsed = *record;
+    lapsed.mutable_attempt()->clear_deadline();
+    memory.Replace(number, std::move(lapsed));
+  }
+  return missed;
+}
+
+}  // namespace surefoot

@@ -1,0 +1,111 @@
+#include "planner/runs/footprint.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "planner/expressions/reads.h"
+#include "planner/semantics/evaluator.h"
+
+namespace surefoot {
+
+bool Mentions(const Expression& expression, VariableId variable) {
+  return (expression.op == Op::kVariable && expression.index == variable) ||
+         std::ranges::any_of(expression.operands, [&](const Expression& operand) {
+           return Mentions(operand, variable);
+         });
+}
+
+bool MentionsAny(const Expression& expression, const Changes& changes) {
+  const auto is_of_it = [&](const Change& change) {
+    return change.slot.variable() == expression.index;
+  };
+  return (expression.op == Op::kVariable && std::ranges::any_of(changes, is_of_it)) ||
+         std::ranges::any_of(expression.operands, [&](const Expression& operand) {
+           return MentionsAny(operand, changes);
+         });
+}
+
+Footprint::Footprint(const Call& call, const State& state) {
+  const Role& role = state.world().role();
+  const Action& action = role.actions[call.action];
+  const Arguments& bound = call.arguments;
+  if (action.precondition) reads_.AddReads(*action.precondition, state, bound);
+  reads_.AddReads(action.cost, state, bound);
+  for (const auto* assignments : {&action.postcondition, &action.observes, &action.forgets}) {
+    for (const Assignment& one : *assignments) {
+      writes_.Add(one.target, state, bound);
+      for (const Expression& key : one.target.operands) reads_.AddReads(key, state, bound);
+      if (one.condition) reads_.AddReads(*one.condition, state, bound);
+      reads_.AddReads(one.value, state, bound);
+    }
+  }
+  for (const int invariant : action.invariants) AddInvariant(role.invariants[invariant], state);
+}
+
+// Of `all(…)`, only the parts for the objects whose entries the step assigns, where that is clear.
+void Footprint::AddInvariant(const Expression& invariant, const State& state) {
+  const World& world = state.world();
+  const auto is_read = [&](VariableId variable) { return Mentions(invariant, variable); };
+  Arguments objects;
+  bool by_object = invariant.op == Op::kAll && std::ranges::none_of(writes_.whole, is_read);
+  for (const Slot slot : writes_.slots) {
+    if (!by_object || !is_read(slot.variable())) continue;
+    const size_t found = objects.size();
+    for (const ObjectId key : slot.is_entry() ? world.KeysOf(slot) : Arguments()) {
+      if (world.objects().Has(invariant.index, key)) objects.push_back(key);
+    }
+    by_object = objects.size() > found;
+  }
+  if (!by_object) return reads_.AddReads(invariant, state, {});
+  for (const ObjectId object : objects) reads_.AddReads(invariant.operands[0], state, {object});
+}
+
+void Footprint::Add(const Footprint& other) {
+  reads_.Add(other.reads_);
+  writes_.Add(other.writes_);
+}
+
+bool Footprint::IsTiedTo(const Footprint& other) const {
+  return writes_.Overlaps(other.writes_) || writes_.Overlaps(other.reads_) ||
+         reads_.Overlaps(other.writes_);
+}
+
+void Footprint::Places::Add(const Places& other) {
+  variables.insert(other.variables.begin(), other.variables.end());
+  whole.insert(other.whole.begin(), other.whole.end());
+  slots.insert(other.slots.begin(), other.slots.end());
+}
+
+void Footprint::Places::Add(const Expression& variable, const State& state,
+                            const Arguments& bound) {
+  const auto is_fixed = [&](const Expression& key) {
+    return key.op == Op::kConstant || (key.op == Op::kBound && key.index < std::ssize(bound));
+  };
+  std::optional<Slot> slot;
+  if (std::ranges::all_of(variable.operands, is_fixed)) {
+    slot = Evaluator(state, bound).SlotOf(variable);
+  }
+  variables.insert(variable.index);
+  if (slot) {
+    slots.insert(*slot);
+  } else {
+    whole.insert(variable.index);
+  }
+}
+
+void Footprint::Places::AddReads(const Expression& expression, const State& state,
+                                 const Arguments& bound) {
+  ForEachNode(expression, [&](const Expression& node) {
+    if (node.op == Op::kVariable) Add(node, state, bound);
+  });
+}
+
+// It takes time by the size of this one, so the larger should be `other`.
+bool Footprint::Places::Overlaps(const Places& other) const {
+  return std::ranges::any_of(whole, [&](VariableId id) { return other.variables.contains(id); }) ||
+         std::ranges::any_of(slots, [&](Slot slot) {
+           return other.slots.contains(slot) || other.whole.contains(slot.variable());
+         });
+}
+
+}  // namespace surefoot

@@ -1,0 +1,44 @@
+// What steps read and assign, for telling which of them may pass one another.
+
+#pragma once
+
+#include "absl/container/flat_hash_set.h"
+#include "planner/semantics/state.h"
+
+namespace surefoot {
+
+bool Mentions(const Expression& expression, VariableId variable);
+// Whether it mentions the variable of any of the changes, whatever the keys.
+bool MentionsAny(const Expression& expression, const Changes& changes);
+
+// Of one call or several. An entry whose keys depend on the state stands for its whole variable.
+class Footprint {
+ public:
+  Footprint() = default;
+  // Observing and forgetting count as assigning. The invariants that it could break count as read.
+  Footprint(const Call& call, const State& state);
+
+  bool empty() const { return reads_.variables.empty() && writes_.variables.empty(); }
+  void Add(const Footprint& other);
+  // Whether one assigns what the other reads or assigns.
+  bool IsTiedTo(const Footprint& other) const;
+
+ private:
+  struct Places {
+    void Add(const Places& other);
+    void Add(const Expression& variable, const State& state, const Arguments& bound);
+    void AddReads(const Expression& expression, const State& state, const Arguments& bound);
+    bool Overlaps(const Places& other) const;
+
+    absl::flat_hash_set<VariableId> variables;  // All that are touched.
+    absl::flat_hash_set<VariableId> whole;
+    absl::flat_hash_set<Slot> slots;
+  };
+
+  void AddInvariant(const Expression& invariant, const State& state);
+
+  Places reads_;
+  Places writes_;
+};
+
+}  // namespace surefoot

@@ -1,0 +1,109 @@
+// The part of the run machine that says how a run ended: to its agent, and for the instance.
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
+#include "planner/runs/holdups.h"
+#include "planner/runs/transition_builder.h"
+#include "planner/semantics/evaluate.h"
+
+namespace surefoot {
+namespace {
+
+constexpr size_t kMaxWaitsInResult = 20;
+
+void AddClause(const std::string& clause, v1::RunResult& result) {
+  result.set_message(absl::StrCat(absl::StripSuffix(result.message(), "."), "; ", clause));
+}
+
+}  // namespace
+
+// Without its steps and its state.
+v1::RunResult TransitionBuilder::MakeResult(bool all_goals_hold) const {
+  v1::RunResult result;
+  result.set_success(run_.failure == v1::FAILURE_UNSPECIFIED);
+  result.set_failure(run_.failure);
+  result.set_message(run_.failure_message);
+  result.set_replans(run_.replans);
+  for (const auto& [number, record] : memory_.entries()) {
+    const std::string& action = record->suspension().action();
+    if (record->has_suspension() && std::ranges::count(result.suspended(), action) == 0) {
+      result.add_suspended(action);
+    }
+  }
+  if (!result.success() && !result.suspended().empty()) {
+    AddClause(absl::StrCat("`", absl::StrJoin(result.suspended(), "`, `"),
+                           result.suspended_size() == 1 ? "` is suspended" : "` are suspended"),
+              result);
+  }
+  if (!thinks() || spec_.recovered) return result;
+
+  result.set_all_goals_hold(all_goals_hold);
+  if (!run_.itinerary) return result;
+  WriteGoalOutcomes(result);
+  for (size_t i = 0; !result.success() && i < std::min(waits_.size(), kMaxWaitsInResult); ++i) {
+    *result.add_waits() = waits_[i];
+  }
+  // A miss that no plan had to do without is no news.
+  if (spec_.max_replans == 0 && run_.plans == 1 && run_.failure != v1::FAILURE_NO_PLAN) {
+    return result;
+  }
+  std::vector<std::string> given_up;
+  for (const Call& call : GivenUp()) {
+    WriteCall(call, world(), *result.add_given_up());
+    given_up.push_back(world().CallName(call));
+  }
+  if (!result.success() && !given_up.empty()) {
+    AddClause(absl::StrCat("gave up on `", absl::StrJoin(given_up, "`, `"), "`"), result);
+  }
+  return result;
+}
+
+void TransitionBuilder::WriteGoalOutcomes(v1::RunResult& result) const {
+  const Itinerary& itinerary = *run_.itinerary;
+  for (int rank = 0; rank < itinerary.plan.goals_size(); ++rank) {
+    const v1::GoalVerdict& verdict = itinerary.plan.goals(rank);
+    const int goal = itinerary.ranked_goals[rank];
+    const bool reached_earlier = verdict.verdict() == v1::VERDICT_ALREADY_HOLDS &&
+                                 run_.pursuits[goal] == Run::Pursuit::kPlanned;
+    v1::GoalOutcome& outcome = *result.add_goals();
+    outcome.set_name(verdict.name());
+    outcome.set_holds(Holds(goals()[goal], state()));
+    outcome.set_verdict(reached_earlier ? v1::VERDICT_PLANNED : verdict.verdict());
+    if (!reached_earlier) {
+      outcome.set_explanation(verdict.explanation());
+    } else {
+      outcome.set_explanation(run_.plans > 1 && outcome.holds()
+                                  ? "An earlier plan of this run reached it."
+                                  : "An earlier plan set out for it.");
+    }
+  }
+}
+
+void TransitionBuilder::WriteOutlook(Ending& ending) const {
+  if (!thinks() || !run_.itinerary || run_.itinerary->given) return;
+  // What a caller's run has given up, a worker's may still try.
+  ending.nothing_to_do =
+      at_rest_ && !has_moved() && !run_.progress.disturbed && run_.misses.given_up().empty();
+  if (ending.all_goals_hold && waits_.empty()) return;
+
+  ending.waits = WaitsForEffects(false, world(), memory_);
+  for (const v1::Wait& wait : waits_) {
+    if (wait.kind() == v1::WAIT_KIND_PAUSE) ending.waits.push_back(wait);
+  }
+  const Itinerary& itinerary = *run_.itinerary;
+  for (int rank = 0; rank < itinerary.plan.goals_size(); ++rank) {
+    const v1::GoalVerdict& verdict = itinerary.plan.goals(rank);
+    if (Holds(goals()[itinerary.ranked_goals[rank]], state())) continue;
+    ending.gave_up |= verdict.lacks_calls();
+    if (verdict.lacks_calls() || verdict.waits_for().empty()) continue;
+    v1::Wait& wait = ending.waits.emplace_back();
+    wait.set_kind(v1::WAIT_KIND_EXTERNAL);
+    *wait.mutable_variables() = verdict.waits_for();
+  }
+}
+
+}  // namespace surefoot

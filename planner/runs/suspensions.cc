@@ -1,0 +1,151 @@
+#include "planner/runs/suspensions.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "planner/base/times.h"
+#include "planner/expressions/text.h"
+#include "planner/runs/footprint.h"
+#include "planner/runs/history.h"
+#include "planner/semantics/evaluator.h"
+#include "planner/semantics/invariants.h"
+
+namespace surefoot {
+namespace {
+
+// Whether evaluating `node` may read the slot. An entry with an unknown key may be any.
+bool ReadsSlot(const Expression& node, const State& state, Arguments& bound, Slot slot) {
+  if (node.op == Op::kAll || node.op == Op::kAny) {
+    return !state.world().ForEachTuple(std::span(&node.index, 1), bound, [&] {
+      return !ReadsSlot(node.operands[0], state, bound, slot);
+    });
+  }
+  if (node.op == Op::kVariable && node.index == slot.variable() &&
+      Evaluator(state, bound).SlotOf(node).value_or(slot) == slot) {
+    return true;
+  }
+  return std::ranges::any_of(node.operands, [&](const Expression& operand) {
+    return ReadsSlot(operand, state, bound, slot);
+  });
+}
+
+// Whether a part of the invariant that reads the slot does not hold.
+bool FailsOver(const Expression& node, const State& state, Arguments& bound, Slot slot) {
+  if (node.op == Op::kAnd) {
+    return std::ranges::any_of(node.operands, [&](const Expression& operand) {
+      return FailsOver(operand, state, bound, slot);
+    });
+  }
+  if (node.op == Op::kAll) {
+    return !state.world().ForEachTuple(std::span(&node.index, 1), bound, [&] {
+      return !FailsOver(node.operands[0], state, bound, slot);
+    });
+  }
+  return !Evaluator(state, bound).Evaluate(node).is_true() && ReadsSlot(node, state, bound, slot);
+}
+
+std::string InvariantText(const Expression& invariant, const World& world) {
+  return Clipped(world.Describe(invariant), kMaxMessageBytes);
+}
+
+// Whether the last step's own variables leave a bound that was false further from true.
+bool StepMovedFurther(const Breach& breach, const Movement& movement, const Dispatch* last_step) {
+  if (last_step == nullptr) return false;
+  Changes own;
+  for (const Change& change : movement.changes) {
+    if (FindChange(last_step->predicted, change.slot) != nullptr) own.push_back(change);
+  }
+  const Evaluator before(movement.before, breach.bound);
+  const Evaluator after(movement.before, breach.bound, own);
+  const Expression& left = breach.condition->operands[0];
+  const Expression& right = breach.condition->operands[1];
+  return MovesFurther(breach.condition->op, before.Evaluate(left), before.Evaluate(right),
+                      after.Evaluate(left), after.Evaluate(right));
+}
+
+// What the step assigns, the breached part reads, and is not as predicted.
+std::optional<Slot> FindCulprit(const Breach& breach, const Dispatch& step, const State& state) {
+  Arguments bound = breach.bound;
+  for (const auto& [slot, predicted] : step.predicted) {
+    if (state.Get(slot) != predicted && ReadsSlot(*breach.condition, state, bound, slot)) {
+      return slot;
+    }
+  }
+  return std::nullopt;
+}
+
+bool StillStands(const v1::Suspension& suspension, const State& state) {
+  const World& world = state.world();
+  const std::optional<Slot> slot = world.TryFindSlot(suspension.variable());
+  if (!slot) return false;
+  // If a new version of the role has reworded the invariant, any that reads the variable stands in.
+  bool another_fails = false;
+  for (const Expression& invariant : world.role().invariants) {
+    if (!Mentions(invariant, slot->variable())) continue;
+    Arguments bound;
+    const bool fails = FailsOver(invariant, state, bound, *slot);
+    if (InvariantText(invariant, world) == suspension.invariant()) return fails;
+    another_fails |= fails;
+  }
+  return another_fails;
+}
+
+void Suspend(const Dispatch& step, const Expression& invariant, Slot culprit, const World& world,
+             absl::Time now, Memory& memory) {
+  v1::MemoryEntry record;
+  v1::Suspension& suspension = *record.mutable_suspension();
+  suspension.set_action(step.record.action());
+  suspension.set_invariant(InvariantText(invariant, world));
+  suspension.set_variable(world.SlotName(culprit));
+  WriteTime(now, *suspension.mutable_start_time());
+  const auto is_same = [&](const Memory::Entry& entry) {
+    const v1::Suspension& other = entry.record->suspension();
+    return other.action() == suspension.action() && other.variable() == suspension.variable() &&
+           other.invariant() == suspension.invariant();
+  };
+  if (std::ranges::none_of(memory.entries(), is_same)) memory.Add(std::move(record));
+}
+
+}  // namespace
+
+std::optional<std::string> JudgeInvariants(const Movement& movement, const Dispatch* last_step,
+                                           absl::Time now, Memory& memory) {
+  const World& world = movement.after.world();
+  std::optional<std::string> broken;
+  for (const Expression& invariant : world.role().invariants) {
+    if (!MentionsAny(invariant, movement.changes)) continue;
+    ForEachBreach(invariant, movement.before, movement.changes, [&](const Breach& breach) {
+      // A value that turns unknown breaks nothing.
+      if (!Evaluator(movement.after, breach.bound).Evaluate(*breach.condition).is_false() ||
+          (breach.false_already && !StepMovedFurther(breach, movement, last_step))) {
+        return true;
+      }
+      if (!broken) broken = DescribeBreach(breach, movement.before, movement.changes);
+      if (last_step == nullptr) return false;
+      const std::optional<Slot> culprit = FindCulprit(breach, *last_step, movement.after);
+      if (culprit) Suspend(*last_step, invariant, *culprit, world, now, memory);
+      return !culprit;
+    });
+  }
+  return broken;
+}
+
+const v1::Suspension* FindSuspension(const Action& action, const Memory& memory) {
+  for (const auto& [number, record] : memory.entries()) {
+    if (record->has_suspension() && record->suspension().action() == action.name) {
+      return &record->suspension();
+    }
+  }
+  return nullptr;
+}
+
+void LiftSuspensions(const State& state, Memory& memory) {
+  const Memory before = memory;
+  for (const auto& [number, record] : before.entries()) {
+    if (record->has_suspension() && !StillStands(record->suspension(), state)) memory.Erase(number);
+  }
+}
+
+}  // namespace surefoot
