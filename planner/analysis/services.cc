@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "planner/analysis/levers.h"
 #include "planner/planning/request.h"
 
@@ -49,6 +50,10 @@ class Wants {
       for (FormulaId part : formulas_.operands(condition)) AddCondition(part, wanters);
     } else if (op != Op::kOr) {
       AddLevers(condition, {condition, Movement::Up(), wanters});
+      if (IsOrdering(op) || formulas_.variables(condition).size() < 2) return;
+      std::vector<Scalar>& values = values_when_needed_[condition];
+      values.clear();
+      for (Var variable : formulas_.variables(condition)) values.push_back(before_[variable]);
     } else if (const FormulaId support = SupportOf(condition); support != kNone) {
       AddCondition(support, wanters);
     }
@@ -111,6 +116,18 @@ class Wants {
     return Movement::Between(model_.variables[variable].type, before_[variable], value);
   }
 
+  // For a test that holds before the step. A later step may move another of its variables.
+  bool WouldFailWithoutStep(FormulaId test) const {
+    const auto found = values_when_needed_.find(test);
+    if (found == values_when_needed_.end()) return false;
+    const std::span<const Var> read = formulas_.variables(test);
+    const auto without_step = [&](Var variable) {
+      if (MovementTo(variable, after_[variable]) != Movement()) return before_[variable];
+      return found->second[std::ranges::lower_bound(read, variable) - read.begin()];
+    };
+    return !formulas_.Evaluate(test, without_step).is_true();
+  }
+
   // A step may move several of a test's variables. A test that holds is helped only if that leaves
   // it more room, and one that fails only if that takes it no further from true.
   bool IsHelped(Var variable, const Want& want) {
@@ -118,7 +135,8 @@ class Wants {
     if (want.test == kNone) return true;
     const Scalar held = Evaluate(want.test, before_);
     const Op op = formulas_[want.test].op;
-    if (!held.known() || !IsOrdering(op)) return !held.is_true();
+    if (!held.known()) return true;
+    if (!IsOrdering(op)) return !held.is_true() || WouldFailWithoutStep(want.test);
     // A change that a later step overwrites does the test neither good nor harm.
     const auto lasting = [&](Var read) {
       const bool lasts =
@@ -167,7 +185,10 @@ class Wants {
     const Write& write = model_.writes[effect.write];
     const Service through_step = {want.wanters.goals, {step}};
     if (effect.condition != Formulas::kTrue) {
-      const Movement movement = MovementTo(write.variable, Evaluate(write.value, before_));
+      const Valuation& otherwise = made ? before_ : after_;
+      const Movement movement =
+          Movement::Between(model_.variables[write.variable].type, otherwise[write.variable],
+                            Evaluate(write.value, before_));
       if (made && movement.Overlaps(want.movement)) AddCondition(effect.condition, through_step);
       if (!made && movement.Overlaps(want.movement.Reversed())) {
         AddLevers(effect.condition, {kNone, Movement::Down(), through_step});
@@ -220,6 +241,8 @@ class Wants {
   Valuation after_;
   std::vector<Scalar> overwritten_;  // What the steps so far have assigned had these values.
   std::vector<WantList> wants_;      // By variable.
+  // For a test of several variables that is no ordering: theirs, where it is next needed.
+  absl::flat_hash_map<FormulaId, std::vector<Scalar>> values_when_needed_;
 };
 
 }  // namespace

@@ -37,7 +37,7 @@ class PlanChecker {
     for (const GoalVerdict& one : plan_.goals) kept_ |= IsKept(one.verdict) ? GoalBit(one.goal) : 0;
   }
 
-  void CheckEverything() {
+  void CheckEverything(Flavor flavor) {
     CheckRanking();
     CheckVerdicts();
     CheckCost();
@@ -45,7 +45,7 @@ class PlanChecker {
     for (const v1::GoalVerdict& verdict : explained_.message.goals()) {
       EXPECT_FALSE(verdict.explanation().empty());
     }
-    CheckServices(start_, explained_);
+    CheckServices(start_, explained_, /*is_monotone=*/flavor <= Flavor::kCounters);
     // An obstacle does not depend on the strategy that proved it.
     if (query_.strategy == Strategy::kAuto && query_.effort == 0) {
       CheckObstacles(start_, query_.excluded, truth_, explained_);
@@ -242,7 +242,8 @@ TEST(DifferentialTest, EveryStrategyAgreesWithExhaustiveSearch) {
         query.effort = variant == 4 ? 1 + seed * 37 % 3000 : ample ? 0 : 100'000;
         const auto explained = PlanAndExplain(example.planner(), state, query);
         ASSERT_TRUE(explained.ok()) << explained.status();
-        PlanChecker(state, query, truth, *explained).CheckEverything();
+        PlanChecker(state, query, truth, *explained)
+            .CheckEverything(static_cast<Flavor>(seed % kFlavors));
         ASSERT_FALSE(HasFailure()) << "variant " << variant << ", round " << round << '\n'
                                    << explained->message.DebugString();
         for (const GoalVerdict& one : explained->plan.goals) ++seen[one.verdict];

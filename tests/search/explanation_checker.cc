@@ -59,7 +59,8 @@ class ObstacleChecker {
     if (text.find("…") != std::string::npos || text.find("unknown") != std::string::npos) return {};
     Checker checker(world_.role().vocabulary, world_.objects());
     std::optional<Expression> condition = checker.Condition(text);
-    EXPECT_TRUE(condition) << text;
+    // A copy can compare a string with what is not among its `values`, which no role may.
+    EXPECT_TRUE(condition || text.find('"') != std::string::npos) << text;
     return condition;
   }
 
@@ -242,7 +243,7 @@ void CheckObstacles(const State& start, std::span<const Call> excluded, const Ex
   }
 }
 
-void CheckServices(const State& start, const ExplainedPlan& explained) {
+void CheckServices(const State& start, const ExplainedPlan& explained, bool is_monotone) {
   const Role& role = start.world().role();
   const std::vector<PlannedStep>& steps = explained.plan.steps;
   std::vector<State> states = {start};
@@ -262,7 +263,8 @@ void CheckServices(const State& start, const ExplainedPlan& explained) {
         std::ranges::all_of(std::span(steps).subspan(i + 1), [&](const PlannedStep& step) {
           return TakeStep(step.call, without, step.assumed).has_value();
         });
-    EXPECT_TRUE(can_do_without || !said.serves_steps().empty()) << "a later step needs it";
+    EXPECT_TRUE(!is_monotone || can_do_without || !said.serves_steps().empty())
+        << "a later step needs it";
     for (const GoalVerdict& one : explained.plan.goals) {
       const Goal& goal = role.goals[one.goal];
       const bool serves = absl::c_linear_search(said.serves_goals(), goal.name);
@@ -276,7 +278,7 @@ void CheckServices(const State& start, const ExplainedPlan& explained) {
                     MayHelp(goal.condition, true, without, states.back()) ||
                     !said.serves_steps().empty())
             << goal.name;
-      } else if (can_do_without && IsKept(one.verdict)) {
+      } else if (is_monotone && can_do_without && IsKept(one.verdict)) {
         EXPECT_TRUE(Holds(goal, without)) << goal.name << " needs it";
       }
     }

@@ -17,7 +17,9 @@ namespace surefoot {
 void CheckObstacles(const State& start, std::span<const Call> excluded, const Exhaustive& truth,
                     const ExplainedPlan& explained);
 
-// For every step: the goals and the later steps that it serves.
-void CheckServices(const State& start, const ExplainedPlan& explained);
+// For every step: that it helps each goal and later step that it is said to serve. With
+// `is_monotone`, also that it serves all that fail without it. That need not be so where more of a
+// number is now better and now worse, as under `%`.
+void CheckServices(const State& start, const ExplainedPlan& explained, bool is_monotone);
 
 }  // namespace surefoot

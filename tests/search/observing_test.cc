@@ -233,7 +233,7 @@ TEST(ObservingTest, AgreesWithASearchOfEveryAnswer) {
     const Exhaustive truth(example.state(), {}, SIZE_MAX);
     assumed += CheckAgainstEveryAnswer(example.state(), truth, explained->plan, computes);
     CheckObstacles(example.state(), {}, truth, *explained);
-    CheckServices(example.state(), *explained);
+    CheckServices(example.state(), *explained, /*is_monotone=*/!computes);
     ASSERT_FALSE(HasFailure()) << explained->message.DebugString();
   }
   EXPECT_GE(assumed, static_cast<int>(seeds.size() / 5));

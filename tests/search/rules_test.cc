@@ -101,6 +101,16 @@ actions:
   EXPECT_EQ(VerdictsOf(role.Explain()), "a PLANNED, b UNREACHABLE");
 }
 
+TEST(NumbersTest, TrueWinsOverFalseUnderAConditionThatAlwaysHolds) {
+  const Example role(R"(
+name: Lamp
+state: {n: 4, lit: true}
+goals: [{name: dark, condition: not lit}]
+actions: [{name: flick, postcondition: lit = true if n <= n; lit = false if true}]
+)");
+  EXPECT_EQ(VerdictsOf(role.Explain()), "dark UNREACHABLE");
+}
+
 TEST(NumbersTest, HugeCostsProveNothingFalse) {
   const Example role(R"(
 name: Dear

@@ -160,6 +160,17 @@ class ModelBuilder {
     }
   }
 
+  // A condition may turn out always to hold. Its effect then hides its rivals, which come just
+  // before it, and a task would mix them up.
+  void AddNormalEffect(const Effect& effect) {
+    const auto target = [&](const Effect& one) { return model_.writes[one.write].variable; };
+    while (effect.condition == Formulas::kTrue && !effects_.empty() &&
+           target(effects_.back()) == target(effect)) {
+      effects_.pop_back();
+    }
+    effects_.push_back(effect);
+  }
+
   void Normalize(CallId call, GuardWriter& guards) {
     list_.clear();
     for (FormulaId condition : written_preconditions_[call]) Require(condition);
@@ -174,7 +185,7 @@ class ModelBuilder {
       const FormulaId known =
           forgets ? Formulas::kTrue : WhetherKnown(model_, model_.writes[effect.write].value);
       if (known != Formulas::kTrue) Require(formulas_.Or(known, formulas_.Not(effect.condition)));
-      effects_.push_back({effect.write, normalizer_.Normalize(effect.condition), effect.predicted});
+      AddNormalEffect({effect.write, normalizer_.Normalize(effect.condition), effect.predicted});
     }
     std::vector<int> invariants;
     for (const auto& [invariant, guard] : guards.GuardsOf(call)) {
