@@ -32,8 +32,11 @@ surefoot_library(surefoot_cli_offline
     graph/diagrams.cc graph/role_graph.cc
     offline/check_command.cc offline/commands.cc offline/graph_command.cc
     offline/plan_command.cc offline/schema_command.cc offline/search.cc
-    scenarios/case_reader.cc scenarios/name_reader.cc scenarios/scenario_file.cc think/bindings.cc
-  PUBLIC surefoot_cli_reports surefoot_analysis surefoot_formats absl::str_format absl::time)
+    scenarios/case_reader.cc scenarios/judge.cc scenarios/name_reader.cc
+    scenarios/report_formats.cc scenarios/scenario_file.cc scenarios/scripts.cc
+    scenarios/simulated_instance.cc scenarios/simulator.cc scenarios/test_command.cc
+    think/bindings.cc
+  PUBLIC surefoot_cli_reports surefoot_runs surefoot_formats absl::str_format absl::time)
 
 surefoot_library(surefoot_cli_command_line
   SOURCES
@@ -48,8 +51,7 @@ surefoot_program(surefoot-grpc
     remote/advice.cc remote/connection.cc remote/fetch.cc remote/health_command.cc
     remote/instance_commands.cc remote/results.cc remote/role_commands.cc remote/run_commands.cc
     remote/status_commands.cc remote/watch_command.cc terminal/run_view.cc terminal/status_view.cc
-    scenarios/case_runner.cc scenarios/judge.cc scenarios/report_formats.cc
-    scenarios/scripted_agent.cc scenarios/test_command.cc
+    scenarios/scripted_agent.cc scenarios/server_driver.cc
     think/narrator.cc think/shell.cc think/shell_agent.cc think/shell_data.cc
     think/think_command.cc
   PRIVATE surefoot_cli_command_line surefoot_client surefoot_health_stubs surefoot_server)

@@ -9,7 +9,7 @@
 #include "client/cli/offline/commands.h"
 #include "client/cli/remote/advice.h"
 #include "client/cli/remote/commands.h"
-#include "client/cli/scenarios/test_command.h"
+#include "client/cli/scenarios/server_driver.h"
 #include "client/cli/think/think_command.h"
 #include "planner/base/error.h"
 
@@ -54,7 +54,7 @@ Outcome RunAnyCommand(const Invocation& invocation) {
        {&invocation.name, &invocation.role, &invocation.etag, &invocation.message}) {
     SUREFOOT_TRY(RequireUtf8(*text));
   }
-  if (invocation.command == Command::kTest) return RunTests(invocation);
+  if (invocation.command == Command::kTest) return RunTestsOnServer(invocation);
   if (invocation.command == Command::kThink) return Think(invocation);
   return RunAgainstServer(invocation);
 }

@@ -1,9 +1,10 @@
 import xml.etree.ElementTree as ElementTree
 
-from harness import CASES, CommandTest, rows
+from harness import CASES, REFUND, CommandTest, rows
 
 PLAN = "call: plan"
 JAMMED = "call: think, bodies: {reload: {set: {ammo: 7}, fail: jammed}}"
+SLOW = "call: serve, bodies: {heal: {takes: 2m}}"
 
 # For each kind of expectation: a case, what it leads to, and something else.
 EXPECTATIONS = [
@@ -21,6 +22,11 @@ EXPECTATIONS = [
     (JAMMED, "state", "{ammo: 7}", "{ammo: null}"),
     ("call: handle", "rows", "[EXECUTED, EXECUTED]", "[EXECUTED, SKIPPED]"),
     ("call: handle", "success", "true", "false"),
+    (JAMMED, "status", "READY", "DONE"),
+    (SLOW, "status", "DONE", "WAITING"),
+    (SLOW, "elapsed", "2m", "121s"),
+    (SLOW, "elapsed", "[1m, 3m]", "[0, 1m]"),
+    (SLOW + ", until: 1m", "status", "RUNNING", "DONE"),
 ]
 
 
@@ -84,6 +90,12 @@ class ScenarioTest(CommandTest):
             "{name: i, bodies: {heal: {}}}": "`bodies` is only for",
             "{name: j, call: handle, max_replans: 1}": "`max_replans` is only for `think`",
             "{name: k, expect: {steps: [heel]}}": "did you mean `heal`?",
+            "{name: l, call: think, until: 1h}": "`until` is only for `serve`",
+            "{name: m, call: serve, later: [{after: 1h}]}": "both `after` and `set`",
+            "{name: n, call: serve, later: [{after: soon, set: {}}]}": "a duration",
+            "{name: o, call: serve, bodies: {heal: [{takes: -1s}]}}": "from zero",
+            "{name: p, call: serve, expect: {elapsed: [2s, 1s]}}": "least time must come first",
+            "{name: q, call: serve, steps: [heal]}": "`steps` is only for",
             "{expect: {steps: []}}": "name",
         }
         report = self.json("test", self.scenario(*mistakes), status=2)
@@ -135,6 +147,38 @@ class ScenarioTest(CommandTest):
             role="deploy.yaml",
         )
         self.surefoot("test", file)
+
+    def test_a_list_of_bodies_has_one_for_each_call(self):
+        role = "{name: R, state: {n: 0}, actions: [{name: up, postcondition: n += 1}]}"
+        case = "{name: a, call: handle, steps: [up, up, up, up], "
+        case += "bodies: {up: [{set: {n: 10}}, {takes: 3s}, {}]}, "
+        self.surefoot("test", self.scenario(case + "expect: {state: {n: 12}, elapsed: 3}}", role=role))
+
+    def test_a_body_that_outlasts_its_timeout_is_in_doubt(self):
+        case = "{name: a, call: serve, bodies: {heal: {takes: 11m}}, "
+        case += "expect: {rows: [IN_DOUBT], failure: TIMED_OUT, status: IN_DOUBT, elapsed: 10m}}"
+        self.surefoot("test", self.scenario(case))
+
+    def test_updates_wake_a_resting_instance_in_the_order_of_their_times(self):
+        case = "{name: a, call: serve, later: [{after: 2d, set: {ammo: 1}}, "
+        case += "{after: 1d, set: {health: 1}}], "
+        case += "expect: {steps: [heal, reload, heal, reload], elapsed: 48h}}"
+        self.surefoot("test", self.scenario(case))
+
+    def test_a_failure_of_a_served_case_shows_times_and_the_status(self):
+        case = "{name: a, call: serve, bodies: {lookUp: {takes: 1m, set: {amount: 500, order: 1}}}, "
+        case += "until: 1h, expect: {status: DONE}}"
+        file = self.scenario(case, role=self.write("refund.yaml", REFUND))
+        lines = rows(self.surefoot("test", file, status=1).stdout)
+        self.assertIn("step 2 at 1m, ask: EXECUTED", lines)
+        self.assertIn("it is WAITING: waiting for `decision` after `ask`", lines)
+
+    def test_cases_that_need_the_clock_need_no_server(self):
+        file = self.scenario(f"{{name: a, {SLOW}, expect: {{elapsed: 2m}}}}")
+        self.surefoot("test", file, "--server", self.env["SUREFOOT_SERVER"])
+
+    def test_a_server_gives_what_the_simulated_clock_does(self):
+        self.surefoot("test", CASES, "--server", self.serve())
 
     def test_a_server_in_use_is_left_as_it_was(self):
         address = self.serve()

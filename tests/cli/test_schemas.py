@@ -56,7 +56,8 @@ SCENARIO = {
             "steps": ["heal"],
             "max_replans": 0,
             "strategy": "fast",
-            "bodies": {"heal": {"set": {"ammo": 2}, "fail": "no"}},
+            "bodies": {"heal": {"set": {"ammo": 2}, "fail": "no", "takes": "1s"}},
+            "later": [{"after": "1h", "set": {"ammo": 4}}],
             "meanwhile": {"heal": {"ammo": 3}},
             "expect": {"rows": ["SKIPPED"], "success": True, "failure": "NO_PLAN", "state": {}},
         },
@@ -64,6 +65,7 @@ SCENARIO = {
             "name": "b",
             "expect": {"steps": [], "cost": 1, "optimal": True, "goals": {"armed": "PLANNED"}},
         },
+        {"name": "c", "call": "serve", "until": 60, "expect": {"status": "DONE", "elapsed": [0, "1m"]}},
     ],
 }
 BINDINGS = {
@@ -83,6 +85,9 @@ MAPS = [
     ("role", "action", ["actions", 0]),
     ("scenario", None, []),
     ("scenario", "case", ["tests", 0]),
+    ("scenario", "case", ["tests", 2]),
+    ("scenario", "update", ["tests", 0, "later", 0]),
+    ("scenario", "expect", ["tests", 2, "expect"]),
     ("scenario", "body", ["tests", 0, "bodies", "heal"]),
     ("scenario", "expect", ["tests", 0, "expect"]),
     ("bindings", None, []),
@@ -94,6 +99,7 @@ WORDS = [
     ("scenario", "case/properties/strategy", ["tests", 0, "strategy"]),
     ("scenario", "expect/properties/rows/items", ["tests", 0, "expect", "rows", 0]),
     ("scenario", "expect/properties/failure", ["tests", 0, "expect", "failure"]),
+    ("scenario", "expect/properties/status", ["tests", 2, "expect", "status"]),
     ("scenario", "verdict", ["tests", 1, "expect", "goals", "armed"]),
 ]
 
@@ -168,5 +174,6 @@ class SchemaTest(CommandTest):
             for key in follow(KINDS[kind], path):
                 with self.subTest(kind=kind, path=path, key=key):
                     document = changed(kind, [*path, key], [[1]])
-                    self.assertFalse(self.is_valid(kind, document))
+                    # Any shape may be the initial value of `json` data.
+                    self.assertEqual(self.is_valid(kind, document), key == "initial")
                     self.assertNotEqual(self.mistakes(kind, document), [])

@@ -5,6 +5,8 @@ import yaml
 
 from harness.paths import ROOT
 
+SIMULATED = {"waiting.test.yaml"}  # Only `surefoot test` has their clock.
+
 
 def scenarios():
     for path in sorted((ROOT / "tests/cases").glob("*.test.yaml")):
@@ -13,7 +15,7 @@ def scenarios():
             if isinstance(role, str):
                 role = yaml.safe_load((path.parent / role).read_text())
             for test in document["tests"]:
-                if test.get("call") in ("think", "handle"):
+                if test.get("call") in ("think", "handle") and path.name not in SIMULATED:
                     yield pytest.param(role, test, id=f"{path.name}: {test['name']}")
 
 

@@ -73,7 +73,7 @@ void DeclareTest(CLI::App& root, Invocation& in) {
   app.add_option("--junit", in.junit_file, "Also write the results as JUnit XML")
       ->option_text("FILE");
   app.add_flag("-v,--verbose", in.verbose, "List the cases that pass too");
-  AddServerFlags(app, in.server, "Use this server, and not a private one in memory");
+  AddServerFlags(app, in.server, "Run the cases that need no clock on this server");
 }
 
 void DeclareThink(CLI::App& root, Invocation& in) {

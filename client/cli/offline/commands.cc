@@ -1,5 +1,7 @@
 #include "client/cli/offline/commands.h"
 
+#include "client/cli/scenarios/test_command.h"
+
 namespace surefoot::cli {
 
 std::optional<Outcome> RunOffline(const Invocation& invocation) {
@@ -12,6 +14,10 @@ std::optional<Outcome> RunOffline(const Invocation& invocation) {
       return DrawGraph(invocation);
     case Command::kSchema:
       return PrintSchema(invocation);
+    case Command::kTest:
+      // SUREFOOT_SERVER may well name a production server, so it takes the flag to test there.
+      if (!invocation.server.address.empty()) return std::nullopt;
+      return RunTests(invocation, nullptr);
     default:
       return std::nullopt;
   }

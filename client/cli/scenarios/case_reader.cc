@@ -14,25 +14,35 @@
 namespace surefoot::cli {
 namespace {
 
-constexpr auto kCaseKeys =
-    std::to_array<std::string_view>({"name", "call", "state", "objects", "steps", "max_replans",
-                                     "strategy", "bodies", "meanwhile", "expect"});
-constexpr auto kBodyKeys = std::to_array<std::string_view>({"set", "fail"});
-constexpr auto kExpectKeys = std::to_array<std::string_view>(
-    {"steps", "rows", "success", "failure", "state", "cost", "optimal", "goals"});
+constexpr auto kCaseKeys = std::to_array<std::string_view>(
+    {"name", "call", "state", "objects", "steps", "max_replans", "strategy", "bodies", "meanwhile",
+     "later", "until", "expect"});
+constexpr auto kBodyKeys = std::to_array<std::string_view>({"set", "fail", "takes"});
+constexpr auto kUpdateKeys = std::to_array<std::string_view>({"after", "set"});
+constexpr auto kExpectKeys =
+    std::to_array<std::string_view>({"steps", "rows", "success", "failure", "status", "elapsed",
+                                     "state", "cost", "optimal", "goals"});
 
 // Each in the order of its enum in the API, after the unspecified value.
 constexpr auto kStrategyWords =
     std::to_array<std::string_view>({"auto", "optimal", "fast", "backward-chaining"});
-constexpr auto kRowWords =
-    std::to_array<std::string_view>({"EXECUTED", "SKIPPED", "PRECONDITION_STALE", "ACTION_FAILED"});
+constexpr auto kRowWords = std::to_array<std::string_view>(
+    {"EXECUTED", "SKIPPED", "PRECONDITION_STALE", "ACTION_FAILED", "IN_DOUBT"});
 constexpr auto kFailureWords = std::to_array<std::string_view>(
-    {"NO_PLAN", "PRECONDITION_STALE", "ACTION_FAILED", "GOAL_UNSATISFIED_AFTER_EXECUTION"});
+    {"NO_PLAN", "PRECONDITION_STALE", "ACTION_FAILED", "GOAL_UNSATISFIED_AFTER_EXECUTION",
+     "STEP_IN_DOUBT", "CANCELLED", "TIMED_OUT", "INTERRUPTED", "INVARIANT_BROKEN", "GOAL_BROKEN",
+     "WAITING"});
+static_assert(kFailureWords.size() == v1::Failure_MAX);
+constexpr auto kStatusWords = std::to_array<std::string_view>(
+    {"READY", "RUNNING", "IN_DOUBT", "WAITING", "STUCK", "DONE", "FINISHED"});
+static_assert(kStatusWords.size() == v1::StatusCode_MAX);
 constexpr auto kVerdictWords = std::to_array<std::string_view>(
     {"ALREADY_HOLDS", "PLANNED", "CONFLICT", "UNREACHABLE", "UNKNOWN", "LIMIT_REACHED"});
 
-enum class CallKind : uint8_t { kPlan, kThink, kHandle };
-constexpr auto kCallWords = std::to_array<std::string_view>({"plan", "think", "handle"});
+// In the order of CallKind.
+constexpr auto kCallWords = std::to_array<std::string_view>({"plan", "think", "handle", "serve"});
+
+constexpr absl::Duration kLongestTime = absl::Hours(24 * 36'500);
 
 class CaseReader {
  public:
@@ -50,12 +60,11 @@ class CaseReader {
     if (const YamlNode* call = fields["call"]) {
       const std::optional<int> choice = reader_.Choice(*call, "`call`", kCallWords);
       if (!choice) return {};
-      call_ = static_cast<CallKind>(*choice);
+      test_.call = static_cast<CallKind>(*choice);
     }
-    if (call_ == CallKind::kThink) test_.run_mode = v1::RUN_MODE_THINK;
-    if (call_ == CallKind::kHandle) test_.run_mode = v1::RUN_MODE_HANDLE;
     if (!ReadWorld(node, fields["objects"])) return {};
     ReadSetting(fields);
+    ReadScripts(fields);
     if (const YamlNode* expect = fields["expect"]; expect != nullptr && !expect->is_null()) {
       ReadExpectations(reader_.Fields(*expect, "`expect`", kExpectKeys));
     }
@@ -69,18 +78,19 @@ class CaseReader {
   const YamlNode* Only(const YamlFields& fields, std::string_view key,
                        std::initializer_list<CallKind> calls) {
     const YamlNode* node = fields[key];
-    if (node == nullptr || std::ranges::count(calls, call_) > 0) return node;
+    if (node == nullptr || std::ranges::count(calls, test_.call) > 0) return node;
     std::string allowed;
     for (const CallKind call : calls) {
-      allowed += (allowed.empty() ? "" : " and ") + Quoted(kCallWords[static_cast<int>(call)]);
+      if (!allowed.empty()) allowed += call == *std::rbegin(calls) ? " and " : ", ";
+      allowed += Quoted(kCallWords[static_cast<int>(call)]);
     }
     reader_.Report(*node, Quoted(key) + " is only for " + allowed,
-                   "this case's `call` is " + Quoted(kCallWords[static_cast<int>(call_)]));
+                   "this case's `call` is " + Quoted(kCallWords[static_cast<int>(test_.call)]));
     return nullptr;
   }
 
   const YamlNode* OnlyForRuns(const YamlFields& fields, std::string_view key) {
-    return Only(fields, key, {CallKind::kThink, CallKind::kHandle});
+    return Only(fields, key, {CallKind::kThink, CallKind::kHandle, CallKind::kServe});
   }
 
   template <typename Enum>
@@ -123,18 +133,35 @@ class CaseReader {
       WriteChanges(Names().Values(*state, "`state`"), *test_.world,
                    *test_.situation.mutable_state());
     }
-    if (const YamlNode* steps = OnlyForRuns(fields, "steps")) test_.steps = Names().Steps(*steps);
+    if (const YamlNode* steps = Only(fields, "steps", {CallKind::kThink, CallKind::kHandle})) {
+      test_.steps = Names().Steps(*steps);
+    }
     if (const YamlNode* most = Only(fields, "max_replans", {CallKind::kThink})) {
       test_.max_replans =
           reader_.Int(*most, "`max_replans`", 0, std::numeric_limits<int>::max()).value_or(0);
     }
-    if (const YamlNode* strategy = fields["strategy"]) {
+    if (const YamlNode* strategy =
+            Only(fields, "strategy", {CallKind::kPlan, CallKind::kThink, CallKind::kHandle})) {
       YamlNode word = *strategy;
       std::ranges::replace(word.text, '_', '-');  // As the API spells it.
       test_.strategy = Word<v1::Strategy>(word, "`strategy`", kStrategyWords);
     }
+    if (const YamlNode* until = Only(fields, "until", {CallKind::kServe})) {
+      test_.until = Time(*until, "`until`");
+    }
+  }
+
+  void ReadScripts(const YamlFields& fields) {
+    if (const YamlNode* later = OnlyForRuns(fields, "later")) {
+      for (const YamlNode& item : OneOrMore(*later)) ReadUpdate(item);
+      std::ranges::stable_sort(test_.later, {}, &LaterUpdate::after);
+    }
     if (const YamlNode* bodies = OnlyForRuns(fields, "bodies")) {
-      for (const YamlEntry& entry : reader_.Entries(*bodies, "`bodies`")) ReadBody(entry);
+      for (const auto& [key, given] : reader_.Entries(*bodies, "`bodies`")) {
+        Script& script = test_.bodies.emplace_back(Names().ScriptKey(key).value_or(Script()));
+        script.repeats = !given.is_list();
+        for (const YamlNode& item : OneOrMore(given)) script.bodies.push_back(ReadBody(item));
+      }
     }
     if (const YamlNode* meanwhile = OnlyForRuns(fields, "meanwhile")) {
       for (const auto& [key, values] : reader_.Entries(*meanwhile, "`meanwhile`")) {
@@ -144,24 +171,53 @@ class CaseReader {
     }
   }
 
-  void ReadBody(const YamlEntry& entry) {
-    Script& script = test_.bodies.emplace_back(Names().ScriptKey(entry.key).value_or(Script()));
-    const YamlFields fields = reader_.Fields(entry.value, "a body", kBodyKeys);
+  static std::span<const YamlNode> OneOrMore(const YamlNode& node) {
+    return node.is_list() ? std::span<const YamlNode>(node.items) : std::span(&node, 1);
+  }
+
+  absl::Duration Time(const YamlNode& node, const std::string& what) {
+    const absl::Duration time = reader_.Duration(node, what).value_or(absl::ZeroDuration());
+    if (time < absl::ZeroDuration() || time > kLongestTime) {
+      reader_.Report(node, what + " must be from zero to 100 years");
+    }
+    return time;
+  }
+
+  void ReadUpdate(const YamlNode& node) {
+    if (node.is_null()) return;
+    const YamlFields fields = reader_.Fields(node, "an update", kUpdateKeys);
+    if (fields["after"] != nullptr && fields["set"] != nullptr) {
+      test_.later.push_back(
+          {Time(*fields["after"], "`after`"), Names().Values(*fields["set"], "`set`")});
+    } else if (node.is_map()) {
+      reader_.Report(node, "an update needs both `after` and `set`",
+                     "write it like `{after: 48h, set: {approved: true}}`");
+    }
+  }
+
+  Body ReadBody(const YamlNode& node) {
+    Body body;
+    const YamlFields fields = reader_.Fields(node, "a body", kBodyKeys);
     if (const YamlNode* fail = fields["fail"]) {
-      script.failure = reader_.Text(*fail, "`fail`");
+      body.failure = reader_.Text(*fail, "`fail`");
       if (fail->plain && EqualsIgnoringCase(fail->text, "false")) {
         reader_.Report(*fail, "`fail` is the error's message",
                        "remove it for a body that succeeds");
       }
     }
     const YamlNode* set = fields["set"];
-    if (set != nullptr) script.changes = Names().Values(*set, "`set`");
-    for (const Change& change : script.changes) {
+    if (const YamlNode* takes = fields["takes"]) {
+      body.takes = Time(*takes, "`takes`");
+      if (set == nullptr && fields["fail"] == nullptr) return body;
+    }
+    body.changes.emplace(set == nullptr ? Changes() : Names().Values(*set, "`set`"));
+    for (const Change& change : *body.changes) {
       if (!test_.world->VariableOf(change.slot).external) continue;
       reader_.Report(
           *set, Quoted(test_.world->SlotName(change.slot)) + " is external, so no body can set it",
-          "change it under `meanwhile`");
+          "change it under `meanwhile` or `later`");
     }
+    return body;
   }
 
   void ReadExpectations(const YamlFields& fields) {
@@ -177,9 +233,13 @@ class CaseReader {
     if (const YamlNode* success = OnlyForRuns(fields, "success")) {
       expect.success = reader_.Bool(*success, "`success`");
     }
-    if (const YamlNode* failure = Only(fields, "failure", {CallKind::kThink})) {
+    if (const YamlNode* failure = Only(fields, "failure", {CallKind::kThink, CallKind::kServe})) {
       expect.failure = Word<v1::Failure>(*failure, "`failure`", kFailureWords);
     }
+    if (const YamlNode* status = OnlyForRuns(fields, "status")) {
+      expect.status = Word<v1::StatusCode>(*status, "`status`", kStatusWords);
+    }
+    if (const YamlNode* elapsed = OnlyForRuns(fields, "elapsed")) ReadElapsed(*elapsed);
     if (const YamlNode* cost = Only(fields, "cost", {CallKind::kPlan})) ReadCost(*cost);
     if (const YamlNode* optimal = Only(fields, "optimal", {CallKind::kPlan})) {
       expect.optimal = reader_.Bool(*optimal, "`optimal`");
@@ -187,6 +247,17 @@ class CaseReader {
     if (const YamlNode* goals = Only(fields, "goals", {CallKind::kPlan})) {
       for (const YamlEntry& entry : reader_.Entries(*goals, "`goals`")) ReadVerdicts(entry);
     }
+  }
+
+  void ReadElapsed(const YamlNode& node) {
+    const std::span<const YamlNode> times = OneOrMore(node);
+    if (node.is_list() && times.size() != 2) {
+      return reader_.Report(node, "`elapsed` is a time, or `[least, most]`");
+    }
+    const absl::Duration least = Time(times.front(), "`elapsed`");
+    const absl::Duration most = node.is_list() ? Time(times.back(), "`elapsed`") : least;
+    if (least > most) reader_.Report(node, "the least time must come first");
+    test_.expect.elapsed = {least, most};
   }
 
   void ReadCost(const YamlNode& node) {
@@ -213,7 +284,6 @@ class CaseReader {
 
   const LoadedRole& loaded_;
   YamlReader& reader_;
-  CallKind call_ = CallKind::kPlan;
   Case test_;
 };
 

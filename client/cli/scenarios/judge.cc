@@ -12,7 +12,7 @@
 namespace surefoot::cli {
 namespace {
 
-// So that 0.1 + 0.2 meets an expected 0.3.
+// So that a third meets an expected 0.333333333333.
 bool NearlyEqual(double a, double b) {
   return std::abs(a - b) <= 1e-12 * std::max(std::abs(a), std::abs(b));
 }
@@ -30,6 +30,7 @@ bool Meets(const Value& actual, const Value& expected) {
 std::string Shown(const std::string& text) { return text; }
 std::string Shown(bool truth) { return truth ? "true" : "false"; }
 std::string Shown(v1::StepStatus status) { return ShortName(status); }
+std::string Shown(v1::StatusCode status) { return ShortName(status); }
 std::string Shown(v1::Verdict verdict) { return ShortName(verdict); }
 std::string Shown(v1::Failure failure) {
   return failure == v1::FAILURE_UNSPECIFIED ? "no failure" : ShortName(failure);
@@ -58,6 +59,14 @@ template <typename T>
 void Compare(const char* key, const std::optional<T>& expected, const T& actual,
              CaseReport& report) {
   if (expected && *expected != actual) AddMismatch(key, Shown(*expected), Shown(actual), report);
+}
+
+void CompareElapsed(const std::optional<TimeRange>& expected, absl::Duration actual,
+                    CaseReport& report) {
+  if (!expected || (expected->least <= actual && actual <= expected->most)) return;
+  std::string wanted = absl::FormatDuration(expected->least);
+  if (expected->most != expected->least) wanted += " to " + absl::FormatDuration(expected->most);
+  AddMismatch("elapsed", wanted, absl::FormatDuration(actual), report);
 }
 
 void CompareState(const Case& test, const State& actual, CaseReport& report) {
@@ -134,14 +143,24 @@ void JudgeRun(const Case& test, const RunRecord& run, CaseReport& report) {
   Compare("rows", test.expect.rows, rows, report);
   Compare("success", test.expect.success, run.result.success(), report);
   Compare("failure", test.expect.failure, run.result.failure(), report);
+  Compare("status", test.expect.status, run.status.code(), report);
+  CompareElapsed(test.expect.elapsed, run.elapsed, report);
   CompareStateAfter(test, {&run.result.state()}, report);
   if (report.mismatches().empty()) return;
-  for (const v1::StepResult& row : run.rows) {
-    report.add_details(absl::StrCat("step ", row.step(), ", ", StepName(row), ": ",
-                                    Shown(row.status()), row.message().empty() ? "" : ": ",
-                                    row.message()));
+  for (size_t i = 0; i < run.rows.size(); ++i) {
+    const v1::StepResult& row = run.rows[i];
+    const bool is_timed = run.elapsed > absl::ZeroDuration();
+    report.add_details(absl::StrCat("step ", i + 1,
+                                    is_timed ? " at " + DurationText(run.row_times[i]) : "", ", ",
+                                    StepName(row), ": ", Shown(row.status()),
+                                    row.message().empty() ? "" : ": ", row.message()));
   }
-  if (!run.result.message().empty()) report.add_details("the run failed: " + run.result.message());
+  if (test.call == CallKind::kServe || test.expect.status) {
+    report.add_details(absl::StrCat("it is ", Shown(run.status.code()), ": ", run.status.reason()));
+  } else if (!run.result.message().empty()) {
+    const bool waits = run.result.failure() == v1::FAILURE_WAITING;
+    report.add_details((waits ? "the run ended: " : "the run failed: ") + run.result.message());
+  }
 }
 
 }  // namespace surefoot::cli

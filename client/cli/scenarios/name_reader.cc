@@ -15,6 +15,11 @@ Changes NameReader::Values(const YamlNode& node, std::string_view what) {
     const std::optional<Slot> slot = Checked(key, world_.FindSlot(key.text));
     if (!slot) continue;
     if (!seen.insert(*slot).second) reader_.Report(key, Quoted(key.text) + " is given twice");
+    if (world_.VariableOf(*slot).json) {
+      const std::optional<Value> data = Checked(given, world_.Fit(*slot, reader_.JsonValue(given)));
+      if (data) changes.push_back({*slot, *data});
+      continue;
+    }
     // Where a string is wanted, `5` and `true` are strings.
     const bool text =
         world_.VariableOf(*slot).type == Type::kString && given.is_scalar() && !given.is_null();

@@ -3,29 +3,18 @@
 #include <utility>
 #include <vector>
 
+#include "client/cli/scenarios/scripts.h"
 #include "planner/base/error.h"
-#include "planner/semantics/evaluate.h"
 #include "planner/semantics/messages.h"
 #include "surefoot/agent.h"
 
 namespace surefoot::cli {
 namespace {
 
-// A script for the very step comes before one for its action.
-const Script* ScriptFor(const std::vector<Script>& scripts, const Call& call) {
-  const Script* found = nullptr;
-  for (const Script& script : scripts) {
-    if (script.action != call.action) continue;
-    if (script.arguments == call.arguments) return &script;
-    if (!script.arguments) found = &script;
-  }
-  return found;
-}
-
 class ScriptedAgent {
  public:
   ScriptedAgent(const Case& test, std::string instance, const client::Client& client)
-      : test_(test), instance_(std::move(instance)), client_(client) {}
+      : test_(test), scripts_(test), instance_(std::move(instance)), client_(client) {}
 
   client::Binding MakeBinding() {
     return {.other_fields = client::FieldsIn(fields_),
@@ -34,41 +23,28 @@ class ScriptedAgent {
 
   // An external variable is not the agent's to report, so it changes through UpdateInstance.
   absl::Status ChangeFromOutside(const v1::StepResult& row) {
-    if (row.status() != v1::STEP_STATUS_EXECUTED && row.status() != v1::STEP_STATUS_ACTION_FAILED) {
-      return absl::OkStatus();
-    }
-    const absl::StatusOr<Call> call = CallOf(row);
+    if (!BodyHasReplied(row)) return absl::OkStatus();
+    const absl::StatusOr<Call> call = CallOf(row, *test_.world);
     SUREFOOT_TRY(call.status());
-    const Script* script = ScriptFor(test_.meanwhile, *call);
-    if (script == nullptr) return absl::OkStatus();
     v1::UpdateInstanceRequest update;
     update.set_name(instance_);
-    *update.mutable_state() = SetOwnFields(script->changes);
+    *update.mutable_state() = SetOwnFields(scripts_.Meanwhile(*call));
     if (update.state().empty()) return absl::OkStatus();
     return client_.Call<v1::UpdateInstanceResponse>(update).status();
   }
 
  private:
-  template <typename Step>
-  absl::StatusOr<Call> CallOf(const Step& step) const {
-    const std::vector<std::string> arguments(step.arguments().begin(), step.arguments().end());
-    return test_.world->FindCall(step.action(), arguments);
-  }
-
   absl::Status RunBody(const client::Context& step) {
-    const absl::StatusOr<Call> call = CallOf(step);
+    const absl::StatusOr<Call> call = CallOf(step, *test_.world);
     SUREFOOT_TRY(call.status());
-    if (const Script* script = ScriptFor(test_.bodies, *call)) {
-      SetOwnFields(script->changes);
-      return script->failure ? absl::UnknownError(*script->failure) : absl::OkStatus();
-    }
     // Like a real body, it acts on the agent's own state, which the service may not have seen.
     const absl::StatusOr<Changes> own = ReadReport(fields_, *test_.world);
     SUREFOOT_TRY(own.status());
     State state(test_.world);
     state.Apply(*own);
-    SetOwnFields(Predict(*call, state));
-    return absl::OkStatus();
+    const Body& body = scripts_.NextBody(*call);
+    SetOwnFields(EffectsOf(body, *call, state));
+    return body.failure ? absl::UnknownError(*body.failure) : absl::OkStatus();
   }
 
   // Returns the changes to external variables, which it leaves alone.
@@ -82,6 +58,7 @@ class ScriptedAgent {
   }
 
   const Case& test_;
+  Scripts scripts_;
   const std::string instance_;
   const client::Client& client_;
   StateMap fields_;
@@ -106,7 +83,8 @@ absl::StatusOr<RunRecord> RunScriptedAgent(const Case& test, const v1::Instance&
     record.rows.push_back(row);
     outside.Update(scripted.ChangeFromOutside(row));
   };
-  absl::StatusOr<v1::RunResult> result = agent->Run(*test.run_mode, options);
+  absl::StatusOr<v1::RunResult> result = agent->Run(
+      test.call == CallKind::kHandle ? v1::RUN_MODE_HANDLE : v1::RUN_MODE_THINK, options);
   SUREFOOT_TRY(result.status());
   SUREFOOT_TRY(outside);
   record.result = *std::move(result);

@@ -4,8 +4,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "client/cli/scenarios/judge.h"
-#include "client/cli/scenarios/scenario.h"
+#include "client/cli/scenarios/case_driver.h"
 #include "surefoot/client.h"
 
 namespace surefoot::cli {

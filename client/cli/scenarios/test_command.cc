@@ -8,15 +8,17 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "client/cli/input/files.h"
-#include "client/cli/remote/connection.h"
-#include "client/cli/scenarios/case_runner.h"
+#include "client/cli/scenarios/judge.h"
 #include "client/cli/scenarios/report_formats.h"
 #include "client/cli/scenarios/scenario_file.h"
+#include "client/cli/scenarios/simulator.h"
 #include "client/cli/terminal/console.h"
 #include "client/cli/terminal/interrupt.h"
-#include "client/cli/terminal/stop_on_interrupt.h"
 #include "planner/base/error.h"
+#include "planner/base/times.h"
+#include "planner/expressions/text.h"
 
 namespace surefoot::cli {
 namespace {
@@ -66,14 +68,61 @@ absl::StatusOr<std::vector<Scenario>> LoadScenarios(const Invocation& invocation
   return scenarios;
 }
 
+// Whether a case says anything of time, or might have to wait.
+bool NeedsTheClock(const Case& test) {
+  if (test.call == CallKind::kPlan) return false;
+  const auto waits = [](const Action& action) {
+    return action.within + action.backoff + action.cooldown > absl::ZeroDuration();
+  };
+  const auto is_slow = [](const Script& script) {
+    return std::ranges::any_of(script.bodies,
+                               [](const Body& body) { return body.takes > absl::ZeroDuration(); });
+  };
+  return test.call == CallKind::kServe || !test.later.empty() || test.expect.status ||
+         test.expect.elapsed || std::ranges::any_of(test.bodies, is_slow) ||
+         std::ranges::any_of(test.world->role().actions, waits);
+}
+
+absl::Status RunAndJudge(const Scenario& scenario, const Case& test, CaseDriver& driver,
+                         CaseReport& report) {
+  if (test.call == CallKind::kPlan) {
+    SUREFOOT_ASSIGN_OR_RETURN(const v1::Plan plan, driver.Plan(scenario, test));
+    JudgePlan(test, plan, report);
+  } else {
+    SUREFOOT_ASSIGN_OR_RETURN(const RunRecord run, driver.Run(scenario, test));
+    JudgeRun(test, run, report);
+  }
+  return absl::OkStatus();
+}
+
+// The error is for trouble that every other case would meet too, such as a missing server.
+absl::StatusOr<CaseReport> RunCase(const Scenario& scenario, const Case& test, CaseDriver& driver) {
+  CaseReport report;
+  report.set_filename(Printable(scenario.filename));
+  report.set_line(test.line);
+  report.set_role(scenario.role.name());
+  report.set_name(test.name);
+  const absl::Time start = absl::Now();
+  absl::Status status = RunAndJudge(scenario, test, driver, report);
+  if (absl::IsUnavailable(status) || absl::IsUnauthenticated(status) ||
+      absl::IsPermissionDenied(status)) {
+    return status;
+  }
+  if (!status.ok()) report.set_error(std::string(status.message()));
+  report.set_passed(status.ok() && report.error().empty() && report.mismatches().empty());
+  WriteDuration(absl::Now() - start, *report.mutable_duration());
+  return report;
+}
+
 absl::StatusOr<TestReport> RunScenarios(const std::vector<Scenario>& scenarios,
-                                        const Invocation& invocation, const Client& client) {
-  const StopOnInterrupt stop;
+                                        const Invocation& invocation, CaseDriver* server) {
+  CatchInterrupts();
+  Simulator simulator;
   TestReport total;
   for (const Scenario& scenario : scenarios) {
-    CaseRunner runner(scenario, client, stop.token());
     for (const Case& test : scenario.cases) {
-      absl::StatusOr<CaseReport> report = runner.Run(test);
+      CaseDriver& driver = server == nullptr || NeedsTheClock(test) ? simulator : *server;
+      absl::StatusOr<CaseReport> report = RunCase(scenario, test, driver);
       if (Interrupted()) return total;
       SUREFOOT_TRY(report.status());
       if (!invocation.json && (invocation.verbose || !report->passed())) PrintCase(*report);
@@ -88,16 +137,10 @@ absl::StatusOr<TestReport> RunScenarios(const std::vector<Scenario>& scenarios,
 
 }  // namespace
 
-Outcome RunTests(const Invocation& invocation) {
+Outcome RunTests(const Invocation& invocation, CaseDriver* server) {
   const absl::StatusOr<std::vector<Scenario>> scenarios = LoadScenarios(invocation);
   SUREFOOT_TRY(scenarios.status());
-  // SUREFOOT_SERVER may well name a production server, so it takes the flag to test there.
-  ServerFlags server = invocation.server;
-  if (server.address.empty()) server.store = ":memory:";
-  const absl::StatusOr<Connection> connection = Connect(server);
-  SUREFOOT_TRY(connection.status());
-  const absl::StatusOr<TestReport> report =
-      RunScenarios(*scenarios, invocation, connection->client);
+  const absl::StatusOr<TestReport> report = RunScenarios(*scenarios, invocation, server);
   SUREFOOT_TRY(report.status());
 
   if (invocation.json) {
