@@ -116,7 +116,9 @@ class ObstacleFinder {
     std::vector<Var> external;
     for (Var variable(0); variable < std::ssize(view.model().variables); ++variable) {
       const Slot slot = view.model().variables[variable].slot;
-      if (world_.VariableOf(slot).external) external.push_back(variable);
+      // Where an action would bring the change about, what blocks that action is the cause.
+      const bool only_comes = view.model().writes_to[variable].empty();
+      if (world_.VariableOf(slot).external && only_comes) external.push_back(variable);
     }
     std::optional<Bounds> hoped;
     if (!external.empty()) {

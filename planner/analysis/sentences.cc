@@ -88,13 +88,9 @@ std::vector<std::string> ToReport(const v1::GoalVerdict& verdict) {
 
 // What may change the verdict without any change to the role.
 std::string OutlookText(const v1::GoalVerdict& verdict) {
-  std::string text;
-  if (!verdict.waits_for().empty()) {
-    absl::StrAppend(&text, " It is waiting for ", Listed(verdict.waits_for(), " and ", Quoted),
-                    ".");
-  }
-  if (verdict.lacks_calls()) text += " A step that it depends on was given up, or is suspended.";
-  return text;
+  if (verdict.lacks_calls()) return " A step that it depends on was given up, or is suspended.";
+  if (verdict.waits_for().empty()) return "";
+  return absl::StrCat(" It is waiting for ", Listed(verdict.waits_for(), " and ", Quoted), ".");
 }
 
 std::string UnknownSentence(const v1::GoalVerdict& verdict, size_t left_out) {
@@ -113,7 +109,7 @@ std::string UnreachableSentence(const v1::GoalVerdict& verdict, const std::strin
     absl::StrAppend(&text, " Report ", Listed(unknown, " and ", Quoted), ", which ",
                     unknown.size() > 1 ? "are" : "is", " unknown.");
   }
-  if (!remark.empty() && verdict.waits_for().empty()) absl::StrAppend(&text, " ", remark);
+  if (!remark.empty()) absl::StrAppend(&text, " ", remark);
   text += OutlookText(verdict);
   if (verdict.remedies().empty()) return text;
   const auto remedy_text = [](const v1::Remedy& remedy) {

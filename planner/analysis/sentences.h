@@ -15,7 +15,7 @@ std::string KeptSentence(const v1::Plan& plan, v1::Verdict verdict, bool holds_n
 
 // For any other goal, from the verdict's own fields. `left_out` counts the rival goals or unknown
 // variables that the verdict had no room to list. `remark` follows the cause of an unreachable goal
-// that waits for nothing.
+//.
 std::string UnkeptSentence(const v1::GoalVerdict& verdict, const GoalVerdict& planned,
                            size_t left_out, const std::string& remark);
 

@@ -206,7 +206,9 @@ actions:
 TEST(ExplanationsTest, AChainEndsAtTheExternalVariableThatItWaitsFor) {
   const v1::GoalVerdict goal = Example(kRefund).Explain().goals(0);
   EXPECT_EQ(goal.obstacle().chain().rbegin()->action(), "pay");
-  EXPECT_THAT(goal.explanation(), ::testing::EndsWith("could be reached with `approved = true`."));
+  EXPECT_THAT(goal.explanation(),
+              ::testing::EndsWith(
+                  "It is waiting for `approved`. It could be reached with `approved = true`."));
 }
 
 TEST(ExplanationsTest, AChainEndsAtWhatNoExternalVariableWouldCure) {
@@ -219,6 +221,16 @@ actions:
   - {name: deploy, precondition: approved and tested, postcondition: live = true}
 )");
   EXPECT_EQ(role.Explain().goals(0).obstacle().chain().rbegin()->condition(), "lab");
+}
+
+TEST(ExplanationsTest, AChainGoesOnToWhatBlocksTheActionForAnExternalVariable) {
+  const Example role(R"(
+name: Post
+state: {signed: {initial: false, external: true}, stamps: 0}
+goals: [{name: signed, condition: signed}]
+actions: [{name: mail, precondition: stamps > 0, postcondition: signed = true, within: 72h}]
+)");
+  EXPECT_THAT(role.Explain().goals(0).explanation(), HasSubstr("`mail` needs `stamps > 0`"));
 }
 
 TEST(ExplanationsTest, NoConditionIsShownAsFalse) {

@@ -12,6 +12,8 @@
 namespace surefoot::cli {
 namespace {
 
+constexpr size_t kMostRowsShown = 100;
+
 // So that a third meets an expected 0.333333333333.
 bool NearlyEqual(double a, double b) {
   return std::abs(a - b) <= 1e-12 * std::max(std::abs(a), std::abs(b));
@@ -147,13 +149,16 @@ void JudgeRun(const Case& test, const RunRecord& run, CaseReport& report) {
   CompareElapsed(test.expect.elapsed, run.elapsed, report);
   CompareStateAfter(test, {&run.result.state()}, report);
   if (report.mismatches().empty()) return;
-  for (size_t i = 0; i < run.rows.size(); ++i) {
+  for (size_t i = 0; i < std::min(run.rows.size(), kMostRowsShown); ++i) {
     const v1::StepResult& row = run.rows[i];
     const bool is_timed = run.elapsed > absl::ZeroDuration();
     report.add_details(absl::StrCat("step ", i + 1,
                                     is_timed ? " at " + DurationText(run.row_times[i]) : "", ", ",
                                     StepName(row), ": ", Shown(row.status()),
                                     row.message().empty() ? "" : ": ", row.message()));
+  }
+  if (run.rows.size() > kMostRowsShown) {
+    report.add_details(absl::StrCat("and ", run.rows.size() - kMostRowsShown, " more steps"));
   }
   if (test.call == CallKind::kServe || test.expect.status) {
     report.add_details(absl::StrCat("it is ", Shown(run.status.code()), ": ", run.status.reason()));

@@ -18,7 +18,7 @@ namespace surefoot::cli {
 namespace {
 
 constexpr absl::Time kStart = absl::FromUnixSeconds(946'684'800);  // The year 2000.
-constexpr int kMostStepsAndRuns = 100'000;
+constexpr int kMostRuns = 10'000;
 
 SearchLimits UntilInterrupted() {
   return {.interrupt = [](int64_t) { return Interrupted() ? Limit::kCancelled : Limit::kNone; }};
@@ -100,8 +100,15 @@ class Simulation {
   }
 
   absl::Status Serve() {
+    int runs = 0;
     while (instance_.run() == nullptr && PassTimeToward(DueTime())) {
-      if (DueTime() <= now_) SUREFOOT_TRY(RunOnce());
+      if (DueTime() > now_) continue;
+      if (++runs > kMostRuns) {
+        return absl::ResourceExhaustedError(absl::StrCat(
+            "it has not come to rest after ", kMostRuns, " runs and ",
+            absl::FormatDuration(now_ - kStart), "; if that is meant, give it `until`"));
+      }
+      SUREFOOT_TRY(RunOnce());
     }
     return absl::OkStatus();
   }
@@ -120,13 +127,13 @@ class Simulation {
 
   // Leaves the run live only if `until` passes.
   absl::Status RunOnce() {
-    SUREFOOT_TRY(CountStepOrRun());
     const v1::RunMode mode =
         test_.call == CallKind::kHandle ? v1::RUN_MODE_HANDLE : v1::RUN_MODE_THINK;
     SUREFOOT_TRY(instance_.Open(StartMessage(), mode, test_.call == CallKind::kServe, now_));
     agenda_.clear();
     Post(Event::Begin());
     while (instance_.run() != nullptr) {
+      if (Interrupted()) return absl::CancelledError("interrupted");
       if (agenda_.empty()) return absl::InternalError("the run waits for nothing");
       if (!PassTimeToward(agenda_.begin()->first)) break;
       if (agenda_.begin()->first > now_) continue;
@@ -135,14 +142,6 @@ class Simulation {
       SUREFOOT_TRY(CarryOut(instance_.Take({std::get<Event::Kind>(std::move(next)), now_})));
     }
     return absl::OkStatus();
-  }
-
-  absl::Status CountStepOrRun() {
-    if (Interrupted()) return absl::CancelledError("interrupted");
-    if (++steps_and_runs_ <= kMostStepsAndRuns) return absl::OkStatus();
-    return absl::ResourceExhaustedError(
-        absl::StrCat("it has not come to rest after ", kMostStepsAndRuns, " steps and runs, and ",
-                     absl::FormatDuration(now_ - kStart), "; if that is meant, give it `until`"));
   }
 
   void Post(Event::Kind event, absl::Duration delay = absl::ZeroDuration()) {
@@ -187,7 +186,6 @@ class Simulation {
   }
 
   absl::Status StartBody(const v1::RunAction& order) {
-    SUREFOOT_TRY(CountStepOrRun());
     SUREFOOT_ASSIGN_OR_RETURN(const Call call, CallOf(order, world_));
     const Body& body = scripts_.NextBody(call);
     agenda_.emplace(now_ + body.takes, BodyEnds{order.step(), call, &body});
@@ -242,7 +240,6 @@ class Simulation {
   size_t next_update_ = 0;
   // What is to happen to the live run. Things at one time keep their order.
   std::multimap<absl::Time, Happening> agenda_;
-  int steps_and_runs_ = 0;
 
   State own_;  // The agent's, which outlives its runs as the world does.
   std::set<Slot> unreported_;
