@@ -13,11 +13,11 @@ namespace {
 
 using Effects = google::protobuf::RepeatedPtrField<v1::Effect>;
 
-void Stamp(const v1::Doubt& dispatch, int plan, absl::Time now, v1::Attempt& attempt) {
-  CopyCall(dispatch, attempt);
-  attempt.set_idempotency_key(dispatch.idempotency_key());
-  attempt.set_run_id(dispatch.run_id());
-  attempt.set_plan(plan);
+void Stamp(const Dispatch& dispatch, absl::Time now, v1::Attempt& attempt) {
+  CopyCall(dispatch.record, attempt);
+  attempt.set_idempotency_key(dispatch.record.idempotency_key());
+  attempt.set_run_id(dispatch.record.run_id());
+  attempt.set_plan(dispatch.plan);
   WriteTime(now, *attempt.mutable_end_time());
 }
 
@@ -27,6 +27,24 @@ bool AssignsRelatively(const Action& action, VariableId variable) {
     const bool is_sum = one.value.op == Op::kAdd || one.value.op == Op::kSubtract;
     return one.target.index != variable || (is_sum && one.value.operands[0] == one.target);
   });
+}
+
+// How far the action should move the slot, if it does so by `+=` or `-=`.
+Scalar AmountOf(const Action& action, const Change& predicted, const Value& before) {
+  if (!AssignsRelatively(action, predicted.slot.variable())) return {};
+  return Difference(predicted.value, before);
+}
+
+void AddEffect(const Change& predicted, Scalar amount, const Value& reading, const World& world,
+               Effects& effects) {
+  v1::Effect& effect = *effects.Add();
+  effect.set_variable(world.SlotName(predicted.slot));
+  *effect.mutable_reading() = ToMessage(reading);
+  if (amount.known()) {
+    *effect.mutable_remaining() = ToMessage(amount.ToValue());
+  } else {
+    *effect.mutable_predicted() = ToMessage(predicted.value);
+  }
 }
 
 // Lists the dispatch's effects that its own report has not shown.
@@ -45,19 +63,12 @@ class EffectJudge {
     // The commonest case by far.
     if (value == expected && memory_.empty()) return;
     if (!expected.known() || FindChange(dispatch_.forgotten, slot) != nullptr) return;
-    const bool relative = before.known() && AssignsRelatively(action_, slot.variable());
-    const Scalar amount = relative ? Difference(expected, before) : Scalar();
+    const Scalar amount = AmountOf(action_, predicted, before);
     if (amount.known() ? HasMoved(slot, before, amount) : HasChanged(predicted, before)) return;
 
-    v1::Effect& effect = *unconfirmed.Add();
-    effect.set_variable(state_.world().SlotName(slot));
     const bool compares_with_reading = amount.known() || !waits();
-    *effect.mutable_reading() = ToMessage(value.known() || !compares_with_reading ? value : before);
-    if (amount.known()) {
-      *effect.mutable_remaining() = ToMessage(amount.ToValue());
-    } else {
-      *effect.mutable_predicted() = ToMessage(expected);
-    }
+    AddEffect(predicted, amount, value.known() || !compares_with_reading ? value : before,
+              state_.world(), unconfirmed);
   }
 
  private:
@@ -127,11 +138,9 @@ void KeepWithoutKey(v1::MemoryEntry record, Memory& memory) {
 
 // A new execution takes the place of the one with its key. The body may have ignored the key, so
 // guards go on reckoning with the earlier amounts as well.
-void Supersede(const std::string& key, const Action& action, Memory& memory) {
-  const Memory::Entry* const earlier = FindAttempt(key, memory);
-  if (earlier == nullptr) return;
-  v1::MemoryEntry record = *earlier->record;
-  memory.Erase(earlier->number);
+void Supersede(const Memory::Entry& earlier, const Action& action, Memory& memory) {
+  v1::MemoryEntry record = *earlier.record;
+  memory.Erase(earlier.number);
   if (action.invariants.empty()) return;
   Effects& effects = *record.mutable_attempt()->mutable_unconfirmed();
   effects.erase(std::remove_if(effects.begin(), effects.end(),
@@ -162,11 +171,25 @@ const Memory::Entry* FindAttempt(const std::string& key, const Memory& memory) {
   return nullptr;
 }
 
-void KeepKey(const v1::Doubt& dispatch, int plan, absl::Time now, Memory& memory) {
-  const Memory::Entry* const earlier = FindAttempt(dispatch.idempotency_key(), memory);
+void KeepKey(const Dispatch& dispatch, const State& prior, absl::Time now, Memory& memory) {
+  const Memory::Entry* const earlier = FindAttempt(dispatch.record.idempotency_key(), memory);
   v1::MemoryEntry record = earlier != nullptr ? *earlier->record : v1::MemoryEntry();
-  Stamp(dispatch, plan, now, *record.mutable_attempt());
+  v1::Attempt& attempt = *record.mutable_attempt();
+  Stamp(dispatch, now, attempt);
   if (earlier != nullptr) return memory.Replace(earlier->number, std::move(record));
+
+  // It may have taken effect all the same.
+  attempt.set_failed(true);
+  const World& world = prior.world();
+  for (size_t i = 0; i < dispatch.before.size(); ++i) {
+    const Change& predicted = dispatch.predicted[i];
+    const Value& before = dispatch.before[i].value;
+    if (!predicted.value.known() || predicted.value == before) continue;
+    const Scalar amount = AmountOf(world.role().actions[dispatch.call.action], predicted, before);
+    const bool contested = std::ranges::binary_search(dispatch.contested, predicted.slot);
+    AddEffect(predicted, amount, contested ? prior.Get(predicted.slot) : before, world,
+              *attempt.mutable_unconfirmed());
+  }
   memory.Add(std::move(record));
 }
 
@@ -181,7 +204,9 @@ void RetireKey(const std::string& key, Memory& memory) {
 bool RememberEffects(const Dispatch& dispatch, const State& prior, const State& state,
                      absl::Time now, Memory& memory) {
   const Action& action = state.world().role().actions[dispatch.call.action];
-  Supersede(dispatch.record.idempotency_key(), action, memory);
+  const Memory::Entry* const earlier = FindAttempt(dispatch.record.idempotency_key(), memory);
+  const bool spent = earlier != nullptr && earlier->record->attempt().spent();
+  if (earlier != nullptr) Supersede(*earlier, action, memory);
 
   v1::Attempt attempt;
   const EffectJudge judge(dispatch, prior, state, memory);
@@ -193,14 +218,20 @@ bool RememberEffects(const Dispatch& dispatch, const State& prior, const State& 
   }
   if (!IsOutstanding(attempt)) return true;
 
-  Stamp(dispatch.record, dispatch.plan, now, attempt);
+  Stamp(dispatch, now, attempt);
   attempt.set_pending(action.within > absl::ZeroDuration());
   WriteTime(now + (attempt.pending() ? action.within : action.timeout),
             *attempt.mutable_deadline());
+  attempt.set_spent(spent);
+  const bool confirmed = spent && !attempt.pending();
   v1::MemoryEntry record;
   *record.mutable_attempt() = std::move(attempt);
-  memory.Add(std::move(record));
-  return false;
+  if (!confirmed) {
+    memory.Add(std::move(record));
+  } else if (!action.invariants.empty()) {
+    KeepWithoutKey(std::move(record), memory);
+  }
+  return confirmed;
 }
 
 bool IsOutstanding(const v1::Attempt& attempt) {
@@ -214,11 +245,11 @@ std::vector<v1::Attempt> ExpireAttempts(absl::Time now, Memory& memory) {
   for (const auto& [number, record] : before.entries()) {
     const v1::Attempt& attempt = record->attempt();
     if (!attempt.has_deadline() || ReadTime(attempt.deadline()) > now) continue;
-    if (attempt.idempotency_key().empty() || !IsOutstanding(attempt)) {
+    if (IsPending(attempt)) missed.push_back(attempt);
+    if (attempt.idempotency_key().empty() || attempt.spent() || !IsOutstanding(attempt)) {
       memory.Erase(number);
       continue;
     }
-    if (attempt.pending()) missed.push_back(attempt);
     // The effects stay, so that the key goes if they show late.
     v1::MemoryEntry lapsed = *record;
     lapsed.mutable_attempt()->clear_deadline();

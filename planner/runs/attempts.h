@@ -19,8 +19,8 @@ const v1::Attempt* FindAttemptToRepeat(const Dispatch& dispatch, const Memory& m
 // Null once the attempt is confirmed.
 const Memory::Entry* FindAttempt(const std::string& key, const Memory& memory);
 
-// For a step that failed, never ran or is in doubt.
-void KeepKey(const v1::Doubt& dispatch, int plan, absl::Time now, Memory& memory);
+// For a step that failed, never ran or is in doubt. `prior` is the state before its report.
+void KeepKey(const Dispatch& dispatch, const State& prior, absl::Time now, Memory& memory);
 // Makes sure that no later dispatch has this key.
 void RetireKey(const std::string& key, Memory& memory);
 

@@ -9,6 +9,7 @@
 #include "planner/base/error.h"
 #include "planner/runs/attempts.h"
 #include "planner/runs/drift.h"
+#include "planner/runs/effects.h"
 #include "planner/runs/history.h"
 #include "planner/runs/misses.h"
 #include "planner/runs/remembering.h"
@@ -49,16 +50,25 @@ Changes PredictionOf(const v1::Doubt& doubt, const World& world) {
   return predicted;
 }
 
-// Makes sure that the report of an executed step covers all that the step assigns.
-absl::Status Complete(Changes& report, const Changes& predicted, bool accept_prediction,
-                      const World& world) {
+// The slot's value before the step. A doubt of the first schema does not have it.
+Value ValueBefore(const v1::Doubt& doubt, Slot slot, const State& state) {
+  const auto found = doubt.before().find(state.world().SlotName(slot));
+  if (found == doubt.before().end()) return state.Get(slot);
+  return state.world().Fit(slot, StoredValue(found->second)).value_or(Value());
+}
+
+// Makes sure that the report of an executed step covers all that the step assigns. A prediction
+// gives way to a value that was reported after it was made.
+absl::Status Complete(Changes& report, const v1::Doubt& doubt, bool accept_prediction,
+                      const State& state) {
+  const World& world = state.world();
   absl::flat_hash_set<Slot> reported;
   for (const Change& change : report) reported.insert(change.slot);
   std::vector<std::string> missing;
-  for (const Change& change : predicted) {
+  for (const Change& change : PredictionOf(doubt, world)) {
     if (reported.contains(change.slot)) continue;
     missing.push_back(absl::StrCat("`", world.SlotName(change.slot), "`"));
-    report.push_back(change);
+    if (ValueBefore(doubt, change.slot, state) == state.Get(change.slot)) report.push_back(change);
   }
   std::ranges::sort(report, {}, &Change::slot);
   if (missing.empty() || accept_prediction) return absl::OkStatus();
@@ -73,8 +83,7 @@ absl::Status Contradiction(const v1::StepResult& row, absl::string_view fact) {
                absl::StrCat("step ", row.step(), ", `", CallText(row), "`, ", fact));
 }
 
-// Takes a doubted step's outcome into the state and the memory, as its run would have. What is
-// expected of the step is worked out from the present state, but for the prediction that it had.
+// Takes a doubted step's outcome into the state and the memory, as its run would have.
 class LateOutcome {
  public:
   LateOutcome(const v1::Doubt& doubt, const DoubtFacts& instance, Resolved& out)
@@ -82,18 +91,11 @@ class LateOutcome {
         state_(instance.state),
         goals_(instance.goals != nullptr ? *instance.goals : state_.world().role().goals),
         call_(TryFindCall(doubt, state_.world())),
+        dispatch_(RebuildDispatch(doubt, out.row.plan(), state_)),
         out_(out) {
-    dispatch_.record = doubt;
-    dispatch_.plan = out.row.plan();
-    dispatch_.predicted = PredictionOf(doubt, state_.world());
-    if (!call_) return;
-    Changes predicted = dispatch_.predicted;
-    for (Change& change : Predict(*call_, state_)) {
-      if (state_.world().VariableOf(change.slot).external) predicted.push_back(std::move(change));
+    for (const Goal& goal : goals_) {
+      CollectUndone(goal, state_, dispatch_.predicted, dispatch_.undoes);
     }
-    std::ranges::sort(predicted, {}, &Change::slot);
-    for (const Goal& goal : goals_) CollectUndone(goal, state_, predicted, dispatch_.undoes);
-    Expect(*call_, std::move(predicted), state_, dispatch_);
   }
 
   void Executed(Changes report) {
@@ -118,7 +120,7 @@ class LateOutcome {
     if (failed && request.new_key()) {
       RetireKey(dispatch_.record.idempotency_key(), out_.memory);
     } else {
-      KeepKey(dispatch_.record, dispatch_.plan, instance_.now, out_.memory);
+      KeepKey(dispatch_, instance_.state, instance_.now, out_.memory);
     }
     Reconcile(state_, goals_, out_.memory);
     if (!call_) return;
@@ -148,6 +150,21 @@ class LateOutcome {
 };
 
 }  // namespace
+
+Dispatch RebuildDispatch(const v1::Doubt& doubt, int plan, const State& state) {
+  const World& world = state.world();
+  Dispatch dispatch = {.record = doubt, .plan = plan};
+  const std::optional<Call> call = TryFindCall(doubt, world);
+  if (!call) return dispatch;
+  Changes predicted = PredictionOf(doubt, world);
+  for (Change& change : Predict(*call, state)) {
+    if (world.VariableOf(change.slot).external) predicted.push_back(std::move(change));
+  }
+  std::ranges::sort(predicted, {}, &Change::slot);
+  Expect(*call, std::move(predicted), state, dispatch);
+  for (auto& [slot, value] : dispatch.before) value = ValueBefore(doubt, slot, state);
+  return dispatch;
+}
 
 v1::StepResult DispatchedRow(const v1::Doubt& dispatch, int plan, v1::StepStatus status) {
   v1::StepResult row;
@@ -204,8 +221,7 @@ absl::StatusOr<Resolved> ResolveDoubt(const v1::ResolveStepRequest& request, v1:
   const World& world = instance.state.world();
   SUREFOOT_ASSIGN_OR_RETURN(Changes report, ReadAgentReport(request.state(), world));
   if (status == v1::STEP_STATUS_EXECUTED && !request.keep_unreported()) {
-    SUREFOOT_TRY(
-        Complete(report, PredictionOf(kept->doubt, world), request.accept_prediction(), world));
+    SUREFOOT_TRY(Complete(report, kept->doubt, request.accept_prediction(), instance.state));
   }
   row.set_status(status);
   row.set_resolved(true);

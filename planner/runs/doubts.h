@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "planner/runs/dispatch.h"
 #include "planner/runs/memory.h"
 #include "planner/runs/records.h"
 #include "planner/semantics/state.h"
@@ -23,6 +24,10 @@ absl::Status CheckNoBlockingDoubt(std::span<const KeptDoubt> doubts);
 // The doubt, if any, that a dispatch supersedes: the one with its key or, if it has none yet, one
 // about the same action and arguments.
 const v1::Doubt* FindPredecessor(const v1::Doubt& dispatch, std::span<const KeptDoubt> doubts);
+
+// A doubted step, as far as its record says what was expected of it. The rest is worked out from
+// the present state. If today's version of the role has no such call, nothing is.
+Dispatch RebuildDispatch(const v1::Doubt& doubt, int plan, const State& state);
 
 struct Resolved {
   v1::StepResult row;

@@ -49,7 +49,8 @@ class Confirmer {
     left.clear_unobserved();
     for (v1::Effect effect : attempt.unconfirmed()) {
       const Value* const value = NewsOf(effect);
-      if (value != nullptr && Shows(*value, attempt.pending(), effect)) continue;
+      if (value != nullptr && Shows(*value, attempt.pending() || attempt.failed(), effect))
+        continue;
       *left.add_unconfirmed() = std::move(effect);
     }
     for (const std::string& name : attempt.unobserved()) {
@@ -67,11 +68,12 @@ class Confirmer {
     return value.known() && !ReadsAs(value, effect.reading()) ? &value : nullptr;
   }
 
-  // Whether a new value shows all of the effect. If not, the effect is brought up to date.
-  bool Shows(const Value& value, bool pending, v1::Effect& effect) {
+  // Whether a new value shows all of the effect. If not, the effect is brought up to date. Unless
+  // it must do so `exactly`, any change shows an assignment.
+  bool Shows(const Value& value, bool exactly, v1::Effect& effect) {
     const Scalar movement = Difference(value, StoredValue(effect.reading()));
     *effect.mutable_reading() = ToMessage(value);
-    if (!effect.has_remaining()) return !pending || ReadsAs(value, effect.predicted());
+    if (!effect.has_remaining()) return !exactly || ReadsAs(value, effect.predicted());
     if (!movement.known()) return true;
 
     Scalar& unclaimed = unclaimed_.try_emplace(effect.variable(), movement).first->second;
@@ -120,7 +122,11 @@ bool ConfirmEffects(const State& state, Memory& memory) {
       if (!record->has_attempt() || ClaimRank(record->attempt()) != rank) continue;
       std::optional<v1::Attempt> left = confirmer.Confirm(record->attempt());
       if (!left) continue;
-      if (left->unconfirmed().empty() && left->unobserved().empty()) {
+      if (left->failed() && !IsOutstanding(*left)) {
+        left->clear_unconfirmed();
+        left->set_spent(true);
+      }
+      if (!left->failed() && left->unconfirmed().empty() && left->unobserved().empty()) {
         memory.Erase(number);
         if (!left->idempotency_key().empty()) confirmed.push_back(*std::move(left));
       } else {

@@ -25,7 +25,7 @@ bool MentionsAny(const Expression& expression, const Changes& changes) {
          });
 }
 
-Footprint::Footprint(const Call& call, const State& state) {
+void Footprint::Add(const Call& call, const State& state) {
   const Role& role = state.world().role();
   const Action& action = role.actions[call.action];
   const Arguments& bound = call.arguments;
@@ -39,16 +39,21 @@ Footprint::Footprint(const Call& call, const State& state) {
       reads_.AddReads(one.value, state, bound);
     }
   }
-  for (const int invariant : action.invariants) AddInvariant(role.invariants[invariant], state);
+  if (action.invariants.empty()) return;
+  Places assigned;
+  for (const Assignment& one : action.postcondition) assigned.Add(one.target, state, bound);
+  for (const int invariant : action.invariants)
+    AddInvariant(role.invariants[invariant], assigned, state);
 }
 
 // Of `all(…)`, only the parts for the objects whose entries the step assigns, where that is clear.
-void Footprint::AddInvariant(const Expression& invariant, const State& state) {
+void Footprint::AddInvariant(const Expression& invariant, const Places& assigned,
+                             const State& state) {
   const World& world = state.world();
   const auto is_read = [&](VariableId variable) { return Mentions(invariant, variable); };
   Arguments objects;
-  bool by_object = invariant.op == Op::kAll && std::ranges::none_of(writes_.whole, is_read);
-  for (const Slot slot : writes_.slots) {
+  bool by_object = invariant.op == Op::kAll && std::ranges::none_of(assigned.whole, is_read);
+  for (const Slot slot : assigned.slots) {
     if (!by_object || !is_read(slot.variable())) continue;
     const size_t found = objects.size();
     for (const ObjectId key : slot.is_entry() ? world.KeysOf(slot) : Arguments()) {
@@ -60,20 +65,9 @@ void Footprint::AddInvariant(const Expression& invariant, const State& state) {
   for (const ObjectId object : objects) reads_.AddReads(invariant.operands[0], state, {object});
 }
 
-void Footprint::Add(const Footprint& other) {
-  reads_.Add(other.reads_);
-  writes_.Add(other.writes_);
-}
-
 bool Footprint::IsTiedTo(const Footprint& other) const {
   return writes_.Overlaps(other.writes_) || writes_.Overlaps(other.reads_) ||
          reads_.Overlaps(other.writes_);
-}
-
-void Footprint::Places::Add(const Places& other) {
-  variables.insert(other.variables.begin(), other.variables.end());
-  whole.insert(other.whole.begin(), other.whole.end());
-  slots.insert(other.slots.begin(), other.slots.end());
 }
 
 void Footprint::Places::Add(const Expression& variable, const State& state,

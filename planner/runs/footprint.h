@@ -15,17 +15,16 @@ bool MentionsAny(const Expression& expression, const Changes& changes);
 class Footprint {
  public:
   Footprint() = default;
-  // Observing and forgetting count as assigning. The invariants that it could break count as read.
-  Footprint(const Call& call, const State& state);
+  Footprint(const Call& call, const State& state) { Add(call, state); }
 
   bool empty() const { return reads_.variables.empty() && writes_.variables.empty(); }
-  void Add(const Footprint& other);
+  // Observing and forgetting count as assigning. The invariants that it could break count as read.
+  void Add(const Call& call, const State& state);
   // Whether one assigns what the other reads or assigns.
   bool IsTiedTo(const Footprint& other) const;
 
  private:
   struct Places {
-    void Add(const Places& other);
     void Add(const Expression& variable, const State& state, const Arguments& bound);
     void AddReads(const Expression& expression, const State& state, const Arguments& bound);
     bool Overlaps(const Places& other) const;
@@ -35,7 +34,7 @@ class Footprint {
     absl::flat_hash_set<Slot> slots;
   };
 
-  void AddInvariant(const Expression& invariant, const State& state);
+  void AddInvariant(const Expression& invariant, const Places& assigned, const State& state);
 
   Places reads_;
   Places writes_;

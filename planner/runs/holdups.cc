@@ -32,7 +32,7 @@ Holdups::Holdups(const State& state, const Memory& memory, absl::Time now)
     may_hold_any_ = true;
     awaits_observation_ |= !record->attempt().unobserved().empty();
     const std::optional<Call> call = TryFindCall(record->attempt(), state.world());
-    if (call) footprint_.Add(Footprint(*call, state));
+    if (call) footprint_.Add(*call, state);
   }
 }
 
@@ -54,7 +54,7 @@ std::optional<std::string> Holdups::Check(const Call& call) {
 
 void Holdups::Hold(const Call& call) {
   holds_any_ = true;
-  footprint_.Add(Footprint(call, state_));
+  footprint_.Add(call, state_);
 }
 
 bool Holdups::HoldsUpSequel(const Call& call, std::span<const Call* const> later) {
@@ -62,13 +62,12 @@ bool Holdups::HoldsUpSequel(const Call& call, std::span<const Call* const> later
   Footprint sequel(call, state_);
   for (const Call* const step : later) {
     const bool waits = ahead.Check(*step).has_value();
-    const Footprint footprint(*step, state_);
-    if (!footprint.IsTiedTo(sequel)) continue;
+    if (!Footprint(*step, state_).IsTiedTo(sequel)) continue;
     if (waits) {
       pauses_ = std::move(ahead.pauses_);
       return true;
     }
-    sequel.Add(footprint);
+    sequel.Add(*step, state_);
   }
   return false;
 }

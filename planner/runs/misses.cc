@@ -88,6 +88,11 @@ std::vector<Call> SharedGiveUps(const World& world, const Memory& memory) {
   return calls;
 }
 
+std::string LastMissOf(const Call& call, const World& world, const Memory& memory) {
+  const Memory::Entry* const entry = FindCallRecord(call, world, memory);
+  return entry == nullptr ? "" : entry->record->call().last_miss();
+}
+
 void ClearMisses(const Call& call, const World& world, Memory& memory) {
   const Memory::Entry* const entry = FindCallRecord(call, world, memory);
   if (entry == nullptr) return;

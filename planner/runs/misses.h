@@ -35,6 +35,8 @@ class OwnMisses {
 void CountSharedMiss(const Miss& miss, const World& world, Memory& memory);
 // The calls that workers have given up.
 std::vector<Call> SharedGiveUps(const World& world, const Memory& memory);
+// Empty if the memory does not say.
+std::string LastMissOf(const Call& call, const World& world, const Memory& memory);
 // For an execution that is confirmed. A give-up stays.
 void ClearMisses(const Call& call, const World& world, Memory& memory);
 // For when every goal holds. Pauses stay.

@@ -68,13 +68,7 @@ void Expect(const Call& call, Changes predicted, const State& state, Dispatch& d
 
 Changes WithForgotten(const Dispatch& dispatch, Changes report) {
   if (dispatch.forgotten.empty()) return report;
-  Changes merged;
-  for (const Change& change : dispatch.forgotten) {
-    // What a step both forgets and observes is as its body finds it.
-    const bool observed = std::ranges::binary_search(dispatch.observed, change.slot);
-    const Change* const found = observed ? FindChange(report, change.slot) : nullptr;
-    merged.push_back(found != nullptr ? *found : change);
-  }
+  Changes merged = dispatch.forgotten;
   for (Change& change : report) {
     if (FindChange(dispatch.forgotten, change.slot) == nullptr) merged.push_back(std::move(change));
   }
@@ -110,7 +104,8 @@ void ForgetWhatIsGone(const World& world, std::span<const Goal> goals, Memory& m
   for (const auto& [number, record] : before.entries()) {
     std::optional<v1::MemoryEntry> left = WithoutLostVariables(record->attempt(), world);
     if (!left) continue;
-    if (left->attempt().unconfirmed().empty() && left->attempt().unobserved().empty()) {
+    const v1::Attempt& attempt = left->attempt();
+    if (!attempt.failed() && attempt.unconfirmed().empty() && attempt.unobserved().empty()) {
       memory.Erase(number);
     } else {
       memory.Replace(number, *std::move(left));

@@ -140,7 +140,6 @@ struct Ending {
   // What may help a goal that is open. An external variable does not count for a goal that depends
   // on a call that was given up or is suspended.
   std::vector<v1::Wait> waits;
-  bool gave_up = false;  // There is such a goal.
 };
 
 struct Transition {

@@ -138,7 +138,7 @@ void TransitionBuilder::End(absl::Status status) {
   v1::RunResult result = MakeResult(all_goals_hold);
   Ending& ending = out_.ending.emplace(Ending{.status = std::move(status),
                                               .failure = run_.failure,
-                                              .message = run_.failure_message,
+                                              .message = result.message(),
                                               .steps = run_.steps_taken,
                                               .replans = run_.replans,
                                               .confirmed_step = run_.confirmed_step});

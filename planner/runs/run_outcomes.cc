@@ -59,10 +59,10 @@ void TransitionBuilder::BodyEnded(const v1::ActionResult& result, Changes report
 
   if (succeeded) return BodySucceeded(std::move(row));
   if (result.outcome() == v1::OUTCOME_FAILED) return BodyFailed(std::move(row), result);
-  TakeInChanges();
   NoteFailure(v1::FAILURE_STEP_IN_DOUBT,
               absl::StrCat("the outcome of `", CallText(row), "` is unknown", ErrorSuffix(row)));
   PublishDoubt(std::move(row), dispatch);
+  TakeInChanges();
   End();
 }
 
@@ -95,7 +95,7 @@ void TransitionBuilder::BodyFailed(v1::StepResult row, const v1::ActionResult& r
   if (result.new_key()) {
     RetireKey(key, memory_);
   } else if (!has_served) {
-    KeepKey(dispatch.record, dispatch.plan, now_, memory_);
+    KeepKey(dispatch, instance_.state, now_, memory_);
   }
   TakeInChanges();
   JudgeSuspects();

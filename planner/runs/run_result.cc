@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
+#include "planner/base/times.h"
 #include "planner/runs/holdups.h"
 #include "planner/runs/transition_builder.h"
 #include "planner/semantics/evaluate.h"
@@ -14,6 +15,7 @@ namespace surefoot {
 namespace {
 
 constexpr size_t kMaxWaitsInResult = 20;
+constexpr size_t kMaxCallsInMessage = 10;
 
 void AddClause(const std::string& clause, v1::RunResult& result) {
   result.set_message(absl::StrCat(absl::StripSuffix(result.message(), "."), "; ", clause));
@@ -44,20 +46,28 @@ v1::RunResult TransitionBuilder::MakeResult(bool all_goals_hold) const {
   result.set_all_goals_hold(all_goals_hold);
   if (!run_.itinerary) return result;
   WriteGoalOutcomes(result);
-  for (size_t i = 0; !result.success() && i < std::min(waits_.size(), kMaxWaitsInResult); ++i) {
+  for (size_t i = 0; i < std::min(waits_.size(), kMaxWaitsInResult); ++i) {
     *result.add_waits() = waits_[i];
   }
   // A miss that no plan had to do without is no news.
   if (spec_.max_replans == 0 && run_.plans == 1 && run_.failure != v1::FAILURE_NO_PLAN) {
     return result;
   }
-  std::vector<std::string> given_up;
-  for (const Call& call : GivenUp()) {
+  const std::vector<Call> given_up = GivenUp();
+  std::vector<std::string> named;
+  for (const Call& call : given_up) {
     WriteCall(call, world(), *result.add_given_up());
-    given_up.push_back(world().CallName(call));
+    if (named.size() == kMaxCallsInMessage) continue;
+    // A worker's run may know of the miss only from the memory.
+    const std::string why = spec_.served ? LastMissOf(call, world(), memory_) : "";
+    named.push_back(
+        absl::StrCat("`", world().CallName(call), "`", why.empty() ? "" : " (" + why + ")"));
   }
-  if (!result.success() && !given_up.empty()) {
-    AddClause(absl::StrCat("gave up on `", absl::StrJoin(given_up, "`, `"), "`"), result);
+  if (given_up.size() > named.size()) {
+    named.push_back(absl::StrCat("and ", given_up.size() - named.size(), " more"));
+  }
+  if (!result.success() && !named.empty()) {
+    AddClause(absl::StrCat("gave up on ", absl::StrJoin(named, ", ")), result);
   }
   return result;
 }
@@ -88,7 +98,7 @@ void TransitionBuilder::WriteOutlook(Ending& ending) const {
   // What a caller's run has given up, a worker's may still try.
   ending.nothing_to_do =
       at_rest_ && !has_moved() && !run_.progress.disturbed && run_.misses.given_up().empty();
-  if (ending.all_goals_hold && waits_.empty()) return;
+  if (ending.all_goals_hold) return;
 
   ending.waits = WaitsForEffects(false, world(), memory_);
   for (const v1::Wait& wait : waits_) {
@@ -98,12 +108,19 @@ void TransitionBuilder::WriteOutlook(Ending& ending) const {
   for (int rank = 0; rank < itinerary.plan.goals_size(); ++rank) {
     const v1::GoalVerdict& verdict = itinerary.plan.goals(rank);
     if (Holds(goals()[itinerary.ranked_goals[rank]], state())) continue;
-    ending.gave_up |= verdict.lacks_calls();
     if (verdict.lacks_calls() || verdict.waits_for().empty()) continue;
     v1::Wait& wait = ending.waits.emplace_back();
     wait.set_kind(v1::WAIT_KIND_EXTERNAL);
     *wait.mutable_variables() = verdict.waits_for();
   }
+  // The first to end decide when it is looked at again.
+  std::ranges::stable_sort(ending.waits, {}, [](const v1::Wait& wait) {
+    return wait.has_until() ? ReadTime(wait.until()) : absl::InfiniteFuture();
+  });
+  if (ending.waits.size() <= kMaxWaitsInResult) return;
+  const bool needs_measuring = std::ranges::any_of(ending.waits, &v1::Wait::needs_measuring);
+  ending.waits.resize(kMaxWaitsInResult);
+  if (needs_measuring) ending.waits.back().set_needs_measuring(true);
 }
 
 }  // namespace surefoot

@@ -97,7 +97,10 @@ std::optional<std::string> TransitionBuilder::WhyRefused(const Call& call,
       return absl::StrCat("its action is suspended, because a step of it broke the invariant `",
                           suspension->invariant(), "`");
     }
-    if (auto holdup = Holdups(state(), memory_, now_).Check(call)) return holdup;
+    // Think has chosen a step that need not wait, unless its plan has been stopped.
+    if (!thinks() || run_.alarm) {
+      if (auto holdup = Holdups(state(), memory_, now_).Check(call)) return holdup;
+    }
   }
   if (IsStale(call, state(), predicted)) return WhyStale(call, state(), predicted);
   return WhyUnsafeUntilConfirmed(call, state(), memory_);
@@ -153,8 +156,9 @@ void TransitionBuilder::DispatchBody(size_t position, Changes predicted) {
   v1::Doubt& record = dispatch->record;
   record.set_run_id(spec_.header.id());
   record.set_step(run_.steps_taken + 1);
-  record.set_request_id(spec_.header.request_id());
-  record.set_attempt_id(spec_.header.attempt_id());
+  // To set an empty string would allocate one.
+  if (!spec_.header.request_id().empty()) record.set_request_id(spec_.header.request_id());
+  if (!spec_.header.attempt_id().empty()) record.set_attempt_id(spec_.header.attempt_id());
   record.set_served(spec_.served);
   WriteCall(call, world(), record);
   record.set_idempotent(action.idempotent);
@@ -192,7 +196,7 @@ absl::Status TransitionBuilder::GiveKey(Dispatch& dispatch) {
   v1::Doubt& record = dispatch.record;
   if (const v1::Attempt* earlier = FindAttemptToRepeat(dispatch, memory_)) {
     record.set_idempotency_key(earlier->idempotency_key());
-    dispatch.repeats_execution = !earlier->unconfirmed().empty() || !earlier->unobserved().empty();
+    dispatch.repeats_execution = !earlier->failed();
   }
   const v1::Doubt* const predecessor = FindPredecessor(record, instance_.doubts);
   if (predecessor != nullptr) {
@@ -223,7 +227,19 @@ void TransitionBuilder::Publish(v1::StepResult row) {
 void TransitionBuilder::PublishDoubt(v1::StepResult row, const Dispatch& dispatch) {
   KeptDoubt& kept = Record().keep_doubts.emplace_back(KeptDoubt{.doubt = dispatch.record});
   kept.doubt.set_cause(run_.failure_message);
-  KeepKey(dispatch.record, dispatch.plan, now_, memory_);
+  // A dispatch is stored without these, so a run that is recovered goes by the present values.
+  for (const auto& [name, predicted] : dispatch.record.predicted()) {
+    const std::optional<Slot> slot = world().TryFindSlot(name);
+    if (!slot) continue;
+    const Change* const before = FindChange(dispatch.before, *slot);
+    (*kept.doubt.mutable_before())[name] =
+        ToMessage(before != nullptr ? before->value : state().Get(*slot));
+  }
+  if (spec_.recovered) {
+    KeepKey(RebuildDispatch(kept.doubt, dispatch.plan, state()), state(), now_, memory_);
+  } else {
+    KeepKey(dispatch, instance_.state, now_, memory_);
+  }
   row.set_status(v1::STEP_STATUS_IN_DOUBT);
   Publish(std::move(row));
 }

@@ -97,7 +97,6 @@ void TransitionBuilder::Wait(std::vector<v1::Wait> waits) {
     const auto holds = [&](const Goal& goal) { return Holds(goal, expected); };
     if (AllGoalsHold() && std::ranges::all_of(goals(), holds)) {
       NoteFailure(v1::FAILURE_UNSPECIFIED, "");
-      waits_ = std::move(waits);
       at_rest_ = true;
       return End();
     }
@@ -115,7 +114,9 @@ void TransitionBuilder::Wait(std::vector<v1::Wait> waits) {
   if (left > spec_.max_wait) {
     // A fresh plan may have something else to do meanwhile.
     if (spec_.served && has_moved() && run_.plans <= spec_.max_replans) return ReplanFreely();
-    NoteFailure(v1::FAILURE_WAITING, absl::StrCat("waiting for ", DescribeWait(waits.front())));
+    const bool retries = run_.failure == v1::FAILURE_ACTION_FAILED;
+    NoteFailure(v1::FAILURE_WAITING, absl::StrCat("waiting for ", DescribeWait(waits.front()),
+                                                  retries ? "; " + run_.failure_message : ""));
     waits_ = std::move(waits);
     at_rest_ = true;
     return End();

@@ -72,10 +72,12 @@ class LiveRun::Advancing final : public RunOperation {
   Done done_;
 };
 
-LiveRun::LiveRun(const RunContext& context, std::shared_ptr<RunChannel> channel, v1::RunMode mode,
-                 std::string id, absl::AnyInvocable<void()> closed)
+LiveRun::LiveRun(const RunContext& context, RunAllowance& allowance,
+                 std::shared_ptr<RunChannel> channel, v1::RunMode mode, std::string id,
+                 absl::AnyInvocable<void()> closed)
     : context_(context),
       loop_(context.server.loop),
+      allowance_(allowance),
       channel_(std::move(channel)),
       mode_(mode),
       id_(std::move(id)),
@@ -185,9 +187,13 @@ void LiveRun::Plan(PlanOrder order) {
     if (!found.ok()) {
       return self->loop_.Post([self, error = found.status()] { self->Interrupt(error); });
     }
-    const bool large = found->plan.ByteSizeLong() > kLightPlanBytes;
-    self->loop_.Post([self, large, plan = std::make_shared<const Itinerary>(*std::move(found))] {
-      self->has_large_plan_ = large;
+    const size_t bytes = found->plan.ByteSizeLong();
+    self->loop_.Post([self, bytes, plan = std::make_shared<const Itinerary>(*std::move(found))] {
+      if (self->closed_) return;
+      const absl::Status room =
+          self->allowance_.Resize(self->held_bytes_, self->start_bytes_ + bytes);
+      if (!room.ok()) return self->Interrupt(room);
+      self->has_large_plan_ = bytes > kLightPlanBytes;
       self->Submit(Event::Planned{plan});
     });
   };
@@ -204,6 +210,7 @@ void LiveRun::Close(const absl::Status& status, Mailbox* mailbox) {
   const std::shared_ptr<LiveRun> alive = shared_from_this();
   loop_.Cancel(start_timer_);
   for (const auto& [id, timer] : timers_) loop_.Cancel(timer);
+  allowance_.Resize(held_bytes_, 0).IgnoreError();  // It only shrinks.
   channel_->Close(status);
   if (mailbox != nullptr && mailbox->view().local_run == id_) {
     mailbox->set_local_run("");

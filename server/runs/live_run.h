@@ -12,6 +12,7 @@
 #include "server/instances/instances.h"
 #include "server/instances/role_change.h"
 #include "server/runs/channel.h"
+#include "server/runs/run_allowance.h"
 #include "server/runs/run_state.h"
 
 namespace surefoot::server {
@@ -31,8 +32,8 @@ class LiveRun final : public std::enable_shared_from_this<LiveRun>, private Inst
   using Done = absl::AnyInvocable<void(const absl::Status&)>;
 
   // `closed` is called once, when the channel has been closed.
-  LiveRun(const RunContext& context, std::shared_ptr<RunChannel> channel, v1::RunMode mode,
-          std::string id, absl::AnyInvocable<void()> closed);
+  LiveRun(const RunContext& context, RunAllowance& allowance, std::shared_ptr<RunChannel> channel,
+          v1::RunMode mode, std::string id, absl::AnyInvocable<void()> closed);
 
   // Starts to wait for Start.
   void Open();
@@ -64,6 +65,7 @@ class LiveRun final : public std::enable_shared_from_this<LiveRun>, private Inst
 
   const RunContext& context_;
   EventLoop& loop_;
+  RunAllowance& allowance_;
   const std::shared_ptr<RunChannel> channel_;
   const v1::RunMode mode_;
   const std::string id_;
@@ -78,6 +80,8 @@ class LiveRun final : public std::enable_shared_from_this<LiveRun>, private Inst
   std::optional<RunState> state_;
   absl::InlinedVector<std::pair<TimerId, EventLoop::Timer>, 2> timers_;
   std::atomic<bool> has_large_plan_ = false;
+  size_t start_bytes_ = 0;  // Of its goals and given steps.
+  size_t held_bytes_ = 0;   // Its share of the allowance.
 };
 
 }  // namespace surefoot::server

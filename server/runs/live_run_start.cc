@@ -127,6 +127,10 @@ void LiveRun::OnFirstMessage(v1::AgentMessage message) {
   if (!message.has_start()) {
     return Close(Error(v1::ERROR_REASON_UNEXPECTED_MESSAGE, "the first message must be Start"));
   }
+  start_bytes_ = message.start().options().ByteSizeLong() + message.start().steps().ByteSizeLong();
+  if (const absl::Status room = allowance_.Resize(held_bytes_, start_bytes_); !room.ok()) {
+    return Close(room);
+  }
   instance_ = message.start().instance();
   context_.instances.Submit(
       *instance_,

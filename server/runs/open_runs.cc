@@ -17,8 +17,8 @@ std::shared_ptr<LiveRun> OpenRuns::Open(std::shared_ptr<RunChannel> channel, v1:
     return nullptr;
   }
   const std::string id = context_.server.ids.NewText();
-  auto run =
-      std::make_shared<LiveRun>(context_, std::move(channel), mode, id, [this, id] { Remove(id); });
+  auto run = std::make_shared<LiveRun>(context_, allowance_, std::move(channel), mode, id,
+                                       [this, id] { Remove(id); });
   runs_[id] = run;
   metrics_.open_runs.Increment();
   run->Open();

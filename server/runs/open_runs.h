@@ -33,6 +33,7 @@ class OpenRuns {
 
   const RunContext& context_;
   Metrics& metrics_;
+  RunAllowance allowance_;
   std::map<std::string, std::shared_ptr<LiveRun>> runs_;
   bool draining_ = false;
   absl::AnyInvocable<void()> drained_;

@@ -102,6 +102,32 @@ TEST(Keys, AStepIsNotRepeatedWhoseEffectShowsAfterItWasPlannedAgain) {
   EXPECT_EQ(purse.Think("max_replans: 1"), "buy OK");
 }
 
+TEST(Keys, OneWhoseFailedBodyTookEffectDoesNotBlockTheCallForGood) {
+  ScriptedRuns purse(kPurse);
+  // The provider drops the key that it has seen, so the second body changes nothing.
+  purse.Script("buy", {"fail", ""});
+  EXPECT_EQ(purse.Think(), "buy! ACTION_FAILED");
+  purse.Update(Values("stamps=1"));
+  EXPECT_EQ(purse.Think("max_replans: 1"), "buy buy OK");
+  EXPECT_EQ(purse.KeysOf("buy"), "aab");
+  EXPECT_TRUE(purse.memory().empty());
+}
+
+TEST(Doubts, AnAcceptedPredictionGivesWayToALaterReport) {
+  ScriptedRuns purse(
+      absl::StrReplaceAll(kPurse, {{"balance -= 10", "balance -= 10; stamps += 1"}}));
+  purse.Script("spend", {"unknown"});
+  purse.Handle(StepsOf({"spend"}));
+  purse.Update(Values("balance=115"));
+  v1::ResolveStepRequest request;
+  request.set_resolution(v1::RESOLUTION_EXECUTED);
+  request.set_accept_prediction(true);
+  purse.Resolve(request);
+  EXPECT_EQ(purse.Get("balance"), Value::Int(115));
+  EXPECT_EQ(purse.Get("stamps"), Value::Int(1));
+  EXPECT_TRUE(purse.memory().empty());
+}
+
 TEST(Keys, OutliveAVersionOfTheRole) {
   ScriptedRuns till(kTill);
   till.Script("pay", {"fail"});

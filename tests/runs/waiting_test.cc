@@ -300,7 +300,9 @@ TEST(Outlook, AnExternalVariableIsWaitedForUntilTheCallForItIsGivenUp) {
   EXPECT_TRUE(claim.ending().nothing_to_do);
   claim.Pass(absl::Hours(72));
   EXPECT_EQ(claim.Serve(), "NO_PLAN");
-  EXPECT_TRUE(claim.ending().gave_up && claim.ending().waits.empty());
+  EXPECT_TRUE(claim.ending().waits.empty());
+  EXPECT_THAT(claim.ending().message,
+              HasSubstr("gave up on `ask` (`decision` did not show within 72h)"));
 
   claim.Retry();
   claim.Update(Values("decision=rejected"));

@@ -9,28 +9,32 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Attempt(_message.Message):
-    __slots__ = ["action", "arguments", "deadline", "end_time", "idempotency_key", "pending", "plan", "run_id", "unconfirmed", "unobserved"]
+    __slots__ = ["action", "arguments", "deadline", "end_time", "failed", "idempotency_key", "pending", "plan", "run_id", "spent", "unconfirmed", "unobserved"]
     ACTION_FIELD_NUMBER: _ClassVar[int]
     ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
     DEADLINE_FIELD_NUMBER: _ClassVar[int]
     END_TIME_FIELD_NUMBER: _ClassVar[int]
+    FAILED_FIELD_NUMBER: _ClassVar[int]
     IDEMPOTENCY_KEY_FIELD_NUMBER: _ClassVar[int]
     PENDING_FIELD_NUMBER: _ClassVar[int]
     PLAN_FIELD_NUMBER: _ClassVar[int]
     RUN_ID_FIELD_NUMBER: _ClassVar[int]
+    SPENT_FIELD_NUMBER: _ClassVar[int]
     UNCONFIRMED_FIELD_NUMBER: _ClassVar[int]
     UNOBSERVED_FIELD_NUMBER: _ClassVar[int]
     action: str
     arguments: _containers.RepeatedScalarFieldContainer[str]
     deadline: _timestamp_pb2.Timestamp
     end_time: _timestamp_pb2.Timestamp
+    failed: bool
     idempotency_key: str
     pending: bool
     plan: int
     run_id: str
+    spent: bool
     unconfirmed: _containers.RepeatedCompositeFieldContainer[Effect]
     unobserved: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., idempotency_key: _Optional[str] = ..., end_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., unconfirmed: _Optional[_Iterable[_Union[Effect, _Mapping]]] = ..., unobserved: _Optional[_Iterable[str]] = ..., deadline: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., pending: bool = ..., run_id: _Optional[str] = ..., plan: _Optional[int] = ...) -> None: ...
+    def __init__(self, action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., idempotency_key: _Optional[str] = ..., end_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., unconfirmed: _Optional[_Iterable[_Union[Effect, _Mapping]]] = ..., unobserved: _Optional[_Iterable[str]] = ..., deadline: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., pending: bool = ..., run_id: _Optional[str] = ..., plan: _Optional[int] = ..., failed: bool = ..., spent: bool = ...) -> None: ...
 
 class CallRecord(_message.Message):
     __slots__ = ["action", "arguments", "backoff_end_time", "backoffs", "cooldown_end_time", "given_up", "last_miss", "misses"]

@@ -36,7 +36,14 @@ STEP_STATUS_SKIPPED: StepStatus
 STEP_STATUS_UNSPECIFIED: StepStatus
 
 class Doubt(_message.Message):
-    __slots__ = ["action", "arguments", "attempt_id", "cause", "dispatch_time", "idempotency_key", "idempotent", "predicted", "request_id", "run_id", "served", "step"]
+    __slots__ = ["action", "arguments", "attempt_id", "before", "cause", "dispatch_time", "idempotency_key", "idempotent", "predicted", "request_id", "run_id", "served", "step"]
+    class BeforeEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _value_pb2.Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_value_pb2.Value, _Mapping]] = ...) -> None: ...
     class PredictedEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -47,6 +54,7 @@ class Doubt(_message.Message):
     ACTION_FIELD_NUMBER: _ClassVar[int]
     ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
     ATTEMPT_ID_FIELD_NUMBER: _ClassVar[int]
+    BEFORE_FIELD_NUMBER: _ClassVar[int]
     CAUSE_FIELD_NUMBER: _ClassVar[int]
     DISPATCH_TIME_FIELD_NUMBER: _ClassVar[int]
     IDEMPOTENCY_KEY_FIELD_NUMBER: _ClassVar[int]
@@ -59,6 +67,7 @@ class Doubt(_message.Message):
     action: str
     arguments: _containers.RepeatedScalarFieldContainer[str]
     attempt_id: str
+    before: _containers.MessageMap[str, _value_pb2.Value]
     cause: str
     dispatch_time: _timestamp_pb2.Timestamp
     idempotency_key: str
@@ -68,7 +77,7 @@ class Doubt(_message.Message):
     run_id: str
     served: bool
     step: int
-    def __init__(self, run_id: _Optional[str] = ..., step: _Optional[int] = ..., request_id: _Optional[str] = ..., action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., idempotency_key: _Optional[str] = ..., idempotent: bool = ..., predicted: _Optional[_Mapping[str, _value_pb2.Value]] = ..., dispatch_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., attempt_id: _Optional[str] = ..., cause: _Optional[str] = ..., served: bool = ...) -> None: ...
+    def __init__(self, run_id: _Optional[str] = ..., step: _Optional[int] = ..., request_id: _Optional[str] = ..., action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., idempotency_key: _Optional[str] = ..., idempotent: bool = ..., predicted: _Optional[_Mapping[str, _value_pb2.Value]] = ..., dispatch_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., attempt_id: _Optional[str] = ..., cause: _Optional[str] = ..., served: bool = ..., before: _Optional[_Mapping[str, _value_pb2.Value]] = ...) -> None: ...
 
 class Drift(_message.Message):
     __slots__ = ["measured", "predicted", "variable"]
