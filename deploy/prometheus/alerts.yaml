@@ -36,7 +36,28 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A step has been in doubt for {{ $value | humanizeDuration }}.
-          description: Find it with `surefoot instance list`, learn whether its body ran, and say so with `surefoot run resolve`.
+          description: Find it with `surefoot instance list --status in-doubt`, learn whether its body ran, and say so with `surefoot run resolve`.
+
+      # This and the next are only for roles that have had workers: others may rest as they are.
+      - alert: SurefootWorkersBehind
+        expr: |
+          max by (job, namespace, role) (surefoot_oldest_ready_age_seconds) > 600
+            and max by (job, namespace, role) (max_over_time(surefoot_workers[1d])) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: An instance of {{ $labels.role }} has been ready for {{ $value | humanizeDuration }}.
+          description: Its workers are gone, too few, or lack a body. See `surefoot_workers`, and the log line `a worker gets no instances`.
+
+      - alert: SurefootInstancesStuck
+        expr: |
+          max by (job, namespace, role) (surefoot_instances{status="stuck"}) > 0
+            and max by (job, namespace, role) (max_over_time(surefoot_workers[1d])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} instances of {{ $labels.role }} are stuck."
+          description: "`surefoot instance list --status stuck` says why. Mend the cause, then `surefoot instance retry`."
 
       - alert: SurefootCallsRefused
         expr: sum by (job, namespace, instance) (rate(grpc_server_handled_total{grpc_service=~"surefoot.+", grpc_code="ResourceExhausted"}[5m])) > 0

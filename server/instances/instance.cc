@@ -108,6 +108,8 @@ size_t Instance::bytes() const {
     bytes += HeapBytes(*text);
   }
   if (head.dispatch) bytes += head.dispatch->SpaceUsedLong();
+  bytes += Allocated(sizeof(Standing)) + HeapBytes(head.standing->reason, head.standing->fenced);
+  for (const v1::Wait& wait : head.standing->waits) bytes += wait.SpaceUsedLong();
   if (definition) bytes += definition->memory_bytes();
   if (goals) bytes += HeapBytes(*goals);
   for (const KeptDoubt& kept : doubts()) bytes += kept.doubt.SpaceUsedLong();

@@ -18,9 +18,8 @@ absl::Status CheckName(const std::string& name, const char* field) {
 absl::Status CheckNameIfGiven(const std::string& name, const char* field) {
   constexpr size_t kMaxBytes = 256;
   if (name.size() > kMaxBytes) {
-    return Error(
-        v1::ERROR_REASON_INVALID_REQUEST,
-        absl::StrCat("`", field, "` may have ", kMaxBytes, " bytes, but has ", name.size()));
+    return Error(v1::ERROR_REASON_LIMIT_EXCEEDED, absl::StrCat("`", field, "` may have ", kMaxBytes,
+                                                               " bytes, but has ", name.size()));
   }
   if (std::ranges::any_of(name, absl::ascii_iscntrl)) {
     return Error(v1::ERROR_REASON_INVALID_REQUEST,

@@ -70,7 +70,7 @@ void WorkStream::Retire(const absl::Status& cause, absl::Duration grace) {
       const std::lock_guard lock(mutex_);
       packet_.set_go_away(true);
     }
-    SendPacket();
+    SendPacket(/*even_if_empty=*/true);
     for (const std::shared_ptr<Channel>& channel : AllChannels()) channel->Retire(cause);
   }
   FinishIfRetired();
@@ -117,15 +117,16 @@ void WorkStream::Flush(Rpc::Callback taken) {
   if (std::exchange(send_posted_, true)) return;
   loop_.Post([self = shared_from_this()] {
     self->send_posted_ = false;
-    self->SendPacket();
+    self->SendPacket(/*even_if_empty=*/false);
     self->AwaitTaken();
   });
 }
 
-void WorkStream::SendPacket() {
-  sent_since_beat_ = true;
+void WorkStream::SendPacket(bool even_if_empty) {
   {
     const std::lock_guard lock(mutex_);
+    if (packet_bytes_ == 0 && !even_if_empty) return;
+    sent_since_beat_ = true;
     rpc_->Send(packet_);
     packet_.Clear();
     packet_bytes_ = 0;
@@ -228,7 +229,7 @@ void WorkStream::Open(v1::AgentFrame& frame) {
 }
 
 void WorkStream::Beat() {
-  if (!sent_since_beat_) SendPacket();
+  if (!sent_since_beat_) SendPacket(/*even_if_empty=*/true);
   sent_since_beat_ = false;
   beat_timer_ = loop_.After(backend_.options.keepalive / 2, [this] { Beat(); });
 }
@@ -252,7 +253,7 @@ void WorkStream::FinishIfRetired() {
 void WorkStream::Finish(const absl::Status& status) {
   if (finished_.exchange(true)) return;
   const std::shared_ptr<WorkStream> last = std::move(alive_);
-  if (send_posted_) SendPacket();
+  SendPacket(/*even_if_empty=*/false);
   rpc_->Finish(status);
   for (const EventLoop::Timer& timer : {beat_timer_, silence_timer_, retire_timer_}) {
     loop_.Cancel(timer);

@@ -77,7 +77,7 @@ class WorkStream : public std::enable_shared_from_this<WorkStream> {
   void Sort(std::unique_ptr<v1::WorkRequest> packet, int first, ReadHold hold);
   void Open(v1::AgentFrame& frame);
 
-  void SendPacket();
+  void SendPacket(bool even_if_empty);
   void AwaitTaken();
   void Beat();
   void CheckSilence();

@@ -153,6 +153,7 @@ void Metrics::SetInstances(const std::vector<InstanceCount>& counts) {
     const std::string status = LabelOf(v1::StatusCode_Name(code), "STATUS_CODE_");
     instance_gauges_[&instances_.Add({{"role", label}, {"status", status}})] +=
         static_cast<double>(count);
+    workers_.Add({{"role", label}});  // So that it shows 0 before the first has come.
     double& age = instance_gauges_[&oldest_ready_.Add({{"role", label}})];
     age = std::max(age, absl::ToDoubleSeconds(oldest));
   }

@@ -71,7 +71,7 @@ class InstanceTest(CommandTest):
         shown = rows(self.surefoot("instance", "show", "ada").stdout)
         self.assertEqual(shown[-3:], ["State", "ammo = 0", "health = unknown"])
         listed = self.surefoot("instance", "list", "--role", "Soldier").stdout
-        self.assertRegex(rows(listed)[1], r"^ada Soldier \d{4}-")
+        self.assertRegex(rows(listed)[1], r"^ada Soldier READY \d{4}-")
         self.surefoot("instance", "delete", "ada")
         self.assertEqual(self.json("instance", "list")["instances"], [])
 

@@ -102,3 +102,24 @@ tests:
         exp_samples:
           - {labels: '{alertname="SurefootSearchesGivingUp", namespace="a"}', value: 1}
           - {labels: '{alertname="SurefootActionFailing", action="pay"}', value: 1}
+
+  - name: workers that are gone, instances that are stuck or only wait, and a role with no workers
+    interval: 30s
+    input_series:
+      - *up
+      - {series: 'surefoot_workers{namespace="gone", role="R"}', values: 2 0x70}
+      - {series: 'surefoot_oldest_ready_age_seconds{namespace="gone", role="R"}', values: 0+30x70}
+      - {series: 'surefoot_workers{namespace="stuck", role="R"}', values: 2x70}
+      - {series: 'surefoot_instances{namespace="stuck", role="R", status="stuck"}', values: 1x70}
+      - {series: 'surefoot_workers{namespace="well", role="R"}', values: 2x70}
+      - {series: 'surefoot_oldest_ready_age_seconds{namespace="well", role="R"}', values: 500x70}
+      - {series: 'surefoot_instances{namespace="well", role="R", status="waiting"}', values: 9x70}
+      - {series: 'surefoot_workers{namespace="never", role="R"}', values: 0x70}
+      - {series: 'surefoot_oldest_ready_age_seconds{namespace="never", role="R"}', values: 0+30x70}
+      - {series: 'surefoot_instances{namespace="never", role="R", status="stuck"}', values: 1x70}
+    promql_expr_test:
+      - <<: *firing
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{alertname="SurefootWorkersBehind", namespace="gone"}', value: 1}
+          - {labels: '{alertname="SurefootInstancesStuck", namespace="stuck"}', value: 1}

@@ -74,7 +74,7 @@ TEST_F(Observability, AMissedDeadlineIsNotCountedAsACancellation) {
 
 TEST_F(Observability, LogLinesAreJsonWhateverUsersSend) {
   stubs_.headers["traceparent"] = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
-  RunAndFail(R"(a "quote"\n{%v} \\ \033[2J é)");
+  RunAndFail(R"(a "quote"\n{%v} \\ \033[2J é \u009b\u202e\u2028)");
   ASSERT_TRUE(Eventually([&] { return absl::StrContains(server_.Stderr(), "run ended"); }));
 
   google::protobuf::Struct line;
@@ -87,6 +87,7 @@ TEST_F(Observability, LogLinesAreJsonWhateverUsersSend) {
   EXPECT_EQ(line.fields().at("run_id").string_value().size(), 24);
   EXPECT_THAT(line.fields().at("detail").string_value(),
               HasSubstr("a \"quote\"\n{%v} \\ \033[2J é"));
+  EXPECT_THAT(log, HasSubstr(R"(é \u009b\u202e\u2028)"));
 }
 
 TEST_F(Observability, ReflectionListsAndDescribesEveryService) {

@@ -82,7 +82,7 @@ TEST_F(InstanceService, NamesAreOnlyText) {
   EXPECT_EQ(rig_.Call<v1::ListInstancesResponse>("ListInstances", "")->instances(1).name(),
             "é'); DROP TABLE heads; -- $1 {now}");
   EXPECT_EQ(rig_.Try("CreateInstance", R"(role: 'Shop' name: "a\000b")"), "INVALID_REQUEST");
-  EXPECT_EQ(rig_.Try("GetInstance", "name: '" + std::string(257, 'a') + "'"), "INVALID_REQUEST");
+  EXPECT_EQ(rig_.Try("GetInstance", "name: '" + std::string(257, 'a') + "'"), "LIMIT_EXCEEDED");
 }
 
 TEST_F(InstanceService, OnlyAnOperatorSetsExternalVariables) {

@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "prometheus/text_serializer.h"
 #include "tests/server/roles.h"
 #include "tests/server/work_agent.h"
 
@@ -160,6 +161,72 @@ TEST_P(Workers, SetbacksPauseLongerAndThenLeaveItStuckUntilItIsRetried) {
   EXPECT_EQ(rig_.Try("RetryInstance", "name: 'a'", Scope::kAgent), "PERMISSION_DENIED");
   EXPECT_EQ(rig_.Call<v1::RetryInstanceResponse>("RetryInstance", "filter {}")->names_size(), 1);
   EXPECT_EQ(worker_.Work(), "a.charge");
+}
+
+TEST_P(Workers, ATimerOutlivesItsServerAndAMissEndsTheWait) {
+  constexpr char kSigning[] = R"(
+name: Shop
+state: {signed: {initial: false, external: true}}
+goals: [{name: signed, condition: signed}]
+actions:
+  - {name: charge, postcondition: signed = true, within: 72h}
+  - {name: visit, postcondition: signed = true, within: 2h, cost: 5}
+)";
+  ASSERT_EQ(rig_.PutRole(kSigning, "discard_state: true"), "OK");
+  worker_.Say(1, ServeShop());
+  EXPECT_EQ(worker_.Work(), "a.charge");
+  worker_.Say(1, "leave {}");
+  const v1::InstanceStatus status = rig_.Get().status();
+  EXPECT_EQ(status.reason(), "waiting for `signed` after `charge`");
+  EXPECT_NEAR(status.until().seconds() - status.since().seconds(), 72 * 3600, 5);
+
+  Rig next(store_, {.max_connection_age = absl::InfiniteDuration()});
+  WorkAgent worker(next);
+  worker.Say(1, ServeShop());
+  next.Advance(absl::Hours(71));
+  EXPECT_EQ(worker.Work(), "");
+  next.Advance(absl::Hours(1) + absl::Seconds(1));
+  EXPECT_EQ(worker.Work(), "a.visit");
+  next.Advance(absl::Hours(2) + absl::Seconds(1));
+  EXPECT_EQ(worker.Work(), "");
+  EXPECT_EQ(StatusOf(next), "STUCK");
+  next.Try("RetryInstance", "name: 'a'");
+  EXPECT_EQ(worker.Work(), "a.charge");
+}
+
+TEST_P(Workers, ComeBackToMeasureAtGrowingIntervals) {
+  ASSERT_EQ(
+      rig_.PutRole(absl::StrReplaceAll(kShop, {{"paid = true}", "paid = true, within: 1h}"}})),
+      "OK");
+  worker_.body = [](const v1::RunAction&, v1::ActionResult& result) {
+    result.clear_state();
+    return true;
+  };
+  worker_.Say(1, ServeShop());
+  EXPECT_EQ(worker_.Work(), "a.charge");
+  int visits = 0;
+  for (int second = 0; second < 100; ++second) {
+    rig_.Advance(absl::Seconds(1));
+    if (!worker_.Exchange().empty()) ++visits;
+    EXPECT_EQ(worker_.Work(), "");
+  }
+  EXPECT_EQ(visits, 6);
+  EXPECT_EQ(List("statuses: STATUS_CODE_WAITING older_than { seconds: 99 }"), "a");
+}
+
+TEST_P(Workers, AreCountedBesideTheInstances) {
+  Create("b");
+  Create("c");
+  worker_.Say(1, ServeShop());
+  worker_.Say(-1, "message { start {" + Set("visits", 1) + "} }");
+  rig_.Advance(absl::Seconds(20));
+  const std::string page = prometheus::TextSerializer().Serialize(rig_.registry().Collect());
+  for (const char* line : {R"(surefoot_instances{role="Shop",status="ready"} 2)",
+                           R"(surefoot_instances{role="Shop",status="running"} 1)",
+                           R"(surefoot_oldest_ready_age_seconds{role="Shop"} 2)",
+                           R"(surefoot_workers{role="Shop"} 1)"}) {
+    EXPECT_TRUE(absl::StrContains(page, line)) << line;
+  }
 }
 
 TEST_P(Workers, ACancelledRunLeavesItStuckThroughChanges) {

@@ -35,10 +35,11 @@ class Replica::Workers final : public server::Executor {
   std::deque<absl::AnyInvocable<void()>> queue_;
 };
 
-Replica::Replica(Scheduler& scheduler, SimulatedStore& store, server::Options options)
+Replica::Replica(Scheduler& scheduler, SimulatedStore& store, server::Options options,
+                 absl::Duration skew)
     : scheduler_(scheduler),
       options_(std::move(options)),
-      epoch_(absl::FromUnixSeconds(1'800'000'000) + scheduler.UpTo(absl::Seconds(10))),
+      epoch_(absl::FromUnixSeconds(1'800'000'000) + scheduler.UpTo(skew)),
       store_(server::Store::Create(store.Connect(link_), loops_, loop_).value()),
       backend_(options_, *this, loop_, *store_, metrics_),
       routes_(MakeRoutes(backend_, health_)) {

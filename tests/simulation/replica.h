@@ -17,7 +17,8 @@ namespace surefoot::simulation {
 // Destroying it is a crash.
 class Replica final : private server::Runtime {
  public:
-  Replica(Scheduler& scheduler, SimulatedStore& store, server::Options options);
+  Replica(Scheduler& scheduler, SimulatedStore& store, server::Options options,
+          absl::Duration skew);
   ~Replica() override;
 
   // False if it could not take its lease.

@@ -2,7 +2,7 @@
 # `./dev test postgres [KILLS]`: on a scratch PostgreSQL, runs the store's and the driver's tests,
 # those that only PostgreSQL needs, and the crash suite with three replicas.
 
-build store_test driver_test postgres_test crash_suite
+build store_test driver_test postgres_test crash_suite crash_workers
 
 # shellcheck source=tests/support/postgres.sh
 source tests/support/postgres.sh
@@ -22,3 +22,5 @@ planted=$(build/tests/bin/crash_suite --store "$(new_postgres_database planted)"
 echo "dev: the crash suite, with three replicas"
 build/tests/bin/crash_suite --store "$(new_postgres_database crash)" --replicas 3 \
   --kills "${1:-300}" --restart-database 'tests/support/postgres.sh restart_postgres'
+echo "dev: workers on three replicas that are killed"
+build/tests/bin/crash_workers 30 3 "$(new_postgres_database workers)"

@@ -3,4 +3,4 @@
 
 build simulation_test
 SUREFOOT_SEEDS=${1:-1000} SUREFOOT_FIRST_SEED=${2:-1000} \
-  build/tests/bin/simulation_test --gtest_brief=1 --gtest_filter=Simulation.KeepsTheGuarantees
+  build/tests/bin/simulation_test --gtest_brief=1 --gtest_filter='Simulation.Keeps*:Simulation.Workers*'

@@ -48,6 +48,8 @@ def without_time_of_recovery(answers):
 def check_answers(store, expected, folder):
     with Api(folder, store) as api:
         answers = without_time_of_recovery(api.read_everything())
+    for instance in answers["instance list"] + answers["instances"]:
+        del instance["status"]
     for part in expected:
         assert answers[part] == expected[part], part
 
@@ -78,6 +80,21 @@ def test_a_server_of_the_release_that_is_left_running_can_store_nothing(api, sto
     """Each of its writes begins by reading the role's etag."""
     assert store.can_run("SELECT version FROM roles")
     assert not store.can_run("SELECT etag FROM roles")
+
+
+def test_its_instances_have_a_status_and_its_runs_are_found_by_filters(api):
+    def names(status):
+        found = api.call("ListInstances", statuses=[f"STATUS_CODE_{status}"])
+        return {instance["name"] for instance in found["instances"]}
+
+    everyone = {instance["name"] for instance in api.call("ListInstances")["instances"]}
+    assert names("IN_DOUBT") == {"blocked", "cut"}
+    assert names("READY") == everyone - {"blocked", "cut"}
+
+    runs = api.call("ListRuns")["runs"]
+    assert api.call("ListRuns", failed=True)["runs"] == [r for r in runs if "failure" in r["result"]]
+    role = runs[0]["role"]
+    assert api.call("ListRuns", role=role)["runs"] == [r for r in runs if r["role"] == role]
 
 
 @pytest.mark.parametrize("instance", ["blocked", "cut"])

@@ -71,6 +71,17 @@ std::vector<std::string> DoubtLines(const v1::Instance& instance) {
   return lines;
 }
 
+// Elsewhere the text of json data is left out.
+std::vector<std::string> StateLines(const StateMap& state) {
+  std::vector<std::string> lines = SortedNames(state);
+  for (std::string& line : lines) {
+    const v1::Value& value = state.at(line);
+    absl::StrAppend(&line, " = ",
+                    value.has_json_value() ? Abridged(value.json_value()) : ValueText(value));
+  }
+  return lines;
+}
+
 void PrintInstance(const v1::Instance& instance) {
   Table facts;
   facts.Row({{"Instance", Style::kDim}, {instance.name(), Style::kBold}});
@@ -94,7 +105,7 @@ void PrintInstance(const v1::Instance& instance) {
     goals.push_back(absl::StrCat(goal.name(), ": ", goal.condition()));
   }
   PrintSection("Objects", objects);
-  PrintSection("State", AssignmentTexts(instance.state()));
+  PrintSection("State", StateLines(instance.state()));
   PrintSection("Goals", goals);
   PrintSection("Memory", MemoryLines(instance));
   PrintSection("Steps in doubt", DoubtLines(instance));

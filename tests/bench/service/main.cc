@@ -16,7 +16,8 @@ int main(int argc, char** argv) try {
       {"ratios", MeasureRatios},           {"waiting", MeasureWaitingRuns},
       {"instances", MeasureManyInstances}, {"variables", MeasureLargeStates},
       {"contention", MeasureContention},   {"heavy", MeasureHeavyUse},
-      {"rpcs", MeasureOtherRpcs},          {"soak", MeasureSoak}};
+      {"rpcs", MeasureOtherRpcs},          {"soak", MeasureSoak},
+      {"workers", MeasureWorkers}};
 
   Settings settings;
   std::vector<std::string> chosen;

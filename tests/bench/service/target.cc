@@ -42,14 +42,14 @@ void Target::PutRole(const std::string& yaml) {
                        }));
 }
 
-void Target::CreateInstances(const std::string& role, int first, int end) {
+void Target::CreateInstances(const std::string& role, int first, int end, int stage) {
   Drive(channels_,
         Requests<v1::CreateInstanceRequest, v1::CreateInstanceResponse>(
             "InstanceService/CreateInstance", 256, absl::InfiniteDuration(), [&](auto& request) {
               request.set_name(absl::StrCat(role, "-", first));
               request.set_role(role);
               request.set_request_id("same");  // Parts may share a store.
-              (*request.mutable_state())["stage"].set_int_value(1);
+              (*request.mutable_state())["stage"].set_int_value(stage);
               return first++ < end;
             }));
 }

@@ -15,7 +15,7 @@ struct Settings {
   int replicas = 1;
   std::string server = testing::Surefootd::Built();  // The program to measure.
   std::string baseline;  // Another, for `ratios` to measure in turn with it, if set.
-  std::string scene;     // The only one for `heavy` to play, if set.
+  std::string scene;     // The only one to play, if set.
 };
 
 // What some load cost. Times are in microseconds.
@@ -36,7 +36,7 @@ class Target {
 
   void PutRole(const std::string& yaml);
   // Instances named `ROLE-0`, `ROLE-1` and so on, from `first` up to `end`.
-  void CreateInstances(const std::string& role, int first, int end);
+  void CreateInstances(const std::string& role, int first, int end, int stage = 1);
 
   // The cost of a step, for `agents` at once. `instance` maps an agent to its next instance's
   // number.
@@ -51,10 +51,9 @@ class Target {
   int64_t Status(const std::string& field) const;
   double MemoryMb() const { return static_cast<double>(Status("VmRSS")) * 1024 / 1e6; }
   double StoreFileMb() const;
-
- private:
   absl::Duration Cpu() const;
 
+ private:
   testing::ScratchFolder folder_;
   std::string program_;
   int replicas_;
@@ -80,6 +79,7 @@ void MeasureManyInstances(const Settings& settings);
 void MeasureLargeStates(const Settings& settings);
 void MeasureContention(const Settings& settings);
 void MeasureHeavyUse(const Settings& settings);
+void MeasureWorkers(const Settings& settings);
 void MeasureSoak(const Settings& settings);
 void MeasureOtherRpcs(const Settings& settings);
 
