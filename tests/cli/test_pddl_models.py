@@ -43,5 +43,7 @@ class PddlModelsTest(CommandTest):
             ["instance", "create", "winter", *files],
         ):
             with self.subTest(command[0]):
-                self.assertEqual(self.surefoot(*command).stderr.count("the domain names `ladder`"), 1)
+                self.assertEqual(
+                    self.surefoot(*command).stderr.count("the domain names `ladder`"), 1
+                )
         self.assertIn("unknown object `ladder`", self.refusal("check", files[0]))

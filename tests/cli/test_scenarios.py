@@ -152,7 +152,9 @@ class ScenarioTest(CommandTest):
         role = "{name: R, state: {n: 0}, actions: [{name: up, postcondition: n += 1}]}"
         case = "{name: a, call: handle, steps: [up, up, up, up], "
         case += "bodies: {up: [{set: {n: 10}}, {takes: 3s}, {}]}, "
-        self.surefoot("test", self.scenario(case + "expect: {state: {n: 12}, elapsed: 3}}", role=role))
+        self.surefoot(
+            "test", self.scenario(case + "expect: {state: {n: 12}, elapsed: 3}}", role=role)
+        )
 
     def test_a_body_that_outlasts_its_timeout_is_in_doubt(self):
         case = "{name: a, call: serve, bodies: {heal: {takes: 11m}}, "
@@ -166,7 +168,9 @@ class ScenarioTest(CommandTest):
         self.surefoot("test", self.scenario(case))
 
     def test_a_failure_of_a_served_case_shows_times_and_the_status(self):
-        case = "{name: a, call: serve, bodies: {lookUp: {takes: 1m, set: {amount: 500, order: 1}}}, "
+        case = (
+            "{name: a, call: serve, bodies: {lookUp: {takes: 1m, set: {amount: 500, order: 1}}}, "
+        )
         case += "until: 1h, expect: {status: DONE}}"
         file = self.scenario(case, role=self.write("refund.yaml", REFUND))
         lines = rows(self.surefoot("test", file, status=1).stdout)

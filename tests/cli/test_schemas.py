@@ -65,7 +65,12 @@ SCENARIO = {
             "name": "b",
             "expect": {"steps": [], "cost": 1, "optimal": True, "goals": {"armed": "PLANNED"}},
         },
-        {"name": "c", "call": "serve", "until": 60, "expect": {"status": "DONE", "elapsed": [0, "1m"]}},
+        {
+            "name": "c",
+            "call": "serve",
+            "until": 60,
+            "expect": {"status": "DONE", "elapsed": [0, "1m"]},
+        },
     ],
 }
 BINDINGS = {
