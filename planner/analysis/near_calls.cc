@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <map>
 #include <optional>
 #include <set>
@@ -59,27 +60,50 @@ class NearCallFinder {
     }
   }
 
-  std::vector<Call> Find(std::span<const Expression* const> conditions) && {
+  std::vector<Call> Find(std::span<const Expression* const> conditions,
+                         std::span<const Call> reachable) && {
     for (const Expression* condition : conditions) {
       Arguments bound;
       std::vector<Lack> lacks;
       CollectLacks(*condition, true, bound, lacks);
       Enqueue(lacks);
     }
-    for (size_t next = 0; next < queue_.size() && found_.size() < kMostCalls; ++next) {
-      const Lack lack = queue_[next];
-      for (const auto& [action, assignment] : writers_[lack.slot.variable()]) {
-        if (!budget_.Spend(50)) return std::move(found_);
-        if (Unify(action, *assignment, lack)) KeepNearest();
-      }
-    }
+    WorkThroughQueue();
+    EnqueueWhatGroundingIgnores(reachable);
+    WorkThroughQueue();
     return std::move(found_);
   }
 
  private:
   void Enqueue(const std::vector<Lack>& lacks) {
     for (const Lack& lack : lacks) {
-      if (!MayBeMet(lack) && queued_.insert(lack).second) queue_.push_back(lack);
+      if (queued_.insert(lack).second) queue_.push_back(lack);
+    }
+  }
+
+  // A call that grounding lets through may yet be blocked by a number, or by what must be false.
+  void EnqueueWhatGroundingIgnores(std::span<const Call> reachable) {
+    const Budget::Share share(budget_, budget_.left() / 2);
+    for (const Call& call : reachable) {
+      const std::optional<Expression>& precondition =
+          world_.role().actions[call.action].precondition;
+      if (!budget_.Spend(5)) return;
+      if (!precondition) continue;
+      Arguments bound = call.arguments;
+      std::vector<Lack> lacks;
+      CollectLacks(*precondition, true, bound, lacks);
+      std::erase_if(lacks, [&](const Lack& lack) { return MayBeMet(lack); });
+      Enqueue(lacks);
+    }
+  }
+
+  void WorkThroughQueue() {
+    for (; !queue_.empty() && found_.size() < kMostCalls; queue_.pop_front()) {
+      const Lack lack = queue_.front();
+      for (const auto& [action, assignment] : writers_[lack.slot.variable()]) {
+        if (!budget_.Spend(50)) return;
+        if (Unify(action, *assignment, lack)) KeepNearest();
+      }
     }
   }
 
@@ -241,7 +265,7 @@ class NearCallFinder {
   Budget& budget_;
   const std::vector<bool> unchanging_;
   std::vector<std::vector<std::pair<ActionId, const Assignment*>>> writers_;  // By variable.
-  std::vector<Lack> queue_;
+  std::deque<Lack> queue_;
   std::set<Lack> queued_;
   std::vector<Call> found_;
 
@@ -257,8 +281,9 @@ class NearCallFinder {
 }  // namespace
 
 std::vector<Call> FindNearCalls(const Grounding& grounding,
-                                std::span<const Expression* const> conditions, Budget& budget) {
-  return NearCallFinder(grounding, budget).Find(conditions);
+                                std::span<const Expression* const> conditions,
+                                std::span<const Call> reachable, Budget& budget) {
+  return NearCallFinder(grounding, budget).Find(conditions, reachable);
 }
 
 }  // namespace surefoot::search

@@ -11,10 +11,11 @@
 
 namespace surefoot::search {
 
-// Works back from the `conditions`: for each entry that stands in their way, the calls that would
-// assign it and that lack the least, and so on for what those lack. It stops when the budget does.
-// The calls are in no order, and may repeat.
+// Works back from the `conditions`, and then from the `reachable` calls: for each entry that stands
+// in their way, the calls that would assign it and that lack the least, and so on for what those
+// lack. It stops when the budget does. The calls are in no order, and may repeat.
 std::vector<Call> FindNearCalls(const Grounding& grounding,
-                                std::span<const Expression* const> conditions, Budget& budget);
+                                std::span<const Expression* const> conditions,
+                                std::span<const Call> reachable, Budget& budget);
 
 }  // namespace surefoot::search

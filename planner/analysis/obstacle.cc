@@ -262,7 +262,8 @@ std::shared_ptr<const CompiledRole> ObstacleExplainer::CompileLiterally() const 
   conditions.reserve(unreachable_.size());
   for (int goal : unreachable_) conditions.push_back(&(*goals)[goal].condition);
   const Budget::Share share(budget, kNearCallsEffort);
-  std::ranges::move(FindNearCalls(*grounding, conditions, budget), std::back_inserter(*calls));
+  std::ranges::move(FindNearCalls(*grounding, conditions, *calls, budget),
+                    std::back_inserter(*calls));
   std::ranges::sort(*calls, {},
                     [](const Call& call) { return std::tie(call.action, call.arguments); });
   calls->erase(std::unique(calls->begin(), calls->end()), calls->end());

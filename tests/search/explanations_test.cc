@@ -291,6 +291,39 @@ TEST(ExplanationsTest, SizeDoesNotChangeTheReason) {
   }
 }
 
+// The fourth room is locked, which grounding does not see.
+std::string Corridor(int rooms) {
+  std::string names = "r0";
+  std::string doors;
+  for (int room = 1; room < rooms; ++room) {
+    absl::StrAppend(&names, ", r", room);
+    absl::StrAppend(&doors, "  door[r", room - 1, ", r", room, "]: true\n");
+  }
+  return "name: Corridor\ntypes: {room: [" + names + "]}\nstate:\n" + doors + R"(
+  door[room, room]: false
+  at: {type: room, initial: r0}
+  locked[room]: false
+  locked[r3]: true
+  approved[room]: {initial: false, external: true}
+goals: [{name: there, condition: at == r4}]
+actions:
+  - name: go
+    parameters: {a: room, b: room}
+    precondition: at == a and door[a, b] and not locked[b]
+    postcondition: at = b
+  - name: unlock
+    parameters: {r: room}
+    precondition: approved[r]
+    postcondition: locked[r] = false
+)";
+}
+
+TEST(ExplanationsTest, NorDoesItHideWhatMustBeFalse) {
+  const std::string small = Example(Corridor(5)).Explain().goals(0).explanation();
+  EXPECT_THAT(small, HasSubstr("`unlock(r3)` needs `approved[r3]`"));
+  EXPECT_EQ(Example(Corridor(300)).Explain().goals(0).explanation(), small);
+}
+
 TEST(ExplanationsTest, AStepServesOnlyWhatItHelps) {
   for (const char* drain : {"energy -= 10", "energy = max(0, energy - 10)", "energy = 40",
                             "energy = floor(energy / 2)", "energy -= 5 * logs + 5"}) {
