@@ -37,7 +37,8 @@ void RestateGoals(const search::Reformulation& problem, ExplainedPlan& explained
   std::vector<std::vector<std::string>> reached(explained.plan.goals.size());
   for (const GoalVerdict& one : found) {
     std::vector<std::string>& parts = reached[problem.OwnerOf(one.goal)];
-    if (problem.IsStandIn(one.goal) && IsKept(one.verdict) && parts.size() <= kMostPartsNamed) {
+    if (problem.IsStandIn(one.goal) && one.verdict == Verdict::kPlanned &&
+        parts.size() <= kMostPartsNamed) {
       const std::string part =
           problem.state().world().Describe(problem.goals()[one.goal].condition);
       parts.push_back(parts.size() < kMostPartsNamed ? Quoted(part) : "more");

@@ -41,6 +41,18 @@ std::vector<GoalPart> PartsUndoneBy(const Goal& goal, const State& before, const
   return parts;
 }
 
+void ForEachListedPart(const Goal& goal, std::span<const GoalPart> parts, const World& world,
+                       PartVisitor visit) {
+  NameSet conditions;
+  for (const GoalPart& part : parts) {
+    if (part.goal == goal.name) conditions.insert(part.condition);
+  }
+  if (conditions.empty()) return;
+  ForEachPart(goal, world, [&](const Expression& part, const Arguments& bound) {
+    if (conditions.contains(world.Describe(part, bound))) visit(part, bound);
+  });
+}
+
 void ForEachUndonePart(const Goal& goal, std::span<const GoalPart> undone, const State& state,
                        PartVisitor visit) {
   NameSet conditions;
@@ -69,7 +81,11 @@ void DropRestored(std::span<const Goal> goals, const State& state, std::vector<G
   if (undone.empty()) return;
   std::vector<GoalPart> left;
   const auto keep_parts_of = [&](const Goal& goal) {
-    ForEachUndonePart(goal, undone, state, [&](const Expression& part, const Arguments& bound) {
+    if (std::ranges::find(undone, goal.name, &GoalPart::goal) == undone.end() ||
+        Evaluator(state, {}).Evaluate(goal.condition).is_true()) {
+      return;
+    }
+    ForEachListedPart(goal, undone, state.world(), [&](const auto& part, const Arguments& bound) {
       left.push_back({goal.name, state.world().Describe(part, bound)});
     });
   };

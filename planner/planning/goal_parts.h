@@ -34,14 +34,18 @@ void ForEachPart(const Goal& goal, const World& world, PartVisitor visit);
 // The parts that `changes`, in the order of their slots, turn from true to not true.
 std::vector<GoalPart> PartsUndoneBy(const Goal& goal, const State& before, const Changes& changes);
 
-// Visits the parts of `goal` that are among `undone` and do not hold in `state`.
+// Visits the parts of `goal` that are among `parts`.
+void ForEachListedPart(const Goal& goal, std::span<const GoalPart> parts, const World& world,
+                       PartVisitor visit);
+// The same, but only those that do not hold in `state`.
 void ForEachUndonePart(const Goal& goal, std::span<const GoalPart> undone, const State& state,
                        PartVisitor visit);
 
 // Whether the goal does not hold, and every part of it that does not is among `undone`.
 bool FailsOnlyIn(std::span<const GoalPart> undone, const Goal& goal, const State& state);
 
-// Drops the parts that hold again, and those that neither `goals` nor the role's goals have.
+// Drops the parts whose goal holds again, and those that neither `goals` nor the role's goals have.
+// A part that alone is restored stays, or a lower goal could undo it again and again.
 void DropRestored(std::span<const Goal> goals, const State& state, std::vector<GoalPart>& undone);
 
 // Whether `changes`, in the order of their slots, make one of the `undone` parts true again.

@@ -51,7 +51,7 @@ std::vector<StandIn> UndoneParts(const PlanQuery& query, const State& state) {
   const std::vector<Goal>& goals = Reformulation::GoalsIn(query, state);
   for (int goal = 0; goal < std::ssize(goals) && !query.undone.empty(); ++goal) {
     if (!IsConjunction(goals[goal])) continue;
-    ForEachUndonePart(goals[goal], query.undone, state,
+    ForEachListedPart(goals[goal], query.undone, state.world(),
                       [&](const Expression& part, const Arguments& bound) {
                         parts.push_back({goal, part});
                         Bind(bound, state.world(), parts.back().condition);

@@ -40,7 +40,7 @@ TEST(UndoneTest, NorWhenAnInvariantTiesAllTheSteps) {
   }
 }
 
-TEST(UndoneTest, PartsAreNotedAndDroppedOnceRestored) {
+TEST(UndoneTest, PartsAreNotedAndDroppedOnceTheGoalHolds) {
   Example fleet(kFleet);
   const std::vector<Goal>& goals = fleet.world().role().goals;
   std::vector<GoalPart> undone =
@@ -55,6 +55,8 @@ TEST(UndoneTest, PartsAreNotedAndDroppedOnceRestored) {
   DropRestored(goals, fleet.state(), undone);
   EXPECT_EQ(undone.size(), 1U);
   DropRestored(goals, fleet.Set("up[b]", Value::Bool(true)).state(), undone);
+  EXPECT_EQ(undone.size(), 1U);
+  DropRestored(goals, fleet.Set("up[a]", Value::Bool(true)).state(), undone);
   EXPECT_TRUE(undone.empty());
 }
 
@@ -69,6 +71,16 @@ TEST(UndoneTest, OnlyItsOwnPartsOfAnUnreachableGoalArePursued) {
   EXPECT_THAT(plan.steps(0).serves_goals(), ElementsAre("up"));
   EXPECT_TRUE(plan.goals(0).lacks_calls());
   EXPECT_THAT(plan.goals(0).explanation(), EndsWith("The plan does bring about `up[b]`."));
+}
+
+TEST(UndoneTest, ARestoredPartIsNotUndoneAgainForALowerGoal) {
+  Example fleet(kFleet);
+  fleet.Set("up[a]", Value::Bool(false));
+  const v1::Plan plan = fleet.Explain({.goals = fleet.Goals({"up[a] and up[b]", "not up[b]"}),
+                                       .excluded = {fleet.CallOf("start a")},
+                                       .undone = {{"g1", "up[b]"}}});
+  EXPECT_EQ(VerdictsOf(plan), "g1 UNREACHABLE, g2 CONFLICT");
+  EXPECT_THAT(plan.goals(1).conflicts_with(), ElementsAre("g1"));
 }
 
 TEST(UndoneTest, WhatIsDownAlreadyComesUpFirst) {
