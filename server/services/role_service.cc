@@ -28,6 +28,22 @@ absl::StatusOr<RoleReplacement> ReadUncheckableRole(Database& database, const st
                          .version = stored->version()};
 }
 
+absl::Status RefuseEarlierVersion(Database& database, const RoleVersion& wanted, int64_t current) {
+  const std::string& name = wanted.role->name;
+  int64_t same = 0;
+  SUREFOOT_TRY(ForEachEarlierVersion(database, name, wanted.definition.size(),
+                                     [&](const v1::StoredRole& earlier) {
+                                       if (CanonicalBytes(earlier.role()) == wanted.definition) {
+                                         same = earlier.version();
+                                       }
+                                     }));
+  if (same == 0) return absl::OkStatus();
+  return Error(v1::ERROR_REASON_ROLE_OUTDATED,
+               absl::StrCat("this is version ", same, " of `", name, "`, which is at version ",
+                            current, " now; to go back to it, ask to update the role"),
+               {{"version", absl::StrCat(same)}});
+}
+
 // A PutRole whose role has passed its checks. For the loop's tasks.
 class Put : public std::enable_shared_from_this<Put> {
  public:
@@ -36,6 +52,7 @@ class Put : public std::enable_shared_from_this<Put> {
         etag_(request.etag()),
         discard_state_(request.discard_state()),
         dry_run_(request.dry_run()),
+        refuse_earlier_(request.refuse_earlier()),
         checked_(std::move(checked)),
         rpc_(std::move(rpc)) {}
 
@@ -80,6 +97,19 @@ class Put : public std::enable_shared_from_this<Put> {
     if (!allowed.ok()) return rpc_->Finish(allowed);
     replacement.checked = checked_;
     replacement.discard_state = discard_state_;
+    if (!refuse_earlier_ || replacement.version < 2) return Store(std::move(replacement));
+    // If another put comes in between, the replacement's etag fails, and all this is done again.
+    backend_.store.Run(
+        Lane::kBulkRead,
+        [this, current = replacement.version](Database& database) {
+          return RefuseEarlierVersion(database, *checked_, current);
+        },
+        [self = shared_from_this(), replacement](const absl::Status& status) {
+          status.ok() ? self->Store(replacement) : self->rpc_->Finish(status);
+        });
+  }
+
+  void Store(RoleReplacement replacement) {
     if (dry_run_) return AnswerDryRun(backend_, std::move(replacement), rpc_);
     backend_.role_changes.Replace(
         std::move(replacement), [self = shared_from_this()](const absl::StatusOr<RolePtr>& stored) {
@@ -115,6 +145,7 @@ class Put : public std::enable_shared_from_this<Put> {
   const std::string etag_;
   const bool discard_state_;
   const bool dry_run_;
+  const bool refuse_earlier_;
   const RolePtr checked_;
   const RpcPtr rpc_;
 };

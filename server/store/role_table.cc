@@ -28,6 +28,22 @@ absl::StatusOr<std::optional<v1::StoredRole>> ReadRole(Database& database, const
   return role;
 }
 
+absl::Status ForEachEarlierVersion(Database& database, const std::string& name, size_t bytes,
+                                   absl::FunctionRef<void(const v1::StoredRole&)> visit) {
+  constexpr int64_t kMostBytesBesideRole = 256;  // A record also has a number, an etag and a time.
+  const auto least = static_cast<int64_t>(bytes);
+  MessageReader reader;
+  SUREFOOT_TRY(database.Query(
+      R"(SELECT record FROM role_versions WHERE name = $1 AND length(record) BETWEEN $2 AND $3
+         AND version < (SELECT version FROM roles WHERE name = $1) ORDER BY version)",
+      {name, least, least + kMostBytesBesideRole}, [&](const Row& row) {
+        v1::StoredRole earlier;
+        reader.Read(row, 0, earlier);
+        visit(earlier);
+      }));
+  return reader.status();
+}
+
 absl::StatusOr<std::vector<std::string>> ListRoleNames(Database& database, const std::string& after,
                                                        int64_t limit) {
   std::vector<std::string> names;

@@ -2,11 +2,13 @@
 
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "server/store/database.h"
@@ -21,6 +23,10 @@ absl::StatusOr<std::optional<std::string>> ReadRoleEtag(Database& database,
 // With no `version`, the current one.
 absl::StatusOr<std::optional<v1::StoredRole>> ReadRole(Database& database, const std::string& name,
                                                        std::optional<int64_t> version = {});
+
+// Calls `visit` for the replaced versions whose Role message may have `bytes` bytes, oldest first.
+absl::Status ForEachEarlierVersion(Database& database, const std::string& name, size_t bytes,
+                                   absl::FunctionRef<void(const v1::StoredRole&)> visit);
 
 // Up to `limit` names that sort after `after`.
 absl::StatusOr<std::vector<std::string>> ListRoleNames(Database& database, const std::string& after,

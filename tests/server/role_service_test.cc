@@ -43,6 +43,19 @@ TEST_F(RoleService, OnlyAChangeMakesAVersion) {
   EXPECT_EQ(rig_.Try("GetRole", "name: 'Shop' version: 3"), "ROLE_NOT_FOUND");
 }
 
+TEST_F(RoleService, APutCanRefuseToGoBack) {
+  const std::string forward = "refuse_earlier: true";
+  ASSERT_EQ(rig_.PutRole(kShop, forward), "OK");
+  ASSERT_EQ(rig_.PutRole(Shop("+= 1", "+= 2"), forward), "OK");
+  EXPECT_EQ(rig_.PutRole(kShop, forward), "ROLE_OUTDATED");
+  EXPECT_EQ(rig_.PutRole(Shop("+= 1", "+= 3"), forward), "OK");
+  EXPECT_EQ(Stored().version(), 3);
+
+  ASSERT_EQ(rig_.PutRole(kShop), "OK");
+  EXPECT_EQ(rig_.PutRole(kShop, forward), "OK");
+  EXPECT_EQ(Stored().version(), 4);
+}
+
 TEST_F(RoleService, EtagsGuardPutAndDelete) {
   EXPECT_EQ(rig_.PutRole(kShop, "etag: 'x'"), "ETAG_MISMATCH");
   ASSERT_EQ(rig_.PutRole(kShop), "OK");
