@@ -52,8 +52,8 @@ surefoot_program(surefoot-grpc
     remote/instance_commands.cc remote/results.cc remote/role_commands.cc remote/run_commands.cc
     remote/status_commands.cc remote/watch_command.cc terminal/run_view.cc terminal/status_view.cc
     scenarios/scripted_agent.cc scenarios/server_driver.cc
-    think/narrator.cc think/shell.cc think/shell_agent.cc think/shell_data.cc
-    think/think_command.cc
+    think/agent_setup.cc think/narrator.cc think/serve_command.cc think/shell.cc
+    think/shell_agent.cc think/shell_data.cc think/think_command.cc
   PRIVATE surefoot_cli_command_line surefoot_client surefoot_health_stubs surefoot_server)
 
 # Most of their compile time goes into library headers, so each is one unity file.

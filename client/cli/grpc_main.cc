@@ -10,6 +10,7 @@
 #include "client/cli/remote/advice.h"
 #include "client/cli/remote/commands.h"
 #include "client/cli/scenarios/server_driver.h"
+#include "client/cli/think/serve_command.h"
 #include "client/cli/think/think_command.h"
 #include "planner/base/error.h"
 
@@ -56,6 +57,7 @@ Outcome RunAnyCommand(const Invocation& invocation) {
   }
   if (invocation.command == Command::kTest) return RunTestsOnServer(invocation);
   if (invocation.command == Command::kThink) return Think(invocation);
+  if (invocation.command == Command::kServe) return ServeRole(invocation);
   return RunAgainstServer(invocation);
 }
 

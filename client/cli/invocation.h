@@ -21,6 +21,7 @@ enum class Command : uint8_t {
   // The rest need gRPC.
   kTest,
   kThink,
+  kServe,
   kHealth,
   kRoleApply,
   kRoleList,
@@ -111,6 +112,8 @@ struct Invocation {
 
   int max_replans = 0;
   absl::Duration every;  // Zero means once.
+  bool update_role = false;
+  int concurrency = 1;
 
   std::string role;
   std::string etag;

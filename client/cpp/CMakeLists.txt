@@ -2,9 +2,10 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 surefoot_library(surefoot_client
-  SOURCES src/agent.cc src/attach.cc src/binding.cc src/client.cc src/errors.cc src/maintainer.cc
-          src/mirror.cc src/objects.cc src/readings.cc src/recovery.cc src/run.cc src/run_stream.cc
-          src/session.cc src/support.cc src/value.cc
+  SOURCES src/agent.cc src/attach.cc src/binding.cc src/client.cc src/errors.cc src/instances.cc
+          src/maintainer.cc src/mirror.cc src/objects.cc src/readings.cc src/recovery.cc src/run.cc
+          src/session.cc src/stream.cc src/support.cc src/timing.cc src/transport.cc src/value.cc
+          src/work.cc src/worker.cc
   PUBLIC surefoot_stubs absl::status absl::statusor absl::time
   PRIVATE absl::cleanup absl::random_random absl::strings)
 add_library(Surefoot::client ALIAS surefoot_client)

@@ -1,9 +1,15 @@
 # shellcheck shell=bash
 # `./dev bench clients [LANGUAGE…]`: each library's CPU for a step, beside bare stubs'.
+# `./dev bench clients idle [SECONDS]`: what a thousand idle agents add to the store and the log.
 source tests/clients/prepare.sh
 
-(($#)) || set -- cpp python typescript
 need_python
+if [[ ${1:-} == idle ]]; then
+  build surefootd
+  /usr/bin/python3 tests/clients/idle.py "${@:2}"
+  return
+fi
+(($#)) || set -- cpp python typescript
 [[ $* != *typescript* ]] || need_typescript
 build surefootd client_bench
 /usr/bin/python3 tests/clients/bench.py "$@"

@@ -12,13 +12,14 @@ from harness.puppet import COMMANDS, Puppet
 from harness.server import Instance, Server
 
 LANGUAGES = ["cpp", "python", "typescript", "go", "java"]
+PARTS_THAT_DIFFER = ["test_bodies", "test_maintain", "test_workers"]
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     # Python's two transports share the protocol, so a quick run repeats only where they differ.
     for item in items:
-        if "python-aio" in item.name and item.path.stem not in ("test_bodies", "test_maintain"):
+        if "python-aio" in item.name and item.path.stem not in PARTS_THAT_DIFFER:
             item.add_marker("slow")
 
 
@@ -92,6 +93,8 @@ def spawn(library, tmp_path):
             "objects": {},
             "timeout": 30,
             "sensor_timeout": 90,
+            "create": True,
+            "update_role": False,
         } | setup
         puppet = Puppet(library, setup, environment(SUREFOOT_SERVER=server.address, **env or {}))
         puppets.append(puppet)

@@ -1,6 +1,8 @@
 """Tokens and TLS, set through the environment as in a deployment."""
 
+import socket
 import subprocess
+import types
 
 import pytest
 
@@ -60,5 +62,16 @@ def test_mutual_tls(spawn, start_server, pems):
     for lacking in authority, identity | {"SUREFOOT_TLS_CA": pems / "client.crt"}:
         with pytest.raises(Failed, match=f"no answer from {server.address}"):
             spawn(server, SHOP, env=lacking)
+    with pytest.raises(Failed, match="SUREFOOT_TLS_CA is set and empty"):
+        spawn(server, SHOP, env={"SUREFOOT_TLS_CA": ""})
     with pytest.raises(Failed, match="nowhere"):
         spawn(server, SHOP, env={"SUREFOOT_TLS_CA": pems / "nowhere.crt"})
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_loopback_is_direct_whatever_the_proxy_variables_say(spawn, server, host):
+    with socket.create_server(("127.0.0.1", 0)) as deaf_proxy:
+        url = f"http://127.0.0.1:{deaf_proxy.getsockname()[1]}"
+        env = dict.fromkeys(["https_proxy", "http_proxy", "grpc_proxy"], url) | {"no_proxy": ""}
+        by_host = types.SimpleNamespace(address=server.address.replace("127.0.0.1", host))
+        assert spawn(by_host, SHOP, env=env).think() == ["charge", "ship"]

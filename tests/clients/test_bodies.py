@@ -1,5 +1,6 @@
 """What becomes of a body's outcome, and what a body can see."""
 
+import re
 import time
 
 import pytest
@@ -8,22 +9,55 @@ from harness.puppet import Died, Failed, as_predicted
 from harness.roles import SHOP, changed
 from harness.server import until
 
+ERROR_TEXTS = {
+    "python": r"RuntimeError: carte refusée \(at puppet.py:\d+ in act.*\)",
+    "typescript": r"Error: carte refusée \(at puppet.mjs:\d+ in Object.act\)",
+    "cpp": r"std::runtime_error: carte refusée",
+}
+
 
 def die(_):
     raise Died
 
 
-def test_an_exception_in_a_body_is_a_failed_step(spawn, server, instance):
+def test_an_exception_in_a_body_is_a_failed_step(spawn, server, instance, library):
     agent = spawn(server, SHOP)
     with pytest.raises(Failed) as failure:
         agent.think(on={"charge": lambda _: {"set": {"note": "tried"}, "fail": "carte refusée"}})
     assert failure.value.reason == "ACTION_FAILED"
     assert failure.value.result["state"] == instance.state
     assert instance.state["note"] == "tried"
-    assert (agent.steps[0]["status"], agent.steps[0]["message"]) == (
-        "ACTION_FAILED",
-        "carte refusée",
-    )
+    assert agent.steps[0]["status"] == "ACTION_FAILED"
+    assert re.fullmatch(ERROR_TEXTS[library.removesuffix("-aio")], agent.steps[0]["message"])
+
+
+def test_a_key_outlasts_failures_unless_the_body_asks_for_a_new_one(spawn, server):
+    agent = spawn(server, SHOP)
+    for answer in {"fail": "timed out"}, {"failed": "declined", "new_key": True}:
+        agent.call("try_think", on={"charge": lambda _, answer=answer: answer})
+    agent.think()
+    first, second, third, _ = (body["key"] for body in agent.bodies)
+    assert first == second != third
+    assert agent.steps[1]["message"] == "declined"
+
+
+def test_a_body_can_give_its_call_up(spawn, server):
+    agent = spawn(server, changed(SHOP, "charge", max_attempts=5))
+    answers = iter([{"failed": "busy"}, {"failed": "no such card", "give_up": True}])
+    agent.call("try_think", max_replans=9, on={"charge": lambda _: next(answers)})
+    assert agent.ran == ["charge", "charge"]
+
+
+def test_a_body_knows_its_instance_and_run(spawn, server, instance):
+    agent = spawn(server, SHOP)
+    agent.think()
+    assert (agent.bodies[0]["instance"], agent.bodies[0]["run"]) == ("agent", instance.runs()[0].id)
+
+
+def test_a_run_waits_no_longer_than_it_may(spawn, server):
+    agent = spawn(server, changed(SHOP, "charge", within="1m"))
+    result = agent.call("try_think", max_wait=0.01, on={"charge": lambda _: {}})
+    assert (result["failure"], agent.ran) == ("WAITING", ["charge"])
 
 
 def test_output_is_kept_and_too_much_of_it_costs_no_outcome(spawn, server):
@@ -39,11 +73,12 @@ def test_a_very_long_error_costs_no_outcome(spawn, server, instance):
     assert instance.history() == ["charge ACTION_FAILED"]
 
 
-def test_every_run_has_a_request_id_of_its_own(spawn, server, instance):
+def test_a_run_that_does_nothing_is_not_stored_unless_the_caller_names_it(spawn, server, instance):
     agent = spawn(server, SHOP)
     for _ in range(3):
         agent.think()
-    assert len({run.request_id for run in instance.runs()} - {""}) == 3
+    agent.think(request_id="order-1")
+    assert [run.request_id for run in instance.runs()] == ["", "order-1"]
 
 
 def test_a_repeated_request_id_runs_nothing_and_loses_no_change(spawn, server, instance):
@@ -83,16 +118,18 @@ def test_a_body_sees_its_run_end_and_its_result_is_still_delivered(spawn, server
     assert agent.think() == ["ship"]
 
 
-@pytest.mark.parametrize("end", ["cancel", "restart"])
+@pytest.mark.parametrize("end", ["cancel", "outage"])
 def test_a_body_that_breaks_off_when_cancelled_is_not_run_again(spawn, server, instance, end):
-    agent = spawn(server, SHOP)
+    agent = spawn(server, SHOP, timeout=1.5)
 
     def charge(_):
-        (instance.cancel_run if end == "cancel" else server.restart)()
+        (instance.cancel_run if end == "cancel" else server.kill)()
         return {"await_cancellation": True, "fail": "aborted"}
 
     with pytest.raises(Failed):
         agent.think(on={"charge": charge})
+    if end == "outage":
+        server.start()
     with pytest.raises(Failed, match="STEP_IN_DOUBT"):
         agent.think()
     assert agent.think(on={"doubt": lambda _: {"resolution": "EXECUTED"}}) == ["ship"]

@@ -87,7 +87,7 @@ def test_a_bare_stub_agent_tells_of_a_refusal(bare_agent, server, tmp_path):
 
 @pytest.mark.go
 def test_the_go_example_is_formatted():
-    # Here and not in the linters, which would need all of Go for this one file.
+    # Here and not in the linters, which would need all of Go for these two files.
     assert run("gofmt", "-d", EXAMPLES / "go") == ""
 
 
@@ -99,3 +99,34 @@ def test_the_readme(server):
     for last_line, program in shown:
         output = run(sys.executable, "-c", program, cwd=ROOT, SUREFOOT_SERVER=server.address)
         assert output.splitlines()[-1] == last_line
+
+
+@pytest.mark.go
+def test_the_bare_stub_worker_serves_soldiers_and_stops(server):
+    folder = BUILD / "clients/go"
+    run(EXAMPLES / "go/build.sh", folder)
+    with running(folder / "worker", server.address, EXAMPLES / "soldier.yaml") as worker:
+        line_with(worker, "serving Soldier")
+        names = [server.client.start("Soldier", f"soldier-{n}").name for n in range(50)]
+        for name in names:
+            soldier = server.client.wait(name, 60)
+            assert (soldier.status, soldier.state) == ("DONE", {"health": 100, "ammo": 50})
+    assert worker.returncode == 0
+
+
+@pytest.mark.python
+def test_the_guide(server, tmp_path):
+    guide = (ROOT / "docs/guide.md").read_text()
+    for excerpt in re.findall(r"```python\n(.*?)```", guide, re.DOTALL):
+        assert excerpt in (PYTHON / "refund.py").read_text()
+    session = "".join(re.findall(r"```console\n(.*?)```", guide, re.DOTALL))
+    command = re.compile(r"^\$ (.*<<'END'\n(?:.*\n)*?END\n|.*\n)", re.MULTILINE)
+    script = "set -e; trap 'kill $(jobs -p) 2> /dev/null || true' EXIT\n"
+    output = run(
+        *("bash", "-c", script + "".join(command.findall(session))),
+        cwd=tmp_path,
+        SUREFOOT_SERVER=server.address,
+        PATH=f"{BUILD}/bin:{Path(sys.executable).parent}:{os.environ['PATH']}",
+        PYTHONPATH=f"{ROOT}/client/python/src:{PYTHON}",
+    )
+    assert output == command.sub("", session)

@@ -4,6 +4,7 @@ import itertools
 import threading
 import time
 
+import grpc
 import pytest
 
 from harness.puppet import Failed, as_predicted
@@ -141,3 +142,56 @@ def test_gives_up_on_an_error_that_will_last(spawn, server):
 
     with pytest.raises(Failed, match="INSTANCE_NOT_FOUND"):
         spawn(server, SHOP).call("maintain", period=NEVER, backoff=0.02, on={"round": delete})
+
+
+def test_a_proxys_passing_404_does_not_end_it(spawn, proxy, instance):
+    def round_ended(event):
+        if "error" in event:
+            instance.update(shipped=False)
+            return proxy.heal()
+        if agent.ran.count("ship") == 2:
+            return STOP
+        proxy.down, proxy.code_when_down = True, grpc.StatusCode.UNIMPLEMENTED
+        proxy.cut()
+
+    agent = spawn(proxy, SHOP)
+    agent.call("maintain", period=NEVER, on={"round": round_ended})
+    assert agent.ran == ["charge", "ship", "ship"]
+
+
+def test_thinks_again_at_once_when_a_critical_goal_breaks(spawn, server):
+    role = changed(
+        SHOP,
+        state=SHOP["state"] | {"safe": True},
+        goals=[*SHOP["goals"], {"name": "safe", "condition": "safe", "priority": "CRITICAL"}],
+        actions=[*SHOP["actions"], {"name": "flee", "postcondition": "safe = true"}],
+    )
+
+    def broken(event):
+        assert event["value"]["failure"] == "GOAL_BROKEN"
+
+    wolf = {"charge": lambda _: {"set": {"charges": 1, "safe": False}}}
+    rounds = in_turn(broken, executed("flee", "ship"))
+    spawn(server, role).call("maintain", backoff=NEVER, max_backoff=NEVER, on=rounds | wolf)
+
+
+def test_ends_when_its_instance_has_finished(spawn, server):
+    agent = spawn(server, changed(SHOP, finish="shipped"))
+    agent.call("maintain", period=0.01)
+    assert agent.ran == ["charge", "ship"]
+
+
+def test_closing_the_client_ends_it(spawn, server):
+    agent = spawn(server, SHOP)
+    agent.call("maintain", period=NEVER, on={"round": lambda _: {"close": True}})
+    with pytest.raises(Failed) as refusal:
+        agent.think()
+    assert refusal.value.code == "CANCELLED"
+
+
+def test_an_idle_agent_stores_and_logs_nothing(spawn, server, instance):
+    agent = spawn(server, SHOP)
+    agent.think()
+    log = server.log.read_text()
+    agent.call("maintain", period=0.001, on=in_turn(*[executed()] * 50))
+    assert (len(instance.runs()), server.log.read_text()) == (1, log)

@@ -2,10 +2,18 @@
 
 import asyncio
 import dataclasses
+import datetime
 import filecmp
+import json
 import random
+import re
+import subprocess
+import sys
+import textwrap
+import threading
 import time
 import types
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, ClassVar, Literal, NewType
 
 import pytest
@@ -13,11 +21,11 @@ from google.protobuf.json_format import MessageToDict
 
 import surefoot
 import surefoot.aio
-from harness.paths import EXAMPLES, ROOT
+from harness.paths import EXAMPLES, ROOT, environment
 from harness.programs import run
+from harness.server import until
 from surefoot import action, goal, invariant, objects, sensor, variable
 from surefoot._binding import KeyedField
-from surefoot._maintain import Repeats
 
 pytestmark = pytest.mark.python
 Place = NewType("Place", str)
@@ -157,8 +165,8 @@ def test_mistakes_are_named(server):
             server.client.attach(subject)
     with pytest.raises(TypeError, match="max_replan"):
         server.client.attach(Counter()).think(max_replan=1)
-    with pytest.raises(TypeError, match="count is a list"):
-        server.client.attach(Counter([]))
+    with pytest.raises(TypeError, match="count is a set"):
+        server.client.attach(Counter(set()))
 
 
 def test_goals_and_a_strategy_may_be_given(server):
@@ -265,15 +273,20 @@ def test_a_bad_field_loses_no_other_fields_change(server, instance, bad, text):
     assert explorer.count == instance.state["count"] == 9
 
 
-def test_a_value_that_cannot_be_encoded_costs_no_outcome(server, instance):
+def test_a_value_that_cannot_be_encoded_is_in_doubt_until_it_is_mended(server, instance):
     class Careless(Counter):
         note: str = ""
 
         def add(self):
-            self.count, self.note = 1, ["paid"]
+            self.count, self.note = 1, {"paid"}
 
-    with pytest.raises(TypeError, match="note is a list"):
-        server.client.attach(Careless(), "agent").think()
+    careless = Careless()
+    agent = server.client.attach(careless, "agent")
+    with pytest.raises(TypeError, match="note is a set"):
+        agent.think()
+    assert "note is a set" in until(lambda: instance.get().doubts, "the doubt")[0].cause
+    careless.note = "paid"
+    assert agent.think() == []
     assert (instance.history(), instance.state["count"]) == (["add EXECUTED"], 1)
 
 
@@ -298,13 +311,105 @@ def test_an_explicit_option_outranks_the_environment(server, monkeypatch):
         assert client.attach(Counter()).think() == ["add"]
 
 
-def test_repeats_are_forgiven_after_a_quiet_spell(server):
-    result = server.client.attach(Counter()).try_think()
-    repeats = Repeats(1000, 4000)
-    pauses = [repeats.pause_after(result, time.monotonic()) for _ in range(6)]
-    assert pauses[:4] == [0] * 4
-    assert 800 <= pauses[4] <= 1000 < pauses[5]
-    assert repeats.pause_after(result, time.monotonic() + 4000) == 0
+def test_a_class_declares_what_waits_and_finishes():
+    class Ticket:
+        order: surefoot.Json = None
+        notes: Annotated[dict[Room, surefoot.Json], variable(external=True)]
+        end = surefoot.finish("known(order)")
+        kept = surefoot.retention(datetime.timedelta(days=1))
+
+        @action(observes="order", forgets=["notes"], within=60, backoff=0.5, cooldown=2)
+        def look(self): ...
+
+    role = MessageToDict(surefoot.role_of(Ticket))
+    assert [variable["type"] for variable in role["state"]] == ["VALUE_TYPE_JSON"] * 2
+    assert (role["finish"], role["retention"]) == ("known(order)", "86400s")
+    assert role["actions"] == [
+        {"name": "look", "observes": ["order"], "forgets": ["notes"]}
+        | {"within": "60s", "backoff": "0.500s", "cooldown": "2s"}
+    ]
+
+
+def test_json_data_that_is_changed_in_place_is_reported(server, instance):
+    class Collector(Counter):
+        basket: surefoot.Json = []  # noqa: RUF012
+        notes: dict[Room, surefoot.Json]
+        rooms = objects(Room, "hall")
+
+        def add(self):
+            self.basket.append({"n": self.count})
+            self.notes.setdefault("hall", []).append(self.count)
+            self.count += 1
+
+    server.client.attach(Collector(), "agent").think(steps=["add", "add"])
+    assert instance.state == {"count": 2, "basket": [{"n": 0}, {"n": 1}], "notes[hall]": [0, 1]}
+    assert Collector.basket == []
+
+
+def test_an_error_names_its_type_and_both_ends_of_its_traceback(server):
+    class Forgetful(Counter):
+        def add(self):
+            json.loads("{")
+
+    (step,) = server.client.attach(Forgetful()).execute_via_handle().steps
+    place = r"\(at decoder.py:\d+ in raw_decode, from test_python.py:\d+ in add\)"
+    assert re.fullmatch(f"JSONDecodeError: .* {place}", step.message)
+
+
+@pytest.mark.parametrize("ending", ["cancel", "close", "neither"])
+def test_a_process_with_many_maintain_tasks_exits(server, ending):
+    program = f"""
+        import asyncio, surefoot.aio
+        class Idler:
+            awake: bool = True
+            is_awake = surefoot.goal("awake")
+        async def main():
+            client, rounds = surefoot.aio.connect(), asyncio.Queue()
+            agents = [await client.attach(Idler()) for _ in range(250)]
+            options = dict(period=0.2, on_result=rounds.put)
+            tasks = [asyncio.create_task(agent.maintain(**options)) for agent in agents]
+            for _ in range(500):
+                await rounds.get()
+            if {ending == "cancel"}:
+                for task in tasks:
+                    task.cancel()
+            if {ending != "neither"}:
+                await client.close()
+                await asyncio.sleep(0)
+                assert len(asyncio.all_tasks()) == 1, asyncio.all_tasks()
+        asyncio.run(main())
+    """
+    command = [sys.executable, "-W", "error", "-c", textwrap.dedent(program)]
+    env = environment(SUREFOOT_SERVER=server.address)
+    done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, ""), done.stderr
+
+
+def test_a_worker_keeps_to_its_concurrency_through_a_cut(server, proxy):
+    inside, most, stop = [], [], surefoot.Stop()
+    full, go_on = threading.Barrier(4), threading.Event()
+
+    class Slow(Counter):
+        def add(self):
+            inside.append(self)
+            most.append(len(inside))
+            if not go_on.is_set():
+                full.wait(60)
+                go_on.wait(60)
+            self.count += 1
+            inside.pop()
+
+    names = [server.client.start(Slow, f"slow-{n}").name for n in range(12)]
+    with surefoot.connect(proxy.address) as client, ThreadPoolExecutor() as threads:
+        worker = threads.submit(client.serve, Slow, concurrency=3, stop=stop)
+        full.wait(60)
+        proxy.cut()
+        time.sleep(0.5)
+        go_on.set()
+        assert [server.client.wait(name, 60).status for name in names[3:]] == ["DONE"] * 9
+        stop.set()
+        worker.result()
+    assert (max(most), len(most)) == (3, 12)
 
 
 def test_a_keyed_fields_changes_add_up_to_its_entries():

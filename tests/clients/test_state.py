@@ -162,26 +162,42 @@ def test_a_reading_that_does_not_fit_is_unknown(spawn, server, instance, reading
     assert instance.state["heat"] is None
 
 
-def test_a_bad_value_costs_neither_the_outcome_nor_other_changes(spawn, server, instance):
+def test_a_report_with_a_bad_value_is_in_doubt_until_it_is_mended(spawn, server, instance):
     agent = spawn(server, SENSING)
     with pytest.raises(Failed, match="heat"):
         agent.think(on={"charge": lambda _: {"set": {"charges": 1, "note": "paid", "heat": "hot"}}})
-    assert instance.history() == ["charge EXECUTED"]
-    assert (instance.state["charges"], instance.state["note"]) == (1, "paid")
+    (doubt,) = instance.get().doubts
+    assert "heat" in doubt.cause
+    assert (instance.state["charges"], instance.state["note"]) == (0, "")
     with pytest.raises(Failed, match="heat"):
         agent.think()
-    agent.kill()
-    assert spawn(server, SENSING).think() == ["ship"]
-
-
-def test_a_value_of_the_wrong_type_is_refused_until_mended(spawn, server, instance):
-    agent = spawn(server, SHOP)
-    with pytest.raises(Failed, match="charges") as refusal:
-        agent.think(on={"charge": lambda _: {"set": {"charges": "one"}}})
-    assert refusal.value.reason == "INVALID_REPORT"
-    agent.set(charges=1)
+    agent.set(heat=40)
     assert agent.think() == ["ship"]
     assert instance.history() == ["charge EXECUTED", "ship EXECUTED"]
+    assert (instance.state["charges"], instance.state["note"]) == (1, "paid")
+
+
+def test_a_report_that_is_too_large_ends_only_its_own_run(spawn, server):
+    names = [f"text{n}" for n in range(9)]
+    agent = spawn(server, changed(SHOP, state=SHOP["state"] | dict.fromkeys(names, "")))
+    agent.set(**dict.fromkeys(names, "x" * 1_000_000))
+    with pytest.raises(Failed, match="over 8 MiB"):
+        agent.think()
+    agent.set(**dict.fromkeys(names[8:], ""))
+    assert agent.think() == ["charge", "ship"]
+
+
+def test_json_data_goes_both_ways(spawn, server, instance):
+    role = changed(SHOP, state=SHOP["state"] | {"order": {"type": "json"}})
+    agent = spawn(server, role, json=["order"], fields={"order": {"items": ["kettle", 2, None]}})
+    assert instance.state["order"] == {"items": ["kettle", 2, None]}
+    for value in [1.5, {"é": True}], "text", 7, None:
+        instance.update(order=value)
+        agent.call("refresh")
+        assert agent.fields.get("order") == value
+    agent.set(order=[[]])
+    agent.think()
+    assert instance.state["order"] == [[]]
 
 
 def test_plan_sees_unreported_fields_and_stores_nothing(spawn, server, instance):
@@ -222,3 +238,20 @@ def test_a_role_that_cannot_be_bound_is_not_stored(spawn, server):
     with pytest.raises(Failed, match="gift has no body"):
         spawn(server, changed(SHOP, actions=[*SHOP["actions"], gift]), actions=["charge", "ship"])
     assert healthy.think() == ["charge", "ship"]
+
+
+def test_an_old_build_does_not_put_its_role_back(spawn, server):
+    spawn(server, SHOP)
+    spawn(server, changed(SHOP, "ship", cost=2))
+    with pytest.raises(Failed, match="version 1") as refusal:
+        spawn(server, SHOP)
+    assert refusal.value.reason == "ROLE_OUTDATED"
+    spawn(server, SHOP, update_role=True)
+    assert spawn(server, SHOP).think() == ["charge", "ship"]
+
+
+def test_attach_can_insist_on_an_instance_that_exists(spawn, server):
+    with pytest.raises(Failed, match="INSTANCE_NOT_FOUND"):
+        spawn(server, SHOP, create=False)
+    spawn(server, SHOP, fields={"charges": 3})
+    assert spawn(server, SHOP, create=False).fields["charges"] == 3

@@ -10,7 +10,7 @@ if [[ ${1:-} == --quick ]]; then
 fi
 (($#)) || set -- cpp python typescript go java
 
-targets=(surefootd)
+targets=(surefootd surefoot)
 need_python
 for language in "$@"; do
   case $language in

@@ -76,6 +76,12 @@ void DeclareTest(CLI::App& root, Invocation& in) {
   AddServerFlags(app, in.server, "Run the cases that need no clock on this server");
 }
 
+void AddBindings(CLI::App& app, Invocation& in) {
+  app.add_option("BINDINGS", in.files, "A bindings file, which names its role")->required();
+  app.add_flag("--update-role", in.update_role,
+               "Store the role even if it equals an earlier version");
+}
+
 void DeclareThink(CLI::App& root, Invocation& in) {
   CLI::App& app = AddCommand(root, "think", Command::kThink,
                              {"Run a role whose bodies and sensors are shell commands",
@@ -83,7 +89,7 @@ void DeclareThink(CLI::App& root, Invocation& in) {
                               "surefoot think web.bindings.yaml --instance web-1 --max-replans 3\n"
                               "surefoot think web.bindings.yaml --every 30s"},
                              in);
-  app.add_option("BINDINGS", in.files, "A bindings file, which names its role")->required();
+  AddBindings(app, in);
   app.add_option("--instance", in.name,
                  "The instance, created if need be (default: the role's name)")
       ->option_text("NAME");
@@ -92,6 +98,20 @@ void DeclareThink(CLI::App& root, Invocation& in) {
       ->check(CLI::Range(0, std::numeric_limits<int>::max()))
       ->option_text("N");
   AddDuration(app, "--every", in.every, "Think again after this pause, until interrupted");
+  AddSearchFlags(app, in.search);
+  AddServerOrStoreFlags(app, in.server);
+}
+
+void DeclareServe(CLI::App& root, Invocation& in) {
+  CLI::App& app = AddCommand(root, "serve", Command::kServe,
+                             {"Work on all of a role's instances, with shell commands for bodies",
+                              "surefoot serve refund.bindings.yaml --concurrency 20"},
+                             in);
+  AddBindings(app, in);
+  app.add_option("--concurrency", in.concurrency,
+                 "How many instances to work on at once (default: 1)")
+      ->check(CLI::Range(1, 10'000))
+      ->option_text("N");
   AddSearchFlags(app, in.search);
   AddServerOrStoreFlags(app, in.server);
 }
@@ -110,8 +130,9 @@ void DeclareSchema(CLI::App& root, Invocation& in) {
 }  // namespace
 
 std::vector<Declaration> AuthoringCommands() {
-  return {{"check", DeclareCheck}, {"plan", DeclarePlan},   {"graph", DeclareGraph},
-          {"test", DeclareTest},   {"think", DeclareThink}, {"schema", DeclareSchema}};
+  return {{"check", DeclareCheck},  {"plan", DeclarePlan},   {"graph", DeclareGraph},
+          {"test", DeclareTest},    {"think", DeclareThink}, {"serve", DeclareServe},
+          {"schema", DeclareSchema}};
 }
 
 }  // namespace surefoot::cli

@@ -62,6 +62,16 @@ absl::Status AddValue(const std::string& name, v1::Value value, Situation& given
   return absl::OkStatus();
 }
 
+// An empty one if the role has no such variable.
+const v1::Variable& DeclarationOf(const v1::Role& role, absl::string_view flat_name) {
+  const absl::string_view name =
+      absl::StripAsciiWhitespace(flat_name.substr(0, flat_name.find('[')));
+  for (const v1::Variable& variable : role.state()) {
+    if (variable.name() == name) return variable;
+  }
+  return v1::Variable::default_instance();
+}
+
 }  // namespace
 
 absl::Status RequireUtf8(const std::string& text) {
@@ -70,17 +80,18 @@ absl::Status RequireUtf8(const std::string& text) {
 }
 
 bool HoldsText(const v1::Role& role, absl::string_view flat_name) {
-  const absl::string_view name =
-      absl::StripAsciiWhitespace(flat_name.substr(0, flat_name.find('[')));
-  return std::any_of(role.state().begin(), role.state().end(), [&](const v1::Variable& variable) {
-    return variable.name() == name &&
-           (variable.type() == v1::VALUE_TYPE_STRING || variable.initial().has_string_value() ||
-            !variable.values().empty() || !variable.object_type().empty());
-  });
+  const v1::Variable& variable = DeclarationOf(role, flat_name);
+  return variable.type() == v1::VALUE_TYPE_STRING || variable.initial().has_string_value() ||
+         !variable.values().empty() || !variable.object_type().empty();
 }
 
 v1::Value ParseValue(const v1::Role& role, absl::string_view name, absl::string_view text) {
   v1::Value value;
+  const v1::Variable& variable = DeclarationOf(role, name);
+  if (variable.type() == v1::VALUE_TYPE_JSON || variable.initial().has_json_value()) {
+    value.set_json_value(std::string(text));
+    return value;
+  }
   value.set_string_value(std::string(text));
   if (HoldsText(role, name)) return value;
   const std::string word = absl::AsciiStrToLower(absl::StripAsciiWhitespace(text));

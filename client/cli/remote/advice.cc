@@ -22,6 +22,8 @@ std::string AdviceOn(const absl::Status& error) {
       return "See `surefoot instance list`.";
     case v1::ERROR_REASON_ROLE_INCOMPATIBLE:
       return "To delete the values that have no place, use `surefoot role apply --discard-state`.";
+    case v1::ERROR_REASON_ROLE_OUTDATED:
+      return "To go back to it, use --update-role or `surefoot role apply`.";
     case v1::ERROR_REASON_RUN_IN_PROGRESS:
       return absl::StrCat("Wait for it, or end it: surefoot run cancel ", metadata["run_id"]);
     case v1::ERROR_REASON_STEP_IN_DOUBT:

@@ -12,7 +12,7 @@ namespace surefoot::cli {
 namespace {
 
 constexpr auto kBindingsKeys =
-    std::to_array<std::string_view>({"role", "problem", "actions", "sensors"});
+    std::to_array<std::string_view>({"role", "problem", "actions", "sensors", "on_doubt"});
 constexpr auto kSensorKeys = std::to_array<std::string_view>({"run", "test", "timeout"});
 constexpr char kBindingsOutline[] =
     "a bindings file has `role: PATH`, and under `actions` a shell command for each action";
@@ -103,6 +103,7 @@ Bindings ReadBindings(const YamlNode& document, const std::string& filename, Yam
   ReadActions(key == document.entries.end() ? document : key->key, fields["actions"], bindings,
               reader);
   if (const YamlNode* sensors = fields["sensors"]) ReadSensors(*sensors, bindings, reader);
+  if (const YamlNode* hook = fields["on_doubt"]) bindings.on_doubt = ReadCommand(*hook, reader);
   return bindings;
 }
 

@@ -21,6 +21,7 @@ struct Bindings {
   LoadedRole loaded;
   std::map<std::string, std::string> actions;
   std::map<std::string, SensorCommand> sensors;
+  std::string on_doubt;  // Empty if there is none.
 };
 
 // The result means nothing if there are mistakes, which are added to `reading`.

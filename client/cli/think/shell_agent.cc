@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/time/clock.h"
 #include "client/cli/input/files.h"
 #include "client/cli/input/situation.h"
@@ -12,7 +13,6 @@
 #include "client/cli/terminal/words.h"
 #include "client/cli/think/shell_data.h"
 #include "planner/expressions/text.h"
-#include "surefoot/errors.h"
 
 namespace surefoot::cli {
 namespace {
@@ -20,6 +20,7 @@ namespace {
 constexpr size_t kKeptOutputBytes = 16 << 10;
 constexpr size_t kKeptErrorBytes = 300;
 constexpr size_t kMostSensorBytes = 4 << 20;
+constexpr absl::Duration kDoubtTimeout = absl::Seconds(20);
 
 // What timeout(1) exits with. It and the statuses above 128, which mean a signal or a lost ssh
 // connection, leave open whether the command had its effect.
@@ -40,17 +41,29 @@ std::string ExitText(int status, const std::string& last_error) {
 
 ShellAgent::ShellAgent(const Bindings& bindings, std::string instance,
                        std::shared_ptr<const World> world, const Client& client,
-                       const ScratchFolder& scratch, Observer observer)
+                       std::unique_ptr<ScratchFolder> scratch, Observer observer)
     : bindings_(bindings),
       instance_(std::move(instance)),
       world_(std::move(world)),
       client_(client),
-      scratch_(scratch),
+      scratch_(std::move(scratch)),
       observer_(std::move(observer)) {}
 
 client::Binding ShellAgent::MakeBinding() {
-  client::Binding binding{.other_fields = client::FieldsIn(fields_),
-                          .other_actions = [this](client::Context& step) { return RunBody(step); }};
+  client::Binding binding{.other_fields = client::FieldsIn(fields_)};
+  for (const auto& [action, command] : bindings_.actions) {
+    binding.actions[action].body = [this](client::Context& step) { return RunBody(step); };
+  }
+  if (!bindings_.on_doubt.empty()) {
+    binding.on_doubt = [this](const v1::Doubt& doubt) {
+      const absl::StatusOr<v1::Resolution> answer = RunDoubtCommand(doubt);
+      if (answer.ok()) return *answer;
+      PrintWarning(
+          absl::StrCat(StepName(doubt), " of ", instance_,
+                       " stays in doubt, because of `on_doubt`: ", answer.status().message()));
+      return v1::RESOLUTION_UNSPECIFIED;
+    };
+  }
   for (const auto& sensor : bindings_.sensors) {
     binding.sensors[sensor.first] = [this, variable = sensor.first](StateMap& report) {
       return Sense(variable, report);
@@ -69,7 +82,7 @@ absl::Status ShellAgent::Report(const StateMap& values) {
 }
 
 absl::Status ShellAgent::RunBody(client::Context& step) {
-  absl::StatusOr<Variables> environment = BodyEnvironment(step);
+  absl::StatusOr<Variables> environment = StepEnvironment(step, step.run_id());
   SUREFOOT_TRY(environment.status());
   if (step.cancelled()) return absl::CancelledError("the run ended before the command started");
   observer_.on_start(StepName(step));
@@ -95,35 +108,66 @@ absl::Status ShellAgent::RunBody(client::Context& step) {
   step.set_output(output.substr(output.size() - std::min(output.size(), kKeptOutputBytes)));
 
   const int status = ending->status;
-  if (const absl::Status report = ReportAfterBody(step, status == 0 && !ending->stopped);
-      !report.ok()) {
-    return client::OutcomeUnknown(
-        absl::StrCat(ExitText(status, ""), ", but its report was refused: ", report.message()));
+  // A command that succeeds has done what the postcondition says, unless it reports otherwise.
+  const absl::StatusOr<client::FailedOptions> marks =
+      TakeReportFile(status == 0 && !ending->stopped ? step.predicted() : StateMap());
+  if (!marks.ok()) {
+    return client::OutcomeUnknown(absl::StrCat(
+        ExitText(status, ""), ", but its report was refused: ", marks.status().message()));
   }
   if (ending->stopped) return client::OutcomeUnknown("the command was stopped before it ended");
   if (status == kTimedOut || status > kLastDefiniteStatus) {
     return client::OutcomeUnknown(ExitText(status, last_error));
   }
-  return status == 0 ? absl::OkStatus() : absl::UnknownError(ExitText(status, last_error));
+  return status == 0 ? absl::OkStatus() : client::Failed(ExitText(status, last_error), *marks);
 }
 
-// A command that succeeds has done what the postcondition says, unless it reports otherwise.
-absl::Status ShellAgent::ReportAfterBody(const client::Context& step, bool succeeded) {
-  const absl::StatusOr<v1::Source> file = ReadSource(scratch_.PathOf("report"));
-  SUREFOOT_TRY(file.status());
-  SUREFOOT_TRY(RequireUtf8(file->text()));
-  const absl::StatusOr<StateMap> reported =
-      Checked(ParseReport(bindings_.loaded.definition, file->text()));
-  SUREFOOT_TRY(reported.status());
-  if (succeeded) SUREFOOT_TRY(Report(step.predicted()));
-  return Report(*reported);
+absl::StatusOr<v1::Resolution> ShellAgent::RunDoubtCommand(const v1::Doubt& doubt) {
+  SUREFOOT_ASSIGN_OR_RETURN(Variables environment, StepEnvironment(doubt, doubt.run_id()));
+  const absl::Time deadline = absl::Now() + kDoubtTimeout;
+  std::string answer;
+  std::string last_error;
+  const ShellCommand command{
+      .text = bindings_.on_doubt,
+      .arguments = {doubt.arguments().begin(), doubt.arguments().end()},
+      .environment = std::move(environment),
+      .on_output = [&](absl::string_view line) { KeepLastLine(line, answer); },
+      .on_error_output = [&](absl::string_view line) { KeepLastLine(line, last_error); },
+      .should_stop = [&] { return absl::Now() > deadline; }};
+  SUREFOOT_ASSIGN_OR_RETURN(const ShellEnding ending, RunShell(command));
+  if (ending.stopped) return absl::UnknownError("it took over " + DurationText(kDoubtTimeout));
+  if (ending.status != 0) return absl::UnknownError(ExitText(ending.status, last_error));
+  v1::Resolution resolution = v1::RESOLUTION_UNSPECIFIED;
+  if (answer.empty()) return resolution;
+  const std::string word = absl::StrReplaceAll(absl::AsciiStrToUpper(answer), {{"-", "_"}});
+  if (!v1::Resolution_Parse("RESOLUTION_" + word, &resolution)) {
+    return absl::UnknownError(
+        absl::StrCat("it printed `", answer, "`, and not `executed`, `failed` or `not-run`"));
+  }
+  SUREFOOT_TRY(TakeReportFile({}).status());
+  return resolution;
 }
 
-absl::StatusOr<Variables> ShellAgent::BodyEnvironment(const client::Context& step) const {
+absl::StatusOr<client::FailedOptions> ShellAgent::TakeReportFile(const StateMap& assumed) {
+  SUREFOOT_ASSIGN_OR_RETURN(const v1::Source file, ReadSource(scratch_->PathOf("report")));
+  SUREFOOT_TRY(RequireUtf8(file.text()));
+  StateMap written = ParseReport(bindings_.loaded.definition, file.text());
+  const client::FailedOptions marks{.new_key = written.erase("@new-key") > 0,
+                                    .retry = written.erase("@give-up") == 0};
+  SUREFOOT_ASSIGN_OR_RETURN(const StateMap reported, Checked(written));
+  SUREFOOT_TRY(Report(assumed));
+  SUREFOOT_TRY(Report(reported));
+  return marks;
+}
+
+template <typename Step>
+absl::StatusOr<Variables> ShellAgent::StepEnvironment(const Step& step,
+                                                      const std::string& run_id) const {
   absl::StatusOr<Variables> environment = Environment();
   SUREFOOT_TRY(environment.status());
-  SUREFOOT_TRY(WriteFile(scratch_.PathOf("report"), ""));
-  (*environment)["SUREFOOT_REPORT"] = scratch_.PathOf("report");
+  SUREFOOT_TRY(WriteFile(scratch_->PathOf("report"), ""));
+  (*environment)["SUREFOOT_REPORT"] = scratch_->PathOf("report");
+  (*environment)["SUREFOOT_RUN"] = run_id;
   (*environment)["SUREFOOT_ACTION"] = step.action();
   (*environment)["SUREFOOT_IDEMPOTENCY_KEY"] = step.idempotency_key();
   ExportValues("PREDICTED_", step.predicted(), *environment);
@@ -212,14 +256,14 @@ absl::StatusOr<Variables> ShellAgent::Environment() const {
   for (const auto& [variable, reading] : readings_) {
     for (const auto& [name, value] : reading) state[name] = value;
   }
-  SUREFOOT_TRY(WriteFile(scratch_.PathOf("state.json"), StateJson(state)));
+  SUREFOOT_TRY(WriteFile(scratch_->PathOf("state.json"), StateJson(state)));
   Variables environment = InheritedVariables();
   // With these a body could approve its own steps, and its output is kept in the run's record.
   for (const char* secret : {"SUREFOOT_TOKEN", "SUREFOOT_CLIENT_CERT", "SUREFOOT_CLIENT_KEY"}) {
     environment.erase(secret);
   }
   environment["SUREFOOT_INSTANCE"] = instance_;
-  environment["SUREFOOT_STATE"] = scratch_.PathOf("state.json");
+  environment["SUREFOOT_STATE"] = scratch_->PathOf("state.json");
   ExportValues("STATE_", state, environment);
   return environment;
 }

@@ -11,6 +11,7 @@
 #include "client/cli/think/shell.h"
 #include "planner/semantics/messages.h"
 #include "surefoot/binding.h"
+#include "surefoot/errors.h"
 
 namespace surefoot::cli {
 
@@ -24,7 +25,7 @@ class ShellAgent {
 
   // `world` is that of the instance, as far as it is known. The references must outlive the agent.
   ShellAgent(const Bindings& bindings, std::string instance, std::shared_ptr<const World> world,
-             const Client& client, const ScratchFolder& scratch, Observer observer);
+             const Client& client, std::unique_ptr<ScratchFolder> scratch, Observer observer);
 
   client::Binding MakeBinding();
 
@@ -33,8 +34,12 @@ class ShellAgent {
 
  private:
   absl::Status RunBody(client::Context& step);
-  absl::Status ReportAfterBody(const client::Context& step, bool succeeded);
-  absl::StatusOr<Variables> BodyEnvironment(const client::Context& step) const;
+  absl::StatusOr<v1::Resolution> RunDoubtCommand(const v1::Doubt& doubt);
+  // `assumed` stands for whatever the command's report file leaves out.
+  absl::StatusOr<client::FailedOptions> TakeReportFile(const StateMap& assumed);
+  // For a Context or a Doubt.
+  template <typename Step>
+  absl::StatusOr<Variables> StepEnvironment(const Step& step, const std::string& run_id) const;
 
   absl::Status Sense(const std::string& variable, StateMap& report);
   absl::StatusOr<StateMap> RunSensor(const std::string& variable) const;
@@ -47,7 +52,7 @@ class ShellAgent {
   const std::string instance_;
   std::shared_ptr<const World> world_;
   const Client& client_;
-  const ScratchFolder& scratch_;
+  const std::unique_ptr<ScratchFolder> scratch_;
   const Observer observer_;
   StateMap fields_;
   std::map<std::string, StateMap, std::less<>> readings_;  // The last of each sensor.

@@ -21,12 +21,18 @@ namespace {
 
 // The system refuses to start a program with a few times this much.
 constexpr size_t kMostExportedBytes = 512 << 10;
+constexpr size_t kMostVariableBytes = 128 << 10;  // Linux refuses one that is longer.
 constexpr size_t kBytesPerVariable = sizeof(char*) + 2;
 
 std::string JsonString(const std::string& text) {
   google::protobuf::StringValue wrapped;
   wrapped.set_value(text);
   return ToJson(wrapped, JsonLayout::kOneLine);
+}
+
+std::string BareText(const v1::Value& value) {
+  if (value.has_json_value()) return value.json_value();
+  return value.has_string_value() ? value.string_value() : ValueText(value);
 }
 
 }  // namespace
@@ -48,14 +54,15 @@ void ExportValues(const std::string& prefix, const StateMap& values, Variables& 
   for (const auto& [name, value] : values) {
     Export(prefix, name, nullptr, environment);
     if (client::IsUnknown(value) || absl::StrContains(name, '[')) continue;
-    texts.emplace_back(name, value.has_string_value() ? value.string_value() : ValueText(value));
+    texts.emplace_back(name, BareText(value));
   }
   std::ranges::sort(texts, {},
                     [](const auto& entry) { return std::pair(entry.second.size(), entry.first); });
   size_t bytes = 0;
   for (const auto& [name, text] : texts) {
-    bytes += prefix.size() + name.size() + text.size() + kBytesPerVariable;
-    if (bytes > kMostExportedBytes) {
+    const size_t size = prefix.size() + name.size() + text.size() + kBytesPerVariable;
+    bytes += size;
+    if (bytes > kMostExportedBytes || size > kMostVariableBytes) {
       PrintWarning(prefix + name +
                    " and longer values are not set, as the environment has no room for them");
       return;
@@ -69,7 +76,7 @@ std::string StateJson(const StateMap& state) {
   std::vector<std::string> members = SortedNames(state);
   for (std::string& member : members) {
     const v1::Value& value = state.at(member);
-    std::string text = client::IsUnknown(value) ? "null" : ValueText(value);
+    std::string text = client::IsUnknown(value) ? "null" : BareText(value);
     if (value.has_string_value()) text = JsonString(value.string_value());
     member = absl::StrCat(JsonString(member), ":", text);
   }

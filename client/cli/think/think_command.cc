@@ -1,11 +1,8 @@
 #include "client/cli/think/think_command.h"
 
-#include <csignal>
-#include <filesystem>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "client/cli/input/files.h"
 #include "client/cli/input/situation.h"
 #include "client/cli/remote/advice.h"
 #include "client/cli/remote/connection.h"
@@ -13,30 +10,13 @@
 #include "client/cli/terminal/console.h"
 #include "client/cli/terminal/stop_on_interrupt.h"
 #include "client/cli/terminal/words.h"
+#include "client/cli/think/agent_setup.h"
 #include "client/cli/think/narrator.h"
 #include "client/cli/think/shell_agent.h"
-#include "google/protobuf/util/message_differencer.h"
 #include "surefoot/agent.h"
 
 namespace surefoot::cli {
 namespace {
-
-absl::StatusOr<Bindings> LoadBindings(const Invocation& invocation) {
-  if (invocation.files.size() != 1) {
-    return absl::InvalidArgumentError(
-        "give one bindings file, whose key `role` names the role file");
-  }
-  const absl::StatusOr<v1::Source> source = ReadSource(invocation.files.front());
-  SUREFOOT_TRY(source.status());
-  Reading reading;
-  Bindings bindings = ReadBindingsFile(*source, reading);
-  SUREFOOT_TRY(RefuseMistakes(reading, invocation.json));
-  if (bindings.loaded.start && invocation.name.empty()) {
-    return absl::InvalidArgumentError(
-        "each PDDL problem needs an instance of its own: give --instance NAME");
-  }
-  return bindings;
-}
 
 absl::Status RefuseSensed(const StateMap& typed, const Bindings& bindings) {
   for (const auto& [name, value] : typed) {
@@ -46,26 +26,11 @@ absl::Status RefuseSensed(const StateMap& typed, const Bindings& bindings) {
   return absl::OkStatus();
 }
 
-absl::Status EnterFolderOf(const std::string& file) {
-  std::error_code error;
-  std::filesystem::current_path(PathBeside(file, "."), error);
-  return error ? absl::InvalidArgumentError("cannot enter the folder of " + file)
-               : absl::OkStatus();
-}
-
-// Stores the role unless the server has it, which takes less of a token's scope. A PDDL problem
-// is the start of an instance that is not there yet.
-absl::Status Serve(const LoadedRole& loaded, const std::string& instance, const Client& client) {
-  ServedRole parts = Split(loaded);
-  const absl::StatusOr<v1::StoredRole> stored = FetchRole(client, parts.role.name());
-  if (!absl::IsNotFound(stored.status())) SUREFOOT_TRY(stored.status());
-  if (!stored.ok() ||
-      !google::protobuf::util::MessageDifferencer::Equals(stored->role(), parts.role)) {
-    v1::PutRoleRequest request;
-    *request.mutable_role() = std::move(parts.role);
-    SUREFOOT_TRY(client.Call<v1::PutRoleResponse>(request).status());
-  }
+// A PDDL problem is the start of an instance that is not there yet.
+absl::Status CreateFromProblem(const LoadedRole& loaded, const std::string& instance,
+                               const Client& client) {
   if (!loaded.start) return absl::OkStatus();
+  ServedRole parts = Split(loaded);
   parts.instance.set_name(instance);
   const absl::Status created = client.Call<v1::CreateInstanceResponse>(parts.instance).status();
   return absl::IsAlreadyExists(created) ? absl::OkStatus() : created;
@@ -113,24 +78,24 @@ Outcome Think(const Invocation& invocation) {
   const absl::StatusOr<Bindings> bindings = LoadBindings(invocation);
   SUREFOOT_TRY(bindings.status());
   const LoadedRole& loaded = bindings->loaded;
+  if (loaded.start && invocation.name.empty()) {
+    return absl::InvalidArgumentError(
+        "each PDDL problem needs an instance of its own: give --instance NAME");
+  }
   Situation given;
   SUREFOOT_TRY(ApplySituation(invocation.situation, loaded.definition, given));
   SUREFOOT_TRY(RefuseSensed(given.state(), *bindings));
   const auto world = World::Create(loaded.role, FromMessage(given.objects()));
   SUREFOOT_TRY(world.status());
 
-  const absl::StatusOr<Connection> connection = Connect(invocation.server);
+  SUREFOOT_ASSIGN_OR_RETURN(std::unique_ptr<ScratchFolder> scratch, ScratchFolder::Create());
+  const absl::StatusOr<Connection> connection = SetUpAgent(invocation, *bindings);
   SUREFOOT_TRY(connection.status());
-  const absl::StatusOr<std::unique_ptr<ScratchFolder>> scratch = ScratchFolder::Create();
-  SUREFOOT_TRY(scratch.status());
-  SUREFOOT_TRY(EnterFolderOf(invocation.files.front()));
-  // A reader of our output that goes away must not leave a step in doubt.
-  std::signal(SIGPIPE, SIG_IGN);
 
   const std::string name = invocation.name.empty() ? loaded.definition.name() : invocation.name;
-  SUREFOOT_TRY(Serve(loaded, name, connection->client));
+  SUREFOOT_TRY(CreateFromProblem(loaded, name, connection->client));
   Narrator narrator(invocation.json);
-  ShellAgent shell(*bindings, name, *world, connection->client, **scratch,
+  ShellAgent shell(*bindings, name, *world, connection->client, std::move(scratch),
                    {.on_start = [&](const std::string& step) { narrator.OnStart(step); },
                     .on_output = [&](absl::string_view line) { narrator.OnOutput(line); }});
   absl::StatusOr<client::Agent> agent =

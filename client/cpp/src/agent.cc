@@ -8,12 +8,13 @@
 #include "client/cpp/src/maintainer.h"
 #include "client/cpp/src/session.h"
 #include "client/cpp/src/support.h"
+#include "client/cpp/src/timing.h"
 
 namespace surefoot::client {
 
 struct Agent::Parts {
-  Parts(const Client& client, v1::Role role, Binding binding, DoubtHook on_doubt)
-      : session(client, std::move(role), std::move(binding), std::move(on_doubt)) {}
+  Parts(const Client& client, v1::Role role, Binding binding)
+      : session(client, std::make_shared<const v1::Role>(std::move(role)), std::move(binding)) {}
 
   // This is also what keeps a run from starting while an earlier body is still running.
   template <typename Call>
@@ -23,17 +24,30 @@ struct Agent::Parts {
     return call();
   }
 
+  // Closing the client stops a call too.
+  EitherStop StopOrClose(const std::stop_token& stop) {
+    return {stop, session.bound().client.transport().closing().get_token()};
+  }
+
+  absl::StatusOr<v1::RunResult> RunUntilClosed(v1::RunMode mode, RunOptions options) {
+    const EitherStop stop = StopOrClose(options.stop);
+    options.stop = stop.token();
+    return session.RunThroughOutages(mode, options);
+  }
+
   Session session;
   Maintainer maintainer{session};
   std::atomic<bool> busy = false;
 };
 
 absl::StatusOr<Agent> Agent::Attach(const Client& client, Binding binding, AttachOptions options) {
-  absl::StatusOr<v1::Role> role = StoreRole(client, binding, options);
-  SUREFOOT_CLIENT_TRY(role.status());
-  auto parts = std::make_unique<Parts>(client, *std::move(role), std::move(binding),
-                                       std::move(options.on_doubt));
-  SUREFOOT_CLIENT_TRY(parts->session.Open(options.instance, options.objects));
+  absl::StatusOr<v1::StoredRole> stored =
+      StoreRole(client, binding, options.role, options.update_role);
+  SUREFOOT_CLIENT_TRY(stored.status());
+  if (options.on_doubt) binding.on_doubt = std::move(options.on_doubt);
+  auto parts =
+      std::make_unique<Parts>(client, std::move(*stored->mutable_role()), std::move(binding));
+  SUREFOOT_CLIENT_TRY(OpenInstance(parts->session, options));
   return Agent(std::move(parts));
 }
 
@@ -44,7 +58,7 @@ Agent::~Agent() = default;
 
 absl::StatusOr<std::vector<std::string>> Agent::Think(const RunOptions& options) {
   return parts_->Alone([&]() -> absl::StatusOr<std::vector<std::string>> {
-    absl::StatusOr<v1::RunResult> result = parts_->session.Run(v1::RUN_MODE_THINK, options);
+    absl::StatusOr<v1::RunResult> result = parts_->RunUntilClosed(v1::RUN_MODE_THINK, options);
     SUREFOOT_CLIENT_TRY(result.status());
     if (!result->success()) {
       parts_->session.FillState(*result);
@@ -62,7 +76,7 @@ absl::StatusOr<v1::RunResult> Agent::ExecuteViaHandle(const RunOptions& options)
 
 absl::StatusOr<v1::RunResult> Agent::Run(v1::RunMode mode, const RunOptions& options) {
   return parts_->Alone([&] {
-    absl::StatusOr<v1::RunResult> result = parts_->session.Run(mode, options);
+    absl::StatusOr<v1::RunResult> result = parts_->RunUntilClosed(mode, options);
     if (result.ok()) parts_->session.FillState(*result);
     return result;
   });
@@ -70,25 +84,29 @@ absl::StatusOr<v1::RunResult> Agent::Run(v1::RunMode mode, const RunOptions& opt
 
 absl::StatusOr<v1::Plan> Agent::Plan(const v1::PlanOptions& options, const State& what_if,
                                      const std::stop_token& stop) {
-  return parts_->Alone([&] { return parts_->session.Plan(options, what_if, stop); });
+  const EitherStop either = parts_->StopOrClose(stop);
+  return parts_->Alone([&] { return parts_->session.Plan(options, what_if, either.token()); });
 }
 
 absl::Status Agent::Maintain(const MaintainOptions& options) {
-  return parts_->Alone([&] { return parts_->maintainer.Maintain(options); });
+  const EitherStop stop = parts_->StopOrClose(options.run.stop);
+  MaintainOptions until_closed = options;
+  until_closed.run.stop = stop.token();
+  return parts_->Alone([&] { return parts_->maintainer.Maintain(until_closed); });
 }
 
 void Agent::Wake() { parts_->maintainer.Wake(); }
 
 absl::Status Agent::Refresh() {
-  return parts_->Alone([&] { return parts_->session.Refresh(); });
+  return parts_->Alone([&] { return parts_->session.Refresh().status(); });
 }
 
 absl::Status Agent::AddObjects(const Objects& objects) {
   return parts_->Alone([&] { return parts_->session.AddObjects(objects); });
 }
 
-const std::string& Agent::instance() const { return parts_->session.instance(); }
-const v1::Role& Agent::role() const { return parts_->session.role(); }
-const Objects& Agent::objects() const { return parts_->session.mirror().objects(); }
+const std::string& Agent::instance() const { return parts_->session.bound().instance; }
+const v1::Role& Agent::role() const { return *parts_->session.bound().role; }
+const Objects& Agent::objects() const { return parts_->session.bound().mirror.objects(); }
 
 }  // namespace surefoot::client

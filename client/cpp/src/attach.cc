@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "client/cpp/src/objects.h"
 #include "client/cpp/src/support.h"
 
 namespace surefoot::client {
@@ -18,6 +19,49 @@ auto ByName(const google::protobuf::RepeatedPtrField<Item>& items) {
   for (const Item& item : items) named[item.name()] = &item;
   return named;
 }
+
+// Storing a role changes it for every agent, so one that cannot be bound is not stored.
+absl::Status CheckBeforeStoring(const Client& client, const v1::PutRoleRequest& put,
+                                const Binding& binding) {
+  v1::ValidateRoleRequest request;
+  if (put.has_role()) *request.mutable_role() = put.role();
+  if (put.has_source()) *request.mutable_source() = put.source();
+  v1::ValidateRoleResponse response;
+  SUREFOOT_CLIENT_TRY(client.Call(request, response));
+  // PutRole will name the mistakes of one that is not valid.
+  return response.valid() ? CheckBinding(response.role(), binding) : absl::OkStatus();
+}
+
+absl::StatusOr<v1::StoredRole> PutOrGetRole(const Client& client, const Binding& binding,
+                                            const RoleSource& source, bool update_role) {
+  if (const auto* stored = std::get_if<RoleName>(&source)) {
+    v1::GetRoleRequest request;
+    request.set_name(stored->name);
+    v1::GetRoleResponse response;
+    SUREFOOT_CLIENT_TRY(client.Call(request, response));
+    return response.stored();
+  }
+  v1::PutRoleRequest request;
+  request.set_refuse_earlier(!update_role);
+  if (const auto* role = std::get_if<v1::Role>(&source)) *request.mutable_role() = *role;
+  if (const auto* text = std::get_if<v1::Source>(&source)) *request.mutable_source() = *text;
+  if (const auto* file = std::get_if<RoleFile>(&source)) {
+    if (file->path.empty()) return absl::InvalidArgumentError("the options have no role");
+    const absl::StatusOr<std::string> text = ReadFile(file->path);
+    SUREFOOT_CLIENT_TRY(text.status());
+    if (!IsUtf8(*text)) {
+      return absl::InvalidArgumentError(file->path.string() + " is not UTF-8 text");
+    }
+    request.mutable_source()->set_filename(file->path.string());
+    request.mutable_source()->set_text(*text);
+  }
+  SUREFOOT_CLIENT_TRY(CheckBeforeStoring(client, request, binding));
+  v1::PutRoleResponse response;
+  SUREFOOT_CLIENT_TRY(client.Call(request, response));
+  return response.stored();
+}
+
+}  // namespace
 
 absl::Status CheckBinding(const v1::Role& role, const Binding& binding) {
   auto variables = ByName(role.state());
@@ -53,79 +97,39 @@ absl::Status CheckBinding(const v1::Role& role, const Binding& binding) {
       absl::StrCat("cannot bind the role ", role.name(), ": ", absl::StrJoin(mistakes, "; ")));
 }
 
-// Storing a role changes it for every agent, so one that cannot be bound is not stored.
-absl::Status CheckBeforeStoring(const Client& client, const v1::PutRoleRequest& put,
-                                const Binding& binding) {
-  v1::ValidateRoleRequest request;
-  if (put.has_role()) *request.mutable_role() = put.role();
-  if (put.has_source()) *request.mutable_source() = put.source();
-  v1::ValidateRoleResponse response;
-  SUREFOOT_CLIENT_TRY(client.Call(request, response));
-  // PutRole will name the mistakes of one that is not valid.
-  return response.valid() ? CheckBinding(response.role(), binding) : absl::OkStatus();
+absl::StatusOr<v1::StoredRole> StoreRole(const Client& client, const Binding& binding,
+                                         const RoleSource& source, bool update_role) {
+  absl::StatusOr<v1::StoredRole> stored = PutOrGetRole(client, binding, source, update_role);
+  SUREFOOT_CLIENT_TRY(stored.status());
+  SUREFOOT_CLIENT_TRY(CheckBinding(stored->role(), binding));
+  return stored;
 }
 
-absl::StatusOr<v1::Role> PutOrGetRole(const Client& client, const Binding& binding,
-                                      const AttachOptions& options) {
-  if (const auto* stored = std::get_if<RoleName>(&options.role)) {
-    v1::GetRoleRequest request;
-    request.set_name(stored->name);
-    v1::GetRoleResponse response;
-    SUREFOOT_CLIENT_TRY(client.Call(request, response));
-    return response.stored().role();
-  }
-  v1::PutRoleRequest request;
-  if (const auto* role = std::get_if<v1::Role>(&options.role)) *request.mutable_role() = *role;
-  if (const auto* text = std::get_if<v1::Source>(&options.role)) *request.mutable_source() = *text;
-  if (const auto* file = std::get_if<RoleFile>(&options.role)) {
-    if (file->path.empty()) return absl::InvalidArgumentError("AttachOptions has no role");
-    const absl::StatusOr<std::string> text = ReadFile(file->path);
-    SUREFOOT_CLIENT_TRY(text.status());
-    if (ValidPrefix(*text, text->size()) != *text) {
-      return absl::InvalidArgumentError(file->path.string() + " is not UTF-8 text");
-    }
-    request.mutable_source()->set_filename(file->path.string());
-    request.mutable_source()->set_text(*text);
-  }
-  SUREFOOT_CLIENT_TRY(CheckBeforeStoring(client, request, binding));
-  v1::PutRoleResponse response;
-  SUREFOOT_CLIENT_TRY(client.Call(request, response));
-  return response.stored().role();
-}
-
-}  // namespace
-
-absl::StatusOr<v1::Role> StoreRole(const Client& client, const Binding& binding,
-                                   const AttachOptions& options) {
-  absl::StatusOr<v1::Role> role = PutOrGetRole(client, binding, options);
-  SUREFOOT_CLIENT_TRY(role.status());
-  SUREFOOT_CLIENT_TRY(CheckBinding(*role, binding));
-  return role;
-}
-
-absl::StatusOr<OpenedInstance> CreateOrFetch(const Client& client,
-                                             const v1::CreateInstanceRequest& create) {
+absl::Status OpenInstance(Session& session, const AttachOptions& options) {
+  const Client& client = session.bound().client;
+  const std::string& role = session.bound().role->name();
+  v1::CreateInstanceRequest create;
+  create.set_name(options.instance);
+  create.set_role(role);
+  create.set_keep_existing(!options.instance.empty());
+  *create.mutable_state() = session.TakeInitial();
+  CopyObjects(options.objects, *create.mutable_objects());
   v1::CreateInstanceResponse created;
-  absl::Status creation = client.Call(create, created);
-  if (creation.ok()) return OpenedInstance{std::move(*created.mutable_instance()), true};
-  const v1::ErrorReason reason = ReasonOf(creation);
-  if (reason == v1::ERROR_REASON_UNSPECIFIED || create.name().empty()) return creation;
-  // Defaults that an existing instance has no use for must not keep the agent from it.
-  absl::StatusOr<v1::Instance> found = FetchInstance(client, create.name());
-  if (!found.ok()) return reason == v1::ERROR_REASON_INSTANCE_EXISTS ? found.status() : creation;
-  if (found->role() != create.role()) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "the instance ", create.name(), " has the role ", found->role(), ", not ", create.role()));
+  if (options.create) {
+    absl::Status status = client.Call(create, created);
+    if (!status.ok() && ReasonOf(status) != v1::ERROR_REASON_INSTANCE_EXISTS) return status;
   }
-  return OpenedInstance{*std::move(found)};
-}
-
-absl::StatusOr<v1::Instance> FetchInstance(const Client& client, const std::string& name) {
-  v1::GetInstanceRequest request;
-  request.set_name(name);
-  v1::GetInstanceResponse response;
-  SUREFOOT_CLIENT_TRY(client.Call(request, response));
-  return std::move(*response.mutable_instance());
+  const bool is_new = created.has_instance() && !created.existed();
+  const absl::StatusOr<v1::Instance> instance = created.has_instance()
+                                                    ? std::move(*created.mutable_instance())
+                                                    : client.Get(options.instance);
+  SUREFOOT_CLIENT_TRY(instance.status());
+  if (instance->role() != role) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "the instance ", options.instance, " has the role ", instance->role(), ", not ", role));
+  }
+  SUREFOOT_CLIENT_TRY(session.Load(*instance));
+  return is_new || options.objects.empty() ? absl::OkStatus() : session.AddObjects(options.objects);
 }
 
 }  // namespace surefoot::client

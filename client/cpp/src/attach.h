@@ -2,25 +2,18 @@
 
 #pragma once
 
-#include <string>
-
+#include "client/cpp/src/session.h"
 #include "surefoot/agent.h"
 
 namespace surefoot::client {
 
-// The role that `options` gives or names, once it is stored and known to fit the binding.
-absl::StatusOr<v1::Role> StoreRole(const Client& client, const Binding& binding,
-                                   const AttachOptions& options);
+absl::Status CheckBinding(const v1::Role& role, const Binding& binding);
 
-struct OpenedInstance {
-  v1::Instance instance;
-  bool created = false;
-};
+// The role that `source` gives or names, once it is stored and known to fit the binding.
+absl::StatusOr<v1::StoredRole> StoreRole(const Client& client, const Binding& binding,
+                                         const RoleSource& source, bool update_role);
 
-// Creates the instance or, if one has that name and role, fetches it.
-absl::StatusOr<OpenedInstance> CreateOrFetch(const Client& client,
-                                             const v1::CreateInstanceRequest& create);
-
-absl::StatusOr<v1::Instance> FetchInstance(const Client& client, const std::string& name);
+// Creates the session's instance or finds it, and loads it.
+absl::Status OpenInstance(Session& session, const AttachOptions& options);
 
 }  // namespace surefoot::client

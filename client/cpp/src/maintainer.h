@@ -1,15 +1,14 @@
 #pragma once
 
-#include <condition_variable>
+#include <memory>
 #include <mutex>
-#include <thread>
 
 #include "client/cpp/src/session.h"
 #include "surefoot/agent.h"
 
 namespace surefoot::client {
 
-// The loop behind Agent::Maintain.
+// The loop behind Agent::Maintain. The service says when each run is due.
 class Maintainer {
  public:
   // The session must outlive this.
@@ -20,18 +19,13 @@ class Maintainer {
   void Wake();
 
  private:
-  // Waits for a reason to think again. An error means that the watch broke.
-  absl::Status Idle(absl::Duration period, const std::stop_token& stop);
-  void Sleep(absl::Duration pause, const std::stop_token& stop);
-  void Watch(const std::stop_token& stop);
+  std::shared_ptr<Channel> Subscribe(const MaintainOptions& options);
+  // Gives the error that ended the subscription.
+  absl::Status Follow(Channel& subscription, const MaintainOptions& options);
 
   Session& session_;
   std::mutex mutex_;
-  std::condition_variable_any signal_;
-  bool woken_ = false;
-  State seen_;  // What the watch has brought since Idle last looked.
-  absl::Status watch_error_;
-  std::jthread watcher_;
+  std::shared_ptr<Channel> subscription_;
 };
 
 }  // namespace surefoot::client

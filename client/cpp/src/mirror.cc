@@ -26,13 +26,6 @@ State Mirror::TakeInitial() {
 absl::Status Mirror::Load(const v1::Instance& instance) {
   State whole = TakeObjects(instance);
   for (const auto& [name, value] : instance.state()) whole[name] = value;
-  for (auto entry = reported_.begin(); entry != reported_.end();) {
-    const v1::Value& stored = ValueIn(whole, entry->first);
-    const bool landed =
-        SameValue(stored, entry->second) || !SameValue(stored, ValueIn(known_, entry->first));
-    entry = landed ? std::next(entry) : reported_.erase(entry);
-  }
-  Confirm();
   for (const auto& [name, value] : known_) whole.insert({name, v1::Value()});
   return Apply(whole);
 }
@@ -45,7 +38,6 @@ absl::Status Mirror::LoadObjects(const v1::Instance& instance) {
 
 absl::Status Mirror::Apply(const State& changes) {
   if (changes.empty()) return absl::OkStatus();
-  unplanned_ |= IsNews(changes);
   NoticeChanges();
   absl::Status status;
   for (const auto& [name, value] : changes) {
@@ -60,13 +52,27 @@ absl::Status Mirror::Apply(const State& changes) {
   return status;
 }
 
-const State& Mirror::Report() {
+void Mirror::OweIfUnknown(const std::string& name) {
+  const Field* field = FieldFor(name);
+  if (!field || !IsUnknown(ValueIn(known_, name))) return;
+  State values;
+  field->AddAll(values);
+  if (!IsUnknown(ValueIn(values, name))) owed_[name] = values[name];
+}
+
+absl::Status Mirror::Report() {
   State report;
   for (const auto& [variable, sensor] : binding_.sensors) Sense(variable, sensor, report);
   NoticeChanges();  // Last, as a sensor may set a field too.
-  for (const auto& [name, value] : owed_) report.insert({name, value});
+  for (const auto& [name, value] : owed_) {
+    if (!IsUtf8(name) || !IsUtf8(value.string_value()) || !IsUtf8(value.json_value())) {
+      return absl::InvalidArgumentError(std::string(VariableOf(name)) +
+                                        " has text that is not UTF-8");
+    }
+    report.insert({name, value});
+  }
   reported_.swap(report);
-  return reported_;
+  return absl::OkStatus();
 }
 
 void Mirror::Confirm() {
@@ -82,12 +88,6 @@ void Mirror::Confirm() {
     }
   }
   reported_.clear();
-}
-
-bool Mirror::IsNews(const State& state) const {
-  return std::ranges::any_of(state, [this](const auto& entry) {
-    return !IsSensed(entry.first) && !SameValue(ValueIn(known_, entry.first), entry.second);
-  });
 }
 
 Field* Mirror::FieldFor(const std::string& name) const {
@@ -132,7 +132,7 @@ void Mirror::Owe(const State& changes) {
 void Mirror::Sense(const std::string& variable, const Sensor& sensor, State& report) {
   State reading;
   const auto fits = [&](const auto& entry) {
-    return CanHold(*variables_.at(variable), entry.second);
+    return IsUtf8(entry.first) && CanHold(*variables_.at(variable), entry.second);
   };
   if (!Catching([&] { return sensor(reading); }).ok() || !std::ranges::all_of(reading, fits)) {
     reading.clear();

@@ -20,24 +20,23 @@ class Mirror {
   // What the fields hold before the first Load, to create an instance with.
   State TakeInitial();
 
-  // Takes in a whole instance. A report that was neither confirmed nor retracted counts as stored,
-  // except for the variables that still have their old value instead.
+  // Takes in a whole instance.
   absl::Status Load(const v1::Instance& instance);
   // Takes in only the instance's objects, which is safe in the middle of a run.
   absl::Status LoadObjects(const v1::Instance& instance);
   // A value that its field cannot hold is an error, and all the others are still applied.
   absl::Status Apply(const State& changes);
 
-  // What is owed, and every sensor's reading. Then the service either has it or never got it.
-  const State& Report();
+  // A body has found this variable out, even if its field has the value that it had.
+  void OweIfUnknown(const std::string& name);
+
+  // Makes `reported` what is owed, and every sensor's reading. Then the service either has it or
+  // never got it. The error is for text that cannot be sent.
+  absl::Status Report();
+  const State& reported() const { return reported_; }
   void Confirm();
   void Retract() { reported_.clear(); }
-
-  // Some variable that is not a sensor's differs from what the agent last heard.
-  bool IsNews(const State& state) const;
-  // Others' changes have come in since the latest run began, so too late for its plan.
-  bool unplanned() const { return unplanned_; }
-  void MarkPlanned() { unplanned_ = false; }
+  void Retract(const std::string& name) { reported_.erase(name); }
 
   bool HasObject(const std::string& name) const { return object_names_.contains(name); }
   const State& known() const { return known_; }
@@ -56,7 +55,6 @@ class Mirror {
   const v1::Role& role_;
   const Binding& binding_;
   std::map<std::string, const v1::Variable*, std::less<>> variables_;
-  bool unplanned_ = false;
   Objects objects_;
   std::set<std::string> object_names_;
   State known_;     // The service's state, as last heard.

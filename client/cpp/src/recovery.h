@@ -1,7 +1,7 @@
+// Puts right what a run that ended abruptly left behind.
+
 #pragma once
 
-#include <deque>
-#include <functional>
 #include <optional>
 #include <string>
 
@@ -10,50 +10,41 @@
 
 namespace surefoot::client {
 
+// An object that is bound to an instance.
+struct Bound {
+  Bound(Client client, std::shared_ptr<const v1::Role> role, Binding binding)
+      : client(std::move(client)),
+        role(std::move(role)),
+        binding(std::move(binding)),
+        mirror(*this->role, this->binding) {}
+
+  const Client client;
+  const std::shared_ptr<const v1::Role> role;
+  const Binding binding;
+  Mirror mirror;
+  std::string instance;
+};
+
 // What an agent knows of one of its runs.
 struct Attempt {
-  // Empty if the caller chose it: then another process may be using it too.
-  std::string own_request_id;
+  v1::RecoverRunRequest Request(const std::string& instance) const;
+
+  std::string id;
   // Empty until the service has accepted the run, and in a replay.
   std::string run_id;
   // The last step whose body was begun. Any later one certainly never ran.
   int last_body = 0;
-  // That body's result, without its state, until the service has acknowledged it.
-  std::optional<v1::ActionResult> unacknowledged;
+  // That body's, until the service has acknowledged it. Its report is the mirror's open one.
+  std::optional<v1::ActionResult> result;
+  // The result's report was refused, so the fields are to be read again.
+  bool needs_report = false;
 };
 
-using DoubtHook = std::function<v1::Resolution(const v1::Doubt&)>;
+// Tells the service what became of the run, and gives the instance to load. Safe to repeat after an
+// error.
+absl::StatusOr<v1::Instance> Recover(Bound& bound, Attempt& attempt);
 
-// Puts right what runs that ended abruptly left behind.
-class Recovery {
- public:
-  // The mirror must outlive this.
-  Recovery(const Client& client, std::string instance, Mirror& mirror);
-
-  void Abandon(Attempt attempt);
-  // No run may start until Settle has succeeded.
-  bool needed() const { return needed_; }
-
-  // Ends the agent's dead runs, delivers the result that it kept, resolves as not run the
-  // dispatches that never reached it, puts other blocking doubts to the hook, and loads the state.
-  // Safe to repeat after an error.
-  absl::Status Settle(const DoubtHook& hook);
-
- private:
-  const Attempt* FindAttempt(const std::string& run_id, const std::string& request_id) const;
-  absl::Status EndOwnRuns();
-  absl::Status TraceResult(const v1::Instance& instance);
-  std::optional<v1::ResolveStepRequest> Answer(const v1::Doubt& doubt, const DoubtHook& hook);
-  absl::Status Deliver(v1::ResolveStepRequest answer, const v1::Doubt& doubt) const;
-
-  Client client_;
-  std::string instance_;
-  Mirror& mirror_;
-  // The latest is last. A few are kept, as a Start that was held up may arrive after Settle.
-  std::deque<Attempt> abandoned_;
-  bool needed_ = false;
-  // The mirror's open report is the one that the latest attempt sent last.
-  bool report_is_from_run_ = false;
-};
+// Puts a doubt to the binding's hook, and sends its answer with the fields that it changed.
+absl::Status Resolve(Bound& bound, const v1::Doubt& doubt);
 
 }  // namespace surefoot::client

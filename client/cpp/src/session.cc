@@ -1,94 +1,120 @@
 #include "client/cpp/src/session.h"
 
 #include <utility>
+#include <vector>
 
 #include "absl/cleanup/cleanup.h"
-#include "absl/strings/str_cat.h"
-#include "client/cpp/src/attach.h"
+#include "client/cpp/src/error_kinds.h"
 #include "client/cpp/src/objects.h"
-#include "client/cpp/src/run.h"
 #include "client/cpp/src/support.h"
+#include "client/cpp/src/timing.h"
 
 namespace surefoot::client {
 
-Session::Session(Client client, v1::Role role, Binding binding, DoubtHook on_doubt)
-    : client_(std::move(client)),
-      role_(std::move(role)),
-      binding_(std::move(binding)),
-      on_doubt_(std::move(on_doubt)),
-      mirror_(role_, binding_) {}
-
-absl::Status Session::Open(const std::string& instance, const Objects& objects) {
-  v1::CreateInstanceRequest create;
-  create.set_name(instance);
-  create.set_role(role_.name());
-  *create.mutable_state() = mirror_.TakeInitial();
-  CopyObjects(objects, *create.mutable_objects());
-  const absl::StatusOr<OpenedInstance> opened = CreateOrFetch(client_, create);
-  SUREFOOT_CLIENT_TRY(opened.status());
-  instance_ = opened->instance.name();
-  etag_ = opened->instance.etag();
-  recovery_.emplace(client_, instance_, mirror_);
-  SUREFOOT_CLIENT_TRY(mirror_.Load(opened->instance));
-  return opened->created || objects.empty() ? absl::OkStatus() : AddObjects(objects);
+absl::Status Session::Load(const v1::Instance& instance) {
+  bound_.instance = instance.name();
+  etag_ = instance.etag();
+  return bound_.mirror.Load(instance);
 }
 
-absl::Status Session::Refresh(const DoubtHook& hook) {
+absl::StatusOr<v1::Instance> Session::Refresh() {
   etag_.clear();
-  return recovery_->Settle(hook);
+  if (!abandoned_) abandoned_.emplace();
+  absl::StatusOr<v1::Instance> instance = Recover(bound_, *abandoned_);
+  SUREFOOT_CLIENT_TRY(instance.status());
+  // Each call fails until the fields can hold the state.
+  abandoned_.emplace();
+  SUREFOOT_CLIENT_TRY(bound_.mirror.Load(*instance));
+  abandoned_.reset();
+  return instance;
 }
 
 absl::Status Session::AddObjects(const Objects& objects) {
   v1::UpdateInstanceRequest update;
-  update.set_name(instance_);
+  update.set_name(bound_.instance);
   CopyObjects(objects, *update.mutable_objects());
-  SUREFOOT_CLIENT_TRY(client_.Call<v1::UpdateInstanceResponse>(update).status());
-  return Refresh();
+  SUREFOOT_CLIENT_TRY(bound_.client.Patient().Call<v1::UpdateInstanceResponse>(update).status());
+  return Refresh().status();
 }
 
 absl::StatusOr<v1::Plan> Session::Plan(const v1::PlanOptions& options, const State& what_if,
                                        const std::stop_token& stop) {
-  if (recovery_->needed()) SUREFOOT_CLIENT_TRY(Refresh());
+  if (abandoned_) SUREFOOT_CLIENT_TRY(Refresh().status());
   v1::PlanRequest request;
-  request.set_instance(instance_);
+  request.set_instance(bound_.instance);
   *request.mutable_options() = options;
-  State& state = *request.mutable_state() = mirror_.Report();
-  mirror_.Retract();
+  SUREFOOT_CLIENT_TRY(bound_.mirror.Report());
+  State& state = *request.mutable_state() = bound_.mirror.reported();
+  bound_.mirror.Retract();
   for (const auto& [name, value] : what_if) state[name] = value;
-  return client_.Plan(request, stop);
+  return bound_.client.Plan(request, stop);
 }
 
-absl::StatusOr<v1::RunResult> Session::Run(v1::RunMode mode, const RunOptions& options) {
-  ran_body_ = false;
-  if (recovery_->needed()) SUREFOOT_CLIENT_TRY(Refresh());
-  absl::StatusOr<v1::RunResult> result = RunOnce(mode, options);
-  const v1::ErrorReason reason = ReasonOf(result.status());
-  if (!accepted_ &&
-      (reason == v1::ERROR_REASON_STEP_IN_DOUBT || reason == v1::ERROR_REASON_RUN_IN_PROGRESS)) {
-    SUREFOOT_CLIENT_TRY(Refresh(on_doubt_));
-    result = RunOnce(mode, options);
+absl::StatusOr<v1::RunResult> Session::RunThroughOutages(v1::RunMode mode,
+                                                         const RunOptions& options) {
+  std::vector<v1::StepResult> executed;
+  Backoff pauses;
+  for (absl::Duration last_progress = Uptime();;) {
+    const absl::Duration began = Uptime();
+    absl::StatusOr<v1::RunResult> result = RunUnblocked(mode, options, nullptr, executed);
+    if (result.ok() && !executed.empty()) {
+      executed.insert(executed.end(), result->steps().begin(), result->steps().end());
+      result->mutable_steps()->Assign(executed.begin(), executed.end());
+    }
+    if (!IsOutage(result.status()) || !latest_ || !latest_->MayBeFollowed()) return result;
+    const Run& run = *latest_;
+    if (run.accepted() && abandoned_) return result;
+    const bool lasted = run.accepted() && Uptime() - began > absl::Seconds(1);
+    const bool progressed = lasted || run.attempt().last_body > 0;
+    if (progressed) last_progress = Uptime();
+    if (Uptime() - last_progress > bound_.client.transport().timeout()) return result;
+    executed.insert(executed.end(), run.steps().begin(), run.steps().end());
+    if (std::optional<v1::StepResult> recovered = run.RecoveredStep()) {
+      if (options.on_step) options.on_step(*recovered);
+      executed.push_back(*std::move(recovered));
+    }
+    Sleep(pauses.Next(progressed), options.stop);
   }
-  // The process may be about to exit. If this fails, the next call tries again.
-  if (accepted_ && recovery_->needed()) Refresh().IgnoreError();
-  return result;
+}
+
+absl::StatusOr<v1::RunResult> Session::RunUnblocked(v1::RunMode mode, const RunOptions& options,
+                                                    const std::shared_ptr<Channel>& assigned,
+                                                    std::span<const v1::StepResult> earlier) {
+  latest_.reset();
+  if (abandoned_) SUREFOOT_CLIENT_TRY(Refresh().status());
+  const Run& first = latest_.emplace(bound_, mode, options, earlier);
+  absl::StatusOr<v1::RunResult> result = CarryOutLatest(assigned);
+  const bool blocked =
+      !first.accepted() && ReasonOf(result.status()) == v1::ERROR_REASON_STEP_IN_DOUBT;
+  if (!blocked || !bound_.binding.on_doubt) return result;
+  const absl::StatusOr<v1::Instance> instance = Refresh();
+  SUREFOOT_CLIENT_TRY(instance.status());
+  for (const v1::Doubt& doubt : instance->doubts()) SUREFOOT_CLIENT_TRY(Resolve(bound_, doubt));
+  latest_.emplace(bound_, mode, options, earlier);
+  return CarryOutLatest(nullptr);
+}
+
+absl::StatusOr<v1::RunResult> Session::RunAssigned(const RunOptions& options,
+                                                   const std::shared_ptr<Channel>& assigned) {
+  latest_.emplace(bound_, v1::RUN_MODE_THINK, options);
+  return CarryOutLatest(assigned);
 }
 
 void Session::FillState(v1::RunResult& result) const {
-  if (result.state().empty()) *result.mutable_state() = mirror_.known();
+  if (result.state().empty()) *result.mutable_state() = bound_.mirror.known();
 }
 
-absl::StatusOr<v1::RunResult> Session::RunOnce(v1::RunMode mode, const RunOptions& options) {
-  const auto word = [this] {
-    return absl::Hex(absl::Uniform<uint64_t>(random_), absl::kZeroPad16);
-  };
-  client::Run run(client_, instance_, binding_, mirror_, options, absl::StrCat(word(), word()));
+absl::StatusOr<v1::RunResult> Session::CarryOutLatest(const std::shared_ptr<Channel>& assigned) {
+  Run& run = *latest_;
   // As a cleanup, so that it also holds when a hook throws.
-  const absl::Cleanup end = [&] {
-    accepted_ = run.accepted();
-    ran_body_ = run.attempt().last_body > 0;
-    if (!run.ended_cleanly()) recovery_->Abandon(run.attempt());
+  absl::Cleanup note_ending = [&] {
+    if (!run.ended_cleanly()) abandoned_ = run.attempt();
   };
-  return run.CarryOut(mode, etag_);
+  absl::StatusOr<v1::RunResult> result = run.CarryOut(assigned, etag_);
+  std::move(note_ending).Invoke();
+  // The process may be about to exit. If this fails, the next call tries again.
+  if (run.accepted() && abandoned_) Refresh().IgnoreError();
+  return result;
 }
 
 }  // namespace surefoot::client

@@ -16,15 +16,20 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path);
 // bytes.
 std::string ValidPrefix(const std::string& text, size_t limit);
 
+inline bool IsUtf8(const std::string& text) { return ValidPrefix(text, text.size()) == text; }
+
+std::string RandomId();
+
+// The type and the message of the exception that is being handled.
+absl::Status CurrentException();
+
 // Calls the agent's code, and turns what it throws into an error.
 template <typename Call>
 absl::Status Catching(const Call& call) {
   try {
     return call();
-  } catch (const std::exception& exception) {
-    return absl::UnknownError(exception.what());
   } catch (...) {
-    return absl::UnknownError("something other than a std::exception was thrown");
+    return CurrentException();
   }
 }
 

@@ -10,7 +10,8 @@ bool SameValue(const v1::Value& a, const v1::Value& b) {
     return number && number == FromValue<double>(b);
   }
   return a.bool_value() == b.bool_value() && a.int_value() == b.int_value() &&
-         a.double_value() == b.double_value() && a.string_value() == b.string_value();
+         a.double_value() == b.double_value() && a.string_value() == b.string_value() &&
+         a.json_value() == b.json_value();
 }
 
 std::string FlatName(std::string_view variable, std::span<const std::string> keys) {

@@ -1,11 +1,11 @@
 import type * as api from "./api.js";
+import type { Calls } from "./calls.js";
 import { PlanningFailure, ServiceError } from "./errors.js";
 import { Maintainer } from "./maintainer.js";
 import type { Objects } from "./objects.js";
 import type { MaintainOptions, PlanOptions, RunOptions } from "./options.js";
-import { type Plan, readPlan, readRunResult, type RunResult } from "./results.js";
+import { type Plan, readPlan, type RunResult } from "./results.js";
 import type { Session } from "./session.js";
-import type { RunMethod } from "./transport.js";
 
 /**
  * An instance on the service, kept in step with an object's fields. A call made while another is
@@ -14,10 +14,12 @@ import type { RunMethod } from "./transport.js";
 export class Agent {
   readonly #session: Session;
   readonly #maintainer: Maintainer;
+  readonly #calls: Calls;
   #busy = false;
 
   /** Use `Client.attach`. */
-  constructor(session: Session) {
+  constructor(session: Session, calls: Calls) {
+    this.#calls = calls;
     this.#session = session;
     this.#maintainer = new Maintainer(session);
   }
@@ -37,24 +39,24 @@ export class Agent {
 
   /** Plans and acts. Gives the executed actions' names, or throws a PlanningFailure. */
   async think(options: RunOptions = {}): Promise<string[]> {
-    const raw = await this.#alone(() => this.#session.run("think", options));
+    const raw = await this.#run("RUN_MODE_THINK", options);
     if (raw.success) return raw.steps.map((step) => step.action);
-    throw new PlanningFailure(readRunResult(raw, this.#session.parts.mirror.known));
+    throw new PlanningFailure(this.#session.read(raw));
   }
 
   /** Like `think`, but gives the whole result, even of a run that failed. */
-  tryThink(options: RunOptions = {}): Promise<RunResult> {
-    return this.#resultOf("think", options);
+  async tryThink(options: RunOptions = {}): Promise<RunResult> {
+    return this.#session.read(await this.#run("RUN_MODE_THINK", options));
   }
 
   /** Tries every step of a plan, and checks no goals. */
-  executeViaHandle(options: RunOptions = {}): Promise<RunResult> {
-    return this.#resultOf("executeViaHandle", options);
+  async executeViaHandle(options: RunOptions = {}): Promise<RunResult> {
+    return this.#session.read(await this.#run("RUN_MODE_HANDLE", options));
   }
 
   /** What `think` would do now. Stores nothing. */
   async plan(options: PlanOptions = {}): Promise<Plan> {
-    return readPlan(await this.#alone(() => this.#session.plan(options)));
+    return readPlan(await this.#stoppable(options, (all) => this.#session.plan(all)));
   }
 
   /**
@@ -62,7 +64,7 @@ export class Agent {
    * Resolves once the signal aborts, and rejects only with an error that trying again would not mend.
    */
   maintain(options: MaintainOptions = {}): Promise<void> {
-    return this.#alone(() => this.#maintainer.maintain(options));
+    return this.#stoppable(options, (all) => this.#maintainer.maintain(all));
   }
 
   /** Makes `maintain` think now, unless it is backing off. */
@@ -71,17 +73,22 @@ export class Agent {
   }
 
   /** Delivers a result that the service has not acknowledged, and loads others' changes. */
-  refresh(): Promise<void> {
-    return this.#alone(() => this.#session.refresh());
+  async refresh(): Promise<void> {
+    await this.#alone(() => this.#session.refresh());
   }
 
   addObjects(objects: Objects): Promise<void> {
     return this.#alone(() => this.#session.addObjects(objects));
   }
 
-  async #resultOf(method: RunMethod, options: RunOptions): Promise<RunResult> {
-    const raw = await this.#alone(() => this.#session.run(method, options));
-    return readRunResult(raw, this.#session.parts.mirror.known);
+  #run(mode: api.RunMode, options: RunOptions): Promise<api.RunResult> {
+    return this.#stoppable(options, (all) => this.#session.runThroughOutages(mode, all));
+  }
+
+  #stoppable<O extends { signal?: AbortSignal }, T>(options: O, call: (all: O) => Promise<T>) {
+    return this.#alone(() =>
+      this.#calls.run(options.signal, ({ signal }) => call({ ...options, signal })),
+    );
   }
 
   /** This is also what keeps a run from starting while an earlier body is still running. */

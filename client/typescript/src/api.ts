@@ -18,8 +18,17 @@ export {
   ThinkResponse,
 } from "./generated/surefoot/v1/planner_service.js";
 export { Goal, Objects, Priority, Role, Variable } from "./generated/surefoot/v1/role.js";
-export { Doubt, Failure, RunResult, StepResult, StepStatus } from "./generated/surefoot/v1/run.js";
+export { StoredRole } from "./generated/surefoot/v1/role_service.js";
+export {
+  Doubt,
+  Failure,
+  RunMode,
+  RunResult,
+  StepResult,
+  StepStatus,
+} from "./generated/surefoot/v1/run.js";
 export { Resolution } from "./generated/surefoot/v1/run_service.js";
+export { StatusCode, Wait, WaitKind } from "./generated/surefoot/v1/status.js";
 export {
   ActionResult,
   AgentMessage,
@@ -28,6 +37,15 @@ export {
   Start,
 } from "./generated/surefoot/v1/stream.js";
 export { Value, ValueType } from "./generated/surefoot/v1/value.js";
+export {
+  AgentFrame,
+  Assignment,
+  ChannelEnd,
+  ServiceFrame,
+  Serving,
+  WorkRequest,
+  WorkResponse,
+} from "./generated/surefoot/v1/work.js";
 
 export const services = [RoleServiceDefinition, InstanceServiceDefinition, RunServiceDefinition];
 

@@ -1,3 +1,5 @@
+import { inspect } from "node:util";
+
 import type * as api from "./api.js";
 import { BindingError } from "./errors.js";
 import { addReading, type Field, KeyedField, PlainField } from "./field.js";
@@ -31,7 +33,8 @@ export class Binding {
           const entries: State = new Map();
           addReading(name, keys.length, await within(sensorTimeoutMs, read()), entries);
           for (const [entry, value] of entries) {
-            if (!canHold(variable, value)) throw new TypeError(`${entry} cannot hold ${value}`);
+            if (!canHold(variable, value))
+              throw new TypeError(`${entry} cannot hold ${inspect(value)}`);
           }
           return entries;
         });

@@ -1,19 +1,20 @@
 import type * as api from "./api.js";
-import type { RunStream } from "./run-stream.js";
 import { decodeState, type Value } from "./values.js";
 
 /** What a body knows about its step. It comes after the action's arguments. */
 export interface Context {
+  readonly instance: string;
+  readonly runId: string;
   readonly action: string;
   readonly arguments: readonly string[];
-  /** Pass it to whatever the body calls, so that a repeat after a doubt can be recognised. */
+  /** Pass it to whatever the body calls, so that a repeat can be recognised. */
   readonly idempotencyKey: string;
   /** What the postcondition expects the body to assign. */
   readonly predicted: Record<string, Value>;
   /**
-   * Aborts if the run is cancelled, times out or loses its connection. A body that has taken this
-   * signal may then stop early by throwing, which leaves its step in doubt. Returning still means
-   * that it did its work.
+   * Aborts if the run is cancelled or stopped, or times out; or if the service is out of reach for
+   * good. A body that has taken this signal may then stop early by throwing, which leaves its step
+   * in doubt. Returning still means that it did its work.
    */
   readonly signal: AbortSignal;
   /** Set it to keep up to 64 KiB in the step's result. */
@@ -26,15 +27,18 @@ export class StepContext implements Context {
   readonly idempotencyKey: string;
   output: Uint8Array | string = "";
   readonly #dispatch: api.RunAction;
-  #stream: RunStream | undefined;
+  #cancelled = false;
   #controller: AbortController | undefined;
 
-  constructor(dispatch: api.RunAction, stream: RunStream) {
+  constructor(
+    dispatch: api.RunAction,
+    readonly instance: string,
+    readonly runId: string,
+  ) {
     this.action = dispatch.action;
     this.arguments = dispatch.arguments;
     this.idempotencyKey = dispatch.idempotencyKey;
     this.#dispatch = dispatch;
-    this.#stream = stream;
   }
 
   get predicted(): Record<string, Value> {
@@ -43,12 +47,8 @@ export class StepContext implements Context {
 
   // Made on demand, as it costs more than all the rest of a step's bookkeeping.
   get signal(): AbortSignal {
-    if (!this.#controller) {
-      const controller = (this.#controller = new AbortController());
-      const abort = () => controller.abort(new Error("the run has ended"));
-      if (this.#stream?.ready) abort();
-      else this.#stream?.onReady(abort);
-    }
+    this.#controller ??= new AbortController();
+    if (this.#cancelled) this.cancel();
     return this.#controller.signal;
   }
 
@@ -57,9 +57,8 @@ export class StepContext implements Context {
     return this.#controller?.signal.aborted ?? false;
   }
 
-  /** What the body leaves running is no longer the run's to abort. */
-  close(): void {
-    this.#stream?.onReady(() => {});
-    this.#stream = undefined;
+  cancel(): void {
+    this.#cancelled = true;
+    this.#controller?.abort(new Error("the run has ended"));
   }
 }

@@ -1,4 +1,4 @@
-import { flatName, keysOf, sameValue, type State, type Value } from "./values.js";
+import { copyOf, flatName, keysOf, sameValue, type State, type Value } from "./values.js";
 
 /** One level of a keyed variable, or the agent's object itself. */
 type Table = Map<string, unknown> | Record<string, unknown>;
@@ -28,13 +28,14 @@ function contentsOf(table: unknown): Contents {
   return { keys, values: isTable(table) ? Object.values(table) : [] };
 }
 
-/** The keys whose values differ, or undefined if the keys themselves do. */
+/** The keys whose values may differ, or undefined if the keys themselves do. */
 function changedKeys(now: Contents, before: Contents | undefined): string[] | undefined {
   if (now.keys.length !== before?.keys.length) return undefined;
   const changed = [];
   for (let i = 0; i < now.keys.length; i++) {
     if (now.keys[i] !== before.keys[i]) return undefined;
-    if (now.values[i] !== before.values[i]) changed.push(now.keys[i]!);
+    const value = now.values[i];
+    if (value !== before.values[i] || typeof value === "object") changed.push(now.keys[i]!);
   }
   return changed;
 }
@@ -77,7 +78,7 @@ export function addReading(
   keys: string[] = [],
 ): void {
   if (keys.length === depth) {
-    report.set(flatName(variable, keys), (reading ?? undefined) as Value);
+    report.set(flatName(variable, keys), copyOf(reading ?? undefined));
     return;
   }
   for (const key of keysIn(reading)) {
@@ -104,13 +105,13 @@ export class PlainField implements Field {
 
   takeChanges(changes: State): void {
     const value = this.subject[this.attribute] ?? undefined;
-    if (value === this.copy) return;
-    changes.set(this.variable, value as Value);
-    this.copy = value;
+    if (sameValue(value, this.copy)) return;
+    changes.set(this.variable, (this.copy = copyOf(value)));
   }
 
   set(_name: string, value: Value): void {
-    this.subject[this.attribute] = this.copy = matching(this.copy, value);
+    this.copy = matching(this.copy, value);
+    this.subject[this.attribute] = copyOf(this.copy);
   }
 }
 
@@ -134,7 +135,7 @@ export class KeyedField implements Field {
   }
 
   set(name: string, value: Value): void {
-    storeEntry(this.subject[this.attribute] as Table, keysOf(name), value);
+    storeEntry(this.subject[this.attribute] as Table, keysOf(name), copyOf(value));
     storeEntry(this.copy, keysOf(name), value);
     this.lastSeen = new WeakMap();
   }
@@ -151,8 +152,9 @@ export class KeyedField implements Field {
         if (!copy.has(key)) copy.set(key, new Map());
         this.compare(value, copy.get(key) as Map<string, unknown>, [...keys, key], changes);
       } else if (!sameValue(value, copy.get(key))) {
-        changes.set(flatName(this.variable, [...keys, key]), value as Value);
-        store(copy, key, value);
+        const kept = copyOf(value);
+        changes.set(flatName(this.variable, [...keys, key]), kept);
+        store(copy, key, kept);
       }
     };
     if (keys.length + 1 === this.depth) {

@@ -26,13 +26,11 @@ export class Mirror {
   known: State = new Map();
   objects: Objects = {};
   objectNames = new Set<string>();
-  /** Others' changes have come in since the latest run began, so too late for its plan. */
-  unplanned = false;
+  /** The last report, while its fate is open. */
+  reported: State = new Map();
   private readonly external: Set<string>;
   private readonly ints: Set<string>;
   private readonly owed: State = new Map();
-  /** The last report, while its fate is open. */
-  private reported: State = new Map();
   /** For each sensor, the names that the service has a value for. */
   private readonly sensed: Map<string, Set<string>>;
 
@@ -53,16 +51,9 @@ export class Mirror {
     return new Map([...this.known].filter(([name]) => !this.external.has(variableOf(name))));
   }
 
-  /**
-   * Takes in a whole instance. A report that was neither confirmed nor retracted counts as stored,
-   * except for the variables that still have their old value instead.
-   */
+  /** Takes in a whole instance. */
   load(instance: api.Instance): void {
     const whole = new Map([...this.takeObjects(instance), ...decodeState(instance.state)]);
-    const landed = ([name, value]: [string, Value]) =>
-      sameValue(whole.get(name), value) || !sameValue(whole.get(name), this.known.get(name));
-    this.reported = new Map([...this.reported].filter(landed));
-    this.confirm();
     for (const name of this.known.keys()) if (!whole.has(name)) whole.set(name, undefined);
     this.apply(whole);
   }
@@ -73,7 +64,6 @@ export class Mirror {
   }
 
   apply(changes: State): void {
-    this.unplanned ||= this.isNews(changes);
     this.noticeChanges();
     this.learn(changes);
     for (const [name, value] of changes) {
@@ -108,8 +98,19 @@ export class Mirror {
     return encodeState(report);
   }
 
-  confirm(): void {
+  /** A report that cannot be encoded is retracted. */
+  async encodedReport(): Promise<Map<string, api.Value>> {
+    try {
+      return this.encode(await this.report());
+    } catch (error) {
+      this.retract();
+      throw error;
+    }
+  }
+
+  confirm(except: readonly string[] = []): void {
     if (this.reported.size === 0) return;
+    for (const name of except) this.reported.delete(name);
     this.learn(this.reported);
     for (const [name, value] of this.reported) {
       if (sameValue(this.owed.get(name), value)) this.owed.delete(name);
@@ -119,14 +120,6 @@ export class Mirror {
 
   retract(): void {
     this.reported = new Map();
-  }
-
-  /** Some variable that is not a sensor's differs from what the agent last heard. */
-  isNews(state: State): boolean {
-    return [...state].some(
-      ([name, value]) =>
-        !this.sensed.has(variableOf(name)) && !sameValue(this.known.get(name), value),
-    );
   }
 
   private learn(state: State): void {

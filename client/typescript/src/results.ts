@@ -7,6 +7,7 @@ type Without<Prefix extends string, Name> = Name extends `${Prefix}${infer Rest}
 export type Verdict = Without<"VERDICT_", api.Verdict>;
 export type StepStatus = Without<"STEP_STATUS_", api.StepStatus>;
 export type FailureReason = Without<"FAILURE_", api.Failure>;
+export type Status = Without<"STATUS_CODE_", api.StatusCode>;
 export type Resolution = "EXECUTED" | "FAILED" | "NOT_RUN";
 
 export interface Step {
@@ -30,10 +31,20 @@ export interface StepResult extends Step {
   raw: api.StepResult;
 }
 
+/** One thing that a run or an instance waits for. */
+export interface Wait {
+  kind: Without<"WAIT_KIND_", api.WaitKind>;
+  step: Step | undefined;
+  variables: string[];
+  until: Date | undefined;
+}
+
 export interface RunResult {
+  instance: string;
   success: boolean;
   failure: FailureReason | undefined;
   message: string;
+  waits: Wait[];
   steps: StepResult[];
   goals: Record<string, { verdict: Verdict; holds: boolean; explanation: string }>;
   allGoalsHold: boolean;
@@ -43,9 +54,28 @@ export interface RunResult {
 
 /** A step whose body may or may not have run. */
 export interface Doubt extends Step {
+  instance: string;
+  cause: string;
   idempotencyKey: string;
   predicted: Record<string, Value>;
   raw: api.Doubt;
+}
+
+/** An instance as it was when it was read. */
+export interface Instance {
+  name: string;
+  role: string;
+  status: Status;
+  /** Why it has that status, as a sentence. */
+  reason: string;
+  since: Date;
+  waits: Wait[];
+  /** When it becomes READY even if nothing changes. */
+  until: Date | undefined;
+  /** `Client.list` leaves this empty. */
+  state: Record<string, Value>;
+  doubts: Doubt[];
+  raw: api.Instance;
 }
 
 function without<P extends string, Name extends string>(prefix: P, name: Name): Without<P, Name> {
@@ -80,8 +110,10 @@ export function readStepResult(raw: api.StepResult): StepResult {
 }
 
 /** `known` stands in for a final state that the service was asked to leave out. */
-export function readRunResult(raw: api.RunResult, known: State): RunResult {
+export function readRunResult(raw: api.RunResult, instance: string, known: State): RunResult {
   return {
+    instance,
+    waits: raw.waits.map(readWait),
     success: raw.success,
     failure: raw.success ? undefined : without("FAILURE_", raw.failure),
     message: raw.message,
@@ -98,12 +130,39 @@ export function readRunResult(raw: api.RunResult, known: State): RunResult {
   };
 }
 
-export function readDoubt(raw: api.Doubt): Doubt {
+export function readDoubt(raw: api.Doubt, instance: string): Doubt {
   return {
+    instance,
+    cause: raw.cause,
     action: raw.action,
     arguments: raw.arguments,
     idempotencyKey: raw.idempotencyKey,
     predicted: Object.fromEntries(decodeState(raw.predicted)),
+    raw,
+  };
+}
+
+function readWait(raw: api.Wait): Wait {
+  return {
+    kind: without("WAIT_KIND_", raw.kind),
+    step: raw.action ? { action: raw.action, arguments: raw.arguments } : undefined,
+    variables: raw.variables,
+    until: raw.until,
+  };
+}
+
+export function readInstance(raw: api.Instance): Instance {
+  const { code, reason, since, waits, until } = raw.status!;
+  return {
+    name: raw.name,
+    role: raw.role,
+    status: without("STATUS_CODE_", code),
+    reason,
+    since: since!,
+    waits: waits.map(readWait),
+    until,
+    state: Object.fromEntries(decodeState(raw.state)),
+    doubts: raw.doubts.map((doubt) => readDoubt(doubt, raw.name)),
     raw,
   };
 }

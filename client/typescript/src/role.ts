@@ -1,6 +1,6 @@
 /** Declares a role for a class. Only the service checks what its conditions mean. */
 import * as api from "./api.js";
-import { encodeDuration, encodeValue, enumValue } from "./values.js";
+import { encodeDuration, encodeValue, enumValue, type Value } from "./values.js";
 
 /** What an attribute holds: a sensor's reading, a keyed variable's entry, or the value itself. */
 type Held<A> = A extends () => infer Reading
@@ -37,6 +37,15 @@ export interface VariableSpec<V> {
   description?: string;
 }
 
+/** Data that passes between steps, of whatever type the attribute has. */
+export interface JsonSpec {
+  type: "json";
+  initial?: Value;
+  keys?: readonly string[];
+  external?: boolean;
+  description?: string;
+}
+
 export interface GoalSpec {
   condition: string;
   priority?: "CRITICAL" | "HIGH" | "MEDIUM" | "LOW";
@@ -51,10 +60,20 @@ export interface ActionSpec {
   parameters?: Record<string, string>;
   precondition?: string;
   postcondition?: string;
+  /** The variables or entries that the body finds out. */
+  observes?: string[];
+  /** Those that the service makes unknown when the step is executed. */
+  forgets?: string[];
   fulfills?: string[];
   cost?: number | string;
   idempotent?: boolean;
   timeoutMs?: number;
+  /** How long after the body its effects and observations may show up. */
+  withinMs?: number;
+  /** The pause after a miss. It doubles each time. */
+  backoffMs?: number;
+  /** The pause after an execution. */
+  cooldownMs?: number;
   maxAttempts?: number;
   description?: string;
 }
@@ -64,9 +83,13 @@ export interface RoleSpec<T> {
   description?: string;
   types?: Record<string, string[] | { objects?: string[]; parent?: string }>;
   /** Fields, and sensors: methods and getters. */
-  state: { [K in keyof T]?: TypeName<Held<T[K]>> | VariableSpec<Held<T[K]>> };
+  state: { [K in keyof T]?: TypeName<Held<T[K]>> | VariableSpec<Held<T[K]>> | "json" | JsonSpec };
   goals?: Goals;
   invariants?: string[];
+  /** If this holds when a run ends, the instance takes no more runs. */
+  finish?: string;
+  /** How long its runs and finished instances are kept. */
+  retentionMs?: number;
   actions: { [K in keyof T as T[K] extends (...all: never[]) => unknown ? K : never]?: ActionSpec };
 }
 
@@ -82,18 +105,21 @@ const VALUE_TYPES = {
   bigint: "VALUE_TYPE_INT",
   double: "VALUE_TYPE_DOUBLE",
   string: "VALUE_TYPE_STRING",
+  json: "VALUE_TYPE_JSON",
 } as const;
 
-type AnyVariable = VariableSpec<boolean | number | bigint | string>;
+type AnyVariable = Omit<VariableSpec<Value>, "type"> & { type: keyof typeof VALUE_TYPES };
 
 /** The compiler checks the names of variables and actions, and the variables' types, against T. */
 export function defineRole<T>(spec: RoleSpec<T>): Role<T> {
-  const { name, description, invariants } = spec;
+  const { name, description, invariants, finish } = spec;
   const variables = Object.entries(spec.state as Record<string, AnyVariable["type"] | AnyVariable>);
   const message = api.Role.fromPartial({
     name,
     description,
     invariants,
+    finish,
+    retention: encodeDuration(spec.retentionMs),
     types: Object.entries(spec.types ?? {}).map(([name, type]) =>
       Array.isArray(type) ? { name, objects: type } : { name, ...type },
     ),
@@ -104,7 +130,7 @@ export function defineRole<T>(spec: RoleSpec<T>): Role<T> {
         name,
         type: VALUE_TYPES[variable.type],
         initial: variable.initial === undefined ? undefined : encodeValue(name, variable.initial),
-        values: variable.values?.map(String),
+        values: variable.values?.map((value) => value as string),
         keys: variable.keys?.slice(),
       };
     }),
@@ -113,7 +139,10 @@ export function defineRole<T>(spec: RoleSpec<T>): Role<T> {
       ...action,
       name,
       cost: action.cost?.toString(),
-      timeout: action.timeoutMs === undefined ? undefined : encodeDuration(action.timeoutMs),
+      timeout: encodeDuration(action.timeoutMs),
+      within: encodeDuration(action.withinMs),
+      backoff: encodeDuration(action.backoffMs),
+      cooldown: encodeDuration(action.cooldownMs),
       parameters: Object.entries(action.parameters ?? {}).map(([name, type]) => ({ name, type })),
     })),
   });

@@ -1,71 +1,88 @@
 import { randomUUID } from "node:crypto";
-import { debuglog, inspect } from "node:util";
+import { debuglog } from "node:util";
 
-import type * as api from "./api.js";
+import * as api from "./api.js";
 import type { Binding } from "./binding.js";
 import { StepContext } from "./context.js";
-import { OutcomeUnknown, ServiceError } from "./errors.js";
+import { describeThrown, Failed, isOutage, OutcomeUnknown, ServiceError } from "./errors.js";
 import type { Mirror } from "./mirror.js";
-import { encodeSearch, encodeSteps, type RunOptions } from "./options.js";
+import { encodeStart, type RunOptions } from "./options.js";
 import type { Attempt } from "./recovery.js";
 import { readPlan, readStepResult } from "./results.js";
-import { RunStream } from "./run-stream.js";
-import type { RunMethod, Transport } from "./transport.js";
+import { onAbort, sleep } from "./timer.js";
 import { decodeState } from "./values.js";
+import type { Channel, Work } from "./work.js";
 
 const debug = debuglog("surefoot");
-const MOST_ERROR_CHARACTERS = 1024;
 const MOST_OUTPUT_BYTES = 64 * 1024;
-const NO_OUTPUT = new Uint8Array();
+const HOLD_PERIOD_MS = 2_000;
+const NO_RESULT = api.ActionResult.fromPartial({ outcome: "OUTCOME_SUCCEEDED" });
 const UNANSWERED = new Set<api.Failure | undefined>([
   "FAILURE_CANCELLED",
   "FAILURE_TIMED_OUT",
   "FAILURE_INTERRUPTED",
 ]);
 
-/** An attached agent's parts. */
+/** An object that is bound to an instance. */
 export interface Parts {
-  transport: Transport;
+  work: Work;
   binding: Binding;
   mirror: Mirror;
   instance: string;
 }
 
-/** An agent's side of one call of Think or ExecuteViaHandle. */
+/** An agent's side of one run. */
 export class Run {
-  readonly attempt: Attempt;
+  readonly attempt: Attempt = { attemptId: randomUUID(), lastStepBegun: 0 };
+  /** Those that the service has acknowledged. */
+  readonly steps: api.StepResult[] = [];
   accepted = false;
   /** Nothing is left for recovery to do. */
-  endedCleanly = false;
+  endedCleanly = true;
   etag = "";
   /** The service may have stopped listening before the last report. */
   private cutShort = false;
+  private dispatch: api.RunAction | undefined;
 
+  /** `earlier` has the steps that were executed before an outage. */
   constructor(
     private readonly parts: Parts,
     private readonly options: RunOptions,
-  ) {
-    this.attempt = { ownRequestId: options.requestId ? undefined : randomUUID(), lastBody: 0 };
+    private readonly earlier: readonly api.StepResult[] = [],
+  ) {}
+
+  /** Every step so far was executed. */
+  get wentWell(): boolean {
+    const outcome = this.attempt.result?.outcome ?? "OUTCOME_SUCCEEDED";
+    if (this.cutShort || outcome !== "OUTCOME_SUCCEEDED") return false;
+    return this.steps.every((step) => step.status === "STEP_STATUS_EXECUTED");
   }
 
-  async carryOut(method: RunMethod, stateEtag: string): Promise<api.RunResult> {
+  /** The row for a result that only recovery delivered, in a run that went well. */
+  get recoveredStep(): api.StepResult | undefined {
+    const { result } = this.attempt;
+    const row = { ...this.dispatch, output: result?.output, resolved: true };
+    return result && api.StepResult.fromPartial({ ...row, status: "STEP_STATUS_EXECUTED" });
+  }
+
+  /** The run takes up a channel that the service has assigned, or opens one of its own. */
+  async carryOut(way: api.RunMode | Channel, stateEtag: string): Promise<api.RunResult> {
     const { parts, options } = this;
-    const start: api.Start = {
-      instance: parts.instance,
-      steps: encodeSteps(options.steps),
-      options: encodeSearch(options),
-      maxReplans: options.maxReplans ?? 0,
-      requestId: this.attempt.ownRequestId ?? options.requestId!,
-      stateEtag,
-      omitFinalState: !options.requestId, // A replay's is not the mirror's.
-      state: parts.mirror.encode(await parts.mirror.report()),
-    };
     options.signal?.throwIfAborted();
-    const stream = new RunStream(parts.transport, method);
-    options.signal?.addEventListener("abort", stream.cancel);
+    const start: api.Start = {
+      ...encodeStart(options),
+      instance: parts.instance,
+      attemptId: this.attempt.attemptId,
+      stateEtag,
+      state: await parts.mirror.encodedReport(),
+    };
+    this.endedCleanly = false;
+    const channel =
+      typeof way === "string" ? parts.work.open({ message: { start }, mode: way }) : way;
+    if (channel === way) channel.send({ message: { start } });
+    const forget = onAbort(options.signal, () => channel.abort());
     try {
-      stream.send({ start });
-      const result = await this.converse(stream);
+      const result = await this.converse(channel);
       this.endedCleanly = !this.cutShort;
       return result;
     } catch (error) {
@@ -76,34 +93,36 @@ export class Run {
       options.signal?.throwIfAborted();
       throw error;
     } finally {
-      options.signal?.removeEventListener("abort", stream.cancel);
-      stream.cancel();
+      forget();
+      channel.abort();
     }
   }
 
-  private async converse(stream: RunStream): Promise<api.RunResult> {
-    const { transport, mirror, instance } = this.parts;
-    const { onPlan, onStep, signal } = this.options;
-    for (let message; (message = await stream.receive());) {
+  private async converse(channel: Channel): Promise<api.RunResult> {
+    const { work, mirror, instance } = this.parts;
+    const { onPlan, onStep } = this.options;
+    for (let frame; (frame = await channel.receive());) {
+      const { message } = frame;
+      if (!message) continue;
       this.takeIn(message);
       if (mirror.role.types.length > 0 && this.mayHaveNewObjects(message)) {
-        mirror.loadObjects((await transport.call("getInstance", { name: instance })).instance!);
+        mirror.loadObjects(
+          (await work.transport.call("getInstance", { name: instance })).instance!,
+        );
       }
       if (message.plan && onPlan) await onPlan(readPlan(message.plan));
       if (message.stepResult && onStep) await onStep(readStepResult(message.stepResult));
-      if (message.measure)
-        stream.send({ measurement: { state: mirror.encode(await mirror.report()) } });
-      if (message.runAction) {
-        signal?.throwIfAborted();
-        await this.perform(message.runAction, stream);
+      if (message.measure && !channel.ended) {
+        channel.send({ message: { measurement: { state: await mirror.encodedReport() } } });
       }
+      if (message.runAction && !channel.ended) await this.perform(message.runAction, channel);
       if (message.result) {
         this.etag = message.stateEtag;
-        await stream.receive().catch(() => {}); // The result stands, whatever befalls the status.
+        await channel.receive().catch(() => {}); // The result stands, whatever befalls the channel.
         return message.result;
       }
     }
-    throw new ServiceError("INTERNAL", "the run ended with no result");
+    throw new ServiceError("ABORTED", "the run ended with no result");
   }
 
   /** A message of a known kind acknowledges the agent's last one, unless it cuts the run short. */
@@ -120,10 +139,10 @@ export class Run {
     if (this.cutShort) return; // Recovery will load the whole state.
     if (started ?? plan ?? measure ?? runAction ?? stepResult ?? result) {
       mirror.confirm();
-      this.attempt.unacknowledged = undefined;
+      this.attempt.result = undefined;
     }
+    if (stepResult) this.steps.push(stepResult);
     if (changes.size > 0) mirror.apply(decodeState(changes));
-    if (started) mirror.unplanned = false;
   }
 
   /** The stream does not carry the objects that others add, but it shows signs of them. */
@@ -132,37 +151,76 @@ export class Run {
     return runAction?.arguments.some((name) => !this.parts.mirror.objectNames.has(name)) ?? false;
   }
 
-  private async perform(dispatch: api.RunAction, stream: RunStream): Promise<void> {
-    const { binding, mirror } = this.parts;
-    this.attempt.lastBody = dispatch.step;
-    const context = new StepContext(dispatch, stream);
-    let outcome: api.ActionResult["outcome"] = "OUTCOME_SUCCEEDED";
-    let error = "";
+  private async perform(dispatch: api.RunAction, channel: Channel): Promise<void> {
+    const { attempt, parts } = this;
+    if (this.earlier.some((step) => step.idempotencyKey === dispatch.idempotencyKey)) {
+      const why = `${dispatch.action} ran before the connection broke, but shows no effect`;
+      throw new ServiceError("ABORTED", why);
+    }
+    [attempt.lastStepBegun, this.dispatch] = [dispatch.step, dispatch];
+    const context = new StepContext(dispatch, parts.instance, attempt.runId!);
+    const began = performance.now();
+    let stopHolding: (() => void) | undefined;
+    channel.onEnd = () => {
+      if (!channel.cut) return context.cancel();
+      const done = new AbortController();
+      const forget = onAbort(this.options.signal, () => context.cancel());
+      stopHolding = () => (forget(), done.abort());
+      const deadline = began + Number(dispatch.timeout?.seconds ?? 0) * 1000;
+      void this.hold(deadline, done.signal).then(() => done.signal.aborted || context.cancel());
+    };
+    const result = await this.callBody(dispatch, context);
+    channel.onEnd = undefined;
+    stopHolding?.();
+
+    [attempt.result, attempt.needsReport] = [result, true];
     try {
-      const body = binding.bodies.get(dispatch.action);
+      result.state = await parts.mirror.encodedReport();
+    } catch (thrown) {
+      const error = `its report cannot be sent: ${(thrown as Error).message}`;
+      const doubt = { ...NO_RESULT, step: result.step, outcome: "OUTCOME_UNKNOWN" as const, error };
+      channel.send({ message: { actionResult: doubt } });
+      throw thrown;
+    }
+    attempt.needsReport = false;
+    channel.send({ message: { actionResult: result } });
+  }
+
+  /** Keeps workers from a step whose body has outlived its stream, for as long as it may run. */
+  private async hold(deadline: number, done: AbortSignal): Promise<void> {
+    const { work, instance } = this.parts;
+    const { attemptId, runId, lastStepBegun } = this.attempt;
+    const request = { instance, attemptId, runId, lastStepBegun, bodyRunning: true };
+    while (!done.aborted && performance.now() < deadline) {
+      const held = await work.transport
+        .call("recoverRun", request, { patient: true })
+        .catch(() => {});
+      const doubts = held?.instance?.doubts ?? [];
+      if (!doubts.some((doubt) => doubt.runId === runId && doubt.step === lastStepBegun)) return;
+      await sleep(HOLD_PERIOD_MS, done);
+    }
+  }
+
+  private async callBody(dispatch: api.RunAction, context: StepContext): Promise<api.ActionResult> {
+    const result = { ...NO_RESULT, step: dispatch.step };
+    try {
+      const body = this.parts.binding.bodies.get(dispatch.action);
       // The role may have been updated since it was bound.
-      if (!body) throw new Error("the agent has no body for this action");
+      if (!body) throw new Failed("the agent has no body for this action");
       await body(...dispatch.arguments, context);
     } catch (thrown) {
       debug("the body of %s threw %O", dispatch.action, thrown);
       // One that broke off may have had its effect, and a failed step would be run again.
       const unknown = thrown instanceof OutcomeUnknown || context.sawCancellation;
-      outcome = unknown ? "OUTCOME_UNKNOWN" : "OUTCOME_FAILED";
-      error = describeThrown(thrown).slice(0, MOST_ERROR_CHARACTERS);
+      result.outcome = unknown ? "OUTCOME_UNKNOWN" : "OUTCOME_FAILED";
+      result.error = describeThrown(thrown);
+      if (thrown instanceof Failed && !unknown) {
+        [result.newKey, result.giveUp] = [thrown.newKey, !thrown.retry];
+      }
     }
-    context.close();
-
-    const result = { step: dispatch.step, outcome, error, output: NO_OUTPUT, state: new Map() };
-    if (outcome !== "OUTCOME_UNKNOWN") this.attempt.unacknowledged = result;
     if (context.output) addOutput(Buffer.from(context.output), result);
-    result.state = mirror.encode(await mirror.report());
-    stream.send({ actionResult: result });
+    return result;
   }
-}
-
-function describeThrown(thrown: unknown): string {
-  if (thrown instanceof Error) return thrown.message || thrown.name;
-  return typeof thrown === "string" ? thrown : inspect(thrown);
 }
 
 function addOutput(output: Uint8Array, result: api.ActionResult): void {
@@ -173,9 +231,6 @@ function addOutput(output: Uint8Array, result: api.ActionResult): void {
 
 /** Coming before Started, such an error proves that the service wrote nothing. */
 function isRefusal(error: unknown): boolean {
-  return (
-    error instanceof ServiceError &&
-    error.code !== "UNAVAILABLE" &&
-    !["", "INTERNAL", "RUN_INTERRUPTED"].includes(error.reason)
-  );
+  const vague = ["", "INTERNAL", "RUN_INTERRUPTED"];
+  return error instanceof ServiceError && !isOutage(error) && !vague.includes(error.reason);
 }

@@ -56,7 +56,11 @@ class Agent final : public Caller {
     static int64_t runs = absl::ToUnixMicros(absl::Now());
     v1::Start& start = *request_.mutable_message()->mutable_start();
     start.set_instance(instance_());
-    if (request_ids_) start.set_request_id(absl::StrCat("request-", ++runs));
+    if (request_ids_) {
+      start.set_request_id(absl::StrCat("request-", ++runs));
+    } else {
+      start.set_attempt_id(absl::StrCat("attempt-", ++runs));  // As the libraries do.
+    }
     start.set_state_etag(response_.message().state_etag());
     start.set_omit_final_state(true);
     (*start.mutable_state())["stage"].set_int_value(0);

@@ -144,7 +144,7 @@ void MeasureSoak(const Settings& settings) {
   target.PutRole(StagesRole("Stages"));
   target.CreateInstances("Stages", 0, kAgents);
   for (int minute = 1; minute <= 10; ++minute) {
-    // A request id would keep each run for 24 hours.
+    // These are the libraries' Starts. A user's request id would keep each run for 24 hours.
     const Cost cost = target.RunSteps("Think", "Stages", kAgents, absl::Minutes(1), std::identity(),
                                       /*request_ids=*/false);
     std::cout

@@ -78,6 +78,54 @@ TEST_F(SoldierTest, HealsAndReloadsOnceEvenIfRestarted) {
   EXPECT_THAT(*agent->Think(), IsEmpty());
 }
 
+TEST_F(BindTest, AWorkerOwnsItsObjectsAndReportsWhatTheyObserve) {
+  struct Ticket {
+    int amount = 0;
+    Json order;
+
+    void LookUp(Context& context) { order.text = R"({"for":")" + context.instance() + R"("})"; }
+  };
+  const auto bind = [](const v1::Instance& /*instance*/) {
+    return Bind(std::make_shared<Ticket>())
+        .Field("amount", &Ticket::amount)
+        .Field("order", &Ticket::order)
+        .Action("lookUp", &Ticket::LookUp)
+        .Build();
+  };
+  v1::PutRoleRequest put;
+  *put.mutable_source() = RoleText(R"(
+      name: Ticket
+      state: {amount: {type: int}, order: {type: json}}
+      goals: [{name: found, condition: known(amount) and known(order)}]
+      actions: [{name: lookUp, observes: [amount, order]}])");
+  ASSERT_EQ(client_.Call<v1::PutRoleResponse>(put).status(), absl::OkStatus());
+  const std::jthread worker([&](const std::stop_token& stop) {
+    EXPECT_EQ(Serve(client_, bind, {.role = RoleName{"Ticket"}, .concurrency = 4, .stop = stop}),
+              absl::OkStatus());
+  });
+  for (int i = 0; i < 20; ++i) ASSERT_TRUE(client_.Start("Ticket", std::to_string(i)).ok());
+  for (int i = 0; i < 20; ++i) {
+    const absl::StatusOr<v1::Instance> ticket = client_.Wait(std::to_string(i), absl::Minutes(1));
+    ASSERT_EQ(ticket.status(), absl::OkStatus());
+    EXPECT_EQ(ticket->status().code(), v1::STATUS_CODE_DONE);
+    EXPECT_TRUE(ValueIn(ticket->state(), "amount").has_int_value());
+    EXPECT_THAT(ValueIn(ticket->state(), "order").json_value(), HasSubstr(ticket->name()));
+  }
+}
+
+TEST_F(BindTest, TextThatIsNotUtf8IsRefusedBeforeItIsSent) {
+  struct Note {
+    std::string text;
+  } note;
+  auto agent = Bind(note)
+                   .Field("text", &Note::text)
+                   .Attach(client_, {.role = RoleText("{name: Note, state: {text: ''}}")});
+  note.text = "\xff";
+  EXPECT_THAT(std::string(agent->Think().status().message()), HasSubstr("not UTF-8"));
+  note.text = "mended";
+  EXPECT_EQ(agent->Think().status(), absl::OkStatus());
+}
+
 TEST_F(SoldierTest, TakesInAnOutsideUpdate) {
   auto agent = Attach(soldier_, &Soldier::Reload);
   Update("health", ToValue(80));
@@ -98,7 +146,7 @@ TEST_F(SoldierTest, AnExceptionIsAFailedStepEvenIfItsTextIsNotUtf8) {
   const auto result = agent->ExecuteViaHandle();
   ASSERT_EQ(result.status(), absl::OkStatus());
   EXPECT_EQ(result->steps(1).status(), v1::STEP_STATUS_ACTION_FAILED);
-  EXPECT_EQ(result->steps(1).message(), "enrayé ");
+  EXPECT_EQ(result->steps(1).message(), "std::runtime_error: enrayé ");
 }
 
 TEST_F(SoldierTest, AFutureIsWaitedForAndCanWatchForCancellation) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "google/protobuf/struct.pb.h"
+#include "google/protobuf/util/json_util.h"
 #include "surefoot/value.h"
 
 namespace surefoot::client::puppet {
@@ -50,8 +51,13 @@ inline std::vector<std::string> Texts(const Json::Item& list) {
 inline v1::Value ValueOf(const Json::Item& item) {
   if (item.has_bool_value()) return ToValue(item.bool_value());
   if (item.has_number_value()) return ToValue(item.number_value());
-  if (item.has_struct_value()) {
+  if (item.struct_value().fields().contains("int")) {
     return ToValue(std::stoll(item.struct_value().fields().at("int").string_value()));
+  }
+  if (item.has_struct_value() || item.has_list_value()) {
+    client::Json data;
+    (void)google::protobuf::util::MessageToJsonString(item, &data.text);
+    return ToValue(data);
   }
   return item.has_string_value() ? ToValue(item.string_value()) : v1::Value();
 }
@@ -70,6 +76,9 @@ inline Json Show(const State& state, bool with_unknown = true) {
     }
     if (value.has_bool_value()) json.WithFlag(name, value.bool_value());
     if (value.has_string_value()) json.With(name, value.string_value());
+    if (value.has_json_value()) {
+      (void)google::protobuf::util::JsonStringToMessage(value.json_value(), &json.At(name));
+    }
     if (IsUnknown(value) && with_unknown) json.At(name).set_null_value({});
   }
   return json;

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import grpc
 
-from surefoot.v1.planner_service_pb2 import ThinkRequest, ThinkResponse
+from surefoot.v1.work_pb2 import WorkRequest, WorkResponse
 
 
 class Proxy(grpc.GenericRpcHandler):
@@ -17,10 +17,13 @@ class Proxy(grpc.GenericRpcHandler):
 
     def __init__(self, server):
         self.down = False
+        self.code_when_down = grpc.StatusCode.UNAVAILABLE
+        self.streams_opened = 0
         self._losses = []
+        self._inboxes = []
         self._left_open = []
-        self._channel = grpc.insecure_channel(server.address)
-        self._server = grpc.server(ThreadPoolExecutor(16), [self])
+        self._channel = grpc.insecure_channel(server.address, [("grpc.enable_http_proxy", 0)])
+        self._server = grpc.server(ThreadPoolExecutor(32), [self])
         self.address = f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
         self._server.start()
 
@@ -33,6 +36,12 @@ class Proxy(grpc.GenericRpcHandler):
     def lose(self, what, *, after=0, then=None, stay_down=False):
         """Loses one message of a kind, such as `run_action`, or the reply to a unary method."""
         self._losses.append({"what": what, "after": after, "then": then, "stay_down": stay_down})
+
+    def cut(self):
+        """Cuts both sides of every Work stream, as a proxy does at its time limit."""
+        for call, inbox in self._inboxes:
+            inbox.put("lost")
+            call.cancel()
 
     def heal(self):
         self.down = False
@@ -55,30 +64,47 @@ class Proxy(grpc.GenericRpcHandler):
             if not self.down:
                 yield from self._forward(details.method, requests, context)
             else:
-                context.abort(grpc.StatusCode.UNAVAILABLE, "the proxy is down")
+                context.abort(self.code_when_down, "the proxy is down")
 
         return grpc.stream_stream_rpc_method_handler(handle)
 
     def _forward(self, path, requests, context):
         method = path.rpartition("/")[2]
-        is_run = method in ("Think", "ExecuteViaHandle")
+        is_work = method == "Work"
         outbox, inbox = queue.SimpleQueue(), queue.SimpleQueue()
         call = self._channel.stream_stream(path)(iter(outbox.get, None))
         self._left_open.append((outbox, call))
+        if is_work:
+            self.streams_opened += 1
+            self._inboxes.append((call, inbox))
+
+        def passes(envelope, data, onward):
+            """Hands on what comes before the message that is to be lost, if there is one."""
+            packet = envelope.FromString(data)
+            for index, frame in enumerate(packet.frames):
+                if self._loses(kind_of(frame)):
+                    del packet.frames[index:]
+                    onward.put(packet.SerializeToString())
+                    return False
+            return True
 
         def upward():
             with suppress(grpc.RpcError):
                 for request in requests:
-                    if is_run and self._loses(kind_of(ThinkRequest, request)):
+                    if is_work and not passes(WorkRequest, request, outbox):
                         return inbox.put("lost")
                     outbox.put(request)
-            if not is_run:
+            if not is_work:
                 outbox.put(None)
 
         def downward():
             with suppress(grpc.RpcError):
                 for response in call:
-                    if self._loses(kind_of(ThinkResponse, response) if is_run else method):
+                    if (
+                        not passes(WorkResponse, response, inbox)
+                        if is_work
+                        else self._loses(method)
+                    ):
                         return inbox.put("lost")
                     inbox.put(response)
             inbox.put("ended")
@@ -96,5 +122,5 @@ class Proxy(grpc.GenericRpcHandler):
             context.abort(call.code(), call.details())
 
 
-def kind_of(envelope, data):
-    return envelope.FromString(data).message.WhichOneof("kind")
+def kind_of(frame):
+    return frame.message.WhichOneof("kind") or frame.WhichOneof("kind")

@@ -6,14 +6,16 @@ that it then reads. Any answer may `set` fields, `stop` the call under way, or `
 
     event   comes with                          the answer may have
     ready   the last call's `value` or `error`  the next `call`, and its options
-    body    action, arguments, key, predicted   fail, unknown, output, await_cancellation, reenter
+    body    action, arguments, key, predicted,  fail, unknown, output, await_cancellation, reenter,
+            instance, run                       failed (with new_key, give_up), linger (seconds)
     sense   name                                value, number (as text, for NaN), fail, hang
     step    action, status, message, output
     doubt   action, key                         resolution
-    round   maintain's `value` or `error`
+    round   maintain's or serve's `value` or `error`
 
-`plan` also takes `stop_after`, in seconds. An int that a double cannot hold travels as
-`{"int": "DIGITS"}`.
+With no `instance` in its set-up it attaches nothing, for `serve`, `start` and the like. Any
+answer may also `close` the client. `plan` also takes `stop_after`, in seconds. An int that a double
+cannot hold travels as `{"int": "DIGITS"}`.
 """
 
 import json

@@ -10,10 +10,10 @@ import grpc
 
 import surefoot
 import surefoot.aio
-from surefoot._session import THINK
 from surefoot.v1 import stream_pb2
 from surefoot.v1.planner_service_pb2 import ThinkRequest, ThinkResponse
 
+THINK = "/surefoot.v1.PlannerService/Think"
 ADDRESS = os.environ["SUREFOOT_SERVER"]
 LIBRARY, STEPS, RUNS = sys.argv[2] == "library", ["tick"] * int(sys.argv[3]), int(sys.argv[4])
 CELL = sys.argv[5]

@@ -1,6 +1,7 @@
 """The Python library as a puppet (see harness/puppet.py): puppet.py blocking|aio SETUP"""
 
 import asyncio
+import contextlib
 import inspect
 import json
 import sys
@@ -18,14 +19,13 @@ def from_json(text):
 
 AIO = sys.argv[1] == "aio"
 setup = from_json(sys.argv[2])
-subject = type("Subject", (), {})()
-agent = stop = None
+subject = agent = client = stop = None
 
 
 def fields():
     flat = {}
     for name, value in vars(subject).items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and name not in setup.get("json", ()):
             flat |= {flat_name(name, key): entry for key, entry in value.items()}
         elif not callable(value):
             flat[name] = value
@@ -46,6 +46,8 @@ async def ask(event, **details):
     assign(answer.get("set", {}))
     if answer.get("stop"):
         stop()
+    if answer.get("close"):
+        await settled(client.close())
     if answer.get("wake"):
         agent.wake()
     return answer
@@ -62,15 +64,22 @@ def callback(function):
 
 async def act(context):
     details = {"action": context.action, "arguments": context.arguments}
+    details |= {"instance": context.instance, "run": context.run_id}
     answer = await ask("body", key=context.idempotency_key, predicted=context.predicted, **details)
     if answer.get("await_cancellation"):
         wait = context.until_cancelled if AIO else context.wait_for_cancellation
         assert await settled(wait(60))
+    if "linger" in answer:
+        wait = context.until_cancelled if AIO else context.wait_for_cancellation
+        assert not await settled(wait(answer["linger"]))
     if answer.get("reenter"):
         await settled(agent.think())
     context.output = answer.get("output", "")
     if "unknown" in answer:
         raise surefoot.OutcomeUnknown(answer["unknown"])
+    if "failed" in answer:
+        marks = {"new_key": "new_key" in answer, "retry": "give_up" not in answer}
+        raise surefoot.Failed(answer["failed"], **marks)
     if "fail" in answer:
         raise RuntimeError(answer["fail"])
 
@@ -95,8 +104,22 @@ async def on_step(step):
 
 def show_result(result):
     executed = [step.action for step in result.steps if step.status == "EXECUTED"]
-    details = {"success": result.success, "failure": result.failure or ""}
+    details = {
+        "success": result.success,
+        "failure": result.failure or "",
+        "instance": result.instance,
+    }
     return {"executed": executed, "state": result.state, **details}
+
+
+def show_instance(instance):
+    waits = [name for wait in instance.waits for name in wait.variables]
+    return {
+        "name": instance.name,
+        "status": instance.status,
+        "state": instance.state,
+        "waits": waits,
+    }
 
 
 def show_error(error):
@@ -124,9 +147,14 @@ async def stoppable(method, stop_after=None, **options):
 
 
 async def perform(command):
-    names = "steps", "max_replans", "request_id", "period", "backoff", "max_backoff"
+    names = "steps", "max_replans", "max_wait", "request_id", "period", "backoff", "max_backoff"
     options = {name: command[name] for name in names if name in command}
     run = options | {"on_step": callback(on_step)}
+    rounds = {
+        "on_result": callback(lambda result: ask("round", value=show_result(result))),
+        "on_error": callback(lambda error: ask("round", error=show_error(error))),
+    }
+    name, which = command.get("instance"), {k: command[k] for k in ["status"] if k in command}
     match command["call"]:
         case "think":
             return await stoppable(agent.think, **run)
@@ -140,12 +168,28 @@ async def perform(command):
             )
             return [step.action for step in plan.steps]
         case "maintain":
-            run["on_result"] = callback(lambda result: ask("round", value=show_result(result)))
-            run["on_error"] = callback(lambda error: ask("round", error=show_error(error)))
-            try:
-                await stoppable(agent.maintain, **run)
-            except asyncio.CancelledError:
-                return None
+            with contextlib.suppress(asyncio.CancelledError):
+                await stoppable(agent.maintain, **run, **rounds)
+        case "serve":
+            role = {"role_file": setup["role_file"]}
+            if command.get("by_name"):
+                role = {"role_name": command["by_name"]}
+            if command.get("hook"):
+                rounds["on_doubt"] = lambda _, doubt: callback(on_doubt)(doubt)
+            with contextlib.suppress(asyncio.CancelledError):
+                await stoppable(client.serve, make=make_subject, **role, **rounds)
+        case "start":
+            return show_instance(
+                await settled(client.start(command["role"], name, command["state"]))
+            )
+        case "wait":
+            return show_instance(await settled(client.wait(name, command["timeout"])))
+        case "get":
+            return show_instance(await settled(client.get(name)))
+        case "list":
+            return [found.name for found in await settled(client.list(**which))]
+        case "retry":
+            return await settled(client.retry(name, **which))
         case "refresh":
             await settled(agent.refresh())
         case "add_objects":
@@ -154,18 +198,25 @@ async def perform(command):
             return agent.objects
 
 
-async def attach():
-    global agent
+def make_subject():
+    global subject
+    subject = type("Subject", (), {})()
     assign(setup["fields"])
     for name in setup["actions"]:
         setattr(subject, name, lambda *_, context: callback(act)(context))
     for name in setup["sensors"]:
         setattr(subject, name, lambda name=name: callback(sense)(name))
+    return subject
+
+
+async def attach():
+    global agent, client
+    make_subject()
     client = (surefoot.aio if AIO else surefoot).connect(timeout=setup["timeout"])
-    options = {name: setup[name] for name in ("role_file", "objects", "sensor_timeout")}
-    agent = await settled(
-        client.attach(subject, setup["instance"], on_doubt=callback(on_doubt), **options)
-    )
+    names = "role_file", "objects", "sensor_timeout", "create", "update_role"
+    options = {name: setup[name] for name in names} | {"on_doubt": callback(on_doubt)}
+    if setup["instance"]:
+        agent = await settled(client.attach(subject, setup["instance"], **options))
 
 
 async def main():

@@ -186,3 +186,69 @@ test("an explicit option outranks the environment", async (t) => {
   const agent = await plain.attach(new Counter(), { role: counting });
   assert.deepEqual(await agent.think(), ["add_one"]);
 });
+
+test("a role declares what waits and finishes", () => {
+  const { message } = defineRole({
+    name: "Ticket",
+    state: { order: "json" },
+    finish: "known(order)",
+    retentionMs: 86_400_000,
+    actions: {
+      look: {
+        observes: ["order"],
+        forgets: ["x"],
+        withinMs: 60_000,
+        backoffMs: 500,
+        cooldownMs: 2000,
+      },
+    },
+  });
+  const [{ observes, forgets, within, backoff, cooldown }] = message.actions;
+  assert.deepEqual([message.state[0].type, message.finish], ["VALUE_TYPE_JSON", "known(order)"]);
+  assert.deepEqual([observes, forgets], [["order"], ["x"]]);
+  assert.deepEqual(
+    [message.retention.seconds, within.seconds, backoff.nanos, cooldown.seconds],
+    [86_400n, 60n, 5e8, 2n],
+  );
+});
+
+test("json data that is changed in place is reported, and a Map in it is refused", async () => {
+  const role = defineRole({
+    name: "Collector",
+    types: { room: ["hall"] },
+    state: { basket: "json", notes: { type: "json", keys: ["room"] } },
+    actions: { add: {} },
+  });
+  const collector = {
+    basket: [],
+    notes: { hall: [] },
+    add() {
+      this.notes.hall.push(this.basket.push({ n: 1 }));
+    },
+  };
+  const agent = await client.attach(collector, { role });
+  await agent.think({ steps: ["add", "add"] });
+  const { state } = await client.get(agent.instance);
+  assert.deepEqual(state, { basket: [{ n: 1 }, { n: 1 }], "notes[hall]": [1, 2] });
+  collector.basket.push(new Map());
+  await assert.rejects(agent.think(), /basket is not a .* JSON data/);
+});
+
+test("start stores a role that is missing, and a worker runs bodies side by side", async () => {
+  const role = defineRole({ ...counting.spec, name: "Crowd" });
+  const names = ["a", "b", "c"].map((letter) => `crowd-${letter}`);
+  for (const name of names) await client.start(role, name, { count: 0 });
+  const waiting = [];
+  class Sociable extends Counter {
+    async addOne() {
+      await new Promise((go) => waiting.push(go) === names.length && waiting.forEach((f) => f()));
+      this.count++;
+    }
+  }
+  const stop = new AbortController();
+  const worker = client.serve(() => new Sociable(), { role, concurrency: 3, signal: stop.signal });
+  for (const name of names) assert.equal((await client.wait(name)).status, "DONE");
+  stop.abort();
+  await worker;
+  assert.equal((await client.list({ role: "Crowd", limit: 2 })).length, 2);
+});

@@ -2,8 +2,14 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers";
+import { setTimeout as sleep } from "node:timers/promises";
 
-import { connect, OutcomeUnknown, PlanningFailure } from "../../../client/typescript/dist/index.js";
+import {
+  connect,
+  Failed,
+  OutcomeUnknown,
+  PlanningFailure,
+} from "../../../client/typescript/dist/index.js";
 import { flatName, keysOf, variableOf } from "../../../client/typescript/dist/values.js";
 
 const fromJson = (text) => JSON.parse(text, (_, value) => (value?.int ? BigInt(value.int) : value));
@@ -12,11 +18,10 @@ const toJson = (all) =>
 
 const setup = fromJson(process.argv[2]);
 const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
-const subject = {};
-let agent, stop;
+let client, subject, agent, stop;
 
 function flatten(variable, value, keys = []) {
-  if (typeof value !== "object" || value === null)
+  if (typeof value !== "object" || value === null || setup.json?.includes(variable))
     return [[flatName(variable, keys), value ?? undefined]];
   return Object.entries(value).flatMap(([key, entry]) => flatten(variable, entry, [...keys, key]));
 }
@@ -34,18 +39,22 @@ async function ask(event, details) {
   const answer = fromJson((await lines.next()).value ?? process.exit());
   assign(answer.set ?? {});
   if (answer.stop) stop.abort();
+  if (answer.close) client.close();
   if (answer.wake) agent.wake();
   return answer;
 }
 
 async function act(...all) {
   const context = all.pop();
-  const { action, idempotencyKey: key, predicted } = context;
-  const answer = await ask("body", { action, arguments: all, key, predicted });
+  const { action, idempotencyKey: key, predicted, instance, runId: run } = context;
+  const answer = await ask("body", { action, arguments: all, key, predicted, instance, run });
   if (answer.await_cancellation && !context.signal.aborted) await once(context.signal, "abort");
+  if (answer.linger) await sleep(answer.linger * 1000, undefined, { signal: context.signal });
   if (answer.reenter) await agent.think();
   context.output = answer.output ?? "";
   if (answer.unknown) throw new OutcomeUnknown(answer.unknown);
+  if (answer.failed)
+    throw new Failed(answer.failed, { newKey: !!answer.new_key, retry: !answer.give_up });
   if (answer.fail) throw new Error(answer.fail);
 }
 
@@ -56,10 +65,21 @@ async function sense(name) {
   return answer.number ? Number(answer.number) : answer.value;
 }
 
-function showResult({ success, failure = "", steps, state }) {
+function showResult({ success, failure = "", steps, state, instance }) {
   const executed = steps.filter((step) => step.status === "EXECUTED").map((step) => step.action);
-  const nulled = Object.entries(state).map(([name, value]) => [name, value ?? null]);
-  return { success, failure, executed, state: Object.fromEntries(nulled) };
+  return { success, failure, executed, instance, state: showState(state) };
+}
+
+function showState(state) {
+  return Object.fromEntries(Object.entries(state).map(([name, value]) => [name, value ?? null]));
+}
+
+function showInstance({ name, status, state, waits }) {
+  return { name, status, state: showState(state), waits: waits.flatMap((wait) => wait.variables) };
+}
+
+async function onDoubt({ action, idempotencyKey: key }) {
+  return (await ask("doubt", { action, key })).resolution;
 }
 
 function showError(error) {
@@ -78,10 +98,15 @@ async function perform(command) {
   const run = {
     steps: command.steps,
     maxReplans: command.max_replans,
+    maxWaitMs: milliseconds(command.max_wait),
     requestId: command.request_id,
     signal: stop.signal,
     onStep: ({ action, status, message, output }) =>
       ask("step", { action, status, message, output: Buffer.from(output).toString() }),
+  };
+  const rounds = {
+    onResult: (result) => ask("round", { value: showResult(result) }),
+    onError: (error) => ask("round", { error: showError(error) }),
   };
   switch (command.call) {
     case "think":
@@ -101,9 +126,27 @@ async function perform(command) {
         periodMs: milliseconds(command.period),
         backoffMs: milliseconds(command.backoff),
         maxBackoffMs: milliseconds(command.max_backoff),
-        onResult: (result) => ask("round", { value: showResult(result) }),
-        onError: (error) => ask("round", { error: showError(error) }),
+        ...rounds,
       });
+    case "serve":
+      return client.serve(makeSubject, {
+        ...(command.by_name ? { roleName: command.by_name } : { roleFile: setup.role_file }),
+        ...rounds,
+        onDoubt: command.hook && ((_, doubt) => onDoubt(doubt)),
+        signal: stop.signal,
+      });
+    case "start":
+      return showInstance(await client.start(command.role, command.instance, command.state));
+    case "wait":
+      return showInstance(
+        await client.wait(command.instance, { timeoutMs: milliseconds(command.timeout) }),
+      );
+    case "get":
+      return showInstance(await client.get(command.instance));
+    case "list":
+      return (await client.list({ status: command.status })).map(({ name }) => name);
+    case "retry":
+      return client.retry(command.instance ?? { status: command.status });
     case "refresh":
       return agent.refresh();
     case "add_objects":
@@ -113,17 +156,26 @@ async function perform(command) {
   }
 }
 
-async function attach() {
+function makeSubject() {
+  subject = {};
   assign(setup.fields);
   for (const name of setup.actions) subject[name] = act;
   for (const name of setup.sensors) subject[name] = () => sense(name);
-  agent = await connect({ timeoutMs: setup.timeout * 1000 }).attach(subject, {
+  return subject;
+}
+
+async function attach() {
+  makeSubject();
+  client = connect({ timeoutMs: setup.timeout * 1000 });
+  if (!setup.instance) return;
+  agent = await client.attach(subject, {
     roleFile: setup.role_file,
     instance: setup.instance,
     objects: setup.objects,
     sensorTimeoutMs: setup.sensor_timeout * 1000,
-    onDoubt: async ({ action, idempotencyKey: key }) =>
-      (await ask("doubt", { action, key })).resolution,
+    create: setup.create,
+    updateRole: setup.update_role,
+    onDoubt,
   });
 }
 

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -26,19 +25,18 @@ struct RoleName {
   std::string name;
 };
 
-// Objects, by the name of their type.
-using Objects = std::map<std::string, std::vector<std::string>>;
+// Unless it is a RoleName, the role is stored first.
+using RoleSource = std::variant<RoleFile, RoleName, v1::Source, v1::Role>;
 
 struct AttachOptions {
-  // Unless it is a RoleName, the role is stored first.
-  std::variant<RoleFile, RoleName, v1::Source, v1::Role> role;
+  RoleSource role;
   // If empty, the service names a new instance.
   std::string instance;
   Objects objects;
-  // Asked about a doubt that blocks a run and that this agent cannot settle itself, such as a
-  // predecessor's. RESOLUTION_UNSPECIFIED leaves it open. The fields that it changes are reported;
-  // with RESOLUTION_EXECUTED, what else the step assigns takes its predicted value.
-  std::function<v1::Resolution(const v1::Doubt&)> on_doubt;
+  DoubtHook on_doubt;  // In place of the binding's.
+  bool create = true;  // False needs the instance to exist.
+  // Store the role even if it equals an earlier version, and so undoes a later one.
+  bool update_role = false;
 };
 
 struct RunOptions {
@@ -46,7 +44,9 @@ struct RunOptions {
   std::optional<std::vector<v1::Step>> steps;
   v1::PlanOptions plan;
   int max_replans = 0;
-  // Repeating one replays that run's results and runs no body. By default each run has its own.
+  // The longest that the run waits for an effect or a pause, before it ends as WAITING: 5 minutes.
+  std::optional<absl::Duration> max_wait;
+  // Repeating one replays that run's results and runs no body.
   std::string request_id;
   std::function<void(const v1::Plan&)> on_plan;
   std::function<void(const v1::StepResult&)> on_step;

@@ -12,6 +12,7 @@
 #include "surefoot/agent.h"
 #include "surefoot/binding.h"
 #include "surefoot/struct_field.h"
+#include "surefoot/worker.h"
 
 namespace surefoot::client {
 namespace internal {
@@ -98,8 +99,13 @@ template <typename T>
 class Bind {
  public:
   explicit Bind(T& object) : object_(object) {}
+  // For a worker, whose bindings own their objects.
+  explicit Bind(std::shared_ptr<T> object) : object_(*object) {
+    binding_.owned = std::move(object);
+  }
 
-  // A bool, a number or a std::string; an optional one if it can be unknown; or a map of them.
+  // A bool, a number, a std::string or a Json; an optional one if it can be unknown; or a map of
+  // them.
   template <typename Member>
   Bind& Field(const std::string& name, Member T::* member) {
     binding_.fields[name] = std::make_shared<internal::StructField<Member>>(name, object_.*member);
@@ -123,9 +129,19 @@ class Bind {
     return *this;
   }
 
-  // Uses the binding up, since a field serves one agent.
+  // A method that takes a v1::Doubt and returns a v1::Resolution: see DoubtHook.
+  template <typename Method>
+  Bind& OnDoubt(Method method) {
+    binding_.on_doubt = [&object = object_, method](const v1::Doubt& doubt) {
+      return std::invoke(method, object, doubt);
+    };
+    return *this;
+  }
+
+  // These two use the binding up, since a field serves one agent.
+  Binding Build() { return std::exchange(binding_, {}); }
   absl::StatusOr<Agent> Attach(const Client& client, AttachOptions options) {
-    return Agent::Attach(client, std::exchange(binding_, {}), std::move(options));
+    return Agent::Attach(client, Build(), std::move(options));
   }
 
  private:

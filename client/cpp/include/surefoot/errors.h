@@ -25,6 +25,16 @@ std::optional<v1::ErrorInfo> ErrorInfoOf(const absl::Status& status);
 absl::Status PlanningFailure(const v1::RunResult& result);
 std::optional<v1::RunResult> FailedRunOf(const absl::Status& status);
 
+struct FailedOptions {
+  // Nothing happened, as with a declined card, so the next attempt gets a new idempotency key.
+  bool new_key = false;
+  // False gives the call up at once, whatever its `max_attempts`.
+  bool retry = true;
+};
+
+// For a body to return, to say more of its failure than any other error does.
+absl::Status Failed(const std::string& why, FailedOptions options = {});
+
 // For a body to return when it cannot tell whether it took effect. The step is then in doubt.
 absl::Status OutcomeUnknown(const std::string& why);
 bool IsOutcomeUnknown(const absl::Status& status);

@@ -63,7 +63,7 @@ bool Write(T& to, Keys keys, const v1::Value& value) {
     to.erase(keys[0]);
     return true;
   } else if constexpr (Optional<T>) {
-    to = FromValue<typename T::value_type>(value);
+    to = IsUnknown(value) ? std::nullopt : FromValue<typename T::value_type>(value);
     return keys.empty() && (to || IsUnknown(value));
   } else {
     const std::optional<T> known = FromValue<T>(value);
@@ -141,6 +141,11 @@ class StructField : public Field {
     snapshot_.reset();
     const bool fits = Write(member_, keys, value);
     return Write(copy_, keys, value) && fits;
+  }
+
+  void AddAll(State& values) const override {
+    std::vector<std::string> keys;
+    if constexpr (!Keyed<T>) AddDifferences<T>(nullptr, &member_, variable_, keys, values);
   }
 
  private:

@@ -17,6 +17,13 @@ namespace surefoot::client {
 // Values by flat name, such as `ammo` or `distance[hall, lab]`. An empty Value is unknown.
 using State = google::protobuf::Map<std::string, v1::Value>;
 
+// The data of a `json` variable, as text. Empty text is unknown.
+struct Json {
+  bool operator==(const Json&) const = default;
+
+  std::string text;
+};
+
 template <typename T>
 v1::Value ToValue(const T& from) {
   v1::Value value;
@@ -31,6 +38,8 @@ v1::Value ToValue(const T& from) {
     }
   } else if constexpr (std::floating_point<T>) {
     value.set_double_value(from);
+  } else if constexpr (std::same_as<T, Json>) {
+    if (!from.text.empty()) value.set_json_value(from.text);
   } else {
     value.set_string_value(std::string(from));
   }
@@ -54,6 +63,9 @@ std::optional<T> FromValue(const v1::Value& value) {
   } else if constexpr (std::floating_point<T>) {
     if (value.has_double_value()) return static_cast<T>(value.double_value());
     if (value.has_int_value()) return static_cast<T>(value.int_value());
+  } else if constexpr (std::same_as<T, Json>) {
+    if (value.has_json_value()) return Json{value.json_value()};
+    if (value.kind_case() == v1::Value::KIND_NOT_SET) return Json();
   } else {
     static_assert(std::same_as<T, std::string>, "text is kept in a std::string, which owns it");
     if (value.has_string_value()) return value.string_value();

@@ -1,22 +1,46 @@
 """Write goal-oriented agents for the Surefoot planning service.
 
 Declare a role on a class, `connect()`, `attach()` an object of that class, and `think()`.
+Or `serve()` the class, and `start()` instances of it.
 `surefoot.aio` has the same for asyncio.
 """
 
 from surefoot._blocking import Agent, Client, connect
-from surefoot._context import Context, Stop
-from surefoot._declare import Goal, action, goal, invariant, objects, sensor, variable
+from surefoot._context import Context
+from surefoot._declare import (
+    Goal,
+    action,
+    finish,
+    goal,
+    invariant,
+    objects,
+    retention,
+    sensor,
+    variable,
+)
 from surefoot._errors import (
     BindingError,
+    Failed,
     OutcomeUnknown,
     PlanningFailure,
     ServiceError,
     SurefootError,
 )
-from surefoot._results import Doubt, GoalOutcome, Plan, Resolution, RunResult, Step, StepResult
+from surefoot._results import (
+    Doubt,
+    GoalOutcome,
+    Instance,
+    Plan,
+    Resolution,
+    RunResult,
+    Status,
+    Step,
+    StepResult,
+    Wait,
+)
 from surefoot._role import role_of
-from surefoot._values import Value
+from surefoot._stop import Stop
+from surefoot._values import Json, Value
 
 __all__ = [
     "Agent",
@@ -24,24 +48,31 @@ __all__ = [
     "Client",
     "Context",
     "Doubt",
+    "Failed",
     "Goal",
     "GoalOutcome",
+    "Instance",
+    "Json",
     "OutcomeUnknown",
     "Plan",
     "PlanningFailure",
     "Resolution",
     "RunResult",
     "ServiceError",
+    "Status",
     "Step",
     "StepResult",
     "Stop",
     "SurefootError",
     "Value",
+    "Wait",
     "action",
     "connect",
+    "finish",
     "goal",
     "invariant",
     "objects",
+    "retention",
     "role_of",
     "sensor",
     "variable",

@@ -1,4 +1,5 @@
 from surefoot._maintain import Maintainer
+from surefoot._service import Service
 from surefoot._session import Session
 from surefoot.v1 import role_pb2
 
@@ -10,7 +11,8 @@ class BaseAgent:
     or event loop. A call made while another is under way raises ServiceError("ABORTED").
     """
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, service: Service, session: Session) -> None:
+        self._service = service
         self._session = session
         self._maintainer = Maintainer(session)
 

@@ -2,124 +2,106 @@
 
 import asyncio
 import threading
-from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
-from contextlib import suppress
-from typing import Any, cast
+from collections import deque
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, Self, TypeVar
 
 import grpc
 from google.protobuf.message import Message
 
-from surefoot._connection import Connection
-from surefoot._context import Stop
-from surefoot._errors import ServiceError
-from surefoot._options import ConnectOptions
-from surefoot._transport import Inbox, Response
-from surefoot.v1.instance_service_pb2 import WatchInstanceRequest, WatchInstanceResponse
-from surefoot.v1.planner_service_pb2 import PlanRequest, PlanResponse, ThinkRequest, ThinkResponse
-from surefoot.v1.stream_pb2 import ServiceMessage
+from surefoot._endpoint import Endpoint
+from surefoot._errors import ServiceError, is_failure
+from surefoot._transport import Transport
 
-
-class AioRunStream:
-    def __init__(self, connection: Connection, path: str) -> None:
-        self._connection = connection
-        self.reading_thread: int | None = threading.get_ident()
-        self._call = connection.open_run(path)
-        self._writing: asyncio.Task[None] | None = None
-        self._ahead: asyncio.Task[ServiceMessage | ServiceError | None] | None = None
-
-    async def send(self, request: ThinkRequest) -> None:
-        # A write that fails waits for the call's status, which waits until every message is read.
-        self._writing = asyncio.create_task(self._write(request, after=self._writing))
-
-    async def receive(self) -> ServiceMessage | None:
-        ahead, self._ahead = self._ahead, None
-        received = await (ahead or self._read())
-        if isinstance(received, ServiceError):
-            raise received
-        return received
-
-    def look_ahead(self) -> Future[Any]:
-        done: Future[None] = Future()
-        self._ahead = asyncio.create_task(self._read())
-        self._ahead.add_done_callback(lambda _: done.set_result(None))
-        return done
-
-    def cancel(self) -> None:
-        self._call.cancel()
-
-    async def _write(self, request: ThinkRequest, after: asyncio.Task[None] | None) -> None:
-        if after:
-            await after
-        with suppress(grpc.RpcError, asyncio.InvalidStateError):
-            await self._call.write(request)
-
-    async def _read(self) -> ServiceMessage | ServiceError | None:
-        try:
-            response = await self._call.read()
-        except grpc.RpcError as error:
-            return self._connection.error(error)
-        except asyncio.CancelledError:
-            # grpc.aio tells of a cancelled call just as asyncio tells of a cancelled task.
-            task = asyncio.current_task()
-            if task and task.cancelling():
-                raise
-            return ServiceError("CANCELLED", "the run was stopped")
-        return response.message if isinstance(response, ThinkResponse) else None
+T = TypeVar("T")
 
 
 class AioInbox:
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
-        self._items: list[object] = []
-        self._filled = asyncio.Event()
+        self._thread = threading.get_ident()
+        self._items: deque[object] = deque()
+        self._reader: asyncio.Future[None] | None = None
 
     def put(self, item: object) -> None:
         self._items.append(item)
-        self._loop.call_soon_threadsafe(self._filled.set)
+        if threading.get_ident() == self._thread:
+            self._wake()
+        else:
+            self._loop.call_soon_threadsafe(self._wake_if_filled)
 
-    async def take(self, timeout: float) -> list[object]:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(timeout):
-                await self._filled.wait()
-        self._filled.clear()
-        return [self._items.pop(0) for _ in range(len(self._items))]
+    async def take(self, timeout: float | None = None) -> object:
+        if not self._items and timeout != 0:
+            self._reader = self._loop.create_future()
+            timer = self._loop.call_later(timeout, self._wake) if timeout else None
+            try:
+                await self._reader
+            finally:
+                if timer:
+                    timer.cancel()
+        return self._items.popleft() if self._items else None
+
+    def _wake(self) -> None:
+        if self._reader and not self._reader.done():
+            self._reader.set_result(None)
+
+    def _wake_if_filled(self) -> None:
+        if self._items:
+            self._wake()
 
 
-class AioTransport:
-    def __init__(self, address: str, options: ConnectOptions) -> None:
-        self.connection = Connection(grpc.aio, address, options)
+class Requests:
+    """Not a generator, which would need a task to finalize it."""
 
-    async def call(
-        self, request: Message, response: type[Response], *, patient: bool = False
-    ) -> Response:
-        try:
-            return cast(Response, await self.connection.call(request, response, patient))
-        except grpc.RpcError as error:
-            raise self.connection.error(error) from None
+    def __init__(self, produce: Callable[[], Awaitable[Message | None]]) -> None:
+        self._produce = produce
 
-    async def plan(self, request: PlanRequest, stop: Stop) -> list[PlanResponse]:
-        call = self.connection.read_stream(request, PlanResponse)
-        try:
-            with stop.calling(call.cancel):
-                return [response async for response in call]
-        except grpc.RpcError as error:
-            raise self.connection.error(error) from None
+    def __aiter__(self) -> Self:
+        return self
 
-    def open_run(self, path: str) -> AioRunStream:
-        return AioRunStream(self.connection, path)
+    async def __anext__(self) -> Message:
+        if request := await self._produce():
+            return request
+        raise StopAsyncIteration
 
-    def watch(self, request: WatchInstanceRequest, inbox: Inbox) -> Callable[[], object]:
-        async def forward() -> None:
-            with suppress(grpc.RpcError):
-                async for response in self.connection.read_stream(request, WatchInstanceResponse):
-                    inbox.put(response)
-            inbox.put(ServiceError("UNAVAILABLE", "the watch ended"))
 
-        return asyncio.create_task(forward()).cancel
+class AioTransport(Transport):
+    def __init__(self, endpoint: Endpoint) -> None:
+        super().__init__(grpc.aio, endpoint)
+        self.loop_thread = threading.get_ident()
+        self._tasks: set[asyncio.Task[Any]] = set()
 
     def inbox(self) -> AioInbox:
         return AioInbox()
 
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        self.start_task(work)
+
+    def start_task(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """A task that `close` ends."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    def requests(self, produce: Callable[[], Coroutine[Any, Any, Message | None]]) -> Requests:
+        return Requests(produce)
+
+    async def read(self, call: Any) -> Any:
+        try:
+            return await call.read() or None
+        except asyncio.CancelledError as error:
+            # grpc.aio tells of a cancelled call just as asyncio tells of a cancelled task.
+            if is_failure(error):
+                raise ServiceError("CANCELLED", "the call was stopped") from None
+            raise
+
     async def wait(self, pending: Awaitable[object]) -> object:
         return await pending
+
+    async def close(self) -> None:
+        await super().close()
+        if others := self._tasks - {asyncio.current_task()}:
+            for task in others:
+                task.cancel()
+            await asyncio.wait(others, timeout=self.endpoint.timeout)

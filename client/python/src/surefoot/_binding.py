@@ -3,15 +3,18 @@
 import inspect
 import operator
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import compress
-from typing import Any
+from types import MethodType
+from typing import Any, cast
 
 from surefoot._declare import Action, declarations
 from surefoot._errors import BindingError
 from surefoot._values import State, Value, flat_name, key_of
-from surefoot.v1 import role_pb2
+from surefoot.v1 import role_pb2, value_pb2
 
 
 class Field:
@@ -71,6 +74,33 @@ class KeyedField(Field):
                 entries[key] = value
 
 
+class JsonField(Field):
+    """Data that a body may change in place, so the copy shares nothing with it."""
+
+    def take_changes(self, changes: State) -> None:
+        value = getattr(self._subject, self._attribute, None)
+        if value != self._copy:
+            changes[self._variable] = self._copy = deepcopy(value)
+
+    def set(self, name: str, value: Value) -> None:
+        setattr(self._subject, self._attribute, deepcopy(value))
+        self._copy = value
+
+
+class KeyedJsonField(KeyedField):
+    def take_changes(self, changes: State) -> None:
+        found: State = {}
+        super().take_changes(found)
+        if found:
+            self._copy = deepcopy(self._copy)
+            changes |= deepcopy(found)
+
+    def set(self, name: str, value: Value) -> None:
+        super().set(name, value)
+        if value is not None:
+            getattr(self._subject, self._attribute)[key_of(name)] = deepcopy(value)
+
+
 @dataclass(frozen=True)
 class Body:
     method: Callable[..., object]
@@ -86,6 +116,32 @@ def context_parameter(method: Callable[..., object]) -> str | None:
     return None
 
 
+# A worker binds a fresh object for each run, and reflection would be most of that run's cost.
+@lru_cache(maxsize=256)
+def _inspect_class(cls: type) -> tuple[frozenset[str], dict[str, str]]:
+    """Its annotated names, and the attribute of each action that it declares."""
+    annotated = frozenset[str]().union(*map(inspect.get_annotations, cls.__mro__))
+    marks = declarations(cls)
+    return annotated, {mark.message.name: name for name, mark in marks if isinstance(mark, Action)}
+
+
+def _inspect_body(method: Callable[..., object], arguments: int) -> tuple[str | None, str]:
+    """The parameter that takes the Context, and what is wrong with the body, if anything is."""
+    context, signature = context_parameter(method), inspect.signature(method)
+    if inspect.isgeneratorfunction(method) or inspect.isasyncgenfunction(method):
+        return context, "the body of {name} is a generator, so would never run"
+    try:
+        signature.bind(*[""] * arguments, **({context: None} if context else {}))
+    except TypeError:
+        return context, "{name} has {count} parameters, but its body takes {signature}"
+    return context, ""
+
+
+@lru_cache(maxsize=4096)
+def _inspect_method(function: Callable[..., object], arguments: int) -> tuple[str | None, str]:
+    return _inspect_body(MethodType(function, object), arguments)
+
+
 class Binding:
     """Finds each of a role's names on an object, as it is or in snake case.
 
@@ -93,22 +149,17 @@ class Binding:
     """
 
     def __init__(self, subject: object, role: role_pb2.Role) -> None:
+        self.role = role
         self.fields: dict[str, Field] = {}
         self.sensors: dict[str, Callable[[], object]] = {}
         self.bodies: dict[str, Body] = {}
         self._subject = subject
         self._mistakes: list[str] = []
         # An attribute that is only annotated has no value yet.
-        self._present = set(dir(subject)).union(
-            *map(inspect.get_annotations, type(subject).__mro__)
-        )
+        annotated, marked = _inspect_class(cast(Hashable, type(subject)))
+        self._present = annotated.union(dir(subject))
         for variable in role.state:
             self._bind_variable(variable)
-        marked = {
-            mark.message.name: attribute
-            for attribute, mark in declarations(type(subject))
-            if isinstance(mark, Action)
-        }
         state = {self._attribute(variable.name) for variable in role.state}
         for action in role.actions:
             attribute = marked.get(action.name) or self._attribute(action.name)
@@ -120,8 +171,10 @@ class Binding:
             raise BindingError(f"cannot bind the role {role.name}: {'; '.join(self._mistakes)}")
 
     def _attribute(self, name: str) -> str:
+        if name in self._present:
+            return name
         snake = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
-        return snake if name not in self._present and snake in self._present else name
+        return snake if snake in self._present else name
 
     def _bind_variable(self, variable: role_pb2.Variable) -> None:
         subject, attribute = self._subject, self._attribute(variable.name)
@@ -132,6 +185,8 @@ class Binding:
             self.sensors[variable.name] = getattr(subject, attribute)
         else:
             kind = KeyedField if variable.keys else Field
+            if variable.type == value_pb2.VALUE_TYPE_JSON:
+                kind = KeyedJsonField if variable.keys else JsonField
             self.fields[variable.name] = kind(subject, attribute, variable.name)
         if variable.external and variable.name in self.sensors:
             self._mistakes.append(f"{variable.name} is external, so has no sensor")
@@ -141,15 +196,14 @@ class Binding:
         if not callable(method):
             self._mistakes.append(f"{action.name} has no body")
             return
-        if inspect.isgeneratorfunction(method) or inspect.isasyncgenfunction(method):
-            self._mistakes.append(f"the body of {action.name} is a generator, so would never run")
-        context = context_parameter(method)
-        signature = inspect.signature(method)
-        try:
-            signature.bind(*action.parameters, **({context: None} if context else {}))
-        except TypeError:
+        count = len(action.parameters)
+        if isinstance(method, MethodType):
+            context, mistake = _inspect_method(method.__func__, count)
+        else:
+            context, mistake = _inspect_body(method, count)
+        if mistake:
+            signature = inspect.signature(method)
             self._mistakes.append(
-                f"{action.name} has {len(action.parameters)} parameters,"
-                f" but its body takes {signature}"
+                mistake.format(name=action.name, count=count, signature=signature)
             )
         self.bodies[action.name] = Body(method, context)

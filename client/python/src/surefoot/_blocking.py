@@ -1,26 +1,30 @@
 from collections.abc import Callable, Coroutine, Mapping
 from typing import Any, Self, TypeVar, Unpack
 
+import grpc
 from google.protobuf.message import Message
 
 from surefoot._agent import BaseAgent
 from surefoot._attach import attach
 from surefoot._blocking_transport import BlockingTransport, run_to_end
-from surefoot._context import Stop
+from surefoot._endpoint import Endpoint
 from surefoot._objects import Objects
 from surefoot._options import (
     AttachOptions,
     ConnectOptions,
+    Filter,
     MaintainOptions,
     PlanOptions,
     RunOptions,
-    update_request,
+    ServeOptions,
 )
-from surefoot._results import Plan, RunResult
+from surefoot._results import Instance, Plan, RunResult
+from surefoot._service import Service
 from surefoot._session import HANDLE, THINK
+from surefoot._signals import deferring_signals
+from surefoot._stop import Stop
 from surefoot._transport import Response
-from surefoot._values import Value
-from surefoot.v1.instance_service_pb2 import UpdateInstanceResponse
+from surefoot._values import Duration, Value
 
 T = TypeVar("T")
 
@@ -33,28 +37,28 @@ class Agent(BaseAgent):
 
     def think(self, *, stop: Stop | None = None, **options: Unpack[RunOptions]) -> list[str]:
         """Plans and acts. Returns the executed actions' names, or raises PlanningFailure."""
-        return self._alone(self._session.think, options, stop or Stop())
+        return self._stoppable(stop, self._session.think, options)
 
     def try_think(self, *, stop: Stop | None = None, **options: Unpack[RunOptions]) -> RunResult:
         """Like `think`, but returns the whole result, even of a run that failed."""
-        return self._alone(self._session.result_of, THINK, options, stop or Stop())
+        return self._stoppable(stop, self._session.result_of, THINK, options)
 
     def execute_via_handle(
         self, *, stop: Stop | None = None, **options: Unpack[RunOptions]
     ) -> RunResult:
         """Tries every step of a plan, and checks no goals."""
-        return self._alone(self._session.result_of, HANDLE, options, stop or Stop())
+        return self._stoppable(stop, self._session.result_of, HANDLE, options)
 
     def plan(self, *, stop: Stop | None = None, **options: Unpack[PlanOptions]) -> Plan:
         """What `think` would do now. Stores nothing."""
-        return self._alone(self._session.plan, options, stop or Stop())
+        return self._stoppable(stop, self._session.plan, options)
 
     def maintain(self, *, stop: Stop | None = None, **options: Unpack[MaintainOptions]) -> None:
         """Thinks whenever someone else changes the state, `wake` is called or the period passes.
 
         Returns once stopped, and raises only an error that trying again would not mend.
         """
-        self._alone(self._maintainer.maintain, options, stop or Stop())
+        self._stoppable(stop, self._maintainer.maintain, options)
 
     def refresh(self) -> None:
         """Delivers a result that the service has not acknowledged, and loads others' changes."""
@@ -62,6 +66,12 @@ class Agent(BaseAgent):
 
     def add_objects(self, objects: Objects) -> None:
         self._alone(self._session.add_objects, objects)
+
+    def _stoppable(
+        self, stop: Stop | None, call: Callable[..., Coroutine[Any, Any, T]], *arguments: object
+    ) -> T:
+        with self._service.stoppable(stop) as either:
+            return self._alone(call, *arguments, either)
 
     def _alone(self, call: Callable[..., Coroutine[Any, Any, T]], *arguments: object) -> T:
         with self._session.alone():
@@ -72,7 +82,7 @@ class Client:
     """A connection to the service, which any number of agents and threads may share."""
 
     def __init__(self, transport: BlockingTransport) -> None:
-        self._transport = transport
+        self._service = Service(transport)
 
     def attach(
         self, subject: object, instance: str = "", **options: Unpack[AttachOptions]
@@ -81,18 +91,63 @@ class Client:
 
         With no name, the service picks one.
         """
-        return Agent(run_to_end(attach(self._transport, subject, instance, options)))
+        service = self._service
+        return Agent(service, run_to_end(attach(service.work, subject, instance, options)))
+
+    def serve(
+        self, make: Callable[[], T], *, stop: Stop | None = None, **options: Unpack[ServeOptions[T]]
+    ) -> None:
+        """Works on the role's instances as the service hands them out, each on a fresh object.
+
+        Each run has a thread of its own. After `stop`, SIGTERM or Ctrl-C, it lets the bodies that
+        are running finish, and returns. It raises only an error that trying again would not mend.
+        """
+        with self._service.stoppable(stop) as either, deferring_signals(either.set):
+            run_to_end(self._service.serve(make, options, either))
+
+    def start(
+        self,
+        role: str | type,
+        instance: str,
+        state: Mapping[str, Value] | None = None,
+        *,
+        objects: Objects | None = None,
+    ) -> Instance:
+        """Creates an instance for workers to serve. If it exists, it is returned as it is.
+
+        Given a class, this also stores its role if the service has none of that name.
+        """
+        return run_to_end(self._service.start(role, instance, state or {}, objects or {}))
+
+    def wait(self, instance: str, timeout: Duration | None = None) -> Instance:
+        """Waits until it is neither READY nor RUNNING, or raises DEADLINE_EXCEEDED."""
+        return run_to_end(self._service.wait(instance, timeout))
+
+    def get(self, instance: str) -> Instance:
+        return run_to_end(self._service.get(instance))
+
+    def retry(self, instance: str | None = None, **which: Unpack[Filter]) -> list[str]:
+        """Takes back the give-ups of one instance, or of those that match: by default, the STUCK.
+
+        Returns their names.
+        """
+        return run_to_end(self._service.retry(instance, which))
+
+    def list(self, *, limit: int | None = None, **which: Unpack[Filter]) -> list[Instance]:
+        """The instances that match, without their state."""
+        return run_to_end(self._service.select(which, limit))
 
     def update(self, instance: str, state: Mapping[str, Value]) -> None:
         """Reports values from outside the agent, such as an approval."""
-        self.call(update_request(instance, state), UpdateInstanceResponse)
+        run_to_end(self._service.update(instance, state))
 
     def call(self, request: Message, response: type[Response]) -> Response:
         """Makes the unary call that takes this request, a message of `surefoot.v1`."""
-        return run_to_end(self._transport.call(request, response))
+        return run_to_end(self._service.transport.call(request, response))
 
     def close(self) -> None:
-        self._transport.connection.channel.close()
+        """Stops every call that is under way, and waits for their bodies for up to `timeout`."""
+        run_to_end(self._service.close())
 
     def __enter__(self) -> Self:
         return self
@@ -106,4 +161,4 @@ def connect(address: str = "", **options: Unpack[ConnectOptions]) -> Client:
 
     It does not wait for the service: the first call finds out whether it is there.
     """
-    return Client(BlockingTransport(address, options))
+    return Client(BlockingTransport(grpc, Endpoint(address, options)))

@@ -1,10 +1,9 @@
 import asyncio
-import concurrent.futures
+import queue
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import suppress
 
+from surefoot._stop import Stop
 from surefoot._values import State, decode_state
 from surefoot.v1 import stream_pb2
 
@@ -15,18 +14,22 @@ class Context:
     def __init__(
         self,
         dispatch: stream_pb2.RunAction,
-        ended: concurrent.futures.Future[Any],
-        reading_thread: int | None,
+        instance: str,
+        run_id: str,
+        cancellation: Stop,
+        loop_thread: int | None,
     ) -> None:
+        self.instance = instance
+        self.run_id = run_id
         self.action = dispatch.action
         self.arguments = tuple(dispatch.arguments)
         self.idempotency_key = dispatch.idempotency_key
-        """Pass it to whatever the body calls, so that a repeat after a doubt can be recognised."""
+        """Pass it to whatever the body calls, so that a repeat can be recognised."""
         self.output: bytes | str = b""
         """Set it to keep up to 64 KiB in the step's result."""
         self._dispatch = dispatch
-        self._ended = ended
-        self._reading_thread = reading_thread
+        self._cancellation = cancellation
+        self._loop_thread = loop_thread
         self._saw_cancellation = False
 
     @property
@@ -36,49 +39,30 @@ class Context:
 
     @property
     def cancelled(self) -> bool:
-        """The run was cancelled, timed out or lost its connection.
+        """The run was cancelled or stopped, or timed out; or the service is out of reach for good.
 
         A body that sees this may stop early by raising, which leaves its step in doubt. Returning
         still means that it did its work.
         """
-        self._saw_cancellation |= self._ended.done()
+        self._saw_cancellation |= self._cancellation.is_set
         return self._saw_cancellation
 
     def wait_for_cancellation(self, timeout: float | None = None) -> bool:
         """Blocks for up to `timeout` seconds, and returns `cancelled`."""
-        if threading.get_ident() == self._reading_thread:
+        if threading.get_ident() == self._loop_thread:
             raise RuntimeError(
                 "wait_for_cancellation would block the event loop that brings the cancellation;"
                 " make the body async, and await until_cancelled"
             )
-        concurrent.futures.wait([self._ended], timeout)
+        signals: queue.SimpleQueue[None] = queue.SimpleQueue()
+        with self._cancellation.calling(lambda: signals.put(None)), suppress(queue.Empty):
+            signals.get(timeout=timeout)
         return self.cancelled
 
     async def until_cancelled(self, timeout: float | None = None) -> bool:
         """`wait_for_cancellation` for an async body."""
-        await asyncio.wait([asyncio.wrap_future(self._ended)], timeout=timeout)
+        loop, event = asyncio.get_running_loop(), asyncio.Event()
+        listening = self._cancellation.calling(lambda: loop.call_soon_threadsafe(event.set))
+        with listening, suppress(TimeoutError):
+            await asyncio.wait_for(event.wait(), timeout)
         return self.cancelled
-
-
-class Stop:
-    """Ends the calls that were given it. `set` is safe from any thread and in a signal handler."""
-
-    def __init__(self) -> None:
-        self.is_set = False
-        self._listeners: list[Callable[[], object]] = []
-
-    def set(self) -> None:
-        self.is_set = True
-        for listener in self._listeners.copy():
-            listener()
-
-    @contextmanager
-    def calling(self, listener: Callable[[], object]) -> Iterator[None]:
-        """Calls `listener`, at least once, if this is set before the block ends."""
-        self._listeners.append(listener)
-        try:
-            if self.is_set:
-                listener()
-            yield
-        finally:
-            self._listeners.remove(listener)

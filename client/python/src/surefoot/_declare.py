@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from surefoot._values import Value, enum_number
+from surefoot._values import Duration, Value, encode_duration, enum_number, listed
 from surefoot.v1 import role_pb2
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -33,6 +33,16 @@ class Invariant:
 
 
 @dataclass(frozen=True)
+class Finish:
+    condition: str
+
+
+@dataclass(frozen=True)
+class Retention:
+    time: Duration
+
+
+@dataclass(frozen=True)
 class Objects:
     type: Any
     names: tuple[str, ...]
@@ -56,6 +66,9 @@ class Sensor:
     method: Callable[..., Any]
 
 
+Mark = Goal | Invariant | Finish | Retention | Objects | Action | Sensor
+
+
 def goal(
     condition: str, *, priority: str = "MEDIUM", name: str = "", description: str = ""
 ) -> Goal:
@@ -66,6 +79,16 @@ def goal(
 def invariant(condition: str) -> Invariant:
     """As a class attribute: a condition that no step may break."""
     return Invariant(condition)
+
+
+def finish(condition: str) -> Finish:
+    """As a class attribute: if this holds when a run ends, the instance takes no more runs."""
+    return Finish(condition)
+
+
+def retention(time: Duration) -> Retention:
+    """As a class attribute: how long the role's runs and finished instances are kept."""
+    return Retention(time)
 
 
 def objects(type: Any, *names: str) -> Objects:
@@ -82,27 +105,36 @@ def action(
     *,
     precondition: str = "",
     postcondition: str = "",
+    observes: Sequence[str] = (),
+    forgets: Sequence[str] = (),
     fulfills: Sequence[str] = (),
     cost: float | str = "",
     idempotent: bool = False,
-    timeout: float | None = None,
+    timeout: Duration | None = None,
+    within: Duration | None = None,
+    backoff: Duration | None = None,
+    cooldown: Duration | None = None,
     max_attempts: int = 0,
     name: str = "",
 ) -> Callable[[Method], Method]:
-    """Makes a method an action's body. `timeout` is in seconds."""
+    """Makes a method an action's body. Times are in seconds, or timedeltas."""
 
     def mark(method: Method) -> Method:
         message = role_pb2.Action(
             name=name or method.__name__,
             precondition=precondition,
             postcondition=postcondition,
-            fulfills=[fulfills] if isinstance(fulfills, str) else fulfills,
+            observes=listed(observes),
+            forgets=listed(forgets),
+            fulfills=listed(fulfills),
             cost=str(cost),
             idempotent=idempotent,
             max_attempts=max_attempts,
         )
-        if timeout is not None:
-            message.timeout.FromNanoseconds(round(timeout * 1e9))
+        encode_duration(timeout, message.timeout)
+        encode_duration(within, message.within)
+        encode_duration(backoff, message.backoff)
+        encode_duration(cooldown, message.cooldown)
         setattr(method, _MARK, Action(message, method))
         return method
 
@@ -115,12 +147,12 @@ def sensor(method: Method) -> Method:
     return method
 
 
-def declarations(cls: type) -> Iterator[tuple[str, Goal | Invariant | Objects | Action | Sensor]]:
+def declarations(cls: type) -> Iterator[tuple[str, Mark]]:
     """A class's marks by attribute, its bases' first. An unmarked override keeps the mark."""
     found = {}
     for base in reversed(cls.__mro__):
         for attribute, member in vars(base).items():
             mark = getattr(member, _MARK, member)
-            if isinstance(mark, Goal | Invariant | Objects | Action | Sensor):
+            if isinstance(mark, Mark):
                 found[attribute] = mark
     yield from found.items()

@@ -1,7 +1,8 @@
 import asyncio
 import inspect
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
+from copy import deepcopy
 from typing import Any
 
 from surefoot._binding import Binding
@@ -9,6 +10,7 @@ from surefoot._errors import is_failure
 from surefoot._objects import all_objects, default_entries
 from surefoot._values import State, can_hold, decode_state, flat_name, variable_of
 from surefoot.v1 import instance_service_pb2, role_pb2
+from surefoot.v1.value_pb2 import VALUE_TYPE_JSON
 
 _log = logging.getLogger("surefoot")
 
@@ -20,13 +22,14 @@ class Mirror:
     it, and until then it outranks what others write. Every other field follows the service.
     """
 
-    def __init__(self, role: role_pb2.Role, binding: Binding, sensor_timeout: float) -> None:
+    def __init__(self, binding: Binding, sensor_timeout: float) -> None:
+        role = binding.role
         self.known: State = {}
         """The service's state, as last heard."""
         self.objects: dict[str, list[str]] = {}
         self.object_names: set[str] = set()
-        self.unplanned = False
-        """Others' changes have come in since the latest run began, so too late for its plan."""
+        self.reported: State = {}
+        """The last report, while its fate is open."""
         self._role = role
         self._fields = binding.fields
         self._sensors = binding.sensors
@@ -34,7 +37,6 @@ class Mirror:
         self._external = {variable.name for variable in role.state if variable.external}
         self._variables = {variable.name: variable for variable in role.state}
         self._owed: State = {}
-        self._reported: State = {}  # The last report, while its fate is open.
         # For each sensor, the names that the service has a value for.
         self._sensed: dict[str, set[str]] = {variable: set() for variable in binding.sensors}
 
@@ -48,18 +50,8 @@ class Mirror:
         }
 
     def load(self, instance: instance_service_pb2.Instance) -> None:
-        """Takes in a whole instance.
-
-        A report that was neither confirmed nor retracted counts as stored, except for the
-        variables that still have their old value instead.
-        """
+        """Takes in a whole instance."""
         whole = self._take_objects(instance) | decode_state(instance.state)
-        self._reported = {
-            name: value
-            for name, value in self._reported.items()
-            if whole.get(name) == value or whole.get(name) != self.known.get(name)
-        }
-        self.confirm()
         self.apply(dict.fromkeys(self.known) | whole)
 
     def load_objects(self, instance: instance_service_pb2.Instance) -> None:
@@ -68,7 +60,6 @@ class Mirror:
         self.apply({name: value for name, value in defaults.items() if name not in self.known})
 
     def apply(self, changes: State) -> None:
-        self.unplanned |= self.is_news(changes)
         self._notice_changes()
         self._learn(changes)
         for name, value in changes.items():
@@ -91,27 +82,22 @@ class Mirror:
                     raise
                 _log.info("the sensor %s failed, so it is unknown", variable, exc_info=True)
         self._notice_changes()
-        self._reported = self._owed | readings
-        return self._reported
+        self.reported = self._owed | readings
+        return self.reported
 
-    def confirm(self) -> None:
-        if not self._reported:
+    def confirm(self, but: Iterable[str] = ()) -> None:
+        if not self.reported:
             return
-        self._learn(self._reported)
-        for name, value in self._reported.items():
+        for name in but:
+            self.reported.pop(name, None)
+        self._learn(self.reported)
+        for name, value in self.reported.items():
             if name in self._owed and self._owed[name] == value:
                 del self._owed[name]
-        self._reported = {}
+        self.reported = {}
 
     def retract(self) -> None:
-        self._reported = {}
-
-    def is_news(self, state: State) -> bool:
-        """Some variable that is not a sensor's differs from what the agent last heard."""
-        return any(
-            value != self.known.get(name) and variable_of(name) not in self._sensors
-            for name, value in state.items()
-        )
+        self.reported = {}
 
     def _learn(self, state: State) -> None:
         self.known |= state
@@ -134,7 +120,7 @@ class Mirror:
         for name, value in changes.items():
             if self._external and variable_of(name) in self._external:
                 self._fields[variable_of(name)].set(name, self.known.get(name))
-            elif value is None and name not in self.known and name not in self._reported:
+            elif value is None and name not in self.known and name not in self.reported:
                 self._owed.pop(name, None)  # Removing a mistyped key mends the report.
             else:
                 self._owed[name] = value
@@ -158,4 +144,4 @@ def _flatten(variable: role_pb2.Variable, reading: Any) -> State:
     for name, value in entries.items():
         if not can_hold(variable, value):
             raise ValueError(f"{name} cannot hold {value!r}")
-    return entries
+    return deepcopy(entries) if variable.type == VALUE_TYPE_JSON else entries

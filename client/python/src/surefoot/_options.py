@@ -1,19 +1,21 @@
 """The keyword arguments that the blocking and the asyncio agent share."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypedDict
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Any, Generic, TypedDict, TypeVar
 
 from surefoot._declare import Goal
 from surefoot._errors import ServiceError
 from surefoot._objects import Objects
-from surefoot._recovery import DoubtHook
-from surefoot._results import Plan, RunResult, Step, StepResult
-from surefoot._values import Value, encode_state, enum_number
-from surefoot.v1 import plan_pb2, stream_pb2
-from surefoot.v1.instance_service_pb2 import UpdateInstanceRequest
+from surefoot._results import Doubt, Plan, Resolution, RunResult, Step, StepResult
+from surefoot._values import Duration, Value, encode_duration, enum_number, listed
+from surefoot.v1 import plan_pb2, status_pb2, stream_pb2
+from surefoot.v1.instance_service_pb2 import ListInstancesRequest
 
 File = str | os.PathLike[str]
+T = TypeVar("T")
+Answer = Resolution | Awaitable[Resolution | None] | None
+DoubtHook = Callable[[Doubt], Answer]
 
 
 class ConnectOptions(TypedDict, total=False):
@@ -29,17 +31,24 @@ class ConnectOptions(TypedDict, total=False):
     tls: bool
     """Use TLS even with no file: trust the system's authorities. False ignores the variables."""
     timeout: float
-    """Seconds for each unary call, and for the service to come back for a result: 10."""
+    """Seconds for each unary call, and for the service to come back after an outage: 10."""
 
 
-class AttachOptions(TypedDict, total=False):
+class RoleOptions(TypedDict, total=False):
     role_file: File
     """Store and use this role, instead of the one that the object's class declares."""
     role_name: str
     """Use a role that the service has already."""
-    objects: Objects
+    update_role: bool
+    """Store the role even if it equals an earlier version, and so undoes a later one."""
     sensor_timeout: float
     """The seconds after which an async sensor is cancelled, and its variable is unknown: 10."""
+
+
+class AttachOptions(RoleOptions, total=False):
+    create: bool
+    """False needs the instance to exist."""
+    objects: Objects
     on_doubt: DoubtHook
     """Asked about a doubt that blocks a run and that this agent cannot settle itself.
 
@@ -48,12 +57,15 @@ class AttachOptions(TypedDict, total=False):
     """
 
 
-class SearchOptions(TypedDict, total=False):
-    goals: Sequence[Goal]
-    """In place of the role's. Each needs a name."""
+class EffortOptions(TypedDict, total=False):
     strategy: str
     effort: int
-    time_limit: float
+    time_limit: Duration
+
+
+class SearchOptions(EffortOptions, total=False):
+    goals: Sequence[Goal]
+    """In place of the role's. Each needs a name."""
 
 
 class PlanOptions(SearchOptions, total=False):
@@ -62,6 +74,8 @@ class PlanOptions(SearchOptions, total=False):
 
 class StreamOptions(SearchOptions, total=False):
     max_replans: int
+    max_wait: Duration
+    """The longest that a run waits for an effect or a pause, before it ends as WAITING: 300 s."""
     on_plan: Callable[[Plan], object]
     on_step: Callable[[StepResult], object]
 
@@ -70,20 +84,41 @@ class RunOptions(StreamOptions, total=False):
     steps: Sequence[str | Step]
     """Run these instead of planning. An empty list runs nothing."""
     request_id: str
-    """Repeating one replays that run's results and runs no body. By default it is a new one."""
+    """Repeating one replays that run's results and runs no body."""
 
 
 class MaintainOptions(StreamOptions, total=False):
-    period: float
+    period: Duration
     """The most seconds between two runs, and so between two readings of the sensors: 5."""
-    backoff: float
+    backoff: Duration
     """The pause after an error, a run that failed having run a body, or runs that keep repeating
     their steps less than this far apart: 1 second, doubling.
     """
-    max_backoff: float
+    max_backoff: Duration
     """Where it stops doubling: 60 seconds."""
     on_result: Callable[[RunResult], object]
     on_error: Callable[[ServiceError], object]
+
+
+class ServeOptions(RoleOptions, EffortOptions, Generic[T], total=False):
+    concurrency: int
+    """The most instances that are worked on at once: 1."""
+    max_replans: int
+    """100."""
+    max_wait: Duration
+    """1 second."""
+    on_doubt: Callable[[T, Doubt], Answer]
+    """As for `attach`, but it gets the instance's object first, so a method will do."""
+    on_result: Callable[[RunResult], object]
+    on_error: Callable[[ServiceError], object]
+
+
+class Filter(TypedDict, total=False):
+    role: str | type
+    status: str | Sequence[str]
+    older_than: Duration
+    """This and the next go by how long an instance has had its status."""
+    newer_than: Duration
 
 
 def check_names(options: Any, declared: Any) -> None:
@@ -99,13 +134,15 @@ def encode_search(options: SearchOptions, out: plan_pb2.PlanOptions) -> None:
         out.strategy = enum_number(plan_pb2.Strategy, options["strategy"])
     if "effort" in options:
         out.effort = options["effort"]
-    if "time_limit" in options:
-        out.time_limit.FromNanoseconds(round(options["time_limit"] * 1e9))
+    encode_duration(options.get("time_limit"), out.time_limit)
 
 
 def encode_run(options: RunOptions, start: stream_pb2.Start) -> None:
     encode_search(options, start.options)
     start.max_replans = options.get("max_replans", 0)
+    encode_duration(options.get("max_wait"), start.max_wait)
+    start.request_id = options.get("request_id") or ""
+    start.omit_final_state = not start.request_id  # A replay's is not the mirror's.
     if "steps" in options:
         start.steps.SetInParent()
         for given in options["steps"]:
@@ -113,7 +150,12 @@ def encode_run(options: RunOptions, start: stream_pb2.Start) -> None:
             start.steps.steps.add(action=step.action, arguments=step.arguments)
 
 
-def update_request(instance: str, state: Mapping[str, Value]) -> UpdateInstanceRequest:
-    request = UpdateInstanceRequest(name=instance)
-    encode_state(state, request.state)
+def encode_filter(options: Filter) -> ListInstancesRequest:
+    check_names(options, Filter)
+    role = options.get("role", "")
+    request = ListInstancesRequest(role=role if isinstance(role, str) else role.__name__)
+    for status in listed(options.get("status", ())):
+        request.statuses.append(enum_number(status_pb2.StatusCode, status))
+    encode_duration(options.get("older_than"), request.older_than)
+    encode_duration(options.get("newer_than"), request.newer_than)
     return request

@@ -7,16 +7,27 @@ import typing
 from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin, get_type_hints
 
 from surefoot._binding import context_parameter
-from surefoot._declare import Action, Goal, Invariant, Objects, Sensor, Variable, declarations
+from surefoot._declare import (
+    Action,
+    Finish,
+    Goal,
+    Invariant,
+    Objects,
+    Retention,
+    Sensor,
+    Variable,
+    declarations,
+)
 from surefoot._errors import BindingError
-from surefoot._values import encode
+from surefoot._values import Json, encode, encode_duration
 from surefoot.v1 import role_pb2, value_pb2
 
-_TYPES = {
+_TYPES: dict[object, value_pb2.ValueType] = {
     bool: value_pb2.VALUE_TYPE_BOOL,
     int: value_pb2.VALUE_TYPE_INT,
     float: value_pb2.VALUE_TYPE_DOUBLE,
     str: value_pb2.VALUE_TYPE_STRING,
+    Json: value_pb2.VALUE_TYPE_JSON,
 }
 
 
@@ -32,6 +43,10 @@ def role_of(cls: type) -> role_pb2.Role:
                 role.goals.append(mark.message(attribute))
             case Invariant():
                 role.invariants.append(mark.condition)
+            case Finish():
+                role.finish = mark.condition
+            case Retention():
+                encode_duration(mark.time, role.retention)
             case Objects():
                 _object_type(role, mark.type, attribute).objects.extend(mark.names)
             case Sensor():
@@ -68,6 +83,7 @@ def _add_variable(role: role_pb2.Role, name: str, hint: Any, initial: object) ->
     if get_origin(hint) is Annotated:
         hint, *extras = get_args(hint)
         details = next((extra for extra in extras if isinstance(extra, Variable)), details)
+        hint = Json if "json" in extras else hint
     variable = role_pb2.Variable(
         name=name, external=details.external, description=details.description
     )
@@ -89,8 +105,8 @@ def _add_variable(role: role_pb2.Role, name: str, hint: Any, initial: object) ->
             initial = None  # It may name an object that only the instance has.
     if hint not in _TYPES:
         raise BindingError(
-            f"{role.name}.{name} is a {hint}, but state is a bool, int, float or str, or a dict of"
-            " them; begin the name with an underscore if it is not state"
+            f"{role.name}.{name} is a {hint}, but state is a bool, int, float, str or"
+            " surefoot.Json, or a dict of them; if it is not state, begin its name with `_`"
         )
     variable.type = _TYPES[hint]
     if initial is not None:

@@ -1,96 +1,141 @@
 import logging
-import secrets
+import time
 from contextlib import suppress
-from inspect import isawaitable
 
 from surefoot._binding import Binding
-from surefoot._context import Context, Stop
-from surefoot._errors import OutcomeUnknown, ServiceError, is_failure
+from surefoot._context import Context
+from surefoot._errors import Failed, OutcomeUnknown, ServiceError, describe, is_failure, is_outage
 from surefoot._mirror import Mirror
 from surefoot._options import RunOptions
 from surefoot._recovery import Attempt
 from surefoot._results import Plan, StepResult
-from surefoot._transport import RunStream, Transport
+from surefoot._stop import Stop
 from surefoot._values import decode_state, encode_state
+from surefoot._work import Channel, Work
 from surefoot.v1 import instance_service_pb2 as instances
 from surefoot.v1 import run_pb2, stream_pb2
-from surefoot.v1.planner_service_pb2 import ThinkRequest
+from surefoot.v1.run_service_pb2 import RecoverRunResponse
+from surefoot.v1.work_pb2 import AgentFrame
 
 _log = logging.getLogger("surefoot")
-_MOST_ERROR_BYTES = 4096
 _MOST_OUTPUT_BYTES = 64 * 1024
+_HOLD_PERIOD = 2.0
 _UNANSWERED = (run_pb2.FAILURE_CANCELLED, run_pb2.FAILURE_TIMED_OUT, run_pb2.FAILURE_INTERRUPTED)
 
 
 class Run:
-    """An agent's side of one call of Think or ExecuteViaHandle."""
+    """An agent's side of one run."""
 
     def __init__(
-        self, transport: Transport, binding: Binding, mirror: Mirror, options: RunOptions
+        self,
+        work: Work,
+        instance: str,
+        binding: Binding,
+        mirror: Mirror,
+        options: RunOptions,
+        spent_keys: frozenset[str] = frozenset(),
     ) -> None:
-        self.attempt = Attempt(None if options.get("request_id") else secrets.token_hex(16))
+        """`spent_keys` are those of the steps that were executed before an outage."""
+        self.options = options
+        self.attempt = Attempt()
         self.accepted = False
         self.ended_cleanly = False
         """Nothing is left for recovery to do."""
         self.etag = ""
-        self._transport = transport
+        self.steps: list[run_pb2.StepResult] = []
+        """Those that the service has acknowledged."""
+        self._work = work
+        self._transport = work.transport
+        self._instance = instance
         self._bodies = binding.bodies
         self._mirror = mirror
-        self._options = options
-        self._instance = ""
+        self._spent_keys = spent_keys
+        self._dispatch = stream_pb2.RunAction()
         self._cut_short = False  # The service may have stopped listening before the last report.
 
-    async def carry_out(self, path: str, opening: ThinkRequest, stop: Stop) -> run_pb2.RunResult:
-        """`opening` is a Start that lacks only its request_id and its report."""
+    @property
+    def went_well(self) -> bool:
+        """Every step so far was executed."""
+        kept = self.attempt.result
+        if self._cut_short or (kept and kept.outcome != stream_pb2.OUTCOME_SUCCEEDED):
+            return False
+        return all(step.status == run_pb2.STEP_STATUS_EXECUTED for step in self.steps)
+
+    def recovered_step(self) -> run_pb2.StepResult | None:
+        """The row for a result that only recovery delivered, in a run that went well."""
+        if not self.attempt.result:
+            return None
+        return run_pb2.StepResult(
+            step=self._dispatch.step,
+            action=self._dispatch.action,
+            arguments=self._dispatch.arguments,
+            status=run_pb2.STEP_STATUS_EXECUTED,
+            output=self.attempt.result.output,
+            idempotency_key=self._dispatch.idempotency_key,
+            resolved=True,
+        )
+
+    async def carry_out(
+        self, opening: AgentFrame, stop: Stop, assigned: Channel | None
+    ) -> run_pb2.RunResult:
+        """`opening` is a Start that lacks only its attempt_id and its report."""
         start = opening.message.start
-        self._instance = start.instance
-        start.request_id = self.attempt.own_request_id or self._options["request_id"]
-        start.omit_final_state = bool(self.attempt.own_request_id)  # A replay's is not ours.
-        encode_state(await self._mirror.report(self._transport.wait), start.state)
-        stream = self._transport.open_run(path)
+        start.attempt_id = self.attempt.id
+        self.ended_cleanly = True
         try:
-            with stop.calling(stream.cancel):
-                await stream.send(opening)
-                result = await self._converse(stream, stop)
+            encode_state(await self._mirror.report(self._transport.wait), start.state)
+        except BaseException:
+            self._mirror.retract()
+            raise
+        self.ended_cleanly = False
+        channel = assigned or self._work.open(opening)
+        if assigned:
+            assigned.send(opening)
+        try:
+            with stop.calling(channel.abort):
+                result = await self._converse(channel, stop)
         except ServiceError as error:
             if not self.accepted and _is_refusal(error):
                 self._mirror.retract()
                 self.ended_cleanly = True
             raise
         finally:
-            stream.cancel()
+            channel.abort()
         self.ended_cleanly = not self._cut_short
         return result
 
-    async def _converse(self, stream: RunStream, stop: Stop) -> run_pb2.RunResult:
-        on_plan, on_step = self._options.get("on_plan"), self._options.get("on_step")
-        while message := await stream.receive():
+    async def _converse(self, channel: Channel, stop: Stop) -> run_pb2.RunResult:
+        on_plan, on_step = self.options.get("on_plan"), self.options.get("on_step")
+        while message := await channel.receive():
             kind = message.WhichOneof("kind")
             self._take_in(message, kind)
             if self._mirror.objects and self._may_have_new_objects(message, kind):
                 request = instances.GetInstanceRequest(name=self._instance)
-                response = await self._transport.call(request, instances.GetInstanceResponse)
-                self._mirror.load_objects(response.instance)
-            if kind == "run_action":
-                if stop.is_set:
-                    raise ServiceError("CANCELLED", "the run was stopped")
-                await self._perform(message.run_action, stream)
-            elif kind == "measure":
-                answer = ThinkRequest()
+                found = await self._transport.call(request, instances.GetInstanceResponse)
+                self._mirror.load_objects(found.instance)
+            if kind == "run_action" and not channel.ended.is_set:
+                await self._perform(message.run_action, channel, stop)
+            elif kind == "measure" and not channel.ended.is_set:
+                answer = AgentFrame()
                 answer.message.measurement.SetInParent()
                 report = await self._mirror.report(self._transport.wait)
-                encode_state(report, answer.message.measurement.state)
-                await stream.send(answer)
+                try:
+                    encode_state(report, answer.message.measurement.state)
+                except (TypeError, ValueError):
+                    self._mirror.retract()
+                    raise
+                channel.send(answer)
             elif kind == "step_result" and on_step:
-                await finish(self._transport, on_step(StepResult.read(message.step_result)))
+                await self._transport.finish(on_step(StepResult.read(message.step_result)))
             elif kind == "plan" and on_plan:
-                await finish(self._transport, on_plan(Plan.read(message.plan)))
+                await self._transport.finish(on_plan(Plan.read(message.plan)))
             elif kind == "result":
                 self.etag = message.state_etag
-                with suppress(ServiceError):  # The result stands, whatever befalls the status.
-                    await stream.receive()
-                return message.result
-        raise ServiceError("INTERNAL", "the run ended with no result")
+                with suppress(ServiceError):  # The result stands, whatever befalls the channel.
+                    await channel.receive()
+                result: run_pb2.RunResult = message.result
+                return result
+        raise ServiceError("ABORTED", "the run ended with no result")
 
     def _take_in(self, message: stream_pb2.ServiceMessage, kind: str | None) -> None:
         """A message of a known kind acknowledges the agent's last, unless it cuts the run short."""
@@ -108,11 +153,11 @@ class Run:
             return  # Recovery will load the whole state.
         if kind:
             self._mirror.confirm()
-            self.attempt.unacknowledged = None
+            self.attempt.result = None
+        if kind == "step_result":
+            self.steps.append(message.step_result)
         if message.changes:
             self._mirror.apply(decode_state(message.changes))
-        if kind == "started":
-            self._mirror.unplanned = False
 
     def _may_have_new_objects(self, message: stream_pb2.ServiceMessage, kind: str | None) -> bool:
         """The stream does not carry the objects that others add, but it shows signs of them."""
@@ -120,23 +165,75 @@ class Run:
             return bool(message.changes)
         return not self._mirror.object_names.issuperset(message.run_action.arguments)
 
-    async def _perform(self, dispatch: stream_pb2.RunAction, stream: RunStream) -> None:
-        self.attempt.last_body = dispatch.step
-        answer = ThinkRequest()
+    async def _perform(self, dispatch: stream_pb2.RunAction, channel: Channel, stop: Stop) -> None:
+        if dispatch.idempotency_key in self._spent_keys:
+            why = f"{dispatch.action} ran before the connection broke, but shows no effect"
+            raise ServiceError("ABORTED", why)
+        attempt, answer = self.attempt, AgentFrame()
+        attempt.last_body, self._dispatch = dispatch.step, dispatch
         result = answer.message.action_result
         result.step = dispatch.step
-        context = None
+        cancellation, done = Stop(), Stop()
+        deadline = time.monotonic() + dispatch.timeout.seconds + dispatch.timeout.nanos / 1e9
+
+        def on_end() -> None:
+            if channel.cut:
+                self._transport.spawn(self._hold(deadline, cancellation, done))
+            else:
+                cancellation.set()
+
+        try:
+            with channel.ended.calling(on_end), stop.calling(cancellation.set):
+                await self._call_body(dispatch, cancellation, result)
+        finally:
+            done.set()
+        attempt.result, attempt.needs_report = result, True
+        try:
+            encode_state(await self._mirror.report(self._transport.wait), result.state)
+        except (TypeError, ValueError) as error:
+            doubt = stream_pb2.ActionResult(step=dispatch.step, outcome=stream_pb2.OUTCOME_UNKNOWN)
+            doubt.error = f"its report cannot be sent: {error}"
+            channel.send(AgentFrame(message={"action_result": doubt}))
+            raise
+        attempt.needs_report = False
+        channel.send(answer)
+
+    async def _hold(self, deadline: float, cancellation: Stop, done: Stop) -> None:
+        """Keeps workers from a step whose body has outlived its stream, for as long as it runs."""
+        request = self.attempt.request(self._instance)
+        request.body_running = True
+        step = (self.attempt.run_id, self.attempt.last_body)
+        with suppress(ServiceError):
+            while not done.is_set and (left := deadline - time.monotonic()) > 0:
+                response = await self._transport.call(request, RecoverRunResponse, patient=True)
+                if step not in ((doubt.run_id, doubt.step) for doubt in response.instance.doubts):
+                    break
+                await self._transport.sleep(min(_HOLD_PERIOD, left), done)
+        if not done.is_set:
+            cancellation.set()
+
+    async def _call_body(
+        self, dispatch: stream_pb2.RunAction, cancellation: Stop, result: stream_pb2.ActionResult
+    ) -> None:
+        transport, context = self._transport, None
         try:
             body = self._bodies.get(dispatch.action)
             if not body:  # The role may have been updated since it was bound.
-                raise LookupError("the agent has no body for this action")
+                raise Failed("the agent has no body for this action")
             if body.context:
-                context = Context(dispatch, stream.look_ahead(), stream.reading_thread)
+                context = Context(
+                    dispatch,
+                    self._instance,
+                    self.attempt.run_id,
+                    cancellation,
+                    transport.loop_thread,
+                )
                 returned = body.method(*dispatch.arguments, **{body.context: context})
             else:
                 returned = body.method(*dispatch.arguments)
             if returned is not None:
-                await finish(self._transport, returned)
+                await transport.finish(returned)
+            result.outcome = stream_pb2.OUTCOME_SUCCEEDED
         except BaseException as error:
             if not is_failure(error):
                 raise
@@ -144,22 +241,11 @@ class Run:
             # One that broke off may have had its effect, and a failed step would be run again.
             unknown = isinstance(error, OutcomeUnknown) or (context and context._saw_cancellation)
             result.outcome = stream_pb2.OUTCOME_UNKNOWN if unknown else stream_pb2.OUTCOME_FAILED
-            text = (str(error) or type(error).__name__).encode(errors="replace")
-            result.error = text[:_MOST_ERROR_BYTES].decode(errors="ignore")
-        else:
-            result.outcome = stream_pb2.OUTCOME_SUCCEEDED
-        if result.outcome != stream_pb2.OUTCOME_UNKNOWN:
-            self.attempt.unacknowledged = result
+            result.error = describe(error)
+            if isinstance(error, Failed) and not unknown:
+                result.new_key, result.give_up = error.new_key, not error.retry
         if context:
             _add_output(context.output, result)
-        encode_state(await self._mirror.report(self._transport.wait), result.state)
-        await stream.send(answer)
-
-
-async def finish(transport: Transport, returned: object) -> None:
-    """Waits for a call of the agent's code, if it was an async one."""
-    if isawaitable(returned):
-        await transport.wait(returned)
 
 
 def _add_output(output: bytes | str, result: stream_pb2.ActionResult) -> None:
@@ -173,4 +259,4 @@ def _add_output(output: bytes | str, result: stream_pb2.ActionResult) -> None:
 
 def _is_refusal(error: ServiceError) -> bool:
     """Coming before Started, such an error proves that the service wrote nothing."""
-    return error.reason not in ("", "INTERNAL", "RUN_INTERRUPTED") and error.code != "UNAVAILABLE"
+    return error.reason not in ("", "INTERNAL", "RUN_INTERRUPTED") and not is_outage(error)

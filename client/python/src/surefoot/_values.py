@@ -1,19 +1,31 @@
 """Between Python's values and the API's."""
 
+import json
 import math
 import numbers
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import Annotated, Any
+
+from google.protobuf import duration_pb2
 
 from surefoot.v1 import role_pb2, value_pb2
 
-Value = bool | int | float | str | None
-"""A variable's value. None is unknown."""
+Value = bool | int | float | str | list[Any] | dict[str, Any] | None
+"""A variable's value. None is unknown, and lists and dicts are `json` data."""
+
+Json = Annotated[Any, "json"]
+"""The annotation of a `json` variable: any data that `json.dumps` takes."""
+
+Duration = float | timedelta
+"""A number is seconds."""
 
 State = dict[str, Value]
 """Values by flat name, such as `ammo` or `distance[hall, lab]`."""
 
+_LONGEST_SECONDS = 100 * 365 * 86400  # For an infinite time.
 _TYPES = {
+    "json_value": value_pb2.VALUE_TYPE_JSON,
     "bool_value": value_pb2.VALUE_TYPE_BOOL,
     "int_value": value_pb2.VALUE_TYPE_INT,
     "double_value": value_pb2.VALUE_TYPE_DOUBLE,
@@ -32,8 +44,14 @@ def encode(name: str, value: object, out: value_pb2.Value) -> None:
         out.int_value = int(value)
     elif isinstance(value, float | numbers.Real):
         out.double_value = float(value)
+    elif isinstance(value, list | tuple | dict):
+        try:
+            out.json_value = json.dumps(value, allow_nan=False, separators=(",", ":"))
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"{name} is not JSON data: {error}") from None
     elif value is not None:
-        raise TypeError(f"{name} is a {type(value).__name__}, not a bool, int, float, str or None")
+        kind = type(value).__name__
+        raise TypeError(f"{name} is a {kind}, not a bool, int, float, str, list, dict or None")
 
 
 def encode_state(state: Mapping[str, object], out: Mapping[str, value_pb2.Value]) -> None:
@@ -44,7 +62,8 @@ def encode_state(state: Mapping[str, object], out: Mapping[str, value_pb2.Value]
 
 def decode(value: value_pb2.Value) -> Value:
     kind = value.WhichOneof("kind")
-    return getattr(value, kind) if kind else None
+    found = getattr(value, kind) if kind else None
+    return json.loads(value.json_value) if kind == "json_value" else found
 
 
 def decode_state(state: Mapping[str, value_pb2.Value]) -> State:
@@ -54,6 +73,9 @@ def decode_state(state: Mapping[str, value_pb2.Value]) -> State:
 def can_hold(variable: role_pb2.Variable, value: object) -> bool:
     """Whether a value is of the variable's type. One that is not would spoil a whole report."""
     kind = variable.type or _TYPES.get(variable.initial.WhichOneof("kind") or "")
+    if kind == value_pb2.VALUE_TYPE_JSON:
+        json.dumps(value, allow_nan=False)  # It raises the reason.
+        return True
     if isinstance(value, bool):
         return kind == value_pb2.VALUE_TYPE_BOOL
     if isinstance(value, str):
@@ -68,6 +90,22 @@ def can_hold(variable: role_pb2.Variable, value: object) -> bool:
             return number.is_integer() and abs(number) < 2**63
         return kind == value_pb2.VALUE_TYPE_DOUBLE and math.isfinite(number)
     return value is None
+
+
+def seconds_in(duration: Duration) -> float:
+    return duration.total_seconds() if isinstance(duration, timedelta) else duration
+
+
+def encode_duration(duration: Duration | None, out: duration_pb2.Duration) -> None:
+    if isinstance(duration, str):
+        raise TypeError(f"{duration!r} is no time; give seconds or a timedelta")
+    if duration is not None:
+        out.FromNanoseconds(round(min(seconds_in(duration), _LONGEST_SECONDS) * 1e9))
+
+
+def listed(names: Sequence[str]) -> Sequence[str]:
+    """A lone string is one name, and not a sequence of letters."""
+    return [names] if isinstance(names, str) else names
 
 
 def flat_name(variable: str, key: object) -> str:

@@ -3,33 +3,51 @@
 import asyncio
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
-from typing import Any, Self, TypeVar, Unpack
+from typing import Any, Self, TypeVar, Unpack, cast
 
 from google.protobuf.message import Message
 
 from surefoot._agent import BaseAgent
 from surefoot._aio_transport import AioTransport
 from surefoot._attach import attach
-from surefoot._context import Stop
+from surefoot._endpoint import Endpoint
 from surefoot._errors import SurefootError
 from surefoot._objects import Objects
 from surefoot._options import (
     AttachOptions,
     ConnectOptions,
+    Filter,
     MaintainOptions,
     PlanOptions,
     RunOptions,
-    update_request,
+    ServeOptions,
 )
-from surefoot._results import Plan, RunResult
+from surefoot._results import Instance, Plan, RunResult
+from surefoot._service import Service
 from surefoot._session import HANDLE, THINK
+from surefoot._signals import deferring_signals
+from surefoot._stop import Stop
 from surefoot._transport import Response
-from surefoot._values import Value
-from surefoot.v1.instance_service_pb2 import UpdateInstanceResponse
+from surefoot._values import Duration, Value
 
 __all__ = ["Agent", "Client", "connect"]
 
 T = TypeVar("T")
+
+
+async def _run_stoppable(
+    service: Service, call: Callable[..., Coroutine[Any, Any, T]], *arguments: object
+) -> T:
+    """Turns the first cancellation into a stop, which lets the body that is running finish."""
+    with service.stoppable() as stop:
+        task = cast(AioTransport, service.transport).start_task(call(*arguments, stop))
+        try:
+            return await asyncio.shield(task)
+        except asyncio.CancelledError:
+            stop.set()
+            with suppress(SurefootError):
+                await task
+            raise
 
 
 class Agent(BaseAgent):
@@ -75,22 +93,14 @@ class Agent(BaseAgent):
         self, call: Callable[..., Coroutine[Any, Any, T]], *arguments: object
     ) -> T:
         with self._session.alone():
-            stop = Stop()
-            task = asyncio.create_task(call(*arguments, stop))
-            try:
-                return await asyncio.shield(task)
-            except asyncio.CancelledError:
-                stop.set()
-                with suppress(SurefootError):
-                    await task
-                raise
+            return await _run_stoppable(self._service, call, *arguments)
 
 
 class Client:
     """A connection to the service, which any number of agents on one event loop may share."""
 
     def __init__(self, transport: AioTransport) -> None:
-        self._transport = transport
+        self._service = Service(transport)
 
     async def attach(
         self, subject: object, instance: str = "", **options: Unpack[AttachOptions]
@@ -99,18 +109,65 @@ class Client:
 
         With no name, the service picks one.
         """
-        return Agent(await attach(self._transport, subject, instance, options))
+        return Agent(self._service, await attach(self._service.work, subject, instance, options))
+
+    async def serve(self, make: Callable[[], T], **options: Unpack[ServeOptions[T]]) -> None:
+        """Works on the role's instances as the service hands them out, each on a fresh object.
+
+        Each run is a task. When it is cancelled, or after SIGTERM, it lets the bodies that are
+        running finish. It raises only an error that trying again would not mend.
+        """
+        loop = asyncio.get_running_loop()
+
+        async def serve(stop: Stop) -> None:
+            with deferring_signals(lambda: loop.call_soon_threadsafe(stop.set)):
+                await self._service.serve(make, options, stop)
+
+        await _run_stoppable(self._service, serve)
+
+    async def start(
+        self,
+        role: str | type,
+        instance: str,
+        state: Mapping[str, Value] | None = None,
+        *,
+        objects: Objects | None = None,
+    ) -> Instance:
+        """Creates an instance for workers to serve. If it exists, it is returned as it is.
+
+        Given a class, this also stores its role if the service has none of that name.
+        """
+        return await self._service.start(role, instance, state or {}, objects or {})
+
+    async def wait(self, instance: str, timeout: Duration | None = None) -> Instance:
+        """Waits until it is neither READY nor RUNNING, or raises DEADLINE_EXCEEDED."""
+        return await self._service.wait(instance, timeout)
+
+    async def get(self, instance: str) -> Instance:
+        return await self._service.get(instance)
+
+    async def retry(self, instance: str | None = None, **which: Unpack[Filter]) -> list[str]:
+        """Takes back the give-ups of one instance, or of those that match: by default, the STUCK.
+
+        Returns their names.
+        """
+        return await self._service.retry(instance, which)
+
+    async def list(self, *, limit: int | None = None, **which: Unpack[Filter]) -> list[Instance]:
+        """The instances that match, without their state."""
+        return await self._service.select(which, limit)
 
     async def update(self, instance: str, state: Mapping[str, Value]) -> None:
         """Reports values from outside the agent, such as an approval."""
-        await self.call(update_request(instance, state), UpdateInstanceResponse)
+        await self._service.update(instance, state)
 
     async def call(self, request: Message, response: type[Response]) -> Response:
         """Makes the unary call that takes this request, a message of `surefoot.v1`."""
-        return await self._transport.call(request, response)
+        return await self._service.transport.call(request, response)
 
     async def close(self) -> None:
-        await self._transport.connection.channel.close(None)
+        """Stops every call that is under way, and waits for their bodies for up to `timeout`."""
+        await self._service.close()
 
     async def __aenter__(self) -> Self:
         return self
@@ -121,4 +178,4 @@ class Client:
 
 def connect(address: str = "", **options: Unpack[ConnectOptions]) -> Client:
     """Like `surefoot.connect`. Call it on the event loop that will use it."""
-    return Client(AioTransport(address, options))
+    return Client(AioTransport(Endpoint(address, options)))
