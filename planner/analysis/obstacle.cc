@@ -67,13 +67,16 @@ class ObstacleFinder {
     if (view->rules_out_goal()) {
       const Blockage blockage = FindBlockageIn(*view);
       Write(*view, blockage, obstacle);
+      bool lacks_call = false;
       if (blockage.invariant == kNone) {
         WriteUnknowns(*view, blockage.chain.back(), out);
-        RemarkOnAnAnswer(*view, blockage.chain.back());
+        lacks_call = out.lacks_calls() && RemarkOnAMissingCall(*view, blockage.chain.back());
+        if (!out.lacks_calls()) RemarkOnAnAnswer(*view, blockage.chain.back());
       }
       for (const Blockage::Link& link : blockage.chain) suspects.facts.push_back(link.fact);
       std::ranges::reverse(suspects.facts);
       if (blockage.chain.size() > 1) cause = VariablesOfCause(*view, blockage);
+      if (lacks_call) cause.emplace();
     } else if (const int invariant = BlameAnInvariant(*view, obstacle); invariant != kNone) {
       cause = model.invariant_reads[invariant];
     }
@@ -158,6 +161,27 @@ class ObstacleFinder {
       if (view.values[variable].known() || !view.bounds.ranges[variable].empty()) continue;
       out.add_unknown_variables(world_.SlotName(model.variables[variable].slot));
     }
+  }
+
+  // Names an excluded call that would help with the last link. False if there is none.
+  bool RemarkOnAMissingCall(const View& view, const Blockage::Link& last) {
+    const Model& model = view.model();
+    const FormulaId condition = view.task->conditions[last.fact];
+    const auto helps = [&](const Effect& effect) {
+      return std::ranges::binary_search(model.formulas.variables(condition),
+                                        model.writes[effect.write].variable) &&
+             model.Helps(effect.write, condition);
+    };
+    const Request request(*view.compiled, state_, view.values, query_);
+    for (const CallId id : request.excluded) {
+      if (std::ranges::none_of(model.effects[id], helps)) continue;
+      const Call& call = model.calls[id];
+      const bool is_suspended = absl::c_linear_search(query_.suspended, call.action);
+      remark_ =
+          Quoted(world_.CallName(call)) + (is_suspended ? " is suspended." : " was given up.");
+      return true;
+    }
+    return false;
   }
 
   // Where the last link reads what has been observed, a reader will ask why it is not observed

@@ -16,6 +16,7 @@ constexpr size_t kMostRemedies = 5;
 constexpr int kMostTrials = 100;
 constexpr size_t kMostStrings = 8;
 constexpr double kSmallStep = 0.001;
+constexpr int64_t kPartsOfADouble = 100;  // It is topped up in hundredths.
 
 class RemedyFinder {
  public:
@@ -116,6 +117,8 @@ class RemedyFinder {
     const double now = values_[variable].known() ? values_[variable].as_number() : 0;
     for (const int change : {1, -1, 2, 10, 100}) {
       if (!MayGoOn() || !IsModerate(now) || (type == Type::kBool && change > 1)) break;
+      // Most numbers that are not negative, such as prices, never can be.
+      if (type != Type::kBool && now >= 0 && now + change < 0) continue;
       const Scalar value = type == Type::kBool ? Scalar::Bool(change > 0)
                                                : Number(variable, decimal::Add(now, change));
       if (Works(variable, value)) return value;
@@ -190,12 +193,15 @@ class RemedyFinder {
         (reaches(middle) ? far : near) = middle;
       }
       const double whole = sign > 0 ? std::ceil(far) : std::floor(far);
-      candidates.push_back(Number(variable, whole));
-      if (whole == far || model_.variables[variable].type != Type::kDouble) continue;
-      // The bound itself, and in case that is excluded, a round number just past it.
+      if (whole == far || model_.variables[variable].type != Type::kDouble) {
+        candidates.push_back(Number(variable, whole));
+        continue;
+      }
+      // The bound itself, and in case that is excluded, round numbers past it.
       const double bound = decimal::Denoise(far);
-      candidates.push_back(Scalar::Double(bound));
-      candidates.push_back(Scalar::Double(decimal::Add(bound, sign * kSmallStep)));
+      for (const double value : {bound, whole, decimal::Add(bound, sign * kSmallStep)}) {
+        candidates.push_back(Scalar::Double(value));
+      }
     }
   }
 
@@ -204,16 +210,18 @@ class RemedyFinder {
     const ModelVariable& place = model_.variables[variable];
     if (!place.falls || !values_[variable].known() || topped_up_[variable]) return std::nullopt;
     topped_up_[variable] = true;
-    const auto more = [&](int amount) {
+    if (!IsModerate(values_[variable].as_number())) return std::nullopt;
+    const int64_t parts = place.type == Type::kDouble ? kPartsOfADouble : 1;
+    const auto more = [&](int64_t count) {
+      const double amount = static_cast<double>(count) / static_cast<double>(parts);
       return Number(variable, decimal::Add(values_[variable].as_number(), amount));
     };
-    if (!IsModerate(values_[variable].as_number())) return std::nullopt;
-    int enough = 1 << 10;
+    int64_t enough = parts << 10;
     for (; !Works(variable, more(enough)); enough <<= 10) {
-      if (enough == 1 << 30) return std::nullopt;
+      if (enough == parts << 30) return std::nullopt;
     }
-    for (int too_little = 0; enough - too_little > 1;) {
-      const int middle = (enough + too_little) / 2;
+    for (int64_t too_little = 0; enough - too_little > 1;) {
+      const int64_t middle = (enough + too_little) / 2;
       (Works(variable, more(middle)) ? enough : too_little) = middle;
     }
     return more(enough);

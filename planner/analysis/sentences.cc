@@ -59,10 +59,12 @@ std::string ChainText(const v1::Obstacle& obstacle) {
   return text;
 }
 
-std::string CauseText(const v1::Obstacle& obstacle) {
+std::string CauseText(const v1::GoalVerdict& verdict) {
+  const v1::Obstacle& obstacle = verdict.obstacle();
   switch (obstacle.kind()) {
     case v1::OBSTACLE_KIND_NOT_ESTABLISHED:
-      return ", which no action can bring about.";
+      return verdict.lacks_calls() ? ", which no action that is left can bring about."
+                                   : ", which no action can bring about.";
     case v1::OBSTACLE_KIND_CYCLE:
       return ", which goes round in a circle.";
     case v1::OBSTACLE_KIND_BOUND:
@@ -104,13 +106,14 @@ std::string UnknownSentence(const v1::GoalVerdict& verdict, size_t left_out) {
 }
 
 std::string UnreachableSentence(const v1::GoalVerdict& verdict, const std::string& remark) {
-  std::string text = ChainText(verdict.obstacle()) + CauseText(verdict.obstacle());
+  std::string text = ChainText(verdict.obstacle()) + CauseText(verdict);
   if (const std::vector<std::string> unknown = ToReport(verdict); !unknown.empty()) {
     absl::StrAppend(&text, " Report ", Listed(unknown, " and ", Quoted), ", which ",
                     unknown.size() > 1 ? "are" : "is", " unknown.");
   }
   if (!remark.empty()) absl::StrAppend(&text, " ", remark);
-  text += OutlookText(verdict);
+  // A remark on a goal that lacks calls names one.
+  if (remark.empty() || !verdict.lacks_calls()) text += OutlookText(verdict);
   if (verdict.remedies().empty()) return text;
   const auto remedy_text = [](const v1::Remedy& remedy) {
     const Value value = FromMessage(remedy.value()).value_or(Value());

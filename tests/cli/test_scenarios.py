@@ -177,6 +177,13 @@ class ScenarioTest(CommandTest):
         self.assertIn("step 2 at 1m, ask: EXECUTED", lines)
         self.assertIn("it is WAITING: waiting for `decision` after `ask`", lines)
 
+    def test_a_case_that_never_rests_fails_and_names_its_steps(self):
+        role = "{name: R, state: {lit: false}, goals: [{name: lit, condition: lit}], "
+        role += "actions: [{name: light, postcondition: lit = true, cooldown: 1m}]}"
+        case = "{name: a, call: serve, meanwhile: {light: {lit: false}}}"
+        (report,) = self.json("test", self.scenario(case, role=role), status=1)["cases"]
+        self.assertIn("the last being light, light", report["error"])
+
     def test_cases_that_need_the_clock_need_no_server(self):
         file = self.scenario(f"{{name: a, {SLOW}, expect: {{elapsed: 2m}}}}")
         self.surefoot("test", file, "--server", self.env["SUREFOOT_SERVER"])

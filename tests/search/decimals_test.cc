@@ -57,8 +57,9 @@ actions:
 
 TEST(DecimalsTest, ABalancePaysForWhatItSays) {
   EXPECT_EQ(StepsOf(Example(kWallet).Explain()), "buy, buy, buy");
-  EXPECT_EQ(VerdictsOf(Example(kWallet).Set("balance", Value::Double(0.29)).Explain()),
-            "stocked UNREACHABLE");
+  const v1::Plan short_of_it = Example(kWallet).Set("balance", Value::Double(0.29)).Explain();
+  EXPECT_EQ(VerdictsOf(short_of_it), "stocked UNREACHABLE");
+  EXPECT_TRUE(short_of_it.goals(0).explanation().ends_with("reached with `balance = 0.3`."));
   Example in_binary(kWallet);
   in_binary.Set("balance", Value::Double(0.3 - 0.1 - 0.1)).Set("stamps", Value::Int(2));
   EXPECT_EQ(StepsOf(in_binary.Explain()), "buy");

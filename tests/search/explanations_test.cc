@@ -253,6 +253,21 @@ actions:
               ::testing::EndsWith("could be reached with `stamp = true`."));
 }
 
+TEST(ExplanationsTest, ACallThatIsMissingIsNamedAndIsTheCause) {
+  const Example role(R"(
+name: Services
+types: {service: [a, b]}
+state: {"up[service]": false}
+goals: [{name: up, condition: "up[a] and up[b]"}]
+actions: [{name: start, parameters: {s: service}, postcondition: "up[s] = true"}]
+)");
+  EXPECT_EQ(
+      role.Explain({.excluded = {role.CallOf("start a")}}).goals(0).explanation(),
+      "It needs `up[a]`, which no action that is left can bring about. `start(a)` was given up.");
+  EXPECT_THAT(role.Explain({.suspended = {0}}).goals(0).explanation(),
+              ::testing::EndsWith("`start(a)` is suspended."));
+}
+
 // The only pass for the east wing lies in the east wing.
 std::string Museum(int tiles) {
   std::string yaml = "name: Museum\ntypes:\n  wing: [west, east]\n  tile: [t1";

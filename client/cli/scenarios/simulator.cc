@@ -4,6 +4,8 @@
 #include <map>
 #include <memory>
 #include <set>
+#include <span>
+#include <string>
 #include <utility>
 #include <variant>
 
@@ -11,6 +13,7 @@
 #include "client/cli/scenarios/scripts.h"
 #include "client/cli/scenarios/simulated_instance.h"
 #include "client/cli/terminal/interrupt.h"
+#include "client/cli/terminal/words.h"
 #include "planner/base/error.h"
 #include "planner/semantics/messages.h"
 
@@ -18,7 +21,8 @@ namespace surefoot::cli {
 namespace {
 
 constexpr absl::Time kStart = absl::FromUnixSeconds(946'684'800);  // The year 2000.
-constexpr int kMostRuns = 10'000;
+constexpr size_t kMostRunsAndSteps = 10'000;
+constexpr size_t kLastStepsNamed = 6;
 
 SearchLimits UntilInterrupted() {
   return {.interrupt = [](int64_t) { return Interrupted() ? Limit::kCancelled : Limit::kNone; }};
@@ -100,17 +104,24 @@ class Simulation {
   }
 
   absl::Status Serve() {
-    int runs = 0;
+    size_t runs = 0;
     while (instance_.run() == nullptr && PassTimeToward(DueTime())) {
       if (DueTime() > now_) continue;
-      if (++runs > kMostRuns) {
-        return absl::ResourceExhaustedError(absl::StrCat(
-            "it has not come to rest after ", kMostRuns, " runs and ",
-            absl::FormatDuration(now_ - kStart), "; if that is meant, give it `until`"));
-      }
+      if (++runs + record_.rows.size() > kMostRunsAndSteps) return NeverRests();
       SUREFOOT_TRY(RunOnce());
     }
     return absl::OkStatus();
+  }
+
+  absl::Status NeverRests() const {
+    std::string text =
+        absl::StrCat("it has not come to rest after ", kMostRunsAndSteps, " runs and steps");
+    const auto last = std::span(record_.rows).last(std::min(record_.rows.size(), kLastStepsNamed));
+    for (const v1::StepResult& row : last) {
+      absl::StrAppend(&text, &row == last.data() ? ", the last being " : ", ", StepName(row));
+    }
+    if (now_ > kStart) text += "; if that is meant, give it an `until` that comes sooner";
+    return absl::ResourceExhaustedError(text);
   }
 
   v1::Start StartMessage() {
