@@ -205,10 +205,21 @@ class RemedyFinder {
     }
   }
 
+  bool IsUsedUp(Var variable) const {
+    const auto subtracts = [&](WriteId write) {
+      const FormulaId value = model_.writes[write].value;
+      return model_.formulas[value].op == Op::kSubtract &&
+             model_.formulas.operands(value)[0] == model_.variables[variable].formula;
+    };
+    return model_.variables[variable].falls ||
+           std::ranges::any_of(model_.writes_to[variable], subtracts);
+  }
+
   // For something that steps use up: the least further amount that works.
   std::optional<Scalar> TopUp(Var variable) {
     const ModelVariable& place = model_.variables[variable];
-    if (!place.falls || !values_[variable].known() || topped_up_[variable]) return std::nullopt;
+    if (!IsUsedUp(variable) || !values_[variable].known() || topped_up_[variable])
+      return std::nullopt;
     topped_up_[variable] = true;
     if (!IsModerate(values_[variable].as_number())) return std::nullopt;
     const int64_t parts = place.type == Type::kDouble ? kPartsOfADouble : 1;
