@@ -6,6 +6,7 @@ import time
 from api import Caller, Run
 from databases import Postgres, url_of
 from harness.server import until
+from jobs import Jobs
 from payers import Payers, create_payer, is_served, payments
 from programs import Replica
 from proxies import balancer
@@ -18,10 +19,15 @@ def test_a_rolling_restart_stalls_no_agent(site):
     replicas = [Replica(site, url) for _ in range(3)]
     address = balancer(site, *replicas).address
     payers = Payers(site, [address] * 6)
+    jobs = Jobs(site, address, workers=3)
     for replica in replicas:
+        for _ in range(3):
+            jobs.start(steps=30, seconds=0.1)
         assert replica.stop(signal.SIGTERM) == 0
         replica.start()
         payers.await_progress()
+    jobs.audit()
+    assert jobs.longest_stall() < LONGEST_STALL
     assert payers.audit() < LONGEST_STALL
 
 
@@ -67,6 +73,35 @@ def test_callers_leave_a_replica_that_has_lost_the_database(site):
     slow.answer()
     assert slow.finish()["success"]
     assert unlucky.stop(signal.SIGTERM) == 0
+
+
+def test_a_worker_leaves_a_replica_that_has_lost_the_database(site):
+    postgres = Postgres(site)
+    link = balancer(site, postgres)
+    unlucky, healthy = Replica(site, url_of(link)), Replica(site, url_of(postgres))
+    healthy.stop()
+    jobs = Jobs(site, balancer(site, unlucky, healthy).address)
+    jobs.start()
+    jobs.audit()
+    healthy.start()
+
+    link.stop()
+    lost = time.monotonic()
+    until(lambda: unlucky.page("/readyz") == "NOT_SERVING\n", "it to notice")
+    name = jobs.start()
+    assert jobs.bodies(name)[0][1] - lost < LONGEST_STALL + 1
+    jobs.audit()
+
+
+def test_a_worker_moves_to_a_new_replica(site):
+    url = url_of(Postgres(site))
+    old, new = [Replica(site, url, "--max-connection-age", "2s") for _ in range(2)]
+    new.stop()
+    jobs = Jobs(site, balancer(site, old, new).address, workers=2, direct=old.address)
+    jobs.start()
+    new.start()
+    until(lambda: jobs.start(steps=3, seconds=0.1) and new.steps() > 0, "it to get work")
+    jobs.audit()
 
 
 def test_a_new_replica_gets_its_share(site):

@@ -8,8 +8,10 @@ import pytest
 from api import Caller, Run
 from databases import SynchronousPair
 from harness.server import until
+from jobs import Jobs
 from payers import Payers, create_payer, payments, reason_of
 from programs import Replica
+from proxies import balancer
 
 # A commit is then given up after 3.5 s.
 SHORT_LEASE = ["--lease", "2500ms"]
@@ -73,6 +75,9 @@ def test_agents_lose_and_repeat_nothing(site):
     pair = SynchronousPair(site)
     replicas = [Replica(site, pair.url, *SHORT_LEASE) for _ in range(2)]
     payers = Payers(site, [replica.address for replica in replicas] * 3)
+    jobs = Jobs(site, balancer(site, *replicas).address, workers=2)
+    for _ in range(4):
+        jobs.start(steps=50, seconds=0.1)
     pair.cut()
     until(lambda: all(r.page("/readyz") == "NOT_SERVING\n" for r in replicas), "NOT_SERVING")
     time.sleep(10)
@@ -80,3 +85,4 @@ def test_agents_lose_and_repeat_nothing(site):
     assert len(pair.waiting_commits()) <= connections_of_replicas
     pair.fail_over()
     payers.audit()
+    jobs.audit()
