@@ -22,7 +22,7 @@ def jobs_behind(site, proxy):
 
 
 def think_behind(site, proxy, tuned, steps=1):
-    caller = Caller(proxy(site, Replica(site, ":memory:"), tuned).address, timeout=300)
+    caller = Caller(proxy(site, Replica(site, ":memory:"), tuned).address, timeout=120)
     create_payer(caller, "a")
     return Run(caller, "a", steps=payments(steps))
 

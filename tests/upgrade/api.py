@@ -98,6 +98,8 @@ class Run:
         for response in self.responses:
             message = response["message"]
             self.result = message.get("result")
+            if self.result:
+                self.requests.put(None)  # Some proxies hold back the status until then.
             if "measure" in message:
                 self.send(measurement={})
             if "run_action" in message:
