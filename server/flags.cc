@@ -143,7 +143,13 @@ void AddCommands(CLI::App& app, Flags& flags) {
   const auto add = [&](const char* name, Flags::Command command, const char* help,
                        const char* file_help) {
     CLI::App* const added = app.add_subcommand(name, help)->fallthrough();
-    added->add_option("FILE", flags.backup_file, file_help)->required();
+    added->add_option("FILE", flags.backup_file, file_help)
+        ->required()
+        ->check([](const std::string& file) {  // A URL is not shown, as it may have a password.
+          return absl::StrContains(file, "://")
+                     ? "give a file. To copy from PostgreSQL, run `backup FILE --store URL` first"
+                     : "";
+        });
     added->footer("--store or SUREFOOT_STORE names the store, as it does for the server.");
     return added->callback([&flags, command] { flags.command = command; });
   };

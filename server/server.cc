@@ -29,7 +29,7 @@ class AssembledServer final : public Server {
     std::promise<void> drained;
     loop_.Post([&] { backend_->Drain([&] { drained.set_value(); }); });
     drained.get_future().wait();
-    loop_.Post([&] { backend_->instances.AnnounceShutdown(); });
+    loop_.Post([&] { backend_->instances.RetireWatchers(ShuttingDown()); });
     listener_.reset();
     loops_.Stop();
   }
@@ -59,7 +59,9 @@ class AssembledServer final : public Server {
     listener_->ShedClients(!serving);
     loop_.Post([this, serving] {
       if (serving) return backend_->work.Resume();
-      backend_->work.Retire(StoreError("this replica cannot write to it; try another"));
+      const absl::Status cause = StoreError("this replica has lost it; try another");
+      backend_->work.Retire(cause);
+      backend_->instances.RetireWatchers(cause);
     });
   }
 

@@ -113,12 +113,12 @@ void Instances::OnNotices(const Notices& notices) {
   }
 }
 
-void Instances::AnnounceShutdown() {
+void Instances::RetireWatchers(const absl::Status& cause) {
   std::vector<InstanceWatcher*> all;
   for (const auto& [name, mailbox] : mailboxes_) {
     all.insert(all.end(), mailbox->watchers_.begin(), mailbox->watchers_.end());
   }
-  for (InstanceWatcher* watcher : all) watcher->OnShutdown();
+  for (InstanceWatcher* watcher : all) watcher->OnRetired(cause);
 }
 
 std::optional<std::string> Instances::FindRunning(const std::string& role) const {

@@ -48,7 +48,7 @@ class Instances {
   void RetryRefreshes();
   // Refreshes the instances among `notices` that have watchers.
   void OnNotices(const Notices& notices);
-  void AnnounceShutdown();
+  void RetireWatchers(const absl::Status& cause);
   void set_listener(InstanceListener* listener) { listener_ = listener; }
 
   // Some instance of the role that has a run on this server.

@@ -74,8 +74,8 @@ class InstanceWatcher {
   virtual ~InstanceWatcher() = default;
   // The instance was written or read again. `now` is null if it is gone.
   virtual void OnChange(const InstancePtr& now) = 0;
-  // The server is stopping, and its runs have ended.
-  virtual void OnShutdown() {}
+  // No more changes may be heard of here: the server is stopping, or has lost the store.
+  virtual void OnRetired(const absl::Status& /*cause*/) {}
 };
 
 }  // namespace surefoot::server

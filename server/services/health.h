@@ -20,7 +20,9 @@ class Health {
 
   // A replica without its lease is cut off from the store, and is NOT_SERVING.
   void SetLeased(bool leased) { Change(leased_, leased); }
-  // So is a server whose store takes no writes, as on a full disk.
+  // So is one that cannot get all its connections,
+  void SetConnected(bool connected) { Change(connected_, connected); }
+  // and a server whose store takes no writes, as on a full disk.
   void SetWritable(bool writable) { Change(writable_, writable); }
   bool writable();
   // From now on the answer is NOT_SERVING.
@@ -34,11 +36,12 @@ class Health {
  private:
   void Change(bool& condition, bool value);
   // These two require the lock.
-  bool IsServing() const { return leased_ && writable_ && !stopping_; }
+  bool IsServing() const { return leased_ && connected_ && writable_ && !stopping_; }
   void SendStatus(Rpc& rpc) const;
 
   std::mutex mutex_;
   bool leased_ = true;
+  bool connected_ = true;
   bool writable_ = true;
   bool stopping_ = false;
   absl::flat_hash_set<RpcPtr> watchers_;

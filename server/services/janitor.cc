@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "planner/base/error.h"
 #include "server/services/status_chores.h"
@@ -138,6 +139,32 @@ void ProbeAfterFailure(Backend& backend, Health& health, ChoreDone done) {
       });
 }
 
+void TryLanes(Store& store, std::vector<Lane> lanes, ChoreDone done) {
+  if (lanes.empty()) return done(Progress::kAll);
+  const Lane lane = lanes.back();
+  lanes.pop_back();
+  store.Run(
+      lane, [](Database& database) { return database.Query("SELECT 1", {}, [](const Row&) {}); },
+      [&store, lanes = std::move(lanes),
+       done = std::move(done)](const absl::Status& status) mutable {
+        if (!status.ok()) return done(status);
+        TryLanes(store, std::move(lanes), std::move(done));
+      });
+}
+
+// A database that is short of connections may let a replica keep its lease, and yet not read. One
+// failure says little, since a connection that was lost while idle takes a moment to replace.
+void CheckConnections(Store& store, Health& health, const std::shared_ptr<int>& failures,
+                      ChoreDone done) {
+  TryLanes(
+      store, {Lane::kLargeRead, Lane::kLargeWrite, Lane::kBulkRead, Lane::kWrite, Lane::kRead},
+      [&health, failures, done = std::move(done)](const absl::StatusOr<Progress>& tried) mutable {
+        *failures = tried.ok() ? 0 : *failures + 1;
+        health.SetConnected(*failures < 2);
+        done(tried);
+      });
+}
+
 // All of it runs on the lease's own loop and connection.
 absl::Status KeepLease(Backend& backend, Health& health) {
   const Store::Connection connection = backend.store.lease_connection();
@@ -181,6 +208,10 @@ absl::Status StartJanitor(Backend& backend, Health& health) {
   if (backend.store.shared()) {
     SUREFOOT_TRY(KeepLease(backend, health));
     add("notices", absl::Milliseconds(20), HearOtherServers);
+    add("connections", kOften,
+        [&health, failures = std::make_shared<int>()](Backend& self, ChoreDone done) {
+          CheckConnections(self.store, health, failures, std::move(done));
+        });
   }
   add("abandoned runs", kOften, EndAbandonedRuns);
   add("old doubts", kOften, ForgetOldDoubts);

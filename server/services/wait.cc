@@ -41,7 +41,7 @@ class Wait final : public std::enable_shared_from_this<Wait>, public InstanceWat
     if (now->head.run_id.empty() && code != v1::STATUS_CODE_READY) Answer();
   }
 
-  void OnShutdown() override { Fail(ShuttingDown()); }
+  void OnRetired(const absl::Status& cause) override { Fail(cause); }
 
  private:
   // Leave cancels it, so `this` is safe.

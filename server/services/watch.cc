@@ -77,7 +77,7 @@ class Watch final : public std::enable_shared_from_this<Watch>, public InstanceW
     stall_check_ = backend_.loop.After(kStalled, [self = alive_] { self->LetGoIfCostly(); });
   }
 
-  void OnShutdown() override { End(ShuttingDown()); }
+  void OnRetired(const absl::Status& cause) override { End(cause); }
 
  private:
   void SendIfDue() {

@@ -97,8 +97,24 @@ absl::StatusOr<std::unique_ptr<Database>> OpenToRead(const std::string& file) {
   return OpenSqlite(path, SqliteUse::kRead);
 }
 
+// SQLite would read the missing end of a page as zeros.
+absl::StatusOr<std::unique_ptr<Database>> OpenUnlessCutShort(const std::string& file) {
+  SUREFOOT_ASSIGN_OR_RETURN(std::unique_ptr<Database> database, OpenToRead(file));
+  int64_t page_bytes = 1;
+  SUREFOOT_TRY(
+      database->Query("PRAGMA page_size", {}, [&](const Row& row) { page_bytes = row.Int(0); }));
+  SUREFOOT_TRY(
+      database->Query("{tables}", {}, [](const Row&) {}));  // Refuses any other kind of file.
+  std::error_code ignored;
+  if (fs::file_size(file, ignored) % page_bytes == 0) return database;
+  return absl::DataLossError("the backup is cut short");
+}
+
 absl::StatusOr<std::unique_ptr<Database>> OpenForCopying(const StoreLocation& postgres) {
-  return OpenPostgres(postgres.name, PostgresTimeouts::Within(absl::InfiniteDuration()));
+  PostgresTimeouts timeouts = PostgresTimeouts::Within(absl::InfiniteDuration());
+  // Nor is it then refused because others' commits have long waited for a standby.
+  timeouts.frozen_replica = absl::Hours(7 * 24);
+  return OpenPostgres(postgres.name, timeouts);
 }
 
 // Null for a file that no server has ever had open, beside which it leaves nothing.
@@ -162,12 +178,15 @@ absl::StatusOr<int64_t> Restore(const std::string& file, const StoreLocation& st
   if (store.kind == StoreKind::kPostgres && replace) {
     return absl::InvalidArgumentError("--replace is for SQLite: give PostgreSQL an empty database");
   }
+  if (store.kind == StoreKind::kSqliteFile && RealPath(file) == RealPath(store.name)) {
+    return absl::InvalidArgumentError("they are the same file: name the new store with --store");
+  }
   if (store.kind == StoreKind::kSqliteFile && Exists(store.name) && !replace) {
     return absl::FailedPreconditionError(
         absl::StrCat(store.Describe(), " exists: add --replace to give up what is in it"));
   }
   if (file != kStandardStream) {
-    SUREFOOT_ASSIGN_OR_RETURN(auto source, OpenToRead(file));
+    SUREFOOT_ASSIGN_OR_RETURN(auto source, OpenUnlessCutShort(file));
     // What a server wrote to it from now on would be left behind.
     SUREFOOT_ASSIGN_OR_RETURN(const auto lock, LockIfAStore(RealPath(file)));
     return RestoreFrom(std::move(source), store);
@@ -177,7 +196,7 @@ absl::StatusOr<int64_t> Restore(const std::string& file, const StoreLocation& st
   if (!(std::ofstream(input->path()) << std::cin.rdbuf() << std::flush)) {
     return FileError(input->path());
   }
-  SUREFOOT_ASSIGN_OR_RETURN(auto source, OpenToRead(input->path()));
+  SUREFOOT_ASSIGN_OR_RETURN(auto source, OpenUnlessCutShort(input->path()));
   return RestoreFrom(std::move(source), store);
 }
 

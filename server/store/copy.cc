@@ -1,6 +1,5 @@
 #include "server/store/copy.h"
 
-#include <optional>
 #include <string>
 #include <utility>
 #include <variant>
@@ -16,7 +15,8 @@ namespace surefoot::server {
 namespace {
 
 // PostgreSQL sends a query's rows all at once, and a row may have megabytes.
-constexpr int kRowsInPage = 256;
+constexpr int64_t kRowsInPage = 1'024;
+constexpr int64_t kBytesInPage = 8 << 20;
 
 // The statements that copy one table, a page at a time in the order of its key.
 struct TableCopy {
@@ -24,14 +24,19 @@ struct TableCopy {
 
   std::vector<Type> types;  // Of the columns. Those of the key come first.
   size_t key_size = 0;
-  std::string first_page;
-  std::string next_page;
+  // Each takes the number of rows. That for a later page then takes the key of the row before it.
+  struct Queries {
+    std::string sizes;
+    std::string rows;
+  };
+  Queries first_page;
+  Queries later_page;
   std::string insert;
 };
 
-std::string Placeholders(size_t count) {
-  std::string list = "$1";
-  for (size_t i = 2; i <= count; ++i) absl::StrAppend(&list, ", $", i);
+std::string Placeholders(size_t first, size_t count) {
+  std::string list = absl::StrCat("$", first);
+  for (size_t i = 1; i < count; ++i) absl::StrAppend(&list, ", $", first + i);
   return list;
 }
 
@@ -48,15 +53,22 @@ absl::StatusOr<TableCopy> PlanTableCopy(Database& model, const std::string& tabl
                              if (row.Int(2) > 0) ++copy.key_size;
                            }));
   const std::string columns = absl::StrJoin(names, ", ");
+  std::string size = "0";
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (copy.types[i] == kBytes) absl::StrAppend(&size, " + coalesce(length(", names[i], "), 0)");
+  }
   names.resize(copy.key_size);
   const std::string key = absl::StrJoin(names, ", ");
-  const std::string select = absl::StrCat("SELECT ", columns, " FROM ", table);
-  const std::string order = absl::StrCat(" ORDER BY ", key, " LIMIT ", kRowsInPage);
-  copy.first_page = select + order;
-  copy.next_page =
-      absl::StrCat(select, " WHERE (", key, ") > (", Placeholders(names.size()), ")", order);
+  const auto queries = [&](const std::string& where) {
+    const std::string rest = absl::StrCat(" FROM ", table, where, " ORDER BY ", key, " LIMIT $1");
+    return TableCopy::Queries{absl::StrCat("SELECT CAST(", size, " AS BIGINT)", rest),
+                              absl::StrCat("SELECT ", columns, rest)};
+  };
+  copy.first_page = queries("");
+  copy.later_page =
+      queries(absl::StrCat(" WHERE (", key, ") > (", Placeholders(2, names.size()), ")"));
   copy.insert = absl::StrCat("INSERT INTO ", table, " (", columns, ") VALUES (",
-                             Placeholders(copy.types.size()), ")");
+                             Placeholders(1, copy.types.size()), ")");
   return copy;
 }
 
@@ -103,25 +115,35 @@ class KeptKey {
 };
 
 absl::StatusOr<int64_t> CopyTable(const TableCopy& copy, Database& source, Database& target) {
-  int64_t rows = 0;
-  std::vector<SqlValue> values;
-  KeptKey after;
-  do {
-    std::optional<KeptKey> last;  // Of a page that is full.
-    const auto insert = [&](const Row& row) {
+  int64_t copied = 0;
+  for (KeptKey after;;) {
+    const TableCopy::Queries& page = copied == 0 ? copy.first_page : copy.later_page;
+    std::vector<SqlValue> arguments = {kRowsInPage};
+    arguments.insert(arguments.end(), after.values().begin(), after.values().end());
+    int64_t rows = 0;
+    int64_t bytes = 0;
+    SUREFOOT_TRY(source.Query(page.sizes.c_str(), arguments, [&](const Row& row) {
+      if (bytes < kBytesInPage) ++rows;
+      bytes += row.Int(0);
+    }));
+    if (rows == 0) return copied;
+
+    arguments.front() = rows;
+    KeptKey last;
+    std::vector<SqlValue> values;
+    SUREFOOT_TRY(source.Query(page.rows.c_str(), arguments, [&](const Row& row) {
       values.clear();
       for (const TableCopy::Type type : copy.types) {
         values.push_back(ValueIn(row, static_cast<int>(values.size()), type));
       }
       target.Execute(copy.insert.c_str(), values);
-      if (++rows % kRowsInPage == 0) last.emplace(SqlValues(values).first(copy.key_size));
-    };
-    const std::string& page = rows == 0 ? copy.first_page : copy.next_page;
-    SUREFOOT_TRY(source.Query(page.c_str(), after.values(), insert));
+      ++copied;
+      if (--rows == 0) last = KeptKey(SqlValues(values).first(copy.key_size));
+    }));
     SUREFOOT_TRY(target.Flush());
-    after = std::move(last).value_or(KeptKey());
-  } while (!after.values().empty());
-  return rows;
+    if (rows != 0) return StoreError("its index and its rows disagree: it is damaged");
+    after = std::move(last);
+  }
 }
 
 absl::Status CheckNoTables(Database& database) {

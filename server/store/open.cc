@@ -26,7 +26,8 @@ absl::StatusOr<StoreLocation> StoreLocation::Parse(const std::string& text) {
     return absl::InvalidArgumentError(
         "give the plain path of a SQLite file, :memory:, or a URL that starts with postgres://");
   }
-  return StoreLocation{Kind::kSqliteFile, text};
+  std::error_code ignored;
+  return StoreLocation{Kind::kSqliteFile, std::filesystem::exists(text, ignored) ? text : trimmed};
 }
 
 std::string StoreLocation::Describe() const {

@@ -11,7 +11,8 @@ namespace {
 // Columns named `record` and `definition` hold API messages. Times are milliseconds since 1970.
 Migration FirstSchema() {
   return {
-      "CREATE TABLE surefoot_schema (version BIGINT NOT NULL)",
+      // As released it had no key, without which it cannot be restored under a publication.
+      "CREATE TABLE surefoot_schema (version BIGINT PRIMARY KEY)",
       "INSERT INTO surefoot_schema VALUES (0)",
 
       R"(CREATE TABLE roles (

@@ -63,6 +63,10 @@ TEST_F(Backup, PassesThroughAPipe) {
   EXPECT_EQ(VisitsIn("new.db"), 3);
 }
 
+TEST_F(Backup, FindsAStoreWhoseNameEndsInALineBreak) {
+  EXPECT_THAT(Run("backup saved.db --store 'surefoot.db\n'"), StartsWith("0 Copied"));
+}
+
 TEST_F(Backup, ReplacesAStoreOnlyIfToldAndOnlyOnceItsServerIsGone) {
   ASSERT_THAT(Run("backup saved.db"), StartsWith("0 "));
   SetVisits(4);
@@ -79,6 +83,7 @@ TEST_F(Backup, AMistakeIsNamedAndCostsNothing) {
   ASSERT_THAT(Run("backup saved.db"), StartsWith("0 "));
   const std::string saved = ReadFile(folder_ / "saved.db");
   std::ofstream(folder_ / "cut.db") << saved.substr(0, saved.size() / 2);
+  std::ofstream(folder_ / "nicked.db") << saved.substr(0, saved.size() - 1);
   std::ofstream(folder_ / "empty.db").close();
   for (const auto& [arguments, cause] : std::map<std::string, std::string>{
            {"backup saved.db --store absent.db", "absent.db: No such file"},
@@ -88,6 +93,9 @@ TEST_F(Backup, AMistakeIsNamedAndCostsNothing) {
            {"backup nowhere/saved.db", "nowhere: No such file"},
            {"backup - >/dev/full", "standard output"},
            {"restore cut.db --store new.db", "malformed"},
+           {"restore - --store new.db <nicked.db", "cut short"},
+           {"restore saved.db --store saved.db --replace", "the same file"},
+           {"restore postgres://me:hunter@/db --store new.db", "FILE: give a file"},
            {"restore empty.db --store new.db", "it is empty"},
            {"restore - --store new.db <empty.db", "standard input is empty"}}) {
     EXPECT_THAT(Run(arguments), AllOf(::testing::Not(StartsWith("0 ")), HasSubstr(cause)));

@@ -56,7 +56,7 @@ def test_a_sqlite_store_moves_into_postgres_whole(site):
     url = url_of(Postgres(site))
     alone = Replica(site, file)
     payers = Payers(site, [alone.address] * 6)
-    until(lambda: sum(payers.counts().values()) > 600, "more rows than one page")
+    until(lambda: sum(payers.counts().values()) > 1100, "more rows than one page")
     assert "another surefootd" in surefootd("restore", file, "--store", url).stderr
     payers.audit()
     assert alone.stop(signal.SIGTERM) == 0

@@ -59,6 +59,8 @@ def test_callers_leave_a_replica_that_has_lost_the_database(site):
     create_payer(callers[0], "slow")
     slow = Run(Caller(unlucky.address), "slow", steps=payments(1))
     slow.next_body()
+    watch = Caller(unlucky.address).stream("WatchInstance", iter([{"name": "slow"}]))
+    next(watch)
 
     link.stop()
     lost = time.monotonic()
@@ -66,6 +68,7 @@ def test_callers_leave_a_replica_that_has_lost_the_database(site):
         until(lambda caller=caller: is_served(caller), "a caller to move")
     assert time.monotonic() - lost < LONGEST_STALL + 1  # Some are sent back to it once.
     assert unlucky.page("/readyz") == "NOT_SERVING\n"
+    assert watch.code().name == "UNAVAILABLE"
 
     link.start()
     until(lambda: unlucky.page("/readyz") == "SERVING\n", "the replica to serve again")
@@ -73,6 +76,19 @@ def test_callers_leave_a_replica_that_has_lost_the_database(site):
     slow.answer()
     assert slow.finish()["success"]
     assert unlucky.stop(signal.SIGTERM) == 0
+
+
+def test_a_replica_that_is_short_of_connections_is_not_ready(site):
+    postgres = Postgres(site)
+    replica = Replica(site, url_of(postgres))
+    postgres.sql(
+        "ALTER USER surefoot CONNECTION LIMIT 4",
+        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = 'surefoot'",
+    )
+    time.sleep(5)
+    assert replica.page("/readyz") == "NOT_SERVING\n"
+    postgres.sql("ALTER USER surefoot CONNECTION LIMIT 6")
+    until(lambda: replica.page("/readyz") == "SERVING\n", "it to get its six connections")
 
 
 def test_a_worker_leaves_a_replica_that_has_lost_the_database(site):

@@ -10,7 +10,7 @@ from databases import SynchronousPair
 from harness.server import until
 from jobs import Jobs
 from payers import Payers, create_payer, payments, reason_of
-from programs import Replica
+from programs import Replica, surefootd
 from proxies import balancer
 
 # A commit is then given up after 3.5 s.
@@ -83,6 +83,7 @@ def test_agents_lose_and_repeat_nothing(site):
     time.sleep(10)
     connections_of_replicas = 12
     assert len(pair.waiting_commits()) <= connections_of_replicas
+    assert surefootd("backup", site.folder / "backup.db", "--store", pair.url).returncode == 0
     pair.fail_over()
     payers.audit()
     jobs.audit()

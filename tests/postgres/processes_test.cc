@@ -81,9 +81,7 @@ TEST_F(Processes, AWatchFollowsUpdatesAndRoleChangesMadeElsewhere) {
   EXPECT_TRUE(watcher.Sees("stock", 4));
 }
 
-TEST_F(Processes, ARunAndAWatchOutliveARestartOfTheDatabase) {
-  Watcher watcher(stubs_[1]);
-  ASSERT_TRUE(watcher.Sees("visits", 0));
+TEST_F(Processes, ARunOutlivesARestartOfTheDatabase) {
   testing::Thinking run = stubs_[0].Think(kStartA);
   ASSERT_TRUE(run.ReadRequest().has_measure());
   run.Write("measurement {}");
@@ -91,11 +89,11 @@ TEST_F(Processes, ARunAndAWatchOutliveARestartOfTheDatabase) {
 
   Control({"restart_postgres"});
   ASSERT_TRUE(testing::Eventually([&] { return Update(0, Set("visits", 1)) == "OK"; }));
-  EXPECT_TRUE(watcher.Sees("visits", 1));
   run.Write(Succeeded(1, Set("paid", true)));
   ASSERT_TRUE(run.ReadRequest().has_measure());
   run.Write("measurement {}");
   EXPECT_TRUE(run.ReadRequest().result().success());
+  EXPECT_TRUE(testing::Eventually([&] { return Update(1, Set("visits", 2)) == "OK"; }));
   EXPECT_TRUE(stubs_[1].Get().state().at("paid").bool_value());
 }
 

@@ -40,9 +40,10 @@ class PostgresStore:
         name = f"upgrade_{uuid.uuid4().hex}"
         run("psql", os.environ["POSTGRES_URL"], "--command", f"CREATE DATABASE {name}")
         self.location = os.environ["POSTGRES_URL"].replace("/surefoot?", f"/{name}?")
+        run("psql", self.location, "--command", "CREATE PUBLICATION everything FOR ALL TABLES")
 
     def dump(self):
-        lines = run("pg_dump", "--no-owner", "--inserts", self.location).splitlines()
+        lines = run("pg_dump", "--no-owner", "--no-publications", "--inserts", self.location).splitlines()
         return "".join(f"{line}\n" for line in lines if line and not line.startswith(("--", "\\")))
 
     def load(self, file):
