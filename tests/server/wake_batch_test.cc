@@ -68,5 +68,34 @@ TEST(WakeBatch, WakesAWorkerForEachTask) {
   }
 }
 
+TEST(EventLoops, ALoopThatBlocksLosesItsTurn) {
+  const SystemRuntime runtime;
+  EventLoops group(runtime);
+  EventLoop& one = group.Add(EventLoop::Round::kAllPosted, EventLoop::Turns::kTaken);
+  EventLoop& two = group.Add(EventLoop::Round::kOneTask, EventLoop::Turns::kTaken);
+  group.Start();
+  for (int round = 0; round < 30; ++round) {
+    std::latch blocked(1);
+    std::latch released(1);
+    std::promise<void> done;
+    const auto release = [&] { released.count_down(); };
+    // What it waits for is a task from outside, a task from a loop, or a timer.
+    one.Post([&] {
+      two.Post([&] {
+        blocked.count_down();
+        released.wait();
+        done.set_value();
+      });
+      if (round % 3 == 1) one.Post(release);
+      if (round % 3 == 2) one.After(absl::Milliseconds(1), release);
+    });
+    blocked.wait();
+    if (round % 3 == 0) one.Post(release);
+    done.get_future().wait();
+    group.Stop();  // So that no task outlasts what it refers to.
+    group.Start();
+  }
+}
+
 }  // namespace
 }  // namespace surefoot::server
