@@ -3,6 +3,7 @@
 import contextlib
 import random
 import signal
+import time
 
 import pytest
 
@@ -233,3 +234,16 @@ def test_a_frozen_server_is_noticed(spawn, server):
     server.client.get("agent")
     agent.think()
     assert agent.ran == ["charge", "ship"]
+
+
+@pytest.mark.slow
+def test_an_agent_that_was_frozen_goes_on(spawn, server, instance):
+    agent = spawn(server, SHOP)
+
+    def freeze(body):
+        agent.process.send_signal(signal.SIGSTOP)
+        until(lambda: time.sleep(0.5) or instance.doubts, "the service to notice")
+        agent.process.send_signal(signal.SIGCONT)
+        return as_predicted(body)
+
+    assert agent.think(on={"charge": freeze}) == agent.ran == ["charge", "ship"]

@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from harness.paths import ROOT
+from harness.puppet import as_predicted
 
 SIMULATED = {"waiting.test.yaml"}  # Only `surefoot test` has their clock.
 
@@ -19,6 +20,11 @@ def scenarios():
                     yield pytest.param(role, test, id=f"{path.name}: {test['name']}")
 
 
+def call_of(body):
+    arguments = ", ".join(body["arguments"])
+    return f"{body['action']}({arguments})" if arguments else body["action"]
+
+
 def test_there_are_scenarios(library):
     assert len(list(scenarios())) >= 26
 
@@ -27,7 +33,10 @@ def test_there_are_scenarios(library):
 @pytest.mark.parametrize(("role", "test"), list(scenarios()))
 def test_scenario(spawn, server, role, test):
     agent = spawn(server, role, fields=test.get("state", {}))
-    handlers = {name: lambda _, body=body: body for name, body in test.get("bodies", {}).items()}
+    bodies = test.get("bodies", {})
+
+    def body(step):
+        return bodies.get(call_of(step), bodies.get(step["action"], as_predicted(step)))
 
     def meanwhile(step):
         if step["status"] in ("EXECUTED", "ACTION_FAILED"):
@@ -35,11 +44,15 @@ def test_scenario(spawn, server, role, test):
 
     options = {name: test[name] for name in ("steps", "max_replans") if name in test}
     call = "try_think" if test["call"] == "think" else "handle"
-    result = agent.call(call, on=handlers | {"step": meanwhile}, **options)
+    result = agent.call(call, on={"body": body, "step": meanwhile}, **options)
 
     expected = test["expect"]
+    ends = [step for step in agent.steps if step["status"] in ("EXECUTED", "ACTION_FAILED")]
+    pairs = zip(agent.bodies, ends, strict=True)
+    executed = [body for body, end in pairs if end["status"] == "EXECUTED"]
+    assert result["executed"] == [body["action"] for body in executed]
     found = {
-        "steps": result["executed"],
+        "steps": [call_of(body) for body in executed],
         "rows": [step["status"] for step in agent.steps],
         "success": result["success"],
         "failure": result["failure"],

@@ -157,9 +157,10 @@ def test_a_dead_workers_doubt_goes_to_one_with_a_hook(hire, server, instance):
 
 
 @pytest.mark.slow
-def test_but_not_while_its_body_has_only_lost_its_stream(hire, server, proxy, instance):
+@pytest.mark.parametrize("loss", ["cut", "long outage"])
+def test_but_not_while_its_body_goes_on(hire, server, proxy, instance, loss):
     start(server, SHOP)
-    worker, asked, stop = hire(proxy, SHOP), [], surefoot.Stop()
+    worker, asked, stop = hire(proxy, SHOP, timeout=1.5), [], surefoot.Stop()
 
     class Rival:
         def charge(self):
@@ -174,8 +175,13 @@ def test_but_not_while_its_body_has_only_lost_its_stream(hire, server, proxy, in
         )
 
     def charge(body):
+        if loss == "cut":
+            proxy.cut()
+        else:
+            server.kill()
+            time.sleep(3)
+            server.start()
         threads.submit(serve)
-        proxy.cut()
         time.sleep(13)  # Past the service's own hold.
         return as_predicted(body) | STOP
 

@@ -220,7 +220,7 @@ v1::ActionResult Run::CallBody(Channel& channel) {
   channel.OnEnd([&](bool cut) {
     if (!cut) return void(cancellation.request_stop());
     holder = std::jthread([&](const std::stop_token& done) {
-      Hold(deadline, done);
+      Hold(deadline, done, cancellation);
       cancellation.request_stop();
     });
   });
@@ -240,7 +240,8 @@ v1::ActionResult Run::CallBody(Channel& channel) {
 }
 
 // Keeps workers from a step whose body has outlived its stream, for as long as it may run.
-void Run::Hold(absl::Duration deadline, const std::stop_token& done) const {
+void Run::Hold(absl::Duration deadline, const std::stop_token& done,
+               std::stop_source& cancellation) const {
   v1::RecoverRunRequest request = attempt_.Request(bound_.instance);
   request.set_body_running(true);
   const auto is_ours = [&](const v1::Doubt& doubt) {
@@ -248,8 +249,11 @@ void Run::Hold(absl::Duration deadline, const std::stop_token& done) const {
   };
   while (Uptime() < deadline) {
     v1::RecoverRunResponse response;
-    if (!bound_.client.Patient().Call(request, response, done).ok()) return;
-    if (std::ranges::none_of(response.instance().doubts(), is_ours)) return;
+    if (!bound_.client.Patient().Call(request, response, done).ok()) {
+      cancellation.request_stop();  // The body may well go on until the service is back.
+    } else if (std::ranges::none_of(response.instance().doubts(), is_ours)) {
+      return;
+    }
     if (!Sleep(kHoldPeriod, done)) return;
   }
 }

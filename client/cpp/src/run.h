@@ -43,7 +43,8 @@ class Run {
   absl::Status Measure(Channel& channel);
   absl::Status Perform(Channel& channel);
   v1::ActionResult CallBody(Channel& channel);
-  void Hold(absl::Duration deadline, const std::stop_token& done) const;
+  void Hold(absl::Duration deadline, const std::stop_token& done,
+            std::stop_source& cancellation) const;
 
   Bound& bound_;
   const v1::RunMode mode_;

@@ -168,7 +168,10 @@ void Stream::Finish() {
     queue_.Next(&tag, &ok);
   }
   absl::Status status = transport_->StatusOf(ending);
-  if (status.ok() || (absl::IsCancelled(status) && !ErrorInfoOf(status))) {
+  if (ReasonOf(status) == v1::ERROR_REASON_RUN_INTERRUPTED) {
+    status =
+        absl::UnavailableError(status.message());  // The service cut it, as a proxy might have.
+  } else if (status.ok() || (absl::IsCancelled(status) && !ErrorInfoOf(status))) {
     status = absl::UnavailableError(absl::StrCat("no answer from ", transport_->address(), ": ",
                                                  trouble_.empty() ? "the stream ended" : trouble_));
   }

@@ -167,7 +167,8 @@ export class Run {
       const forget = onAbort(this.options.signal, () => context.cancel());
       stopHolding = () => (forget(), done.abort());
       const deadline = began + Number(dispatch.timeout?.seconds ?? 0) * 1000;
-      void this.hold(deadline, done.signal).then(() => done.signal.aborted || context.cancel());
+      const cancel = () => done.signal.aborted || context.cancel();
+      void this.hold(deadline, done.signal, cancel).then(cancel);
     };
     const result = await this.callBody(dispatch, context);
     channel.onEnd = undefined;
@@ -187,16 +188,18 @@ export class Run {
   }
 
   /** Keeps workers from a step whose body has outlived its stream, for as long as it may run. */
-  private async hold(deadline: number, done: AbortSignal): Promise<void> {
+  private async hold(deadline: number, done: AbortSignal, cancel: () => void): Promise<void> {
     const { work, instance } = this.parts;
     const { attemptId, runId, lastStepBegun } = this.attempt;
     const request = { instance, attemptId, runId, lastStepBegun, bodyRunning: true };
     while (!done.aborted && performance.now() < deadline) {
-      const held = await work.transport
-        .call("recoverRun", request, { patient: true })
-        .catch(() => {});
-      const doubts = held?.instance?.doubts ?? [];
-      if (!doubts.some((doubt) => doubt.runId === runId && doubt.step === lastStepBegun)) return;
+      try {
+        const held = await work.transport.call("recoverRun", request, { patient: true });
+        const { doubts } = held.instance!;
+        if (!doubts.some((doubt) => doubt.runId === runId && doubt.step === lastStepBegun)) return;
+      } catch {
+        cancel(); // The body is told, but may well go on until the service is back.
+      }
       await sleep(HOLD_PERIOD_MS, done);
     }
   }

@@ -207,9 +207,13 @@ class Stream {
     this.fresh = false;
     this.noticeLag();
     clearInterval(this.ticker);
-    const unexplained = !failure || this.trouble;
-    const how = this.trouble || `no answer from ${this.transport.address}: the stream ended`;
-    const error = unexplained && !failure?.reason ? new ServiceError("UNAVAILABLE", how) : failure;
+    let error = failure;
+    // With that reason, the service has cut the stream as a proxy might have.
+    if (!failure || failure.reason === "RUN_INTERRUPTED" || (this.trouble && !failure.reason)) {
+      const ended =
+        failure?.message ?? `no answer from ${this.transport.address}: the stream ended`;
+      error = new ServiceError("UNAVAILABLE", this.trouble || ended);
+    }
     for (const channel of this.channels.values()) channel.end(error, true);
     clearTimeout(this.linger);
   }

@@ -203,12 +203,14 @@ class Run:
         request = self.attempt.request(self._instance)
         request.body_running = True
         step = (self.attempt.run_id, self.attempt.last_body)
-        with suppress(ServiceError):
-            while not done.is_set and (left := deadline - time.monotonic()) > 0:
+        while not done.is_set and (left := deadline - time.monotonic()) > 0:
+            try:
                 response = await self._transport.call(request, RecoverRunResponse, patient=True)
                 if step not in ((doubt.run_id, doubt.step) for doubt in response.instance.doubts):
                     break
-                await self._transport.sleep(min(_HOLD_PERIOD, left), done)
+            except ServiceError:  # The body is told, but may well go on until the service is back.
+                cancellation.set()
+            await self._transport.sleep(min(_HOLD_PERIOD, left), done)
         if not done.is_set:
             cancellation.set()
 

@@ -126,7 +126,9 @@ class Stream:
             async with transport.connected() as connection:
                 await self._read(connection)
         except ServiceError as failure:
-            if failure.reason or failure.code != "CANCELLED":
+            if failure.reason == "RUN_INTERRUPTED":  # The service cut it, as a proxy might have.
+                error = ServiceError("UNAVAILABLE", failure.message)
+            elif failure.reason or failure.code != "CANCELLED":
                 error = failure
         finally:
             with self._lock:
