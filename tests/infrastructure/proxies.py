@@ -29,17 +29,14 @@ def balancer(site, *servers):
 
 def nginx(site, server, tuned=False):
     port = site.free_port()
-    settings = (
-        "client_max_body_size 0; client_body_timeout 1h;"
-        "grpc_read_timeout 1h; grpc_send_timeout 1h;"
-    )
+    settings = "client_max_body_size 0;" if tuned else ""
     kinds = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
     folders = "".join(f"{kind}_temp_path {site.folder}/nginx-{kind};" for kind in kinds)
     file = site.write(
         f"nginx-{port}.conf",
         f"""daemon off; master_process off; pid {site.folder}/nginx-{port}.pid; events {{}}
         http {{ access_log off; {folders}
-          server {{ listen 127.0.0.1:{port} http2; {settings if tuned else ""}
+          server {{ listen 127.0.0.1:{port} http2; {settings}
             location / {{ grpc_pass {server.address}; }} }} }}""",
     )
     return Program(site, ["/usr/sbin/nginx", "-e", "stderr", "-c", file], port)

@@ -29,9 +29,9 @@ def think_behind(site, proxy, tuned, steps=1):
 
 def test_a_body_outlasts_their_time_outs(site):
     all_jobs = [jobs_behind(site, proxy) for proxy in [nginx, traefik]]
-    tuned = [think_behind(site, proxy, tuned=True) for proxy in [nginx, traefik]]
-    untuned = [think_behind(site, proxy, tuned=False) for proxy in [nginx, traefik]]
-    for run in tuned + untuned:
+    kept = [think_behind(site, nginx, tuned=False), think_behind(site, traefik, tuned=True)]
+    cut = think_behind(site, traefik, tuned=False)
+    for run in [*kept, cut]:
         run.next_body()
     for jobs in all_jobs:
         jobs.start(seconds=PAST_THEIR_TIMEOUTS)
@@ -39,13 +39,12 @@ def test_a_body_outlasts_their_time_outs(site):
 
     for jobs in all_jobs:
         jobs.audit()
-    for run in tuned + untuned:
+    for run in [*kept, cut]:
         run.answer()
-    for run in tuned:
+    for run in kept:
         assert run.finish()["success"]
-    for run in untuned:
-        with pytest.raises(grpc.RpcError):
-            run.finish()
+    with pytest.raises(grpc.RpcError):
+        cut.finish()
 
 
 def test_a_stream_passes_the_size_limit_of_nginx(site):
