@@ -4,8 +4,9 @@ import signal
 import subprocess
 from pathlib import Path
 
-from harness.server import until
 from programs import UNPRIVILEGED, Program
+
+from harness.server import until
 
 TOOLS = max(Path("/usr/lib/postgresql").glob("*/bin"), key=lambda path: int(path.parent.name))
 

@@ -4,11 +4,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-import surefoot
 import worker
-from harness.server import until
 from payers import longest_gap
 from programs import Program
+
+import surefoot
+from harness.server import until
 
 
 class Jobs:

@@ -2,10 +2,11 @@
 
 import json
 
-from api import Caller
-from harness.server import until
 from payers import is_served
 from programs import Program
+
+from api import Caller
+from harness.server import until
 
 
 def balancer(site, *servers):

@@ -5,12 +5,12 @@ import signal
 import sqlite3
 
 import pytest
-
-from api import Caller
 from databases import Postgres, url_of
-from harness.server import until
 from payers import Payers, paid
 from programs import Replica, surefootd
+
+from api import Caller
+from harness.server import until
 
 
 def new_store(site, kind, name):
@@ -66,5 +66,7 @@ def test_a_sqlite_store_moves_into_postgres_whole(site):
     assert rows_of(site.folder / "back.db") == rows_of(file)
     assert "has tables already" in surefootd("restore", file, "--store", url).stderr
     replica = Replica(site, url)
-    assert {name: paid(Caller(replica.address), name) for name in payers.counts()} == payers.counts()
+    assert {
+        name: paid(Caller(replica.address), name) for name in payers.counts()
+    } == payers.counts()
     Payers(site, [replica.address], prefix="newcomer").audit()

@@ -3,13 +3,14 @@
 import signal
 import time
 
-from api import Caller, Run
 from databases import Postgres, url_of
-from harness.server import until
 from jobs import Jobs
 from payers import Payers, create_payer, is_served, payments
 from programs import Replica
 from proxies import balancer
+
+from api import Caller, Run
+from harness.server import until
 
 LONGEST_STALL = 2
 

@@ -4,14 +4,14 @@ import time
 
 import grpc
 import pytest
-
-from api import Caller, Run
 from databases import SynchronousPair
-from harness.server import until
 from jobs import Jobs
 from payers import Payers, create_payer, payments, reason_of
 from programs import Replica, surefootd
 from proxies import balancer
+
+from api import Caller, Run
+from harness.server import until
 
 # A commit is then given up after 3.5 s.
 SHORT_LEASE = ["--lease", "2500ms"]
@@ -65,7 +65,9 @@ def test_no_answer_rests_on_a_commit_that_the_standby_lacks(site, mishap):
     pair.fail_over()
     for caller in callers:
         until(
-            lambda caller=caller: "etag" in outcome(caller, "UpdateInstance", name="a", state=REFUSAL),
+            lambda caller=caller: (
+                "etag" in outcome(caller, "UpdateInstance", name="a", state=REFUSAL)
+            ),
             "the replica to find the new primary",
         )
     assert Run(callers[1], "a", steps=payments(1)).next_body() is None

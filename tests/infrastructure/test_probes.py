@@ -5,7 +5,6 @@ import socket
 import time
 
 import pytest
-
 from programs import Replica
 
 

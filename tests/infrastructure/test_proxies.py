@@ -5,13 +5,13 @@ import time
 
 import grpc
 import pytest
-
-from api import Caller, Run
-from harness.server import until
 from jobs import Jobs
 from payers import create_payer, payments
 from programs import Replica
 from proxies import nginx, traefik
+
+from api import Caller, Run
+from harness.server import until
 
 PAST_THEIR_TIMEOUTS = 66
 

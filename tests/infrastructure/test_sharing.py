@@ -3,12 +3,12 @@
 import subprocess
 
 import pytest
-
-from api import Caller
 from databases import TOOLS, Postgres, pgbouncer, url_of
-from harness.server import until
 from payers import ROLE, Payers
 from programs import Program, Replica, surefootd
+
+from api import Caller
+from harness.server import until
 
 
 def test_pgbouncer_in_session_mode_works_through_its_own_restart(site):
@@ -48,5 +48,7 @@ def test_two_deployments_in_one_database_do_not_wait_for_each_other(site):
     Program(site, [TOOLS / "psql", "-c", hold, postgres.admin])
     until(lambda: postgres.sql("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'"), "it")
     put = {"source": {"text": ROLE.replace("paid: 0", "paid: 1")}}
-    assert Caller(replicas["red"].address).stream("PutRole", iter([put])).code().name == "UNAVAILABLE"
+    assert (
+        Caller(replicas["red"].address).stream("PutRole", iter([put])).code().name == "UNAVAILABLE"
+    )
     assert blue.audit() < 2

@@ -43,7 +43,9 @@ class PostgresStore:
         run("psql", self.location, "--command", "CREATE PUBLICATION everything FOR ALL TABLES")
 
     def dump(self):
-        lines = run("pg_dump", "--no-owner", "--no-publications", "--inserts", self.location).splitlines()
+        lines = run(
+            "pg_dump", "--no-owner", "--no-publications", "--inserts", self.location
+        ).splitlines()
         return "".join(f"{line}\n" for line in lines if line and not line.startswith(("--", "\\")))
 
     def load(self, file):

@@ -70,8 +70,12 @@ def test_a_backup_of_it_restores_into_either_kind_of_store(store, recorded, kind
     before = store.dump()
     (tmp_path / "copy").mkdir()
     copy = STORES[kind](tmp_path / "copy")
-    programs.run(BUILD / "bin/surefootd", "backup", tmp_path / "backup.db", "--store", store.location)
-    programs.run(BUILD / "bin/surefootd", "restore", tmp_path / "backup.db", "--store", copy.location)
+    programs.run(
+        BUILD / "bin/surefootd", "backup", tmp_path / "backup.db", "--store", store.location
+    )
+    programs.run(
+        BUILD / "bin/surefootd", "restore", tmp_path / "backup.db", "--store", copy.location
+    )
     assert store.dump() == before
     check_answers(copy, without_time_of_recovery(recorded), tmp_path)
 
@@ -92,7 +96,9 @@ def test_its_instances_have_a_status_and_its_runs_are_found_by_filters(api):
     assert names("READY") == everyone - {"blocked", "cut"}
 
     runs = api.call("ListRuns")["runs"]
-    assert api.call("ListRuns", failed=True)["runs"] == [r for r in runs if "failure" in r["result"]]
+    assert api.call("ListRuns", failed=True)["runs"] == [
+        r for r in runs if "failure" in r["result"]
+    ]
     role = runs[0]["role"]
     assert api.call("ListRuns", role=role)["runs"] == [r for r in runs if r["role"] == role]
 
