@@ -1,6 +1,8 @@
 #include "planner/runs/attempts.h"
 
 #include <algorithm>
+#include <cmath>
+#include <memory>
 #include <utility>
 
 #include "planner/base/times.h"
@@ -21,11 +23,19 @@ void Stamp(const Dispatch& dispatch, absl::Time now, v1::Attempt& attempt) {
   WriteTime(now, *attempt.mutable_end_time());
 }
 
+// Whether `value` is `target` with something added or taken away, however that is written.
+bool AddsTo(const Expression& target, const Expression& value) {
+  if (value.op != Op::kAdd && value.op != Op::kSubtract) return false;
+  const auto has_target = [&](const Expression& term) {
+    return term == target || AddsTo(target, term);
+  };
+  return has_target(value.operands[0]) || (value.op == Op::kAdd && has_target(value.operands[1]));
+}
+
 // Whether the action only ever adds to the variable or takes from it.
 bool AssignsRelatively(const Action& action, VariableId variable) {
   return std::ranges::all_of(action.postcondition, [&](const Assignment& one) {
-    const bool is_sum = one.value.op == Op::kAdd || one.value.op == Op::kSubtract;
-    return one.target.index != variable || (is_sum && one.value.operands[0] == one.target);
+    return one.target.index != variable || AddsTo(one.target, one.value);
   });
 }
 
@@ -57,21 +67,31 @@ class EffectJudge {
         state_(state),
         memory_(memory) {}
 
-  void Judge(const Change& predicted, const Value& before, Effects& unconfirmed) const {
+  void Judge(const Change& predicted, const Value& before, v1::Attempt& attempt) const {
+    Effects& unconfirmed = *attempt.mutable_unconfirmed();
     const auto& [slot, expected] = predicted;
     const Value& value = state_.Get(slot);
     // The commonest case by far.
     if (value == expected && memory_.empty()) return;
     if (!expected.known() || FindChange(dispatch_.forgotten, slot) != nullptr) return;
     const Scalar amount = AmountOf(action_, predicted, before);
-    if (amount.known() ? HasMoved(slot, before, amount) : HasChanged(predicted, before)) return;
-
-    const bool compares_with_reading = amount.known() || !waits();
-    AddEffect(predicted, amount, value.known() || !compares_with_reading ? value : before,
-              state_.world(), unconfirmed);
+    const Value& reading = value.known() ? value : before;
+    if (!amount.known()) {
+      if (HasChanged(predicted, before)) return;
+      return AddEffect(predicted, {}, waits() ? value : reading, state_.world(), unconfirmed);
+    }
+    // A body often does a little less than predicted. But a small movement may be anyone's.
+    const Scalar shown = TakeMovement(slot, before, amount);
+    if (std::abs(shown.as_number()) >= kShareThatConfirms * std::abs(amount.as_number())) return;
+    AddEffect(predicted, Calculate(Op::kSubtract, amount, shown), reading, state_.world(),
+              unconfirmed);
+    unconfirmed.rbegin()->set_moved(shown.as_number() != 0);
+    if (shown.as_number() == 0 && reading != before) attempt.set_spent(true);
   }
 
  private:
+  static constexpr double kShareThatConfirms = 0.5;
+
   bool waits() const { return action_.within > absl::ZeroDuration(); }
 
   bool HasChanged(const Change& predicted, const Value& before) const {
@@ -80,20 +100,18 @@ class EffectJudge {
     return predicted.value == before || (value.known() && value != before);
   }
 
-  // What the body's own report moved is its own effect first, and only then an earlier step's.
-  bool HasMoved(Slot slot, const Value& before, Scalar amount) const {
-    if (amount.as_number() == 0) return true;
+  // How much of `amount` has shown. What the body's own report moved is its own effect first, and
+  // only then an earlier step's.
+  Scalar TakeMovement(Slot slot, const Value& before, Scalar amount) const {
     const Value& value = state_.Get(slot);
     const Scalar reported = Difference(value, prior_.Get(slot));
     const bool contested = std::ranges::binary_search(dispatch_.contested, slot);
     const Scalar moved = contested ? reported : Difference(value, before);
-    if (!moved.known() || (waits() ? PartToward(amount, moved) : moved).as_number() == 0) {
-      return false;
-    }
+    if (!moved.known() || amount.as_number() == 0) return Scalar::Int(0);
     if (reported.known()) {
       DiscountMovement(slot, PartToward(amount, reported), state_.world(), memory_);
     }
-    return true;
+    return PartToward(amount, moved);
   }
 
   const Dispatch& dispatch_;
@@ -205,25 +223,31 @@ bool RememberEffects(const Dispatch& dispatch, const State& prior, const State& 
                      absl::Time now, Memory& memory) {
   const Action& action = state.world().role().actions[dispatch.call.action];
   const Memory::Entry* const earlier = FindAttempt(dispatch.record.idempotency_key(), memory);
-  const bool spent = earlier != nullptr && earlier->record->attempt().spent();
+  std::shared_ptr<const v1::MemoryEntry> spent;
+  if (earlier != nullptr && earlier->record->attempt().spent()) spent = earlier->record;
   if (earlier != nullptr) Supersede(*earlier, action, memory);
 
   v1::Attempt attempt;
   const EffectJudge judge(dispatch, prior, state, memory);
   for (size_t i = 0; i < dispatch.predicted.size(); ++i) {
-    judge.Judge(dispatch.predicted[i], dispatch.before[i].value, *attempt.mutable_unconfirmed());
+    judge.Judge(dispatch.predicted[i], dispatch.before[i].value, attempt);
   }
   for (const Slot slot : dispatch.observed) {
     if (!state.Get(slot).known()) attempt.add_unobserved(state.world().SlotName(slot));
   }
-  if (!IsOutstanding(attempt)) return true;
+  if (attempt.unconfirmed().empty() && attempt.unobserved().empty()) return true;
 
   Stamp(dispatch, now, attempt);
   attempt.set_pending(action.within > absl::ZeroDuration());
   WriteTime(now + (attempt.pending() ? action.within : action.timeout),
             *attempt.mutable_deadline());
-  attempt.set_spent(spent);
-  const bool confirmed = spent && !attempt.pending();
+  if (spent) attempt.set_spent(true);
+  const bool repeats_spent_key = spent && !attempt.pending();
+  // Retries must not keep a key alive that can no longer be confirmed.
+  if (repeats_spent_key && spent->attempt().has_deadline()) {
+    *attempt.mutable_deadline() = spent->attempt().deadline();
+  }
+  const bool confirmed = repeats_spent_key && spent->attempt().failed();
   v1::MemoryEntry record;
   *record.mutable_attempt() = std::move(attempt);
   if (!confirmed) {

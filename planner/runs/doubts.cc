@@ -107,8 +107,7 @@ class LateOutcome {
     if (!call_) {
       RetireKey(key, out_.memory);
     } else if (!RememberExecution(dispatch_, instance_.state, state_, instance_.now, out_.memory)) {
-      const v1::Attempt& attempt = FindAttempt(key, out_.memory)->record->attempt();
-      if (attempt.pending()) MarkPending(attempt, out_.row);
+      MarkPending(FindAttempt(key, out_.memory)->record->attempt(), out_.row);
     }
     Reconcile(state_, goals_, out_.memory);
   }
@@ -117,6 +116,7 @@ class LateOutcome {
     const bool failed = request.resolution() == v1::RESOLUTION_FAILED;
     if (!failed) call_.reset();  // A body that never ran is to blame for nothing.
     Apply(std::move(report));
+    if (failed) RememberUndone(dispatch_.undoes, out_.memory);
     if (failed && request.new_key()) {
       RetireKey(dispatch_.record.idempotency_key(), out_.memory);
     } else {
@@ -137,8 +137,12 @@ class LateOutcome {
     state_.Apply(report);
     out_.state = std::move(report);
     if (!call_) return;
-    JudgeInvariants({.before = instance_.state, .after = state_, .changes = out_.state}, &dispatch_,
-                    instance_.now, out_.memory);
+    const Movement movement = {.before = instance_.state, .after = state_, .changes = out_.state};
+    for (const BrokenInvariant& broken : FindBrokenInvariants(movement, dispatch_.predicted)) {
+      if (broken.unpredicted) {
+        Suspend(dispatch_.record.action(), broken, state_.world(), instance_.now, out_.memory);
+      }
+    }
   }
 
   const DoubtFacts& instance_;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "absl/container/flat_hash_set.h"
+#include "planner/runs/attempts.h"
 #include "planner/runs/history.h"
 #include "planner/semantics/messages.h"
 
@@ -52,6 +53,7 @@ void WriteDrift(const Dispatch& dispatch, const Changes& report, const State& st
 }
 
 void MarkPending(const v1::Attempt& attempt, v1::StepResult& row) {
+  if (!IsPending(attempt)) return;
   row.set_pending(true);
   absl::flat_hash_set<absl::string_view> unconfirmed;
   for (const v1::Effect& effect : attempt.unconfirmed()) unconfirmed.insert(effect.variable());

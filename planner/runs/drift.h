@@ -11,7 +11,7 @@ namespace surefoot {
 void WriteDrift(const Dispatch& dispatch, const Changes& report, const State& state,
                 v1::StepResult& out);
 
-// Says that the row's step is pending. What it has yet to show is then no drift.
+// Says so if the row's step is pending. What it has yet to show is then no drift.
 void MarkPending(const v1::Attempt& attempt, v1::StepResult& row);
 
 }  // namespace surefoot

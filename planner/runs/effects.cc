@@ -53,6 +53,7 @@ class Confirmer {
         continue;
       *left.add_unconfirmed() = std::move(effect);
     }
+    if (std::exchange(went_against_, false) && left.has_deadline()) left.set_spent(true);
     for (const std::string& name : attempt.unobserved()) {
       if (!is_known(name)) left.add_unobserved(name);
     }
@@ -76,8 +77,9 @@ class Confirmer {
     if (!effect.has_remaining()) return !exactly || ReadsAs(value, effect.predicted());
     if (!movement.known()) return true;
 
-    Scalar& unclaimed = unclaimed_.try_emplace(effect.variable(), movement).first->second;
     const Scalar remaining = Scalar::Of(StoredValue(effect.remaining()));
+    went_against_ |= PartToward(remaining, movement).as_number() == 0;
+    Scalar& unclaimed = unclaimed_.try_emplace(effect.variable(), movement).first->second;
     const Scalar shown = PartToward(remaining, unclaimed);
     if (shown.as_number() == 0) return false;
     unclaimed = Calculate(Op::kSubtract, unclaimed, shown);
@@ -89,6 +91,7 @@ class Confirmer {
 
   const State& state_;
   absl::flat_hash_map<std::string, Scalar> unclaimed_;  // Each variable's movement.
+  bool went_against_ = false;  // A movement, against an amount of the attempt in hand.
 };
 
 // A movement goes first to the attempts that still hold a key, and last to those that have lapsed.

@@ -32,6 +32,7 @@
 #include "planner/runs/misses.h"
 #include "planner/runs/records.h"
 #include "planner/runs/start.h"
+#include "planner/runs/suspensions.h"
 
 namespace surefoot {
 
@@ -54,6 +55,7 @@ struct Run {
     // The memory that the plan was made from, less the attempts that its steps have repeated.
     Memory unrepeated;
     bool waited = false;
+    bool undid = false;  // One of its steps undoes a part of a goal.
 
     // Since the plan was ordered:
     Memory memory;           // as it was then,
@@ -65,6 +67,12 @@ struct Run {
   struct Alarm {
     v1::Failure failure = v1::FAILURE_UNSPECIFIED;
     std::string message;
+  };
+
+  // An invariant that the agent reported broken, or that a step is to blame for.
+  struct OwnBreach {
+    BrokenInvariant broken;
+    std::shared_ptr<const Dispatch> step;  // The last before it.
   };
 
   explicit Run(RunSpec what);
@@ -89,6 +97,10 @@ struct Run {
   std::vector<int> opened_goals;              // Critical ones, which must hold for it to succeed.
   CopyOnWrite<absl::flat_hash_set<Slot>> observed;
   std::shared_ptr<const Alarm> alarm;  // Until a new plan is ordered.
+  std::vector<OwnBreach> own_breaches;
+  std::vector<Change> last_known;  // Of the slots that reports have made unknown.
+  // The last few steps that assigned what an invariant reads, oldest first.
+  CopyOnWrite<std::vector<std::shared_ptr<const Dispatch>>> recent_steps;
 
   int steps_taken = 0;                                       // Dispatched or refused.
   std::map<int, std::shared_ptr<const Dispatch>> steps_out;  // By step number.
@@ -97,6 +109,7 @@ struct Run {
   // Steps that are misses unless the next measurement confirms them.
   std::vector<std::shared_ptr<const Dispatch>> suspects;
   bool confirmed_step = false;
+  bool replanned_to_restore = false;
   ResultRows rows;
   ResultRows unrecorded_rows{v1::RUN_MODE_HANDLE};  // Refusals, while the run is not stored.
   OwnMisses misses;

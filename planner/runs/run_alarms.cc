@@ -2,17 +2,20 @@
 // critical goal.
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "planner/base/assert.h"
+#include "planner/runs/effects.h"
 #include "planner/runs/footprint.h"
 #include "planner/runs/transition_builder.h"
-#include "planner/runs/undone.h"
 #include "planner/semantics/evaluate.h"
 
 namespace surefoot {
 namespace {
+
+constexpr size_t kRecentSteps = 32;
 
 bool IsCriticalGoal(const Goal& goal) { return goal.priority == Priority::kCritical; }
 
@@ -30,24 +33,94 @@ void TransitionBuilder::JudgeChanges() {
 
   std::optional<State> previous;
   Changes by_all;
-  if (!instance_.changed.empty()) {
-    SUREFOOT_ASSERT(instance_.previous != nullptr);
-    previous = *instance_.previous;
+  if (!instance_.changed.empty() || !run_.last_known.empty()) {
+    SUREFOOT_ASSERT(instance_.changed.empty() || instance_.previous != nullptr);
+    previous = instance_.changed.empty() ? instance_.state : *instance_.previous;
     previous->MoveTo(state().shared_world());
     by_all = out_.changes;
     for (const Slot slot : instance_.changed) {
       if (FindChange(out_.changes, slot) == nullptr) by_all.push_back({slot, state().Get(slot)});
     }
     std::ranges::sort(by_all, {}, &Change::slot);
+    // A value that is known again is set against the last that was.
+    std::erase_if(run_.last_known, [&](const Change& known) {
+      const bool is_back = state().Get(known.slot).known();
+      if (is_back) previous->Set(known.slot, known.value);
+      return is_back;
+    });
   }
   const Movement movement = {.before = previous ? *previous : instance_.state,
                              .after = state(),
                              .changes = previous ? by_all : out_.changes};
-  const Dispatch* const last_step = run_.steps_out.empty() ? run_.last_step.get() : nullptr;
-  if (std::optional<std::string> broken = JudgeInvariants(movement, last_step, now_, memory_)) {
-    Raise(v1::FAILURE_INVARIANT_BROKEN, *std::move(broken));
-  }
+  if (!world().role().invariants.empty()) JudgeInvariants(movement);
   if (watches_goals) JudgeCriticalGoals(movement);
+
+  for (const auto& [slot, value] : movement.changes) {
+    const bool forgotten = run_.last_step && FindChange(run_.last_step->forgotten, slot) != nullptr;
+    if (value.known() || forgotten || !movement.before.Get(slot).known()) continue;
+    run_.last_known.push_back({slot, movement.before.Get(slot)});
+  }
+}
+
+void TransitionBuilder::NoteRecentStep() {
+  if (ActionOf(run_.last_step->call).invariants.empty()) return;
+  std::vector<std::shared_ptr<const Dispatch>>& recent = run_.recent_steps.Write();
+  if (recent.size() == kRecentSteps) recent.erase(recent.begin());
+  recent.push_back(run_.last_step);
+}
+
+// What the last step was to assign. A fault may take a while to show, so recent steps of the same
+// action count too, where no later step has assigned the same slot.
+Changes TransitionBuilder::PredictedByLastAction() const {
+  if (!run_.last_step || !run_.steps_out.empty() || run_.recent_steps.empty()) return {};
+  const ActionId action = run_.last_step->call.action;
+  std::map<Slot, const Value*> latest;
+  for (const auto& step : *run_.recent_steps) {
+    for (const auto& [slot, value] : step->predicted) {
+      latest[slot] = step->call.action == action ? &value : nullptr;
+    }
+  }
+  Changes predicted;
+  for (const auto& [slot, value] : latest) {
+    if (value != nullptr) predicted.push_back({slot, *value});
+  }
+  return predicted;
+}
+
+void TransitionBuilder::JudgeInvariants(const Movement& movement) {
+  // Most reports leave every invariant true, which is quick to see.
+  const auto may_be_broken = [&](const Expression& invariant) {
+    return MentionsAny(invariant, movement.changes) &&
+           Evaluator(movement.after, {}).Evaluate(invariant).is_false();
+  };
+  if (std::ranges::none_of(world().role().invariants, may_be_broken)) return;
+  const Dispatch* const last = run_.steps_out.empty() ? run_.last_step.get() : nullptr;
+  const auto came_after_last_action = [&](const Run::OwnBreach& earlier) {
+    return earlier.step->call.action == last->call.action && earlier.step.get() != last;
+  };
+  for (BrokenInvariant& broken : FindBrokenInvariants(movement, PredictedByLastAction())) {
+    Raise(v1::FAILURE_INVARIANT_BROKEN, broken.description);
+    const bool reported = FindChange(out_.changes, broken.slot) != nullptr;
+    if (last == nullptr || (!broken.unpredicted && !reported)) continue;
+    // Twice after one action is no accident, whatever its postcondition says.
+    const bool again = std::ranges::any_of(run_.own_breaches, came_after_last_action);
+    if (broken.unpredicted || again) Suspend(last->record.action(), broken, world(), now_, memory_);
+    // Or a step that mends the invariant and this one could take turns for ever.
+    if (again) CountMiss({.call = last->call, .reason = broken.description, .give_up = true});
+    run_.own_breaches.push_back({std::move(broken), run_.last_step});
+  }
+}
+
+// Notes the failure, if the run has broken an invariant that does not hold yet.
+bool TransitionBuilder::LeavesInvariantBroken() {
+  for (const auto& [broken, step] : run_.own_breaches) {
+    if (!IsStillBroken(broken, state())) continue;
+    NoteFailure(v1::FAILURE_INVARIANT_BROKEN,
+                Clipped(absl::StrCat("after `", CallText(step->record), "`, ", broken.description),
+                        kMaxMessageBytes));
+    return true;
+  }
+  return false;
 }
 
 void TransitionBuilder::JudgeCriticalGoals(const Movement& movement) {
@@ -55,7 +128,8 @@ void TransitionBuilder::JudgeCriticalGoals(const Movement& movement) {
     const Goal& goal = goals()[index];
     if (!IsCriticalGoal(goal) || !MentionsAny(goal.condition, movement.changes)) continue;
     if (!IsFalse(goal, movement.after) || !Holds(goal, movement.before)) continue;
-    if (PlanAccountsFor(goal)) continue;
+    const Forecast forecast = ForecastOf(goal);
+    if (forecast.last_step_was_for_it || forecast.truth == Value::Bool(false)) continue;
     run_.pursuits[index] = std::max(run_.pursuits[index], Run::Pursuit::kUpkeep);
     if (std::ranges::count(run_.opened_goals, index) == 0) run_.opened_goals.push_back(index);
     Raise(v1::FAILURE_GOAL_BROKEN,
@@ -63,10 +137,10 @@ void TransitionBuilder::JudgeCriticalGoals(const Movement& movement) {
   }
 }
 
-// Whether the plan predicted that the goal would be false by now, or its last step was for that
-// very goal. It is seldom asked, so the plan is simulated only then.
-bool TransitionBuilder::PlanAccountsFor(const Goal& goal) const {
-  if (!run_.itinerary || !run_.itinerary->origin) return false;
+// It is seldom asked, so the plan is simulated only then.
+TransitionBuilder::Forecast TransitionBuilder::ForecastOf(const Goal& goal) const {
+  Forecast forecast;
+  if (!run_.itinerary || !run_.itinerary->origin) return forecast;
   const Itinerary& itinerary = *run_.itinerary;
   const Run::Progress& progress = run_.progress;
   State predicted = *itinerary.origin;
@@ -75,19 +149,32 @@ bool TransitionBuilder::PlanAccountsFor(const Goal& goal) const {
   for (size_t position = 0; position < end; ++position) {
     if (!progress.Took(position)) continue;
     const Call& call = steps()[position];
-    const bool is_last = position == progress.last;
-    const bool was_open = is_last && !Holds(goal, predicted);
-    predicted.Apply(Predict(call, predicted));
-    if (!itinerary.assumed_by_step.empty()) {
-      for (const auto& [slot, value] : itinerary.assumed_by_step[position]) {
-        predicted.Set(slot, value);
-      }
+    if (position == progress.last) {
+      forecast.last_step_was_for_it =
+          !Holds(goal, predicted) || std::ranges::count(ActionOf(call).fulfills, goal.name) > 0;
     }
-    if (is_last && (was_open || std::ranges::count(ActionOf(call).fulfills, goal.name) > 0)) {
-      return true;
+    predicted.Apply(Predict(call, predicted));
+    if (itinerary.assumed_by_step.empty()) continue;
+    for (const auto& [slot, value] : itinerary.assumed_by_step[position]) {
+      predicted.Set(slot, value);
     }
   }
-  return IsFalse(goal, predicted);
+  forecast.truth = Evaluate(goal.condition, predicted);
+  return forecast;
+}
+
+// A critical goal that the plan's steps should have reached by now, and have not; or null.
+const Goal* TransitionBuilder::FindMissedCriticalGoal() const {
+  if (!run_.progress.last || !run_.itinerary->origin) return nullptr;
+  for (int index = 0; index < std::ssize(goals()); ++index) {
+    const Goal& goal = goals()[index];
+    if (!IsCriticalGoal(goal) || run_.pursuits[index] == Run::Pursuit::kNone) continue;
+    if (IsFalse(goal, state()) && ForecastOf(goal).truth.is_true() &&
+        !PendingStepsMayReach(index, ExpectedState(Expected::kPending, state(), memory_))) {
+      return &goal;
+    }
+  }
+  return nullptr;
 }
 
 void TransitionBuilder::Raise(v1::Failure failure, std::string message) {
@@ -104,23 +191,6 @@ void TransitionBuilder::StopPlan() {
   if (thinks()) return may_replan() ? ReplanOrEnd() : RestoreAndEnd();
   if (!steps_remain()) return End();
   RefuseStep(run_.progress.next, run_.alarm->message);
-}
-
-// Takes the next of the plan's steps that restores something, until none is left.
-void TransitionBuilder::RestoreAndEnd() {
-  const std::vector<GoalPart> undone = UndoneParts(memory_);
-  if (undone.empty() || !steps_remain() || !run_.stop.ok()) return End();
-  if (!just_measured_) return AskToMeasure();
-  for (size_t position = run_.progress.next; position < steps().size(); ++position) {
-    if (run_.progress.Took(position)) continue;
-    const Call& call = steps()[position];
-    Changes predicted = Predict(call, state());
-    if (!IsStale(call, state(), predicted) && Restores(goals(), undone, state(), predicted) &&
-        !WhyRefused(call, predicted)) {
-      return DispatchBody(position, std::move(predicted));
-    }
-  }
-  End();
 }
 
 }  // namespace surefoot

@@ -11,6 +11,7 @@
 #include "planner/runs/effects.h"
 #include "planner/runs/holdups.h"
 #include "planner/runs/transition_builder.h"
+#include "planner/runs/undone.h"
 #include "planner/semantics/evaluate.h"
 
 namespace surefoot {
@@ -19,12 +20,6 @@ namespace {
 bool HasUpkeep(const Role& role) {
   return std::ranges::any_of(role.actions,
                              [](const Action& action) { return !action.fulfills.empty(); });
-}
-
-bool InvariantsHold(const State& state) {
-  return std::ranges::none_of(state.world().role().invariants, [&](const Expression& invariant) {
-    return Evaluator(state, {}).Evaluate(invariant).is_false();
-  });
 }
 
 }  // namespace
@@ -47,8 +42,7 @@ void TransitionBuilder::JudgeEmptyPlan() {
   if (run_.plans > 1 && open.empty()) {
     const bool aimless = std::ranges::all_of(
         run_.pursuits, [](Run::Pursuit pursuit) { return pursuit == Run::Pursuit::kNone; });
-    const bool broken = run_.failure == v1::FAILURE_INVARIANT_BROKEN && !InvariantsHold(state());
-    if (!aimless && !broken) NoteFailure(v1::FAILURE_UNSPECIFIED, "");
+    if (!LeavesInvariantBroken() && !aimless) NoteFailure(v1::FAILURE_UNSPECIFIED, "");
     return End();
   }
   if (run_.failure != v1::FAILURE_UNSPECIFIED) return End();
@@ -69,6 +63,11 @@ void TransitionBuilder::JudgeEmptyPlan() {
 // After the last step and its measurement.
 void TransitionBuilder::JudgeGoals() {
   const std::vector<int> open = OpenPursuits();
+  if (!run_.replanned_to_restore && open.empty() && LeftDownWhatNoPlanKeeps()) {
+    run_.replanned_to_restore = true;
+    NoteFailure(v1::FAILURE_UNSPECIFIED, "");
+    return ReplanFreely();
+  }
   if (open.empty()) return Succeed();
   if (!memory_.empty()) {
     const State expected = ExpectedState(Expected::kPending, state(), memory_);
@@ -95,6 +94,24 @@ void TransitionBuilder::JudgeGoals() {
   ReplanOrEnd();
 }
 
+// Whether the plan's steps have undone a part of a goal that it could not reach. A plan that is
+// made now will bring that part back.
+bool TransitionBuilder::LeftDownWhatNoPlanKeeps() const {
+  const Itinerary& itinerary = *run_.itinerary;
+  if (!run_.progress.undid || itinerary.given) return false;
+  const std::vector<GoalPart> undone = UndoneParts(memory_);
+  bool is_down = false;
+  for (int rank = 0; rank < itinerary.plan.goals_size(); ++rank) {
+    const v1::Verdict verdict = itinerary.plan.goals(rank).verdict();
+    if (verdict == v1::VERDICT_PLANNED || verdict == v1::VERDICT_ALREADY_HOLDS) continue;
+    ForEachUndonePart(goals()[itinerary.ranked_goals[rank]], undone, state(),
+                      [&](const Expression& part, const Arguments& bound) {
+                        is_down |= !Evaluate(part, state(), bound).is_true();
+                      });
+  }
+  return is_down;
+}
+
 void TransitionBuilder::NoteFailure(v1::Failure failure, std::string message) {
   run_.failure = failure;
   run_.failure_message = std::move(message);
@@ -112,7 +129,7 @@ void TransitionBuilder::Interrupt(const absl::Status& cause) {
 // A worker's run first makes sure that a fresh plan has nothing more to do.
 void TransitionBuilder::Succeed() {
   NoteFailure(v1::FAILURE_UNSPECIFIED, "");
-  if (!spec_.served) return End();
+  if (LeavesInvariantBroken() || !spec_.served) return End();
   const Role& role = world().role();
   const bool finished = role.finish && Evaluate(*role.finish, state()).is_true();
   if (finished || (!HasUpkeep(role) && AllGoalsHold())) {

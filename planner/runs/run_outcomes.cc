@@ -11,6 +11,7 @@
 #include "planner/runs/effects.h"
 #include "planner/runs/remembering.h"
 #include "planner/runs/transition_builder.h"
+#include "planner/runs/undone.h"
 #include "planner/semantics/rounding.h"
 
 namespace surefoot {
@@ -44,6 +45,7 @@ std::string WhyLate(const v1::Attempt& attempt) {
 void TransitionBuilder::BodyEnded(const v1::ActionResult& result, Changes report) {
   run_.last_step = run_.steps_out.extract(result.step()).mapped();
   run_.unmeasured = true;
+  NoteRecentStep();
   const Dispatch& dispatch = *run_.last_step;
   const bool succeeded = result.outcome() == v1::OUTCOME_SUCCEEDED;
   v1::StepResult row =
@@ -62,6 +64,7 @@ void TransitionBuilder::BodyEnded(const v1::ActionResult& result, Changes report
   NoteFailure(v1::FAILURE_STEP_IN_DOUBT,
               absl::StrCat("the outcome of `", CallText(row), "` is unknown", ErrorSuffix(row)));
   PublishDoubt(std::move(row), dispatch);
+  RememberUndone(dispatch.undoes, memory_);
   TakeInChanges();
   End();
 }
@@ -97,6 +100,8 @@ void TransitionBuilder::BodyFailed(v1::StepResult row, const v1::ActionResult& r
   } else if (!has_served) {
     KeepKey(dispatch, instance_.state, now_, memory_);
   }
+  // As far as the report shows that it did so all the same.
+  RememberUndone(dispatch.undoes, memory_);
   TakeInChanges();
   JudgeSuspects();
   CountMiss({.call = dispatch.call,

@@ -40,7 +40,7 @@ void TransitionBuilder::OrderPlan(std::shared_ptr<const std::vector<Call>> steps
 
   Run::Progress& progress = run_.progress;
   progress.unrepeated = progress.memory = memory_;
-  progress.moved = progress.disturbed = progress.waited = false;
+  progress.moved = progress.disturbed = progress.waited = progress.undid = false;
   progress.cooling.clear();
   progress.awaited.clear();
   if (order.steps || !thinks()) return;

@@ -33,6 +33,13 @@ void TransitionBuilder::Continue() {
   }
   if (!run_.stop.ok()) return Interrupt(run_.stop);
   if (!thinks()) return TakeStep(run_.progress.next);
+  // No errand comes before a critical goal while there is a replan to spend on it.
+  if (const Goal* const missed = may_replan() ? FindMissedCriticalGoal() : nullptr) {
+    if (run_.unmeasured) return AskToMeasure();
+    NoteFailure(v1::FAILURE_GOAL_UNSATISFIED_AFTER_EXECUTION,
+                absl::StrCat("the steps for `", missed->name, "` ran, but it does not hold"));
+    return ReplanOrEnd();
+  }
 
   std::vector<v1::Wait> waits;
   const std::optional<size_t> position = ChooseStep(waits);
@@ -187,6 +194,7 @@ void TransitionBuilder::DispatchBody(size_t position, Changes predicted) {
   dispatch->timer = SetTimer(action.timeout);
   MarkTaken(position);
   run_.progress.last = position;
+  run_.progress.undid |= !dispatch->undoes.empty();
   run_.steps_out[run_.steps_taken] = std::move(dispatch);
   run_.phase = Run::Phase::kActing;
 }

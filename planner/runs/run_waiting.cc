@@ -58,13 +58,16 @@ std::optional<size_t> TransitionBuilder::ChooseStep(std::vector<v1::Wait>& waits
   return std::nullopt;
 }
 
-// The parts that a step with this prediction undoes, of the goals that the plan keeps.
+// The parts that a step with this prediction undoes, of the goals that the plan keeps and of any
+// conjunction.
 std::vector<GoalPart> TransitionBuilder::UndoneBy(const Changes& predicted) const {
   std::vector<GoalPart> parts;
   const Itinerary& itinerary = *run_.itinerary;
   for (int rank = 0; rank < itinerary.plan.goals_size(); ++rank) {
-    if (!IsKeptVerdict(itinerary.plan.goals(rank).verdict())) continue;
-    CollectUndone(goals()[itinerary.ranked_goals[rank]], state(), predicted, parts);
+    const Goal& goal = goals()[itinerary.ranked_goals[rank]];
+    if (IsKeptVerdict(itinerary.plan.goals(rank).verdict()) || IsConjunction(goal)) {
+      CollectUndone(goal, state(), predicted, parts);
+    }
   }
   return parts;
 }
@@ -96,7 +99,7 @@ void TransitionBuilder::Wait(std::vector<v1::Wait> waits) {
     const State expected = ExpectedState(Expected::kPending, state(), memory_);
     const auto holds = [&](const Goal& goal) { return Holds(goal, expected); };
     if (AllGoalsHold() && std::ranges::all_of(goals(), holds)) {
-      NoteFailure(v1::FAILURE_UNSPECIFIED, "");
+      if (!LeavesInvariantBroken()) NoteFailure(v1::FAILURE_UNSPECIFIED, "");
       at_rest_ = true;
       return End();
     }

@@ -1,6 +1,7 @@
 #include "planner/runs/suspensions.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -50,12 +51,11 @@ std::string InvariantText(const Expression& invariant, const World& world) {
   return Clipped(world.Describe(invariant), kMaxMessageBytes);
 }
 
-// Whether the last step's own variables leave a bound that was false further from true.
-bool StepMovedFurther(const Breach& breach, const Movement& movement, const Dispatch* last_step) {
-  if (last_step == nullptr) return false;
+// Whether the predicted variables alone leave a bound that was false further from true.
+bool StepMovedFurther(const Breach& breach, const Movement& movement, const Changes& predicted) {
   Changes own;
   for (const Change& change : movement.changes) {
-    if (FindChange(last_step->predicted, change.slot) != nullptr) own.push_back(change);
+    if (FindChange(predicted, change.slot) != nullptr) own.push_back(change);
   }
   const Evaluator before(movement.before, breach.bound);
   const Evaluator after(movement.before, breach.bound, own);
@@ -65,13 +65,11 @@ bool StepMovedFurther(const Breach& breach, const Movement& movement, const Disp
                       after.Evaluate(left), after.Evaluate(right));
 }
 
-// What the step assigns, the breached part reads, and is not as predicted.
-std::optional<Slot> FindCulprit(const Breach& breach, const Dispatch& step, const State& state) {
+// A slot that the breached part reads, and whose value in `state` is not the one among `values`.
+std::optional<Slot> FindDeparture(const Breach& breach, const Changes& values, const State& state) {
   Arguments bound = breach.bound;
-  for (const auto& [slot, predicted] : step.predicted) {
-    if (state.Get(slot) != predicted && ReadsSlot(*breach.condition, state, bound, slot)) {
-      return slot;
-    }
+  for (const auto& [slot, value] : values) {
+    if (state.Get(slot) != value && ReadsSlot(*breach.condition, state, bound, slot)) return slot;
   }
   return std::nullopt;
 }
@@ -92,44 +90,54 @@ bool StillStands(const v1::Suspension& suspension, const State& state) {
   return another_fails;
 }
 
-void Suspend(const Dispatch& step, const Expression& invariant, Slot culprit, const World& world,
+}  // namespace
+
+std::vector<BrokenInvariant> FindBrokenInvariants(const Movement& movement,
+                                                  const Changes& predicted) {
+  const std::vector<Expression>& invariants = movement.after.world().role().invariants;
+  std::vector<BrokenInvariant> all;
+  for (int index = 0; index < std::ssize(invariants); ++index) {
+    if (!MentionsAny(invariants[index], movement.changes)) continue;
+    std::optional<BrokenInvariant> broken;
+    ForEachBreach(invariants[index], movement.before, movement.changes, [&](const Breach& breach) {
+      // A value that turns unknown breaks nothing.
+      if (!Evaluator(movement.after, breach.bound).Evaluate(*breach.condition).is_false() ||
+          (breach.false_already && !StepMovedFurther(breach, movement, predicted))) {
+        return true;
+      }
+      const std::optional<Slot> culprit = FindDeparture(breach, predicted, movement.after);
+      if (broken && !culprit) return true;
+      const std::optional<Slot> changed = FindDeparture(breach, movement.changes, movement.before);
+      broken = {.invariant = index,
+                .slot = culprit.value_or(changed.value_or(movement.changes.front().slot)),
+                .unpredicted = culprit.has_value(),
+                .description = DescribeBreach(breach, movement.before, movement.changes)};
+      return !culprit;
+    });
+    if (broken) all.push_back(*std::move(broken));
+  }
+  return all;
+}
+
+bool IsStillBroken(const BrokenInvariant& broken, const State& state) {
+  Arguments bound;
+  return FailsOver(state.world().role().invariants[broken.invariant], state, bound, broken.slot);
+}
+
+void Suspend(const std::string& action, const BrokenInvariant& broken, const World& world,
              absl::Time now, Memory& memory) {
   v1::MemoryEntry record;
   v1::Suspension& suspension = *record.mutable_suspension();
-  suspension.set_action(step.record.action());
-  suspension.set_invariant(InvariantText(invariant, world));
-  suspension.set_variable(world.SlotName(culprit));
+  suspension.set_action(action);
+  suspension.set_invariant(InvariantText(world.role().invariants[broken.invariant], world));
+  suspension.set_variable(world.SlotName(broken.slot));
   WriteTime(now, *suspension.mutable_start_time());
   const auto is_same = [&](const Memory::Entry& entry) {
     const v1::Suspension& other = entry.record->suspension();
-    return other.action() == suspension.action() && other.variable() == suspension.variable() &&
+    return other.action() == action && other.variable() == suspension.variable() &&
            other.invariant() == suspension.invariant();
   };
   if (std::ranges::none_of(memory.entries(), is_same)) memory.Add(std::move(record));
-}
-
-}  // namespace
-
-std::optional<std::string> JudgeInvariants(const Movement& movement, const Dispatch* last_step,
-                                           absl::Time now, Memory& memory) {
-  const World& world = movement.after.world();
-  std::optional<std::string> broken;
-  for (const Expression& invariant : world.role().invariants) {
-    if (!MentionsAny(invariant, movement.changes)) continue;
-    ForEachBreach(invariant, movement.before, movement.changes, [&](const Breach& breach) {
-      // A value that turns unknown breaks nothing.
-      if (!Evaluator(movement.after, breach.bound).Evaluate(*breach.condition).is_false() ||
-          (breach.false_already && !StepMovedFurther(breach, movement, last_step))) {
-        return true;
-      }
-      if (!broken) broken = DescribeBreach(breach, movement.before, movement.changes);
-      if (last_step == nullptr) return false;
-      const std::optional<Slot> culprit = FindCulprit(breach, *last_step, movement.after);
-      if (culprit) Suspend(*last_step, invariant, *culprit, world, now, memory);
-      return !culprit;
-    });
-  }
-  return broken;
 }
 
 const v1::Suspension* FindSuspension(const Action& action, const Memory& memory) {

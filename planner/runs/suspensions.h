@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/time/time.h"
 #include "planner/runs/dispatch.h"
@@ -18,11 +18,21 @@ struct Movement {
   const Changes& changes;  // In the order of their slots.
 };
 
-// Says which invariant the movement breaks, if any does. `last_step` is null if none has ended. Its
-// action is suspended if it left a variable of that invariant other than predicted.
-std::optional<std::string> JudgeInvariants(const Movement& movement, const Dispatch* last_step,
-                                           absl::Time now, Memory& memory);
+struct BrokenInvariant {
+  int invariant = 0;         // Its position among the role's.
+  Slot slot;                 // One that the broken part reads, and that is most likely to blame.
+  bool unpredicted = false;  // A step assigned that slot, and it is not as predicted.
+  std::string description;
+};
 
+// One for each invariant that the movement breaks. `predicted` is what the steps that may be to
+// blame were to assign, in the order of the slots.
+std::vector<BrokenInvariant> FindBrokenInvariants(const Movement& movement,
+                                                  const Changes& predicted);
+bool IsStillBroken(const BrokenInvariant& broken, const State& state);
+
+void Suspend(const std::string& action, const BrokenInvariant& broken, const World& world,
+             absl::Time now, Memory& memory);
 // Null if the action is not suspended.
 const v1::Suspension* FindSuspension(const Action& action, const Memory& memory);
 

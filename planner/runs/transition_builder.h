@@ -86,11 +86,24 @@ class TransitionBuilder {
 
   // Reports that stop the plan (run_alarms.cc).
   void JudgeChanges();
+  void NoteRecentStep();
+  Changes PredictedByLastAction() const;
+  void JudgeInvariants(const Movement& movement);
+  bool LeavesInvariantBroken();
   void JudgeCriticalGoals(const Movement& movement);
-  bool PlanAccountsFor(const Goal& goal) const;
+  // What the plan predicted of a critical goal, for the steps that have been taken.
+  struct Forecast {
+    Value truth;
+    bool last_step_was_for_it = false;
+  };
+  Forecast ForecastOf(const Goal& goal) const;
+  const Goal* FindMissedCriticalGoal() const;
   void Raise(v1::Failure failure, std::string message);
   void StopPlan();
+
+  // After that, if it may not replan (run_restoring.cc).
   void RestoreAndEnd();
+  std::optional<size_t> FindWayToRestore(const std::vector<bool>& restores) const;
 
   // Steps that must wait (run_waiting.cc).
   std::optional<size_t> ChooseStep(std::vector<v1::Wait>& waits) const;
@@ -102,6 +115,7 @@ class TransitionBuilder {
   // Judging goals and ending (run_ending.cc).
   void JudgeEmptyPlan();
   void JudgeGoals();
+  bool LeftDownWhatNoPlanKeeps() const;
   void NoteFailure(v1::Failure failure, std::string message);
   void Fail(v1::Failure failure, absl::string_view message, absl::Status status = {});
   void Interrupt(const absl::Status& cause);

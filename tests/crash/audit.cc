@@ -98,6 +98,10 @@ class Auditor {
       stream_.out = nullptr;
     }
     const v1::StepResult* row = RowOf(entry);
+    const bool refused = entry.Text("status") == "STEP_STATUS_PRECONDITION_STALE" ||
+                         entry.Text("status") == "STEP_STATUS_SKIPPED";
+    // A run that only refuses steps is idle, and need not be stored.
+    if (refused && !runs_.contains(entry.Text("run"))) return;
     if (row == nullptr) return Lost("the store has no such result", entry);
     if (entry.Text("status") == "STEP_STATUS_IN_DOUBT" && row->resolved()) return;
     if (entry.Text("status") != v1::StepStatus_Name(row->status()) ||

@@ -96,6 +96,60 @@ TEST(BrokenInvariant, NeitherStartNorAnUnknownBreaksOne) {
   EXPECT_EQ(kiln.Think("state { key: 'heat' value { int_value: 50 } }"), "OK");
 }
 
+constexpr char kFleet[] = R"yaml(
+name: Fleet
+types: {host: [a, b, c, d]}
+state: {"ok[host]": true, "new[host]": false, told: false}
+invariants: ["all(ok[h] for h in host)"]
+goals: [{name: new, condition: "all(new[h] for h in host)"}, {name: told, condition: told, priority: LOW}]
+actions:
+  - {name: up, parameters: {h: host}, precondition: "not new[h]", postcondition: "new[h] = true, ok[h] = true"}
+  - {name: tell, postcondition: told = true}
+)yaml";
+
+TEST(BrokenInvariant, IsNoSuccessEvenIfALaterPlanReachesEveryGoal) {
+  ScriptedRuns fleet(kFleet);
+  fleet.Script("up(d)", {"new[d]=true ok[d]=false"});
+  EXPECT_EQ(fleet.Think("max_replans: 3"), "up(a) up(b) up(c) up(d) tell INVARIANT_BROKEN");
+}
+
+TEST(BrokenInvariant, AValueThatWasUnknownMeanwhileIsSetAgainstTheLastKnown) {
+  ScriptedRuns fleet(kFleet);
+  fleet.Script("up(a)", {"new[a]=true ok[a]=?"});
+  fleet.ScriptMeasurements({"", "ok[a]=false"});
+  EXPECT_EQ(fleet.Think(), "up(a) INVARIANT_BROKEN");
+  EXPECT_THAT(fleet.result().suspended(), ElementsAre("up"));
+}
+
+TEST(BrokenInvariant, AFaultThatShowsAStepLateIsStillTheActions) {
+  ScriptedRuns fleet(kFleet);
+  fleet.ScriptMeasurements({"", "", "ok[a]=false"});
+  EXPECT_EQ(fleet.Think("max_replans: 9"), "up(a) up(b) tell GOAL_UNSATISFIED_AFTER_EXECUTION");
+  EXPECT_THAT(fleet.result().suspended(), ElementsAre("up"));
+}
+
+TEST(BrokenInvariant, TwiceAfterOneActionSuspendsItWhateverItsPostcondition) {
+  ScriptedRuns fleet(absl::StrReplaceAll(kFleet, {{", ok[h] = true", ""}}));
+  fleet.Script("up(a)", {"new[a]=true ok[a]=false"});
+  fleet.Script("up(b)", {"new[b]=true ok[b]=false"});
+  EXPECT_EQ(fleet.Think("max_replans: 9"), "up(a) up(b) tell GOAL_UNSATISFIED_AFTER_EXECUTION");
+}
+
+TEST(BrokenInvariant, AStepAndItsRollbackDoNotTakeTurnsForEver) {
+  ScriptedRuns site(R"(
+name: Site
+state: {ok: true, new: false}
+invariants: [ok]
+goals: [{name: ok, condition: ok, priority: HIGH}, {name: new, condition: new}]
+actions:
+  - {name: upgrade, precondition: not new, postcondition: "new = true, ok = true"}
+  - {name: rollBack, precondition: new, postcondition: "new = false, ok = true"}
+)");
+  site.Script("upgrade", std::vector<std::string>(9, "new=true ok=false"));
+  EXPECT_EQ(site.Serve(), "upgrade rollBack upgrade rollBack GOAL_UNSATISFIED_AFTER_EXECUTION");
+  EXPECT_EQ(site.Serve(), "NO_PLAN");
+}
+
 TEST(BrokenInvariant, AResultThatComesLateSuspendsToo) {
   ScriptedRuns kiln(kKiln);
   kiln.Script("fire", {"unknown"});
@@ -138,6 +192,56 @@ actions: [{name: drive, postcondition: "fuel -= 3, legs += 1"}]
   // The second step does as its postcondition says, but from less fuel than the plan reckoned with.
   rover.Script("drive", {"fuel=3 legs=1"});
   EXPECT_EQ(rover.Think(), "drive drive GOAL_BROKEN");
+}
+
+TEST(OpenedGoal, AStepThatOnlyPreparesForRestoringIsTakenToo) {
+  ScriptedRuns depot(absl::StrReplaceAll(
+      kDepot, {{"safe: true}", "safe: true, lit: false}"},
+               {"  - {name: reopen, precondition: not open,",
+                "  - {name: light, precondition: counted, postcondition: lit = true}\n"
+                "  - {name: reopen, precondition: lit,"}}));
+  depot.Script("tally", {"counted=true safe=false"});
+  EXPECT_EQ(depot.Think(), "shut tally light reopen GOAL_BROKEN");
+}
+
+TEST(MissedCriticalGoal, IsPlannedForAgainBeforeAnyErrandIfThereIsAReplanToSpend) {
+  const std::string role = R"(
+name: Woods
+state: {wolf: true, wood: 0}
+goals: [{name: safe, condition: not wolf, priority: CRITICAL}, {name: work, condition: wood >= 1}]
+actions:
+  - {name: hide, postcondition: wolf = false, max_attempts: 2}
+  - {name: gather, postcondition: wood += 1}
+)";
+  ScriptedRuns woods(role);
+  woods.Script("hide", {""});
+  EXPECT_EQ(woods.Think("max_replans: 1"), "hide hide gather OK");
+  ScriptedRuns hasty(role);
+  hasty.Script("hide", {""});
+  EXPECT_EQ(hasty.Think(), "hide gather GOAL_UNSATISFIED_AFTER_EXECUTION");
+}
+
+TEST(Undone, ComesBackInTheSameRunEvenIfItsGoalCannotBeReached) {
+  ScriptedRuns estate(R"yaml(
+name: Estate
+types: {service: [a, b]}
+state: {"up[service]": true, migrated: false}
+goals:
+  - {name: up, condition: "all(up[s] for s in service)", priority: HIGH}
+  - {name: migrated, condition: migrated}
+actions:
+  - {name: stop, parameters: {s: service}, precondition: "up[s]", postcondition: "up[s] = false"}
+  - {name: migrate, precondition: "all(not up[s] for s in service)", postcondition: migrated = true}
+  - {name: start, parameters: {s: service}, precondition: "s != a", postcondition: "up[s] = true"}
+)yaml");
+  estate.Update(Values("up[a]=false"));
+  EXPECT_EQ(estate.Think(), "stop(b) migrate start(b) OK");
+}
+
+TEST(Undone, AlsoByABodyThatFailedAfterItHadTakenEffect) {
+  ScriptedRuns depot(kDepot);
+  depot.Script("shut", {"fail open=false safe=false"});
+  EXPECT_EQ(depot.Think(), "shut! reopen GOAL_BROKEN");
 }
 
 TEST(Undone, IsRememberedAcrossRunsUntilItIsRestored) {

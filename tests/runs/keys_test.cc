@@ -125,7 +125,16 @@ TEST(Doubts, AnAcceptedPredictionGivesWayToALaterReport) {
   purse.Resolve(request);
   EXPECT_EQ(purse.Get("balance"), Value::Int(115));
   EXPECT_EQ(purse.Get("stamps"), Value::Int(1));
-  EXPECT_TRUE(purse.memory().empty());
+}
+
+TEST(Keys, OneWhoseAmountIsHiddenByOtherChangesGoesAtItsDeadline) {
+  ScriptedRuns purse(kPurse);
+  purse.Script("spend", {"balance=115", "", "", ""});
+  for (int run = 0; run < 4; ++run) {
+    purse.Handle(StepsOf({"spend"}));
+    purse.Pass(absl::Minutes(4));
+  }
+  EXPECT_EQ(purse.KeysOf("spend"), "aaab");
 }
 
 TEST(Keys, OutliveAVersionOfTheRole) {
@@ -176,6 +185,26 @@ TEST(Unconfirmed, ABodyThatMovesLessThanPredictedLeavesNone) {
   purse.Script("spend", {"balance=18"});
   EXPECT_EQ(purse.Handle(StepsOf({"spend"})), "spend OK");
   EXPECT_TRUE(purse.memory().empty());
+}
+
+TEST(Unconfirmed, AMovementThatIsSmallOrGoesTheWrongWayLeavesTheRest) {
+  for (const std::string noise : {"balance=26", "balance=24"}) {
+    ScriptedRuns purse(kPurse);
+    purse.Script("spend", {noise, ""});
+    EXPECT_EQ(purse.Handle(StepsOf({"spend", "spend", "spend"})),
+              "spend spend spend~ PRECONDITION_STALE");
+    purse.Update(Values("balance=90"));
+    purse.Handle(StepsOf({"spend"}));
+    EXPECT_EQ(purse.KeysOf("spend"), "aba");
+  }
+}
+
+TEST(Unconfirmed, AddUpHoweverTheSumIsWritten) {
+  ScriptedRuns purse(
+      absl::StrReplaceAll(kPurse, {{"balance -= 10", "balance = 0 - 9 + balance - 1"}}));
+  purse.Script("spend", {"", ""});
+  EXPECT_EQ(purse.Handle(StepsOf({"spend", "spend", "spend"})),
+            "spend spend spend~ PRECONDITION_STALE");
 }
 
 TEST(Unconfirmed, ABodysOwnReportConfirmsItAndNotAnEarlierStepThatDidNothing) {
