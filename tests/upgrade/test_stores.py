@@ -48,8 +48,13 @@ def without_time_of_recovery(answers):
 def check_answers(store, expected, folder):
     with Api(folder, store) as api:
         answers = without_time_of_recovery(api.read_everything())
+    # The release did not have these fields.
     for instance in answers["instance list"] + answers["instances"]:
         del instance["status"]
+        instance.pop("memory", None)
+        for doubt in instance.get("doubts", []):
+            doubt.pop("before", None)
+            doubt.pop("cause", None)
     for part in expected:
         assert answers[part] == expected[part], part
 
