@@ -25,7 +25,7 @@ bool MentionsAny(const Expression& expression, const Changes& changes) {
          });
 }
 
-void Footprint::Add(const Call& call, const State& state) {
+void Footprint::Add(const Call& call, const State& state, Places& observed) {
   const Role& role = state.world().role();
   const Action& action = role.actions[call.action];
   const Arguments& bound = call.arguments;
@@ -33,7 +33,7 @@ void Footprint::Add(const Call& call, const State& state) {
   reads_.AddReads(action.cost, state, bound);
   for (const auto* assignments : {&action.postcondition, &action.observes, &action.forgets}) {
     for (const Assignment& one : *assignments) {
-      writes_.Add(one.target, state, bound);
+      (assignments == &action.observes ? observed : writes_).Add(one.target, state, bound);
       for (const Expression& key : one.target.operands) reads_.AddReads(key, state, bound);
       if (one.condition) reads_.AddReads(*one.condition, state, bound);
       reads_.AddReads(one.value, state, bound);

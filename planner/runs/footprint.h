@@ -19,7 +19,9 @@ class Footprint {
 
   bool empty() const { return reads_.variables.empty() && writes_.variables.empty(); }
   // Observing and forgetting count as assigning. The invariants that it could break count as read.
-  void Add(const Call& call, const State& state);
+  void Add(const Call& call, const State& state) { Add(call, state, writes_); }
+  // The same, but what the call observes counts only as read.
+  void AddWithoutObserving(const Call& call, const State& state) { Add(call, state, reads_); }
   // Whether one assigns what the other reads or assigns.
   bool IsTiedTo(const Footprint& other) const;
 
@@ -34,6 +36,7 @@ class Footprint {
     absl::flat_hash_set<Slot> slots;
   };
 
+  void Add(const Call& call, const State& state, Places& observed);
   void AddInvariant(const Expression& invariant, const Places& assigned, const State& state);
 
   Places reads_;

@@ -9,6 +9,7 @@
 #include "planner/runs/attempts.h"
 #include "planner/runs/calls.h"
 #include "planner/runs/misses.h"
+#include "planner/semantics/evaluate.h"
 
 namespace surefoot {
 namespace {
@@ -19,6 +20,14 @@ void AddAwaitedVariable(const std::string& name, const World& world, v1::Wait& w
   const std::optional<Slot> slot = world.TryFindSlot(name);
   if (slot && !world.VariableOf(*slot).external) wait.set_needs_measuring(true);
   if (wait.variables_size() < kMaxWaitVariables) wait.add_variables(name);
+}
+
+// Whether the step can run, and what it will do is clear, whatever is still unknown.
+bool NeedsNoAnswer(const Call& call, const State& state) {
+  const Changes predicted = Predict(call, state);
+  return !IsStale(call, state, predicted) &&
+         state.world().role().actions[call.action].invariants.empty() &&
+         std::ranges::all_of(predicted, [](const Change& change) { return change.value.known(); });
 }
 
 }  // namespace
@@ -32,13 +41,16 @@ Holdups::Holdups(const State& state, const Memory& memory, absl::Time now)
     may_hold_any_ = true;
     awaits_observation_ |= !record->attempt().unobserved().empty();
     const std::optional<Call> call = TryFindCall(record->attempt(), state.world());
-    if (call) footprint_.Add(*call, state);
+    if (!call) continue;
+    footprint_.AddWithoutObserving(*call, state);
+    if (!record->attempt().unobserved().empty()) observers_.Add(*call, state);
   }
 }
 
 std::optional<std::string> Holdups::Check(const Call& call) {
   std::optional<std::string> why;
-  if (!footprint_.empty() && Footprint(call, state_).IsTiedTo(footprint_)) {
+  const Footprint own = footprint_.empty() ? Footprint() : Footprint(call, state_);
+  if (own.IsTiedTo(footprint_) || (own.IsTiedTo(observers_) && !NeedsNoAnswer(call, state_))) {
     why = "it is tied to a step that is pending";
   } else if (const auto until = PausedUntil(call, state_.world(), now_, memory_)) {
     why = absl::StrCat("it is paused for another ",

@@ -38,7 +38,8 @@ class Holdups {
   const State& state_;
   const Memory& memory_;
   const absl::Time now_;
-  Footprint footprint_;  // Of the calls that are pending or held.
+  Footprint footprint_;  // Of the calls that are pending or held, but for the answers to come.
+  Footprint observers_;  // Of the pending calls that have answers to come.
   bool may_hold_any_ = false;
   bool holds_any_ = false;
   bool awaits_observation_ = false;

@@ -141,9 +141,12 @@ void TransitionBuilder::On(const Event::AgentDone& /*event*/) {
 void TransitionBuilder::On(const Event::TimedOut& event) {
   if (!run_.Awaits(event.timer)) return;
   if (const Dispatch* late = TimedBy(event.timer, run_)) {
-    Fail(v1::FAILURE_TIMED_OUT,
-         absl::StrCat("`", CallText(late->record), "` did not finish within ",
-                      absl::FormatDuration(ActionOf(late->call).timeout)));
+    const Action& action = ActionOf(late->call);
+    const std::string lateness =
+        absl::StrCat(" did not finish within ", absl::FormatDuration(action.timeout));
+    // Nobody need resolve its doubt, which is when any other step's failure counts.
+    if (action.idempotent && spec_.served) CountMiss({late->call, "it" + lateness});
+    Fail(v1::FAILURE_TIMED_OUT, absl::StrCat("`", CallText(late->record), "`", lateness));
   } else if (run_.phase == Run::Phase::kWaiting) {
     AskToMeasure();
   } else if (run_.phase == Run::Phase::kMeasuring) {

@@ -160,9 +160,10 @@ void TransitionBuilder::End(absl::Status status) {
                                               .replans = run_.replans,
                                               .confirmed_step = run_.confirmed_step});
   if (!spec_.recovered && !spec_.brings_goals) {
-    ending.all_goals_hold = all_goals_hold;
+    // With upkeep that waits, the instance needs its timer and its count of misses.
+    ending.all_goals_hold = all_goals_hold && run_.failure != v1::FAILURE_WAITING;
     WriteOutlook(ending);
-    if (all_goals_hold) TakeBackGiveUps(memory_);
+    if (ending.all_goals_hold) TakeBackGiveUps(memory_);
   }
   StoreMemory();
   ending.idle = !run_.recorded;

@@ -132,7 +132,9 @@ bool TransitionBuilder::FollowObservations() {
     if (is_pending(change)) continue;
     observed_before |= !run_.observed.Write().insert(change.slot).second;
     const Value& value = state().Get(change.slot);
-    if (!surprise && (!value.known() || value != change.value)) surprise = change.slot;
+    // Of json data, a plan assumes only that it is known.
+    const bool differs = !value.known() || (!value.is_json() && value != change.value);
+    if (!surprise && differs) surprise = change.slot;
   }
   std::erase_if(awaited, std::not_fn(is_pending));
   if (!surprise || RestOfPlanWorks()) return true;

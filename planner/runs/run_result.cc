@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
@@ -16,6 +17,7 @@ namespace {
 
 constexpr size_t kMaxWaitsInResult = 20;
 constexpr size_t kMaxCallsInMessage = 10;
+constexpr size_t kTellingBytes = 200;  // Of a reason, which may have been cut further on.
 
 void AddClause(const std::string& clause, v1::RunResult& result) {
   result.set_message(absl::StrCat(absl::StripSuffix(result.message(), "."), "; ", clause));
@@ -59,7 +61,9 @@ v1::RunResult TransitionBuilder::MakeResult(bool all_goals_hold) const {
     WriteCall(call, world(), *result.add_given_up());
     if (named.size() == kMaxCallsInMessage) continue;
     // A worker's run may know of the miss only from the memory.
-    const std::string why = spec_.served ? LastMissOf(call, world(), memory_) : "";
+    std::string why = spec_.served ? LastMissOf(call, world(), memory_) : "";
+    const absl::string_view deed = absl::StripPrefix(why, "it");
+    if (absl::StrContains(run_.failure_message, deed.substr(0, kTellingBytes))) why.clear();
     named.push_back(
         absl::StrCat("`", world().CallName(call), "`", why.empty() ? "" : " (" + why + ")"));
   }

@@ -2,6 +2,7 @@
 // left that can start.
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -19,6 +20,7 @@ namespace {
 constexpr double kShareOfWait = 0.25;
 constexpr absl::Duration kLeastBetweenMeasures = absl::Milliseconds(50);
 constexpr absl::Duration kMostBetweenMeasures = absl::Seconds(10);
+constexpr int kMostPlansWhileWaiting = 100;
 
 bool IsKeptVerdict(v1::Verdict verdict) {
   return verdict == v1::VERDICT_PLANNED || verdict == v1::VERDICT_ALREADY_HOLDS;
@@ -98,7 +100,10 @@ void TransitionBuilder::Wait(std::vector<v1::Wait> waits) {
   if (!run_.itinerary->given) {
     const State expected = ExpectedState(Expected::kPending, state(), memory_);
     const auto holds = [&](const Goal& goal) { return Holds(goal, expected); };
-    if (AllGoalsHold() && std::ranges::all_of(goals(), holds)) {
+    const auto& planned = run_.itinerary->plan.steps();
+    const bool upkeep_remains =
+        std::ranges::any_of(planned | std::views::drop(run_.progress.next), &v1::Step::upkeep);
+    if (!upkeep_remains && AllGoalsHold() && std::ranges::all_of(goals(), holds)) {
       if (!LeavesInvariantBroken()) NoteFailure(v1::FAILURE_UNSPECIFIED, "");
       at_rest_ = true;
       return End();
@@ -110,6 +115,10 @@ void TransitionBuilder::Wait(std::vector<v1::Wait> waits) {
                                  [&](const Call& call) { return NamesCall(wait, call, world()); });
     };
     if (std::ranges::any_of(waits, is_unpriced)) return ReplanFreely();
+    // What others have changed meanwhile may have opened a way that needs no waiting.
+    if (run_.progress.waited && run_.progress.disturbed && run_.plans < kMostPlansWhileWaiting) {
+      return ReplanFreely();
+    }
   }
 
   std::ranges::stable_sort(waits, {}, EndOf);

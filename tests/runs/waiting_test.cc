@@ -153,6 +153,37 @@ actions:
   EXPECT_EQ(move.Think(), "halt switch resume OK");
 }
 
+TEST(Pending, AStepThatIsDecidedWhateverTheAnswerDoesNotWaitForIt) {
+  ScriptedRuns claim(absl::StrReplaceAll(
+      kClaim, {{"  paid: false", "  paid: false\n  urgent: {initial: false, external: true}"},
+               {"amount <= 100 or", "amount <= 100 or urgent or"}}));
+  claim.Script("lookUp", {"amount=500 order=7"});
+  EXPECT_EQ(claim.Serve(), "lookUp ask… WAITING");
+  claim.Update(Values("urgent=true"));
+  EXPECT_EQ(claim.Serve(), "pay OK");
+}
+
+TEST(Backoff, OfUpkeepIsWaitedForToo) {
+  ScriptedRuns soldier(R"(
+name: Soldier
+state: {health: 30}
+goals: [{name: alive, condition: health > 0}]
+actions:
+  - {name: heal, precondition: health <= 50, postcondition: health = 100, fulfills: [alive], max_attempts: 3, backoff: 5s}
+)");
+  soldier.Script("heal", {"fail"});
+  EXPECT_EQ(soldier.Serve(), "heal! WAITING");
+  EXPECT_FALSE(soldier.ending().all_goals_hold || soldier.ending().waits.empty());
+  EXPECT_EQ(soldier.Think(), "heal OK");
+}
+
+TEST(GivingUp, AnIdempotentBodyThatHangsIsAMiss) {
+  ScriptedRuns flaky(absl::StrReplaceAll(kFlaky, {{"max_attempts: 3", "idempotent: true"}}));
+  flaky.Start({}, v1::RUN_MODE_THINK, /*served=*/true);
+  flaky.Take(Event::TimedOut{TimerId{1}});
+  EXPECT_EQ(flaky.Serve(), "post OK");
+}
+
 TEST(Backoff, DoublesAcrossRunsUpToAHundredTimes) {
   ScriptedRuns flaky(kFlaky);
   for (const int factor : {1, 2, 4, 8, 16, 32, 64, 100, 100}) {
