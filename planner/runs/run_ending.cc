@@ -22,6 +22,16 @@ bool HasUpkeep(const Role& role) {
                              [](const Action& action) { return !action.fulfills.empty(); });
 }
 
+// To a caller, a goal that needs an external change has no plan. A worker's instance just waits.
+void CountAsWaiting(Ending& ending, v1::RunResult& result) {
+  const bool lacks_plan = ending.failure == v1::FAILURE_NO_PLAN ||
+                          ending.failure == v1::FAILURE_GOAL_UNSATISFIED_AFTER_EXECUTION;
+  if (!lacks_plan || !ending.nothing_to_do || ending.waits.empty()) return;
+  ending.failure = v1::FAILURE_WAITING;
+  result.set_failure(v1::FAILURE_WAITING);
+  result.mutable_waits()->Assign(ending.waits.begin(), ending.waits.end());
+}
+
 }  // namespace
 
 void TransitionBuilder::JudgeEmptyPlan() {
@@ -163,6 +173,7 @@ void TransitionBuilder::End(absl::Status status) {
     // With upkeep that waits, the instance needs its timer and its count of misses.
     ending.all_goals_hold = all_goals_hold && run_.failure != v1::FAILURE_WAITING;
     WriteOutlook(ending);
+    if (spec_.served) CountAsWaiting(ending, result);
     if (ending.all_goals_hold) TakeBackGiveUps(memory_);
   }
   StoreMemory();

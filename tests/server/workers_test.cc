@@ -194,6 +194,18 @@ actions:
   EXPECT_EQ(worker.Work(), "a.charge");
 }
 
+TEST_P(Workers, WaitingForAnExternalChangeIsNoFailure) {
+  Update(Set("approved", false));
+  worker_.Say(1, ServeShop());
+  EXPECT_EQ(worker_.Say(-1, "message { start {" + Set("visits", 1) + "} }"),
+            "-1 WAITING; -1 end OK");
+  EXPECT_EQ(rig_.Get().status().reason(), "waiting for a change to `approved`");
+  EXPECT_EQ(CountRuns("failures: FAILURE_WAITING"), 1);
+  EXPECT_EQ(CountRuns("failed: true"), 0);
+  Update(Set("approved", true));
+  EXPECT_EQ(worker_.Work(), "a.charge");
+}
+
 TEST_P(Workers, ComeBackToMeasureAtGrowingIntervals) {
   ASSERT_EQ(
       rig_.PutRole(absl::StrReplaceAll(kShop, {{"paid = true}", "paid = true, within: 1h}"}})),
