@@ -44,6 +44,7 @@ Standing Turned(const Standing& before, v1::StatusCode code, absl::string_view r
           .reason = Clipped(reason, kMaxReasonBytes),
           .role_version = before.role_version,
           .setbacks = before.setbacks,
+          .pauses = before.pauses,
           .cancelled = before.cancelled,
           .fenced = before.fenced};
 }
@@ -57,7 +58,7 @@ Standing Ready(const Standing& before, absl::string_view reason, absl::Time now)
 Standing Paused(const Standing& before, absl::string_view cause, absl::Time now) {
   Standing paused = Turned(before, v1::STATUS_CODE_WAITING,
                            absl::StrCat("pausing before it is tried again: ", cause), now);
-  paused.due = paused.until = RoundedUp(now + Pause(before.setbacks - 1));
+  paused.due = paused.until = RoundedUp(now + Pause(before.pauses - 1));
   v1::Wait& wait = paused.waits.emplace_back();
   wait.set_kind(v1::WAIT_KIND_PAUSE);
   WriteTime(paused.until, *wait.mutable_until());
@@ -114,11 +115,15 @@ class RunJudge {
         outdated_(spec_.header.role_version() != clock.role_version),
         counts_{.role_version = clock.role_version,
                 .setbacks = ending.confirmed_step ? 0 : before->setbacks,
+                .pauses = before->pauses,
                 .cancelled = ending.failure == v1::FAILURE_CANCELLED,
                 .fenced = before->fenced} {}
 
   StandingPtr Judge() {
-    if (spec_.served && IsSetback()) ++counts_.setbacks;
+    if (spec_.served && IsSetback()) {
+      ++counts_.setbacks;
+      ++counts_.pauses;
+    }
     if (const v1::Doubt* doubt = FindBlocking(instance_.doubts)) return Share(InDoubt(*doubt));
     if (!LeftDoubt() && FinishHolds()) {
       return Share(Turned(counts_, v1::STATUS_CODE_FINISHED, "its role's `finish` held", now_));
@@ -144,9 +149,7 @@ class RunJudge {
   bool IsSetback() const {
     if (IsTransient(ending_.status)) return false;
     if (IsCutShort()) return true;
-    const bool failed =
-        ending_.failure != v1::FAILURE_UNSPECIFIED && ending_.failure != v1::FAILURE_WAITING;
-    return failed && !ending_.nothing_to_do && ending_.replans >= spec_.max_replans;
+    return !ending_.nothing_to_do && run_.plans > spec_.max_replans;
   }
 
   bool LeftDoubt() const {
@@ -237,12 +240,12 @@ class RunJudge {
 
   // A run that took no step, and found what the last one did, leaves no trace.
   StandingPtr Rest(Standing next) const {
-    next.setbacks = 0;
+    next.setbacks = next.pauses = 0;
     const Standing& before = *before_;
     if (next.code != before.code || ending_.steps > 0) return Share(std::move(next));
     next.since = before.since;
     // A caller's idle run must not replace the story of how the instance got stuck.
-    const bool same = next.due == before.due && before.setbacks == 0 && !before.cancelled &&
+    const bool same = next.due == before.due && before.pauses == 0 && !before.cancelled &&
                       (ending_.idle || next.reason == before.reason) && SameWaits(next, before);
     return same ? before_ : Share(std::move(next));
   }
@@ -298,7 +301,7 @@ StandingPtr AfterResolution(const StandingPtr& before, bool executed,
   if (before->code == v1::STATUS_CODE_FINISHED || FindBlocking(doubts) != nullptr) return before;
   Standing counts = *before;
   counts.role_version = clock.role_version;
-  if (executed) counts.setbacks = 0;
+  if (executed) counts.setbacks = counts.pauses = 0;
   if (counts.cancelled) return Share(Cancelled(counts, clock.now));
   if (counts.setbacks >= kMaxSetbacks) {
     return Share(Exhausted(counts, "a step was in doubt, and had not succeeded", clock.now));
@@ -310,7 +313,7 @@ StandingPtr AfterRetry(const StandingPtr& before, absl::Time now) {
   const bool keeps_code =
       before->code == v1::STATUS_CODE_IN_DOUBT || before->code == v1::STATUS_CODE_READY;
   Standing next = keeps_code ? *before : Ready(*before, "it was retried", now);
-  next.setbacks = 0;
+  next.setbacks = next.pauses = 0;
   next.cancelled = false;
   return Share(std::move(next));
 }
@@ -324,6 +327,7 @@ StandingPtr AfterRefusal(const StandingPtr& before, absl::string_view cause,
   }
   next.role_version = clock.role_version;
   ++next.setbacks;
+  ++next.pauses;
   return Share(next.setbacks >= kMaxSetbacks ? Exhausted(next, cause, clock.now)
                                              : Paused(next, cause, clock.now));
 }

@@ -49,6 +49,7 @@ struct Standing {
 
   int64_t role_version = 0;  // Under which it came to rest.
   int setbacks = 0;          // Workers' runs in a row that were cut short with no step confirmed.
+  int pauses = 0;            // The same, whether or not a step was confirmed.
   int visits = 0;            // By workers, in a row, that found nothing new.
   bool cancelled = false;    // Only a retry or a caller's own run takes this back.
   // The id or attempt id of a run that its agent has given up on, and that may store nothing.

@@ -27,7 +27,7 @@ struct RoleVersion {
   size_t bytes;                        // The memory of all the above.
 };
 
-// Equal for equal definitions, within one process.
+// Equal for equal definitions, whether or not they spell out an implied type; within one process.
 std::string CanonicalBytes(const v1::Role& definition);
 
 absl::Status RoleNotFound(const std::string& name);

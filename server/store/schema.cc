@@ -181,6 +181,7 @@ Migration SecondSchema() {
            visits BIGINT NOT NULL DEFAULT 0,
            cancelled BIGINT NOT NULL DEFAULT 0,
            fenced {text},
+           pauses BIGINT NOT NULL DEFAULT 0,
            record {bytes}  -- InstanceStatus, with only its reason and waits
          ))",
       // READY, or IN_DOUBT.

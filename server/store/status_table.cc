@@ -121,7 +121,7 @@ class StatusLister {
 StandingPtr StandingFrom(const Row& row, int first_column, MessageReader& reader) {
   const auto small = [&](int offset) { return static_cast<int>(row.Int(first_column + offset)); };
   v1::InstanceStatus record;
-  reader.Read(row, first_column + 9, record);
+  reader.Read(row, first_column + 10, record);
   if (record.reason().empty()) record.set_reason("it has had no run since the store was upgraded");
   return std::make_shared<const Standing>(
       Standing{.code = static_cast<v1::StatusCode>(small(0)),
@@ -132,6 +132,7 @@ StandingPtr StandingFrom(const Row& row, int first_column, MessageReader& reader
                .due = NeverIfNull(row, first_column + 3),
                .role_version = row.Int(first_column + 4),
                .setbacks = small(5),
+               .pauses = small(9),
                .visits = small(6),
                .cancelled = small(7) != 0,
                .fenced = row.String(first_column + 8)});
@@ -140,14 +141,15 @@ StandingPtr StandingFrom(const Row& row, int first_column, MessageReader& reader
 void WriteStanding(Database& database, InstanceId instance, const std::string& role,
                    const Standing& standing) {
   database.Execute(
-      R"(INSERT INTO statuses VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+      R"(INSERT INTO statuses VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
          ON CONFLICT (instance) DO UPDATE SET code = $3, since = $4, until_time = $5, due = $6,
            role_version = $7, setbacks = $8, visits = $9, cancelled = $10, fenced = $11,
-           record = $12)",
+           pauses = $12, record = $13)",
       {instance, role, standing.code, absl::ToUnixMillis(standing.since),
        NullIfNever(standing.until), NullIfNever(standing.due), standing.role_version,
        int64_t{standing.setbacks}, int64_t{standing.visits}, int64_t{standing.cancelled ? 1 : 0},
-       NullIfEmpty(standing.fenced), Bytes{RecordOf(standing.reason, standing.waits)}});
+       NullIfEmpty(standing.fenced), int64_t{standing.pauses},
+       Bytes{RecordOf(standing.reason, standing.waits)}});
 }
 
 absl::StatusOr<DueInstances> FindDue(Database& database, const std::string& role,

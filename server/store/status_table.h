@@ -18,7 +18,7 @@
 // What StandingFrom expects, of the statuses `s`.
 #define STANDING_COLUMNS                                                                      \
   "s.code, s.since, s.until_time, s.due, s.role_version, s.setbacks, s.visits, s.cancelled, " \
-  "s.fenced, s.record "
+  "s.fenced, s.pauses, s.record "
 
 namespace surefoot::server {
 

@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "planner/base/times.h"
 #include "prometheus/text_serializer.h"
 #include "tests/server/roles.h"
 #include "tests/server/work_agent.h"
@@ -161,6 +162,37 @@ TEST_P(Workers, SetbacksPauseLongerAndThenLeaveItStuckUntilItIsRetried) {
   EXPECT_EQ(rig_.Try("RetryInstance", "name: 'a'", Scope::kAgent), "PERMISSION_DENIED");
   EXPECT_EQ(rig_.Call<v1::RetryInstanceResponse>("RetryInstance", "filter {}")->names_size(), 1);
   EXPECT_EQ(worker_.Work(), "a.charge");
+}
+
+TEST_P(Workers, BodiesThatUndoEachOtherArePausedForLongerEachTime) {
+  constexpr char kFlip[] = R"(
+name: Shop
+state: {x: false, y: false}
+goals: [{name: x, condition: x}, {name: y, condition: y}]
+actions: [{name: charge, postcondition: x = true}, {name: visit, postcondition: y = true}]
+)";
+  ASSERT_EQ(rig_.PutRole(kFlip, "discard_state: true"), "OK");
+  worker_.body = [](const v1::RunAction& call, v1::ActionResult& result) {
+    (*result.mutable_state())[call.action() == "charge" ? "y" : "x"].set_bool_value(false);
+    return true;
+  };
+  worker_.Say(1, ServeShop());
+  for (const int pause : {1, 2, 4}) {
+    EXPECT_NE(worker_.Work(), "");
+    const v1::InstanceStatus status = rig_.Get().status();
+    EXPECT_EQ(absl::ToInt64Seconds(ReadTime(status.until()) - ReadTime(status.since())), pause);
+    rig_.Advance(absl::Seconds(pause + 1));
+  }
+}
+
+TEST_P(Workers, AreNotWokenByAVersionThatOnlySpellsOutAType) {
+  worker_.Say(1, ServeShop());
+  worker_.Work();
+  ASSERT_EQ(
+      rig_.PutRole(absl::StrReplaceAll(kShop, {{"visits: 0", "visits: {type: int, initial: 0}"}})),
+      "OK");
+  EXPECT_EQ(worker_.Exchange(), "");
+  EXPECT_EQ(StatusOf(rig_), "DONE");
 }
 
 TEST_P(Workers, ATimerOutlivesItsServerAndAMissEndsTheWait) {
