@@ -61,10 +61,14 @@ class RunLister {
                               "AND (coalesce(failure, 0) & $6 <> 0 OR $6 = 0)"),
                   {before_, from_, limit_, *filter_.instance, filter_.role, mask_});
     }
+    if ((mask_ & FailureBit(v1::FAILURE_WAITING)) != 0) {
+      return Read(NEWEST_RUNS("failure & $4 <> 0 AND ($5 = '' OR role = $5)"),
+                  {before_, from_, limit_, mask_, filter_.role});
+    }
     if (mask_ != 0) {
-      return Read(
-          NEWEST_RUNS("failure IS NOT NULL AND failure & $4 <> 0 AND ($5 = '' OR role = $5)"),
-          {before_, from_, limit_, mask_, filter_.role});
+      static_assert(1 << v1::FAILURE_WAITING == 2048, "the index of failed runs has this number");
+      return Read(NEWEST_RUNS("failure <> 2048 AND failure & $4 <> 0 AND ($5 = '' OR role = $5)"),
+                  {before_, from_, limit_, mask_, filter_.role});
     }
     return Read(NEWEST_RUNS("1 = 1"), {before_, from_, limit_});
   }

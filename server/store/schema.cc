@@ -146,7 +146,8 @@ Migration SecondSchema() {
       R"(UPDATE runs SET role = (SELECT role FROM instances WHERE id = runs.instance),
            role_version = 0, failure = -1)",
       "CREATE INDEX runs_by_role_version ON runs (role, role_version, id)",
-      "CREATE INDEX failed_runs ON runs (id, failure, role) WHERE failure IS NOT NULL",
+      // Without those that ended as waiting.
+      "CREATE INDEX failed_runs ON runs (id, failure, role) WHERE failure <> 2048",
       R"(CREATE INDEX plain_runs_by_age ON runs (idle_since)
          WHERE idle_since IS NOT NULL AND request_id IS NULL AND retention IS NULL)",
       R"(CREATE INDEX repeatable_runs_by_age ON runs (idle_since)
