@@ -125,6 +125,7 @@ absl::StatusOr<v1::RunResult> Run::Converse(Channel& channel, std::string& etag)
     SUREFOOT_CLIENT_TRY(TakeIn(message));
     if (message.has_plan() && options_.on_plan) options_.on_plan(message.plan());
     if (message.has_step_result() && options_.on_step) options_.on_step(message.step_result());
+    if (message.has_step_result()) steps_.push_back(std::move(*message.mutable_step_result()));
     if (message.has_measure() && !channel.ended()) SUREFOOT_CLIENT_TRY(Measure(channel));
     if (message.has_run_action() && !channel.ended()) {
       dispatch_.Swap(message.mutable_run_action());
@@ -157,7 +158,6 @@ absl::Status Run::TakeIn(const v1::ServiceMessage& message) {
     mirror.Confirm();
     attempt_.result.reset();
   }
-  if (message.has_step_result()) steps_.push_back(message.step_result());
   SUREFOOT_CLIENT_TRY(mirror.Apply(message.changes()));
   if (!MayHaveNewObjects(message)) return absl::OkStatus();
   const absl::StatusOr<v1::Instance> instance = bound_.client.Get(bound_.instance);

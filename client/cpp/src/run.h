@@ -28,7 +28,7 @@ class Run {
   bool accepted() const { return accepted_; }
   // Nothing is left for recovery to do.
   bool ended_cleanly() const { return ended_cleanly_; }
-  // Those that the service has acknowledged.
+  // Those that the service has told of.
   const std::vector<v1::StepResult>& steps() const { return steps_; }
   // Once it has been cut and recovered, another run would be the same as going on.
   bool MayBeFollowed() const;

@@ -12,6 +12,8 @@ namespace {
 
 constexpr size_t kFullPacketBytes = 1'000'000;
 constexpr size_t kFramingBytes = 16;
+// The longest that a stop, or a message while every reader is in a body, may go unnoticed.
+constexpr absl::Duration kPollPeriod = absl::Milliseconds(50);
 constexpr absl::Duration kTick = absl::Seconds(1);
 constexpr int kTicksPerHeartbeat = 5;
 constexpr int kSilenceSeconds = 25;
@@ -33,6 +35,7 @@ Stream::Stream(std::shared_ptr<Transport> transport)
   call_ = grpc::TemplatedGenericStub<v1::WorkRequest, v1::WorkResponse>(connection_)
               .PrepareCall(&context_, "/surefoot.v1.PlannerService/Work", &queue_);
   call_->StartCall(&writing_);
+  call_->Read(&incoming_, &incoming_);
 }
 
 std::shared_ptr<Channel> Stream::NewChannel() {
@@ -68,24 +71,53 @@ void Stream::WriteNext() {
   outbox_.pop_front();
 }
 
-void Stream::Run() {
-  call_->Read(&incoming_, &incoming_);
-  for (bool reading = true; reading;) {
-    void* tag = nullptr;
-    bool ok = false;
-    const auto next_tick = absl::ToChronoTime(absl::Now() + ticked_ + kTick - Uptime());
-    if (queue_.AsyncNext(&tag, &ok, next_tick) == grpc::CompletionQueue::GOT_EVENT) {
-      if (tag == &writing_) {
-        OnWritten(ok);
-      } else if (ok) {
-        OnPacket();
-      } else {
-        reading = false;
-      }
+void Stream::Await(Channel& channel) {
+  std::unique_lock lock(mutex_);
+  while (!channel.ready()) {
+    if (!polling_) {
+      Poll(lock, kPollPeriod);
+      continue;
     }
-    if (reading && Uptime() >= ticked_ + kTick) Tick();
+    const auto place = waiting_.insert(waiting_.end(), &channel);
+    lock.unlock();
+    channel.WaitUntilReadyOrNudged();
+    lock.lock();
+    waiting_.erase(place);
   }
-  Finish();
+  PassOnPolling();
+}
+
+void Stream::Tend(const std::stop_token& stop) {
+  while (!finished_) {
+    Sleep(kPollPeriod, stop);
+    std::unique_lock lock(mutex_);
+    for (bool busy = true; busy && !polling_ && !finished_ && waiting_.empty();) {
+      busy = Poll(lock, absl::Milliseconds(1));
+    }
+    PassOnPolling();
+  }
+}
+
+bool Stream::Poll(std::unique_lock<std::mutex>& lock, absl::Duration timeout) {
+  polling_ = true;
+  lock.unlock();
+  void* tag = nullptr;
+  bool ok = false;
+  const bool happened = queue_.AsyncNext(&tag, &ok, absl::ToChronoTime(absl::Now() + timeout)) ==
+                        grpc::CompletionQueue::GOT_EVENT;
+  if (happened && tag == &writing_) {
+    OnWritten(ok);
+  } else if (happened) {
+    ok ? OnPacket() : Finish();
+  }
+  if (!finished_ && Uptime() >= ticked_ + kTick) Tick();
+  lock.lock();
+  polling_ = false;
+  return happened;
+}
+
+void Stream::PassOnPolling() {
+  if (!polling_ && !waiting_.empty()) waiting_.front()->Nudge();
 }
 
 void Stream::OnWritten(bool ok) {

@@ -3,9 +3,11 @@
 #include <atomic>
 #include <cstdint>
 #include <deque>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <stop_token>
 #include <string>
 
 #include "client/cpp/src/work.h"
@@ -15,12 +17,18 @@
 namespace surefoot::client {
 
 // One call of Work. It closes when it has been without channels for a second. Thread-safe.
+//
+// One of the threads that wait for a message does the reading for all, since a thread set aside
+// for that would double the cost of a lone agent's step.
 class Stream : public std::enable_shared_from_this<Stream> {
  public:
   explicit Stream(std::shared_ptr<Transport> transport);
 
-  // Reads, and sends heartbeats, until the call has ended. For a thread of its own.
-  void Run();
+  // Returns once the channel is ready.
+  void Await(Channel& channel);
+  // Reads now and then while nobody waits, until the call has ended. For a thread of its own. A
+  // stop only hurries it.
+  void Tend(const std::stop_token& stop);
   void Cancel() { context_.TryCancel(); }
   bool finished() const { return finished_; }
 
@@ -30,6 +38,10 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void Send(v1::AgentFrame frame, size_t bytes);
 
  private:
+  // These two need the lock, which Poll releases meanwhile. It gives false if nothing happened.
+  bool Poll(std::unique_lock<std::mutex>& lock, absl::Duration timeout);
+  void PassOnPolling();
+
   void OnPacket();
   void Deliver(v1::ServiceFrame& frame);
   void OnWritten(bool ok);
@@ -45,7 +57,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::unique_ptr<grpc::ClientAsyncReaderWriter<v1::WorkRequest, v1::WorkResponse>> call_;
   std::atomic<bool> finished_ = false;
 
-  // Only Run's thread uses these.
+  // Only the thread that polls uses these.
   v1::WorkResponse incoming_;
   absl::Duration heard_ = opened_;
   absl::Duration ticked_ = opened_;
@@ -55,6 +67,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   std::mutex mutex_;
   std::map<int64_t, std::shared_ptr<Channel>> channels_;
+  std::list<Channel*> waiting_;  // For a message, or for their turn to poll.
+  bool polling_ = false;
   std::deque<v1::WorkRequest> outbox_;
   size_t last_packet_bytes_ = 0;
   size_t bytes_sent_ = 0;

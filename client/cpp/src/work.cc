@@ -29,8 +29,8 @@ void Channel::Send(v1::AgentFrame frame) {
 }
 
 std::optional<Channel::Received> Channel::Receive() {
-  std::unique_lock lock(mutex_);
-  filled_.wait(lock, [this] { return !inbox_.empty() || ending_; });
+  if (!ready()) stream_->Await(*this);
+  const std::lock_guard lock(mutex_);
   if (inbox_.empty()) return std::nullopt;
   Received received = std::move(inbox_.front());
   inbox_.pop_front();
@@ -79,6 +79,23 @@ bool Channel::lasted() const {
   return answered_ && Uptime() - opened_ > absl::Seconds(1);
 }
 
+bool Channel::ready() const {
+  const std::lock_guard lock(mutex_);
+  return !inbox_.empty() || ending_;
+}
+
+void Channel::WaitUntilReadyOrNudged() {
+  std::unique_lock lock(mutex_);
+  filled_.wait(lock, [this] { return !inbox_.empty() || ending_ || nudged_; });
+  nudged_ = false;
+}
+
+void Channel::Nudge() {
+  const std::lock_guard lock(mutex_);
+  nudged_ = true;
+  filled_.notify_one();
+}
+
 void Channel::Deliver(Received received) {
   std::unique_lock lock(mutex_);
   if (ending_) {
@@ -123,7 +140,7 @@ std::shared_ptr<Channel> Work::Open(v1::AgentFrame frame) {
     streams_.remove_if([](const Running& running) { return running.stream->finished(); });
     auto stream = std::make_shared<Stream>(transport_);
     channel = stream->NewChannel();
-    streams_.push_back({stream, std::jthread(&Stream::Run, stream.get())});
+    streams_.push_back({stream, std::jthread(std::bind_front(&Stream::Tend, stream.get()))});
   }
   channel->Send(std::move(frame));
   return channel;

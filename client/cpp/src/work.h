@@ -51,7 +51,10 @@ class Channel {
   // It worked for a while, so whatever ended it is a new outage.
   bool lasted() const;
 
-  // For the stream.
+  // For the stream. A channel is ready when Receive would not wait.
+  bool ready() const;
+  void WaitUntilReadyOrNudged();
+  void Nudge();
   void Deliver(Received received);
   void GoAway();
   void End(absl::Status status, bool cut);
@@ -68,6 +71,7 @@ class Channel {
   bool cut_ = false;
   bool answered_ = false;
   bool left_ = false;
+  bool nudged_ = false;
   bool serves_ = false;
 };
 
