@@ -74,9 +74,8 @@ class EventLoop {
 // passes from the main loop to the store's and back on one thread: to wake another would cost more
 // than the step does.
 //
-// Loops that take turns stay on one thread under load too, and so in one core's cache, which saves
-// a seventh of a step's time. A second thread comes in only once one of them has run or waited for
-// a few milliseconds.
+// Loops that take turns stay on one thread under load too, and so in one core's cache. A second
+// thread comes in only once one of them has run or waited for a few milliseconds.
 class EventLoops {
  public:
   explicit EventLoops(const Runtime& runtime) : runtime_(runtime) {}
