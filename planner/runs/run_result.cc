@@ -20,6 +20,7 @@ constexpr size_t kMaxCallsInMessage = 10;
 constexpr size_t kTellingBytes = 200;  // Of a reason, which may have been cut further on.
 
 void AddClause(const std::string& clause, v1::RunResult& result) {
+  if (absl::StrContains(result.message(), clause)) return;  // A verdict's explanation has said it.
   result.set_message(absl::StrCat(absl::StripSuffix(result.message(), "."), "; ", clause));
 }
 
