@@ -337,7 +337,7 @@ TEST(Outlook, AnExternalVariableIsWaitedForUntilTheCallForItIsGivenUp) {
 
   claim.Retry();
   claim.Update(Values("decision=rejected"));
-  EXPECT_EQ(claim.Serve(), "NO_PLAN");
+  EXPECT_EQ(claim.Serve(), "WAITING");
   ASSERT_EQ(claim.ending().waits.size(), 1);
   EXPECT_THAT(claim.ending().waits[0].variables(), ElementsAre("decision"));
 }
