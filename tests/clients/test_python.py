@@ -385,6 +385,18 @@ def test_a_process_with_many_maintain_tasks_exits(server, ending):
     assert (done.returncode, done.stderr) == (0, ""), done.stderr
 
 
+def test_closing_an_asyncio_client_ends_a_wait_with_an_error(server):
+    async def main():
+        async with surefoot.aio.connect(server.address) as client:
+            await client.start(Counter, "idle")
+            waiting = asyncio.create_task(client.wait("idle"))
+            await asyncio.sleep(0.1)
+        with pytest.raises(surefoot.ServiceError, match="CANCELLED"):
+            await waiting
+
+    asyncio.run(main())
+
+
 def test_a_worker_keeps_to_its_concurrency_through_a_cut(server, proxy):
     inside, most, stop = [], [], surefoot.Stop()
     full, go_on = threading.Barrier(4), threading.Event()

@@ -2,6 +2,7 @@
 
 #include <cxxabi.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -12,6 +13,7 @@
 #include <typeinfo>
 
 #include "absl/random/random.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 
 namespace surefoot::client {
@@ -34,6 +36,10 @@ std::string ValidPrefix(const std::string& text, size_t limit) {
       std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
   std::mbstate_t state{};
   return text.substr(0, utf8.length(state, bytes.data(), bytes.data() + bytes.size(), limit));
+}
+
+bool IsUtf8(const std::string& text) {
+  return std::ranges::all_of(text, absl::ascii_isascii) || ValidPrefix(text, text.size()) == text;
 }
 
 std::string RandomId() {

@@ -16,7 +16,7 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path);
 // bytes.
 std::string ValidPrefix(const std::string& text, size_t limit);
 
-inline bool IsUtf8(const std::string& text) { return ValidPrefix(text, text.size()) == text; }
+bool IsUtf8(const std::string& text);
 
 std::string RandomId();
 

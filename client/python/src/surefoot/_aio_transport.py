@@ -10,7 +10,6 @@ import grpc
 from google.protobuf.message import Message
 
 from surefoot._endpoint import Endpoint
-from surefoot._errors import ServiceError, is_failure
 from surefoot._transport import Transport
 
 T = TypeVar("T")
@@ -88,13 +87,7 @@ class AioTransport(Transport):
         return Requests(produce)
 
     async def read(self, call: Any) -> Any:
-        try:
-            return await call.read() or None
-        except asyncio.CancelledError as error:
-            # grpc.aio tells of a cancelled call just as asyncio tells of a cancelled task.
-            if is_failure(error):
-                raise ServiceError("CANCELLED", "the call was stopped") from None
-            raise
+        return await call.read() or None
 
     async def wait(self, pending: Awaitable[object]) -> object:
         return await pending

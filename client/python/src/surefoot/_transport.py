@@ -4,6 +4,7 @@ The protocol is written once, as coroutines over a Transport. The asyncio one re
 The blocking one never does, so they run to their end in a single `send`.
 """
 
+import asyncio
 import random
 import threading
 import time
@@ -18,7 +19,7 @@ import grpc
 from google.protobuf.message import Message
 
 from surefoot._endpoint import Endpoint, method_of
-from surefoot._errors import ServiceError, is_outage
+from surefoot._errors import ServiceError, is_failure, is_outage
 from surefoot._stop import Stop
 from surefoot.v1.planner_service_pb2 import PlanRequest, PlanResponse
 
@@ -161,6 +162,11 @@ class Transport(ABC):
             if is_outage(error):
                 self.retire(connection)
             raise error from None
+        except asyncio.CancelledError as cancellation:
+            # grpc.aio tells of a cancelled call just as asyncio tells of a cancelled task.
+            if is_failure(cancellation):
+                raise ServiceError("CANCELLED", "the call was stopped") from None
+            raise
         finally:
             with self._lock:
                 connection.users -= 1
