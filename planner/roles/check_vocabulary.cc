@@ -172,11 +172,9 @@ class VocabularyChecker {
     }
     variable.json = declared.type() == v1::VALUE_TYPE_JSON ||
                     (declared.type() == v1::VALUE_TYPE_UNSPECIFIED && variable.initial.is_json());
-    if (variable.json) {
-      variable.type = Type::kString;
-    } else if (declared.type() != v1::VALUE_TYPE_UNSPECIFIED) {
+    if (!variable.json && declared.type() != v1::VALUE_TYPE_UNSPECIFIED) {
       variable.type = static_cast<Type>(declared.type() - v1::VALUE_TYPE_BOOL);
-    } else if (restricted) {
+    } else if (variable.json || restricted) {
       variable.type = Type::kString;
     } else if (variable.initial.known()) {
       variable.type = variable.initial.type();

@@ -118,7 +118,7 @@ Arguments SlotLayout::SpilledKeysOf(Slot slot, const ObjectTable& objects) const
 
 Arguments SlotLayout::KeysOf(Slot slot, const ObjectTable& objects) const {
   if (!slot.is_entry()) return {};
-  if (slot.keys() >> kFieldBits != 0) return SpilledKeysOf(slot, objects);
+  if ((slot.keys() >> kFieldBits) != 0) return SpilledKeysOf(slot, objects);
   const std::span<const Field> fields = fields_[slot.variable()];
   Arguments keys(fields.size());
   absl::uint128 bits = slot.keys();

@@ -23,7 +23,7 @@ class CandidateFinder {
   // Both must outlive it.
   CandidateFinder(const World& world, std::span<const Goal> goals);
 
-  Candidates For(VariableId variable) const;
+  Candidates For(VariableId id) const;
   // Whether some expression reads its value, and not only whether it is known.
   bool IsRead(VariableId variable) const {
     return uses_[variable].computed || !uses_[variable].tests.empty();
