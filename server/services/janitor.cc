@@ -189,10 +189,11 @@ absl::Status KeepLease(Backend& backend, Health& health) {
 }  // namespace
 
 absl::Status StartJanitor(Backend& backend, Health& health) {
-  const auto add = [&](const char* name, absl::Duration period, auto run) {
+  const auto add = [&](const char* name, absl::Duration period, const auto& run) {
     Repeat(backend.loop,
-           std::make_shared<Chore>(Chore{
-               name, period, [&backend, run](ChoreDone done) { run(backend, std::move(done)); }}));
+           std::make_shared<Chore>(Chore{name, period, [&backend, run = run](ChoreDone done) {
+                                           run(backend, std::move(done));
+                                         }}));
   };
   // `work` takes the database and the time, and does one portion.
   const auto add_cleaning = [&](const char* name, absl::Duration period, auto work) {

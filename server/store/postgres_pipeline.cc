@@ -33,7 +33,7 @@ std::string InPostgresDialect(const char* sql) {
 // A statement's parameters, as the arrays that libpq takes.
 class PostgresParameters {
  public:
-  PostgresParameters(SqlValues values) {
+  explicit PostgresParameters(SqlValues values) {
     numbers_.reserve(values.size());  // So that none moves.
     for (const SqlValue& value : values) std::visit([this](auto one) { Add(one); }, value.content);
   }

@@ -87,9 +87,48 @@ Migration FirstSchema() {
   };
 }
 
+// The part of the second schema that gives each instance a status.
+Migration StatusTables() {
+  return {
+      // The columns are those of Standing. A time that is never is NULL.
+      R"(CREATE TABLE statuses (
+           instance {id} PRIMARY KEY,
+           role {text} NOT NULL,
+           code BIGINT NOT NULL,
+           since BIGINT NOT NULL,
+           until_time BIGINT,
+           due BIGINT,
+           role_version BIGINT NOT NULL DEFAULT 0,
+           setbacks BIGINT NOT NULL DEFAULT 0,
+           visits BIGINT NOT NULL DEFAULT 0,
+           cancelled BIGINT NOT NULL DEFAULT 0,
+           fenced {text},
+           pauses BIGINT NOT NULL DEFAULT 0,
+           record {bytes}  -- InstanceStatus, with only its reason and waits
+         ))",
+      // READY, or IN_DOUBT.
+      R"(INSERT INTO statuses (instance, role, code, since, due)
+         SELECT id, role, CASE WHEN doubted IS NULL THEN 1 ELSE 3 END,
+                coalesce(doubted, create_time), coalesce(doubted, create_time)
+         FROM (SELECT id, role, create_time,
+                 (SELECT min(since) FROM doubts WHERE instance = i.id AND status = 0) AS doubted
+               FROM instances i) AS known)",
+      "CREATE INDEX statuses_by_code ON statuses (code, role, since, instance)",
+      "CREATE INDEX statuses_by_due ON statuses (code, role, due, instance) WHERE due IS NOT NULL",
+      "CREATE INDEX statuses_by_timer ON statuses (until_time) WHERE until_time IS NOT NULL",
+      "ALTER TABLE roles ADD COLUMN update_time BIGINT NOT NULL DEFAULT 0",
+      "ALTER TABLE roles ADD COLUMN retention BIGINT",
+      // The roles whose new version has yet to make some instances READY.
+      R"(CREATE TABLE role_wakeups (
+           role {text} PRIMARY KEY,
+           version BIGINT NOT NULL,
+           last_woken {text} NOT NULL) {clustered})",
+  };
+}
+
 // What lets large jobs be done in portions, and a failed commit be repeated.
 Migration SecondSchema() {
-  return {
+  Migration statements = {
       // Every write of a server of the first schema reads this column. The new name makes one that
       // is left running fail, rather than store what this schema would not find.
       "ALTER TABLE roles RENAME COLUMN etag TO version_etag",
@@ -169,40 +208,6 @@ Migration SecondSchema() {
            instance {text} NOT NULL,
            PRIMARY KEY (role_check, instance)) {clustered})",
 
-      // The columns are those of Standing. A time that is never is NULL.
-      R"(CREATE TABLE statuses (
-           instance {id} PRIMARY KEY,
-           role {text} NOT NULL,
-           code BIGINT NOT NULL,
-           since BIGINT NOT NULL,
-           until_time BIGINT,
-           due BIGINT,
-           role_version BIGINT NOT NULL DEFAULT 0,
-           setbacks BIGINT NOT NULL DEFAULT 0,
-           visits BIGINT NOT NULL DEFAULT 0,
-           cancelled BIGINT NOT NULL DEFAULT 0,
-           fenced {text},
-           pauses BIGINT NOT NULL DEFAULT 0,
-           record {bytes}  -- InstanceStatus, with only its reason and waits
-         ))",
-      // READY, or IN_DOUBT.
-      R"(INSERT INTO statuses (instance, role, code, since, due)
-         SELECT id, role, CASE WHEN doubted IS NULL THEN 1 ELSE 3 END,
-                coalesce(doubted, create_time), coalesce(doubted, create_time)
-         FROM (SELECT id, role, create_time,
-                 (SELECT min(since) FROM doubts WHERE instance = i.id AND status = 0) AS doubted
-               FROM instances i) AS known)",
-      "CREATE INDEX statuses_by_code ON statuses (code, role, since, instance)",
-      "CREATE INDEX statuses_by_due ON statuses (code, role, due, instance) WHERE due IS NOT NULL",
-      "CREATE INDEX statuses_by_timer ON statuses (until_time) WHERE until_time IS NOT NULL",
-      "ALTER TABLE roles ADD COLUMN update_time BIGINT NOT NULL DEFAULT 0",
-      "ALTER TABLE roles ADD COLUMN retention BIGINT",
-      // The roles whose new version has yet to make some instances READY.
-      R"(CREATE TABLE role_wakeups (
-           role {text} PRIMARY KEY,
-           version BIGINT NOT NULL,
-           last_woken {text} NOT NULL) {clustered})",
-
       "CREATE TABLE probes (owner {text} PRIMARY KEY, filler {bytes} NOT NULL)",
 
       // PostgreSQL cannot update a table that is in a publication and has no key.
@@ -210,6 +215,8 @@ Migration SecondSchema() {
       "CREATE TABLE surefoot_schema (version BIGINT PRIMARY KEY)",
       "INSERT INTO surefoot_schema VALUES (0)",
   };
+  for (const char* statement : StatusTables()) statements.push_back(statement);
+  return statements;
 }
 
 }  // namespace

@@ -39,7 +39,8 @@ class ServeTest(CommandTest):
         wait_until(lambda: code() == f"STATUS_CODE_{status}")
 
     def test_instances_are_served_side_by_side_with_their_own_data(self):
-        pay = 'echo "$STATE_order" > "$SUREFOOT_INSTANCE"; until [ -e a -a -e b ]; do sleep 0.05; done'
+        pay = 'echo "$STATE_order" > "$SUREFOOT_INSTANCE"; '
+        pay += "until [ -e a -a -e b ]; do sleep 0.05; done"
         worker = self.hire(self.bindings(pay), "--concurrency", "2", tickets="ab")
         for name in "ab":
             self.wait_for("DONE", name)
@@ -59,7 +60,8 @@ class ServeTest(CommandTest):
     def test_a_command_can_ask_for_a_new_key_and_give_up(self):
         pay = """
             echo "$SUREFOOT_IDEMPOTENCY_KEY" >> keys
-            case $(wc -l < keys) in 2) echo @new-key ;; 3) echo @give-up ;; esac > "$SUREFOOT_REPORT"
+            tries=$(wc -l < keys)
+            case $tries in 2) echo @new-key ;; 3) echo @give-up ;; esac > "$SUREFOOT_REPORT"
             exit 1"""
         self.hire(self.bindings(pay))
         self.wait_for("STUCK")

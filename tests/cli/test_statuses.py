@@ -47,7 +47,9 @@ class StatusTest(CommandTest):
         self.assertEqual(self.names("--status", "ready"), ["new", "shut", "waits"])
 
     def test_wait_ends_with_the_next_run(self):
-        self.assertIn("READY", self.surefoot("instance", "wait", "new", "--for", "1ms", status=1).stdout)
+        self.assertIn(
+            "READY", self.surefoot("instance", "wait", "new", "--for", "1ms", status=1).stdout
+        )
         self.surefoot("instance", "set", "new", "cleared=true")
         waiting = self.start("instance", "wait", "new")
         self.think("new")
