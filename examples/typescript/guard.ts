@@ -1,7 +1,7 @@
 // A game character. The game changes the world and wakes the guard, who works out what to do.
 import { setTimeout as animation } from "node:timers/promises";
 
-import { connect, type Context, defineRole } from "surefoot";
+import { connect, type Context, defineRole, Failed } from "surefoot";
 
 const world = { intruders: 0, bowstringFrayed: true };
 
@@ -34,7 +34,7 @@ class Guard {
   }
 
   shoot() {
-    if (world.bowstringFrayed) throw new Error("the bowstring snaps");
+    if (world.bowstringFrayed) throw new Failed("the bowstring snaps");
     this.arrows--;
     world.intruders--;
   }
