@@ -192,6 +192,7 @@ int CheckAgainstEveryAnswer(const State& start, const Exhaustive& truth, const P
   int assumed = 0;
   for (const PlannedStep& step : plan.steps) {
     std::vector<Slot> slots;
+    slots.reserve(step.assumed.size());
     for (const Change& change : step.assumed) slots.push_back(change.slot);
     EXPECT_TRUE(slots == StillToObserve(step.call, state));
     EXPECT_TRUE(TakeStep(step.call, state, step.assumed));
