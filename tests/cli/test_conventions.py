@@ -17,7 +17,7 @@ class ConventionsTest(CommandTest):
 
     def test_every_command_has_json_and_examples_that_parse(self):
         commands = dict(self.commands())
-        self.assertEqual(len(commands), 24)
+        self.assertEqual(len(commands), 25)
         for words, text in commands.items():
             self.assertIn("--json", text)
             for example in text.split("Examples:\n")[1].splitlines():
