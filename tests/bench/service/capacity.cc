@@ -2,11 +2,9 @@
 
 #include <grpcpp/grpcpp.h>
 
-#include <iostream>
 #include <random>
 #include <thread>
 
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "surefoot/v1/instance_service.pb.h"
 #include "surefoot/v1/planner_service.grpc.pb.h"
@@ -137,22 +135,6 @@ void MeasureContention(const Settings& settings) {
       }));
   PrintFigure("easy_plan_p99_ms", plans.p99 / 1000);
   PrintFigure("easy_step_p99_ms", target.RunSteps("Think", "Stages", 1, kSpell).p99 / 1000);
-}
-
-void MeasureSoak(const Settings& settings) {
-  Target target(settings, {{"--retention", "30s"}});
-  target.PutRole(StagesRole("Stages"));
-  target.CreateInstances("Stages", 0, kAgents);
-  for (int minute = 1; minute <= 10; ++minute) {
-    // These are the libraries' Starts. A user's request id would keep each run for 24 hours.
-    const Cost cost = target.RunSteps("Think", "Stages", kAgents, absl::Minutes(1), std::identity(),
-                                      /*request_ids=*/false);
-    std::cout
-        << absl::StrFormat(
-               "minute %2d: %6.0f steps/s, %5.1f µs CPU, %5.1f MB of memory, %6.1f MB of file\n",
-               minute, cost.rate, cost.cpu, target.MemoryMb(), target.StoreFileMb())
-        << std::flush;
-  }
 }
 
 }  // namespace surefoot::bench
