@@ -182,7 +182,7 @@ void Edit::NameValues(const Changes& changes, const World& world) {
   const bool same_world = &world == &next_->world();
   for (const auto& [slot, value] : changes) {
     values_.push_back({world.SlotName(slot), value});
-    if (same_world) next_->CountName(slot, values_.back().name);
+    if (same_world) next_->CountWrite(slot, values_.back());
   }
 }
 

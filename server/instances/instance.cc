@@ -71,12 +71,13 @@ Instance Instance::FromRows(InstanceRows rows, absl::StatusOr<RolePtr> role,
 void Instance::Set(const NamedValue& value) {
   std::optional<Change> change = Locate(value, world());
   if (!change) return;
-  CountName(change->slot, value.name);
+  CountWrite(change->slot, value);
   state.Set(change->slot, std::move(change->value));
 }
 
-void Instance::CountName(Slot slot, const std::string& name) {
-  if (!state.Has(slot)) name_bytes += name.size();
+void Instance::CountWrite(Slot slot, const NamedValue& value) {
+  if (!state.Has(slot)) name_bytes += value.name.size();
+  text_bytes_written += HeapBytes(value.value);
 }
 
 absl::Status Instance::Define(std::span<const DefinitionPart> parts) {

@@ -38,7 +38,7 @@ struct Instance {
   // Does nothing if its world has no place for the value.
   void Set(const NamedValue& value);
   // For a slot that is about to be set in some other way.
-  void CountName(Slot slot, const std::string& name);
+  void CountWrite(Slot slot, const NamedValue& value);
 
   // Adds the objects in these parts of its definition, and checks its goals against them.
   absl::Status Define(std::span<const DefinitionPart> parts);
@@ -61,6 +61,8 @@ struct Instance {
   State state;
   // Of the entries that it adds to its role's. They take no memory until they are written out.
   size_t name_bytes = 0;
+  // Of all the text that has been written to it since it was last read afresh.
+  size_t text_bytes_written = 0;
   std::shared_ptr<const Definition> definition;               // Null for none.
   std::shared_ptr<const std::vector<Goal>> goals;             // Null for the role's.
   std::shared_ptr<const std::vector<KeptDoubt>> kept_doubts;  // Null for none.

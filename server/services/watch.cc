@@ -34,6 +34,11 @@ struct Backlog {
     return bytes;
   }
 
+  // Whether more has been written than the whole state would take to send.
+  bool IsOutrun() const {
+    return latest->text_bytes_written > known->text_bytes_written + StateBytes(latest->state);
+  }
+
   v1::WatchInstanceResponse Message() const {
     v1::WatchInstanceResponse message;
     message.set_etag(EtagOf(latest->head));
@@ -72,7 +77,7 @@ class Watch final : public std::enable_shared_from_this<Watch>, public InstanceW
     if (!now->defect.ok()) return End(now->defect);
     backlog_.latest = now;
     if (!sending_) return SendIfDue();
-    if (backlog_.whole_state) return LetGoIfCostly();
+    if (backlog_.whole_state || backlog_.IsOutrun()) return LetGoIfCostly();
     if (stall_check_) return;
     stall_check_ = backend_.loop.After(kStalled, [self = alive_] { self->LetGoIfCostly(); });
   }

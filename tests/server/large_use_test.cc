@@ -176,6 +176,24 @@ TEST_F(LargeUse, AWatcherThatStallsKeepsNoOldTextAliveAndMissesNothing) {
   EXPECT_EQ(heard.etag(), rig_.Get().etag());
 }
 
+TEST_F(LargeUse, AWatcherThatIsOutrunKeepsNoOldTextAliveEvenForAMoment) {
+  Prepare(kStore, Things("o", 1) + Note("o0", std::string(60'000, 'a')));
+  const auto watch = rig_.Open("WatchInstance", "name: 'a'");
+  watch->Pause(true);
+  std::weak_ptr<const Instance> old;
+  rig_.backend().instances.Get("a", [&](const absl::StatusOr<InstancePtr>& now) { old = *now; });
+  rig_.RunUntilIdle();
+  ASSERT_EQ(Update(Note("o0", std::string(60'000, 'b'))), "OK");
+  ASSERT_EQ(Update(Note("o0", std::string(60'000, 'c'))), "OK");
+  EXPECT_TRUE(old.expired());
+
+  watch->Pause(false);
+  rig_.RunUntilIdle();
+  v1::WatchInstanceResponse heard;
+  while (const auto message = watch->Take()) heard.MergeFrom(*message);
+  EXPECT_EQ(heard.state().at("note[o0]").string_value(), std::string(60'000, 'c'));
+}
+
 TEST_F(LargeUse, OnlyOtherLargeChecksWaitForALargeCheck) {
   const std::string large = absl::StrCat(kStore, "description: ", std::string(100'000, 'x'));
   std::string entries = Things("o", 30'000);
