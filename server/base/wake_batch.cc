@@ -16,6 +16,12 @@ WakeBatch::~WakeBatch() {
   open_batch = outer_;
   for (const auto& [sleepers, several] : owed_)
     several ? sleepers->notify_all() : sleepers->notify_one();
+  for (auto& wake : other_wakes_) wake();
+}
+
+void WakeBatch::WakeBy(absl::AnyInvocable<void()> wake) {
+  if (open_batch == nullptr) return wake();
+  open_batch->other_wakes_.push_back(std::move(wake));
 }
 
 void WakeBatch::Wake(std::condition_variable& sleepers) {

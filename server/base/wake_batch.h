@@ -3,6 +3,7 @@
 #include <condition_variable>
 
 #include "absl/container/inlined_vector.h"
+#include "absl/functional/any_invocable.h"
 
 namespace surefoot::server {
 
@@ -18,8 +19,10 @@ class WakeBatch {
 
   // Wakes one of the sleepers: now, unless this thread has a batch, which they must outlive.
   static void Wake(std::condition_variable& sleepers);
+  // The same for a thread that is woken in some other way.
+  static void WakeBy(absl::AnyInvocable<void()> wake);
 
-  bool empty() const { return owed_.empty(); }
+  bool empty() const { return owed_.empty() && other_wakes_.empty(); }
 
  private:
   struct Owed {
@@ -29,6 +32,7 @@ class WakeBatch {
 
   WakeBatch* const outer_;
   absl::InlinedVector<Owed, 4> owed_;
+  absl::InlinedVector<absl::AnyInvocable<void()>, 2> other_wakes_;
 };
 
 }  // namespace surefoot::server

@@ -25,10 +25,15 @@ void CallQueue::Start() {
 bool CallQueue::IsOwnThread() const { return polled_queue == this; }
 
 void CallQueue::Post(Completion& work) {
-  const std::lock_guard lock(mutex_);
-  posted_.push_back(&work);
-  if (posted_.size() > 1) return;
-  alarm_.Set(queue_.get(), gpr_inf_past(GPR_CLOCK_MONOTONIC), static_cast<Completion*>(this));
+  {
+    const std::lock_guard lock(mutex_);
+    posted_.push_back(&work);
+    if (posted_.size() > 1) return;
+  }
+  WakeBatch::WakeBy([this] {
+    const std::lock_guard lock(mutex_);
+    alarm_.Set(queue_.get(), gpr_inf_past(GPR_CLOCK_MONOTONIC), static_cast<Completion*>(this));
+  });
 }
 
 void CallQueue::Poll() {

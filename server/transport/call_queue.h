@@ -30,7 +30,7 @@ class CallQueue final : private Completion {
   grpc::ServerCompletionQueue& get() { return *queue_; }
   bool IsOwnThread() const;
 
-  // For any thread: has the queue's thread complete `work`.
+  // For any thread: has the queue's thread complete `work`, once the caller's WakeBatch ends.
   void Post(Completion& work);
 
  private:
@@ -44,7 +44,7 @@ class CallQueue final : private Completion {
 
   std::mutex mutex_;
   std::vector<Completion*> posted_;
-  grpc::Alarm alarm_;  // Set whenever `posted_` is not empty.
+  grpc::Alarm alarm_;  // Set, or about to be, whenever `posted_` is not empty.
 };
 
 }  // namespace surefoot::server

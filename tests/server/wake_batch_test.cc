@@ -55,6 +55,19 @@ TEST(EventLoops, OneThatBlocksHoldsUpNeitherTheTasksNorTheTimersOfAnother) {
   }
 }
 
+TEST(WakeBatch, PutsOffAnyOtherWakeUpToItsEnd) {
+  int wakes = 0;
+  {
+    const WakeBatch batch;
+    WakeBatch::WakeBy([&] { ++wakes; });
+    EXPECT_FALSE(batch.empty());
+    EXPECT_EQ(wakes, 0);
+  }
+  EXPECT_EQ(wakes, 1);
+  WakeBatch::WakeBy([&] { ++wakes; });
+  EXPECT_EQ(wakes, 2);
+}
+
 TEST(WakeBatch, WakesAWorkerForEachTask) {
   WorkerPool pool(/*threads=*/3, /*capacity=*/3, /*niceness=*/0);
   for (int round = 0; round < 200; ++round) {
