@@ -53,6 +53,7 @@ struct SituationFlags {
 struct SearchFlags {
   v1::Strategy strategy = v1::STRATEGY_AUTO;
   int64_t effort = 0;
+  int max_goals = 0;
   absl::Duration time_limit;  // Zero means none.
   int memory_mib = 0;         // Zero means the default.
 };

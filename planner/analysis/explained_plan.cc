@@ -22,7 +22,7 @@ constexpr int64_t kExplainingEffort = 10'000'000;
 constexpr int64_t kExplainingEffortPerCall = 500;
 
 // The API's enums list the same things in the same order, after an unspecified one.
-static_assert(static_cast<int>(Verdict::kLimitReached) + 1 == v1::VERDICT_LIMIT_REACHED);
+static_assert(static_cast<int>(Verdict::kDeferred) + 1 == v1::VERDICT_DEFERRED);
 static_assert(static_cast<int>(Priority::kLow) + 1 == v1::PRIORITY_LOW);
 static_assert(static_cast<int>(Limit::kStrategy) == v1::LIMIT_STRATEGY);
 
@@ -32,7 +32,7 @@ class Explainer {
       : state_(state),
         world_(state.world()),
         query_(query),
-        goals_(query.goals ? *query.goals : world_.role().goals),
+        goals_(GoalsOf(query, world_)),
         plan_(plan),
         out_(out),
         last_serving_(goals_.size()) {}
@@ -91,11 +91,25 @@ class Explainer {
         const Budget::Share share(budget, budget.left() / unexplained--);
         remark = obstacles.Explain(verdict.goal, budget, out);
       }
-      const bool kept = verdict.verdict <= Verdict::kPlanned;
-      out.set_explanation(
-          kept ? KeptSentence(out_, out.verdict(), verdict.holds_now, last_serving_[rank])
-               : UnkeptSentence(out, verdict, left_out, remark));
+      if (IsKept(verdict.verdict)) {
+        out.set_explanation(
+            KeptSentence(out_, out.verdict(), verdict.holds_now, last_serving_[rank]));
+      } else if (verdict.verdict == Verdict::kInactive) {
+        const std::string when = reasons.spent() ? "" : world_.Describe(*goals_[verdict.goal].when);
+        out.set_explanation(InactiveSentence(reasons.Take(when.size()) ? when : ""));
+      } else if (verdict.verdict == Verdict::kDeferred) {
+        out.set_explanation(DeferredSentence(query_.max_goals));
+      } else {
+        out.set_explanation(UnkeptSentence(out, verdict, left_out, remark));
+      }
+      if (IsActiveOnlyByCommitment(verdict)) out.mutable_explanation()->append(kCommitmentSentence);
     }
+  }
+
+  bool IsActiveOnlyByCommitment(const GoalVerdict& verdict) const {
+    const Goal& goal = goals_[verdict.goal];
+    return !verdict.holds_now && query_.IsCommittedTo(goal) &&
+           !Evaluate(*goal.when, state_).is_true();
   }
 
   // Returns the memory that the message takes.
@@ -133,6 +147,7 @@ class Explainer {
     out.set_name(goal.name);
     out.set_priority(static_cast<v1::Priority>(static_cast<int>(goal.priority) + 1));
     out.set_verdict(static_cast<v1::Verdict>(static_cast<int>(verdict.verdict) + 1));
+    out.set_utility(verdict.utility);
     out.set_limit(static_cast<v1::Limit>(verdict.limit));
     const auto list = [&](const auto& items, const auto& name_of, auto& names) {
       for (const auto& item : items) {
@@ -146,7 +161,9 @@ class Explainer {
     list(verdict.waits_for, slot_name, *out.mutable_waits_for());
     out.set_lacks_calls(verdict.lacks_calls);
     if (verdict.verdict == Verdict::kUnknown) {
-      return list(UnknownsBehind(goal.condition, state_), slot_name,
+      const bool is_active =
+          ActivityOf(goal, Evaluator(state_, {}), query_.IsCommittedTo(goal)).known();
+      return list(UnknownsBehind(is_active ? goal.condition : *goal.when, state_), slot_name,
                   *out.mutable_unknown_variables());
     }
     const auto goal_name = [&](int rival) { return goals_[rival].name; };
@@ -179,6 +196,9 @@ absl::Status ExplainReformulated(search::Reformulation& problem, const SearchLim
 
 absl::StatusOr<ExplainedPlan> PlanAndExplain(const Planner& planner, const State& state,
                                              const PlanQuery& query, const SearchLimits& limits) {
+  if (!AreGround(GoalsOf(query, state.world()))) {
+    return PlanAndExplain(planner, state, WithGroundGoals(query, state.world()), limits);
+  }
   PlanBasis basis;
   ExplainedPlan explained;
   SUREFOOT_ASSIGN_OR_RETURN(explained.plan, planner.MakePlan(state, query, limits, basis));

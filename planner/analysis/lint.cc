@@ -18,7 +18,7 @@ namespace {
 template <typename Visit>
 void ForEachExpression(const Role& role, const Visit& visit) {
   for (const Expression& invariant : role.invariants) visit(invariant);
-  for (const Goal& goal : role.goals) visit(goal.condition);
+  for (const Goal& goal : role.goals) surefoot::ForEachExpression(goal, visit);
   if (role.finish) visit(*role.finish);
   for (const Action& action : role.actions) {
     if (action.precondition) visit(*action.precondition);
@@ -58,6 +58,43 @@ void AddAimlessActions(const Role& role, Diagnostics& findings) {
         Finding(v1::SEVERITY_WARNING, ItemPath("actions", action),
                 Quoted(role.actions[action].name) + " serves no goal, so it is never planned",
                 "no goal depends on what it assigns or observes, even through other actions"));
+  }
+}
+
+bool ReadsParameter(const Expression& expression, int parameter) {
+  bool reads = false;
+  ForEachNode(expression, [&](const Expression& node) {
+    reads |= node.op == Op::kBound && node.index == parameter;
+  });
+  return reads;
+}
+
+// Planning from the initial state would show neither of these.
+void AddIdleGoalKeys(const Role& role, Diagnostics& findings) {
+  std::set<VariableId> changing;
+  for (const Action& action : role.actions) {
+    for (const VariableId variable : VariablesChanged(action)) changing.insert(variable);
+  }
+  for (VariableId id = 0; id < std::ssize(role.vocabulary.variables); ++id) {
+    if (role.vocabulary.variables[id].external) changing.insert(id);
+  }
+  for (const Goal& goal : role.goals) {
+    const std::string path = ItemPath("goals", goal.position);
+    if (goal.when && !ReadsAny(goal.condition, changing)) {
+      findings.push_back(
+          Finding(v1::SEVERITY_WARNING, path,
+                  "nothing can be done for " + Quoted(goal.name) + " once it is active",
+                  "no action assigns or observes what its condition reads"));
+    }
+    for (int i = 0; i < std::ssize(goal.each); ++i) {
+      bool is_read = false;
+      surefoot::ForEachExpression(
+          goal, [&](const Expression& part) { is_read |= ReadsParameter(part, i); });
+      if (is_read) continue;
+      findings.push_back(Finding(v1::SEVERITY_WARNING, ItemPath(path + ".each", i),
+                                 Quoted(goal.name) + " does not read " + Quoted(goal.each[i].name),
+                                 "it makes the same goal for every object"));
+    }
   }
 }
 
@@ -114,6 +151,7 @@ void AddUpkeep(const Role& role, Diagnostics& findings) {
 Diagnostics Lint(const Role& role, const State* start) {
   Diagnostics findings;
   AddUpkeep(role, findings);
+  AddIdleGoalKeys(role, findings);
   std::ranges::move(FindingsOnEffects(role), std::back_inserter(findings));
   // Without goals of its own, a role is meant for those that instances and requests bring.
   if (!role.goals.empty()) {

@@ -16,7 +16,11 @@ absl::StatusOr<PlanQuery> ReadPlanOptions(const v1::PlanOptions& options, const 
     return absl::InvalidArgumentError(
         absl::StrCat("effort must not be negative, but is ", options.effort()));
   }
-  PlanQuery query = {.effort = options.effort()};
+  if (options.max_goals() < 0) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("max_goals must not be negative, but is ", options.max_goals()));
+  }
+  PlanQuery query = {.effort = options.effort(), .max_goals = options.max_goals()};
   if (options.strategy() != v1::STRATEGY_UNSPECIFIED) {
     query.strategy = static_cast<Strategy>(options.strategy() - 1);
   }

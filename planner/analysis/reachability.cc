@@ -66,7 +66,10 @@ Diagnostics FindingsOnActions(const State& start) {
   const std::set<VariableId> awaited = AwaitedVariables(role);
   // An action that serves a goal which holds at first is there for when the world undoes it.
   Role settled = role;
-  std::erase_if(settled.goals, [&](const Goal& goal) { return !Holds(goal, start); });
+  settled.goals = GroundGoals(role.goals, start.world());
+  std::erase_if(settled.goals, [&](const Goal& goal) {
+    return !TruthOf(goal, Evaluator(start, {}), /*committed=*/false).is_true();
+  });
   const std::vector<ActionId> not_in_reserve = FindAimlessActions(settled);
 
   Diagnostics findings;
@@ -95,12 +98,17 @@ Diagnostics FindingsOnGoals(const State& start) {
                     std::string(planned.status().message()))};
   }
   const std::set<VariableId> awaited = AwaitedVariables(role);
+  const std::vector<Goal> ground = GroundGoals(role.goals, start.world());
+  std::set<int> troubled;  // Of the goals that one `each` makes, only the first is named.
   Diagnostics findings;
   for (int rank = 0; rank < planned->message.goals_size(); ++rank) {
     const v1::GoalVerdict& verdict = planned->message.goals(rank);
-    const int goal = planned->plan.goals[rank].goal;
-    const v1::Severity severity =
-        ReadsAny(role.goals[goal].condition, awaited) ? v1::SEVERITY_NOTE : v1::SEVERITY_WARNING;
+    const int goal = ground[planned->plan.goals[rank].goal].position;
+    // Needs that shift are meant to compete.
+    const bool competes = verdict.verdict() == v1::VERDICT_CONFLICT && role.goals[goal].utility;
+    const v1::Severity severity = competes || ReadsAny(role.goals[goal].condition, awaited)
+                                      ? v1::SEVERITY_NOTE
+                                      : v1::SEVERITY_WARNING;
     std::string trouble;
     if (verdict.verdict() == v1::VERDICT_UNREACHABLE) {
       trouble = " cannot be reached from the initial state";
@@ -110,6 +118,7 @@ Diagnostics FindingsOnGoals(const State& start) {
     } else {
       continue;
     }
+    if (!troubled.insert(goal).second) continue;
     findings.push_back(Finding(severity, ItemPath("goals", goal), Quoted(verdict.name()) + trouble,
                                verdict.explanation()));
   }

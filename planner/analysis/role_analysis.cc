@@ -77,8 +77,21 @@ absl::StatusOr<std::vector<DeadAction>> FindDeadActions(const State& state) {
 }
 
 std::vector<ActionId> FindAimlessActions(const Role& role) {
+  // To find out whether a goal is active serves it too.
+  std::vector<VariableId> observed;
+  for (const Action& action : role.actions) {
+    std::ranges::copy(VariablesAssigned(action.observes), std::back_inserter(observed));
+  }
+  SortUnique(observed);
+  const auto is_observed = [&](VariableId id) { return std::ranges::binary_search(observed, id); };
+  std::vector<Goal> aims = role.goals;
+  for (const Goal& goal : role.goals) {
+    if (goal.when && std::ranges::any_of(VariablesRead(*goal.when), is_observed)) {
+      aims.push_back({.condition = *goal.when});
+    }
+  }
   std::vector<ActionId> aimless;
-  std::ranges::set_difference(AllActions(role), search::RoleIndex(role).ActionsBehind(role.goals),
+  std::ranges::set_difference(AllActions(role), search::RoleIndex(role).ActionsBehind(aims),
                               std::back_inserter(aimless));
   return aimless;
 }

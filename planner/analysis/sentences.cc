@@ -155,6 +155,15 @@ std::string KeptSentence(const v1::Plan& plan, v1::Verdict verdict, bool holds_n
                    : absl::StrCat("It holds after ", where, ".");
 }
 
+std::string InactiveSentence(const std::string& when) {
+  return absl::StrCat("Nothing is done for it while ", when.empty() ? "its `when`" : Quoted(when),
+                      " is false.");
+}
+
+std::string DeferredSentence(int max_goals) {
+  return absl::StrCat("It waits its turn, as `max_goals` is ", max_goals, ".");
+}
+
 std::string UnkeptSentence(const v1::GoalVerdict& verdict, const GoalVerdict& planned,
                            size_t left_out, const std::string& remark) {
   switch (verdict.verdict()) {

@@ -14,6 +14,8 @@ namespace {
 // A step names at most this many later steps for each condition, or a long plan of increments
 // would have a quadratic explanation.
 constexpr size_t kMostServedSteps = 16;
+// Likewise, a courier's first step serves every parcel.
+constexpr size_t kMostServedGoals = 32;
 // In items of lists gone through: a few tenths of a second.
 constexpr int64_t kMostWork = 30'000'000;
 // Each write is remembered, so this bounds the memory too.
@@ -209,6 +211,7 @@ class Wants {
     into.steps.insert(into.steps.end(), from.steps.begin(), from.steps.end());
     SortUnique(into.goals);
     SortUnique(into.steps);
+    if (into.goals.size() > kMostServedGoals) into.goals.resize(kMostServedGoals);
   }
 
   // `want` is that of the formula.

@@ -40,6 +40,7 @@ class CompiledRole {
 
   CompiledRole(const Role& role, std::shared_ptr<const std::vector<Goal>> goals, Model model);
 
+  // They are ground. Requests that share them may differ in `when` and `utility`.
   const std::vector<Goal>& goals() const { return *goals_; }
   const Model& model() const { return model_; }
   // By goal: the calls that fit the pattern of upkeep, in the order of declaration.

@@ -19,7 +19,8 @@ constexpr int kMostComparisons = 2;
 bool SameGoals(const std::shared_ptr<const std::vector<Goal>>& a,
                const std::shared_ptr<const std::vector<Goal>>& b) {
   const auto same = [](const Goal& x, const Goal& y) {
-    return x.name == y.name && x.priority == y.priority && x.condition == y.condition;
+    return x.name == y.name && x.priority == y.priority && x.condition == y.condition &&
+           x.objects == y.objects;
   };
   return a == b || (a != nullptr && b != nullptr && std::ranges::equal(*a, *b, same));
 }

@@ -152,7 +152,11 @@ void RoleReader::ReadGoal(const YamlNode& node) {
   const std::string path = ItemPath("goals", file_.definition.goals_size());
   v1::Goal& goal = *file_.definition.add_goals();
   const YamlFields fields = ReadNamed(node, path, "a goal", kGoalKeys, goal);
+  ReadParameters(fields, path, "each", *goal.mutable_each());
+  ReadText(fields, path, "when", *goal.mutable_when());
   ReadText(fields, path, "condition", *goal.mutable_condition());
+  ReadText(fields, path, "utility", *goal.mutable_utility());
+  for (const char* key : {"when", "utility"}) RefuseBlank(fields, key);
   if (const YamlNode* priority = fields["priority"]) {
     const std::optional<int> choice = reader_.Choice(*priority, "`priority`", kPriorityNames);
     if (choice) goal.set_priority(static_cast<v1::Priority>(1 + *choice));
@@ -163,7 +167,7 @@ void RoleReader::ReadAction(const YamlNode& node) {
   const std::string path = ItemPath("actions", file_.definition.actions_size());
   v1::Action& action = *file_.definition.add_actions();
   const YamlFields fields = ReadNamed(node, path, "an action", kActionKeys, action);
-  if (const YamlNode* parameters = fields["parameters"]) ReadParameters(*parameters, path, action);
+  ReadParameters(fields, path, "parameters", *action.mutable_parameters());
   ReadText(fields, path, "precondition", *action.mutable_precondition());
   ReadText(fields, path, "postcondition", *action.mutable_postcondition());
   ReadText(fields, path, "cost", *action.mutable_cost());
@@ -185,12 +189,15 @@ void RoleReader::ReadAction(const YamlNode& node) {
   ReadDuration(fields, path, "cooldown", [&] { return action.mutable_cooldown(); });
 }
 
-void RoleReader::ReadParameters(const YamlNode& node, const std::string& owner,
-                                v1::Action& action) {
-  if (!node.is_map() && !node.is_null()) malformed_.insert(owner);
-  for (const YamlEntry& entry : reader_.Entries(node, "`parameters`")) {
-    const std::string path = ItemPath(owner + ".parameters", action.parameters_size());
-    v1::Parameter& parameter = *action.add_parameters();
+void RoleReader::ReadParameters(const YamlFields& fields, const std::string& owner,
+                                const std::string& key,
+                                google::protobuf::RepeatedPtrField<v1::Parameter>& out) {
+  const YamlNode* const node = fields[key];
+  if (node == nullptr) return;
+  if (!node->is_map() && !node->is_null()) malformed_.insert(owner);
+  for (const YamlEntry& entry : reader_.Entries(*node, Quoted(key))) {
+    const std::string path = ItemPath(owner + "." + key, out.size());
+    v1::Parameter& parameter = *out.Add();
     parameter.set_name(entry.key.text);
     file_.places.Add(path, entry.key.place);
     ReadScalar(entry.value, path + ".type", "a parameter's type", *parameter.mutable_type());

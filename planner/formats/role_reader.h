@@ -43,7 +43,8 @@ class RoleReader {
                        std::span<const std::string_view> keys, Message& message);
   void ReadGoal(const YamlNode& node);
   void ReadAction(const YamlNode& node);
-  void ReadParameters(const YamlNode& node, const std::string& owner, v1::Action& action);
+  void ReadParameters(const YamlFields& fields, const std::string& owner, const std::string& key,
+                      google::protobuf::RepeatedPtrField<v1::Parameter>& out);
 
   // In role_reader_state.cc: types, variables and their entries.
   // If these cannot be read, every use of a name would be reported too.

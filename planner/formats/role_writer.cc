@@ -114,15 +114,28 @@ std::string WriteVariable(const v1::Variable& variable) {
   return BlockEntry(key, FlowMap(pairs));
 }
 
+void AddParameters(YamlPairs& pairs, const char* key,
+                   const google::protobuf::RepeatedPtrField<v1::Parameter>& parameters) {
+  YamlPairs types;
+  for (const v1::Parameter& parameter : parameters) {
+    types.emplace_back(YamlText(parameter.name(), Context::kFlow),
+                       YamlText(parameter.type(), Context::kFlow));
+  }
+  if (!types.empty()) pairs.emplace_back(key, FlowMap(types));
+}
+
 std::string WriteGoal(const v1::Goal& goal) {
   YamlPairs pairs;
   AddText(pairs, "name", goal.name());
   AddText(pairs, "description", goal.description());
+  AddParameters(pairs, "each", goal.each());
+  AddText(pairs, "when", std::string(Trim(goal.when())));
   AddText(pairs, "condition", goal.condition());
   const int priority = goal.priority() - v1::PRIORITY_CRITICAL;
   if (priority >= 0 && priority < std::ssize(kPriorityNames)) {
     pairs.emplace_back("priority", kPriorityNames[priority]);
   }
+  AddText(pairs, "utility", std::string(Trim(goal.utility())));
   return BlockItem(pairs);
 }
 
@@ -130,12 +143,7 @@ std::string WriteAction(const v1::Action& action) {
   YamlPairs pairs;
   AddText(pairs, "name", action.name());
   AddText(pairs, "description", action.description());
-  YamlPairs parameters;
-  for (const v1::Parameter& parameter : action.parameters()) {
-    parameters.emplace_back(YamlText(parameter.name(), Context::kFlow),
-                            YamlText(parameter.type(), Context::kFlow));
-  }
-  if (!parameters.empty()) pairs.emplace_back("parameters", FlowMap(parameters));
+  AddParameters(pairs, "parameters", action.parameters());
   AddText(pairs, "precondition", std::string(Trim(action.precondition())));
   AddText(pairs, "postcondition", std::string(Trim(action.postcondition())));
   if (!action.fulfills().empty()) pairs.emplace_back("fulfills", FlowList(action.fulfills()));

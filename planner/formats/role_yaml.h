@@ -18,8 +18,8 @@ inline constexpr auto kTypeKeys =
     std::to_array<std::string_view>({"description", "parent", "objects"});
 inline constexpr auto kVariableKeys = std::to_array<std::string_view>(
     {"description", "type", "keys", "values", "initial", "external"});
-inline constexpr auto kGoalKeys =
-    std::to_array<std::string_view>({"name", "description", "condition", "priority"});
+inline constexpr auto kGoalKeys = std::to_array<std::string_view>(
+    {"name", "description", "each", "when", "condition", "priority", "utility"});
 inline constexpr auto kActionKeys = std::to_array<std::string_view>(
     {"name", "description", "parameters", "precondition", "postcondition", "fulfills", "cost",
      "idempotent", "timeout", "max_attempts", "observes", "forgets", "within", "backoff",

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
+
+#include "planner/search/heuristics/bounds.h"
 
 namespace surefoot::search {
 namespace {
@@ -40,6 +43,25 @@ Outcome Attempt::Find(int64_t effort) {
   // a request with very many goals, and cannot starve the attempt itself.
   if (is_first) budget_.Spend(kCompilingPasses * task_->relaxation_size);
   return solver_->result().outcome;
+}
+
+GoalSet Attempt::FindHopelessGoals() {
+  GoalSet hopeless;
+  if (!Compile()) return hopeless;
+  const std::optional<Bounds> bounds = FindBounds(*task_, task_->Pack(values_).data(), budget_);
+  if (!bounds) return hopeless;
+  const Model& model = request_.model();
+  std::vector<bool> never_holds(model.formulas.size());
+  for (Fact fact(0); fact < task_->always(); ++fact) {
+    never_holds[task_->conditions[fact]] = !bounds->may_hold[fact];
+  }
+  for (const int goal : goals_) {
+    if (std::ranges::any_of(model.goals[goal],
+                            [&](FormulaId part) -> bool { return never_holds[part]; })) {
+      hopeless.push_back(goal);
+    }
+  }
+  return hopeless;
 }
 
 bool Attempt::Adopt(std::span<const CallId> calls) {

@@ -22,11 +22,15 @@ class Attempt {
 
   // Spends at most `effort`. If that is what stops it, it may be called again.
   Outcome Find(int64_t effort);
+  // In place of a search: those of its goals that the bounds alone rule out, each by itself.
+  GoalSet FindHopelessGoals();
   // Takes calls that reach the goals, less the needless ones. False if the budget is interrupted.
   bool Adopt(std::span<const CallId> calls);
 
   // Why Find was stopped.
   Limit limit() const { return limit_; }
+  // The work of one pass over its task. 0 if the budget is interrupted.
+  int64_t size() { return Compile() ? task_->relaxation_size : 0; }
   size_t bytes() const { return solver_ ? solver_->bytes() : 0; }
 
   // Each requires a plan.

@@ -41,7 +41,7 @@ class TwoPartPlanner {
     Plan second = GoalsLeft(first, plan, between);
     {
       const Budget::Share most(budget_, budget_.left() - budget_.left() / kPartForBlaming);
-      const Request onward(request_, between);
+      const Request onward(request_, parts.calls, between);
       for (const CallId call : KeepGoals(onward, usual_effort_, ambition_, budget_, second)) {
         parts.calls.push_back(call);
       }
@@ -73,10 +73,10 @@ class TwoPartPlanner {
       if (IsKept(one.verdict)) left.goals.push_back(one);
     }
     for (const GoalVerdict& one : whole.goals) {
-      if (is_decided[one.goal] || one.verdict == Verdict::kUnknown) continue;
+      if (is_decided[one.goal] || !IsSought(one.verdict)) continue;
       const bool holds = model_.Holds(model_.goals[one.goal], between);
-      left.goals.push_back(
-          {one.goal, holds ? Verdict::kAlreadyHolds : Verdict::kLimitReached, one.holds_now});
+      left.goals.emplace_back(one).verdict =
+          holds ? Verdict::kAlreadyHolds : Verdict::kLimitReached;
     }
     return left;
   }
@@ -99,7 +99,7 @@ class TwoPartPlanner {
     };
     std::vector<int>& rivals = one.conflicts_with;
     if (!one.holds_now && is_impossible({})) {
-      one = {one.goal, Verdict::kUnreachable};
+      one.Reset(Verdict::kUnreachable);
       return;
     }
     if (!rivals.empty() && is_impossible({rivals.begin(), rivals.end()})) return;
@@ -122,7 +122,7 @@ class TwoPartPlanner {
 
 TwoParts PlanCriticalFirst(const Request& request, int64_t usual_effort, Ambition ambition,
                            Budget& budget, Plan& plan) {
-  const auto is_sought = [](const GoalVerdict& one) { return one.verdict != Verdict::kUnknown; };
+  const auto is_sought = [](const GoalVerdict& one) { return IsSought(one.verdict); };
   const auto is_urgent = [&](const GoalVerdict& one) {
     return request.compiled.goals()[one.goal].priority == Priority::kCritical && is_sought(one) &&
            !request.IsHalfDone(one.goal);

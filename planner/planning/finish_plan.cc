@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "planner/base/small_array.h"
 #include "planner/compile/upkeep.h"
 #include "planner/expressions/decimal.h"
 #include "planner/planning/hasten.h"
@@ -35,7 +36,7 @@ class PlanFinisher {
   Replayed Finish(TwoParts& parts) {
     CallSequence& calls = parts.calls;
     // The order favours kPlanned goals, and one that holds now is that if the steps undo it.
-    if (calls.size() > 1 && MayUndoAGoal(calls)) {
+    if (calls.size() > 1 && !GoalsAtRisk(calls).empty()) {
       const Replayed unordered = Replay(calls, plan_.steps);
       if (unordered != Replayed::kWell) return unordered;
     }
@@ -73,12 +74,22 @@ class PlanFinisher {
     });
   }
 
-  bool MayUndoAGoal(CallSequence calls) const {
-    SortUnique(calls);
-    return std::ranges::any_of(plan_.goals, [&](const GoalVerdict& one) {
-      return one.verdict == Verdict::kAlreadyHolds &&
-             std::ranges::any_of(calls, [&](CallId call) { return Touches(call, one.goal); });
-    });
+  // The goals that hold now, and read something that the calls assign.
+  GoalSet GoalsAtRisk(const CallSequence& calls) const {
+    GoalSet goals;
+    if (std::ranges::none_of(plan_.goals, &GoalVerdict::holds_now)) return goals;
+    const SmallArray<bool, 256> is_assigned(model_.variables.size());
+    std::fill_n(is_assigned.data(), model_.variables.size(), false);
+    for (const CallId call : calls) {
+      for (const Var variable : model_.assigns[call]) is_assigned[variable] = true;
+    }
+    for (const GoalVerdict& one : plan_.goals) {
+      const auto assigned = [&](Var variable) { return is_assigned[variable]; };
+      if (one.holds_now && std::ranges::any_of(model_.goal_reads[one.goal], assigned)) {
+        goals.push_back(one.goal);
+      }
+    }
+    return goals;
   }
 
   // Whether every step can be taken, and the kept goals hold at the end. If so, `steps` has
@@ -86,6 +97,7 @@ class PlanFinisher {
   Replayed Replay(const CallSequence& calls, std::vector<PlannedStep>& steps) {
     if (calls.empty()) return Replayed::kWell;
     const CompiledRole::Scratch state(request_.compiled, request_.state);
+    const GoalSet at_risk = GoalsAtRisk(calls);
     GoalSet broken;
     steps.clear();
     steps.reserve(calls.size());
@@ -97,8 +109,8 @@ class PlanFinisher {
       if (!cost || !std::ranges::all_of(changes, known) || IsStale(call, *state, changes)) {
         return Replayed::kBadly;
       }
-      const int64_t work = kWorkPerChange * std::ssize(changes) + std::ssize(plan_.goals) +
-                           std::ssize(model_.reads[id]);
+      const int64_t work =
+          kWorkPerChange * std::ssize(changes) + std::ssize(at_risk) + std::ssize(model_.reads[id]);
       if (!budget_.Continue(work)) grace_left_ -= work;
       if (grace_left_ < 0) return Replayed::kTooSlowly;
       PlannedStep& step = steps.emplace_back(call, *cost);
@@ -109,10 +121,8 @@ class PlanFinisher {
         changes = OutcomeOf(call, *state, std::move(changes));
       }
       state->Apply(changes);
-      for (const GoalVerdict& one : plan_.goals) {
-        if (one.holds_now && Touches(id, one.goal) && !Holds(goals_[one.goal], *state)) {
-          broken.push_back(one.goal);
-        }
+      for (const int goal : at_risk) {
+        if (Touches(id, goal) && !Holds(goals_[goal], *state)) broken.push_back(goal);
       }
     }
     return Judge(*state, broken) ? Replayed::kWell : Replayed::kBadly;
@@ -189,9 +199,9 @@ void Abandon(Limit limit, Plan& plan) {
   plan.optimal = false;
   for (GoalVerdict& one : plan.goals) {
     if (one.holds_now) {
-      one = {one.goal, Verdict::kAlreadyHolds, true};
+      one.Reset(Verdict::kAlreadyHolds);
     } else if (one.verdict == Verdict::kPlanned || one.verdict == Verdict::kConflict) {
-      one = {one.goal, Verdict::kLimitReached, false, limit};
+      one.Reset(Verdict::kLimitReached, limit);
     }
   }
 }

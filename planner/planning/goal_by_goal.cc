@@ -38,25 +38,29 @@ GoalByGoal::GoalByGoal(const Request& request, std::vector<GoalVerdict> goals, A
       ambition_(ambition),
       budget_(budget),
       goals_(std::move(goals)),
+      places_(request.max_goals),
       end_(request.values),
       banned_(request.excluded),
       after_fixed_steps_(request.values) {}
 
 void GoalByGoal::Decide(int64_t effort) {
   const Budget::Share all(budget_, effort);
-  int64_t goals_left =
-      std::ssize(goals_) - std::ranges::count(goals_, Verdict::kUnknown, &GoalVerdict::verdict);
+  int64_t goals_left = std::ranges::count_if(goals_, IsSought, &GoalVerdict::verdict);
   // Half the effort is set aside in equal rations, so that no goal can starve those below it.
   const int64_t ration = budget_.left() / (2 * goals_left);
   for (GoalVerdict& verdict : goals_) {
-    if (verdict.verdict == Verdict::kUnknown) continue;
+    if (!IsSought(verdict.verdict)) continue;
     const int64_t spare = std::max<int64_t>(budget_.left() - goals_left * ration, 0);
     --goals_left;
     const int64_t bonus = goals_left == 0 ? spare : spare / 2;
     const Budget::Share share(budget_, ration + bonus);
     DecideOne(verdict);
   }
-  // Steps for lower goals may happen to reach one that was left undecided.
+  KeepThoseReachedByChance();
+}
+
+// Steps for lower goals may happen to reach one that was left undecided.
+void GoalByGoal::KeepThoseReachedByChance() {
   const Model& model = request_.model();
   for (GoalVerdict& verdict : goals_) {
     if (verdict.verdict == Verdict::kLimitReached && model.Holds(model.goals[verdict.goal], end_)) {
@@ -66,6 +70,7 @@ void GoalByGoal::Decide(int64_t effort) {
 }
 
 void GoalByGoal::DecideOne(GoalVerdict& verdict) {
+  if (verdict.takes_a_place() && places_ <= 0) return verdict.Reset(Verdict::kDeferred);
   if (newly_undecided_) Restrict(*std::exchange(newly_undecided_, std::nullopt));
   const Model& model = request_.model();
   if (model.Holds(model.goals[verdict.goal], end_)) {
@@ -77,6 +82,7 @@ void GoalByGoal::DecideOne(GoalVerdict& verdict) {
 
 void GoalByGoal::Keep(GoalVerdict& verdict) {
   kept_.push_back(verdict.goal);
+  if (verdict.takes_a_place()) --places_;
   verdict.verdict = verdict.holds_now ? Verdict::kAlreadyHolds : Verdict::kPlanned;
   verdict.limit = Limit::kNone;
 }
@@ -97,7 +103,9 @@ void GoalByGoal::Seek(GoalVerdict& verdict) {
       Search(goals, after_fixed_steps_, budget_.left() / (stands_alone ? 1 : kQuickTry));
   if (afresh.outcome != Outcome::kSolved && !stands_alone) {
     if (IsImpossible({verdict.goal}, budget_.left() / 2)) return RuleOut(verdict, {});
-    const int rival = FindRival(verdict.goal);
+    const bool needs_no_rival =
+        std::ssize(kept_) > kManyGoals && afresh.outcome == Outcome::kImpossible && !restricted();
+    const int rival = needs_no_rival ? kNone : FindRival(verdict.goal);
     if (rival != kNone) return RuleOut(verdict, {rival});
     if (afresh.outcome == Outcome::kStopped)
       afresh = Search(goals, after_fixed_steps_, budget_.left());
@@ -131,9 +139,16 @@ bool GoalByGoal::IsImpossible(GoalSet goals, int64_t effort) {
 // A kept goal that alone rules the goal out, or kNone.
 int GoalByGoal::FindRival(int goal) {
   const int64_t effort = budget_.left() / (4 * std::ssize(kept_) + 1);
-  const auto* rival =
-      std::ranges::find_if(kept_, [&](int other) { return IsImpossible({other, goal}, effort); });
-  return rival == kept_.end() ? kNone : *rival;
+  for (const int other : kept_) {
+    if (IsImpossible({other, goal}, effort)) return other;
+    if (std::ssize(kept_) > kManyGoals && !budget_.Spend(ModelSize())) break;
+  }
+  return kNone;
+}
+
+// What it takes to compile even a small task.
+int64_t GoalByGoal::ModelSize() const {
+  return std::ssize(request_.model().calls) + request_.model().formulas.size();
 }
 
 void GoalByGoal::Append(const CallSequence& calls) {
@@ -210,6 +225,20 @@ bool GoalByGoal::Polish(Ambition ambition, int64_t effort) {
 
 // Drops the goals that are not needed to rule `goal` out, the lowest first.
 void GoalByGoal::NarrowConflict(int goal, std::vector<int>& rivals) {
+  // Among many, the cause is mostly in one half or the other.
+  const auto suffices = [&](std::span<const int> some) {
+    return IsImpossible(With({some.begin(), some.end()}, goal), budget_.left() / 4);
+  };
+  while (std::ssize(rivals) > kManyGoals) {
+    const size_t half = rivals.size() / 2;
+    if (suffices(std::span(rivals).first(half))) {
+      rivals.resize(half);
+    } else if (suffices(std::span(rivals).subspan(half))) {
+      rivals.erase(rivals.begin(), rivals.begin() + half);
+    } else {
+      break;
+    }
+  }
   for (int next = std::ssize(rivals) - 1; next >= 0; --next) {
     if (rivals.size() == 1 || budget_.left() == 0) return;
     GoalSet others(rivals.begin(), rivals.end());

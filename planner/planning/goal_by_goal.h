@@ -4,9 +4,12 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "planner/planning/attempt.h"
+#include "planner/planning/batches.h"
 #include "planner/planning/plan.h"
 
 namespace surefoot::search {
@@ -19,6 +22,9 @@ class GoalByGoal {
 
   // Gives each goal its verdict, spending at most `effort`. Call it once.
   void Decide(int64_t effort);
+  // The same for many goals, of which some may be kUnreachable already. Those that do not simply
+  // follow on from the plan so far share the `spare` effort, and once that is spent are undecided.
+  void DecideInBatches(int64_t spare);
   // Leaves out needless steps, and makes the plan as cheap as the restrictions allow. Returns
   // whether it is then proven that no plan for the kept goals is cheaper.
   bool Polish(Ambition ambition, int64_t effort);
@@ -39,6 +45,7 @@ class GoalByGoal {
   bool restricted() const { return restricted_by_ != Limit::kNone; }
 
   void DecideOne(GoalVerdict& verdict);
+  void KeepThoseReachedByChance();
   void Keep(GoalVerdict& verdict);
   void Seek(GoalVerdict& verdict);
   Finding Search(const GoalSet& goals, const Valuation& from, int64_t effort);
@@ -48,11 +55,20 @@ class GoalByGoal {
   void LeaveUndecided(GoalVerdict& verdict, const Finding& finding);
   void Restrict(int undecided_goal);
   void NarrowConflict(int goal, std::vector<int>& rivals);
+  int64_t ModelSize() const;
+
+  // In goal_by_goal_batches.cc.
+  std::vector<GoalVerdict*> TakeBatch(std::span<GoalVerdict>& rest);
+  bool KeepBatch(std::span<GoalVerdict* const> batch, Batches& batches);
+  void SeekSparingly(GoalVerdict& verdict, Batches& batches);
+  void Spare(absl::FunctionRef<void()> work);
 
   const Request& request_;
   const Ambition ambition_;
   Budget& budget_;
   std::vector<GoalVerdict> goals_;
+  int places_;  // What is left of the request's `max_goals`.
+  int64_t spare_ = 0;
 
   // The goals kept so far, by rank; a plan for them; and the state in which it ends.
   GoalSet kept_;

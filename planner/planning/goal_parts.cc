@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "planner/base/lists.h"
-#include "planner/semantics/evaluator.h"
+#include "planner/semantics/goals.h"
 
 namespace surefoot {
 namespace {
@@ -79,19 +79,26 @@ bool FailsOnlyIn(std::span<const GoalPart> undone, const Goal& goal, const State
 
 void DropRestored(std::span<const Goal> goals, const State& state, std::vector<GoalPart>& undone) {
   if (undone.empty()) return;
+  const World& world = state.world();
   std::vector<GoalPart> left;
-  const auto keep_parts_of = [&](const Goal& goal) {
-    if (std::ranges::find(undone, goal.name, &GoalPart::goal) == undone.end() ||
-        Evaluator(state, {}).Evaluate(goal.condition).is_true()) {
+  // `parts` are all of one goal.
+  const auto keep = [&](std::span<const GoalPart> parts, std::span<const Goal> among) {
+    const std::optional<BoundGoal> found = FindGoal(among, parts[0].goal, world);
+    if (!found || Evaluator(state, found->objects).Evaluate(found->goal->condition).is_true()) {
       return;
     }
-    ForEachListedPart(goal, undone, state.world(), [&](const auto& part, const Arguments& bound) {
-      left.push_back({goal.name, state.world().Describe(part, bound)});
+    const Goal goal = GroundGoal(*found, world);
+    ForEachListedPart(goal, parts, world, [&](const Expression& part, const Arguments& bound) {
+      left.push_back({goal.name, world.Describe(part, bound)});
     });
   };
-  std::ranges::for_each(goals, keep_parts_of);
-  const std::vector<Goal>& of_role = state.world().role().goals;
-  if (goals.data() != of_role.data()) std::ranges::for_each(of_role, keep_parts_of);
+  std::ranges::sort(undone);
+  for (std::span<const GoalPart> rest = undone; !rest.empty();) {
+    const size_t count = std::ranges::equal_range(rest, rest[0].goal, {}, &GoalPart::goal).size();
+    keep(rest.first(count), goals);
+    if (goals.data() != world.role().goals.data()) keep(rest.first(count), world.role().goals);
+    rest = rest.subspan(count);
+  }
   SortUnique(left);
   undone = std::move(left);
 }

@@ -45,7 +45,8 @@ void ForEachUndonePart(const Goal& goal, std::span<const GoalPart> undone, const
 bool FailsOnlyIn(std::span<const GoalPart> undone, const Goal& goal, const State& state);
 
 // Drops the parts whose goal holds again, and those that neither `goals` nor the role's goals have.
-// A part that alone is restored stays, or a lower goal could undo it again and again.
+// A part that alone is restored stays, or a lower goal could undo it again and again. Here alone,
+// the goals need not be ground.
 void DropRestored(std::span<const Goal> goals, const State& state, std::vector<GoalPart>& undone);
 
 // Whether `changes`, in the order of their slots, make one of the `undone` parts true again.

@@ -22,6 +22,14 @@ constexpr int64_t kKeptBack = 8;
 constexpr int64_t kPartOfFirstRound = 3;
 constexpr int64_t kPartOfLaterRounds = 6;
 
+// Many goals get this much for all together: a fixed part, and passes over their task. Where one
+// trip serves many goals, that is enough. Where it does not, batches lose little.
+constexpr int64_t kLeastEffortForMany = 3'000'000;
+constexpr int64_t kPassesForMany = 60;
+// Those that no batch reaches share a fixed part, and a part for each goal.
+constexpr int64_t kLeastSpareEffort = 30'000'000;
+constexpr int64_t kSpareEffortPerGoal = 20'000;
+
 bool IsUndecided(const GoalVerdict& one) { return one.verdict == Verdict::kLimitReached; }
 
 // The effort of the first round, such that the rounds come to about `total`.
@@ -42,9 +50,26 @@ bool IsAtLeastAsGood(std::span<const GoalVerdict> later, std::span<const GoalVer
   return std::ranges::count_if(later, IsUndecided) <= std::ranges::count_if(earlier, IsUndecided);
 }
 
-// Gives the goals that do not hold the outcome of one search for them all.
-CallSequence Conclude(Attempt& attempt, Outcome outcome, Ambition ambition, Plan& plan) {
+// The goals that are kept if none fails.
+GoalSet FirstChoice(const Request& request, const Plan& plan) {
+  GoalSet goals;
+  int places = request.max_goals;
+  for (const GoalVerdict& one : plan.goals) {
+    if (!IsSought(one.verdict) || one.verdict == Verdict::kUnreachable) continue;
+    if (!one.takes_a_place() || --places >= 0) goals.push_back(one.goal);
+  }
+  return goals;
+}
+
+// Gives the goals that do not hold the outcome of one search for the first choice.
+CallSequence Conclude(const Request& request, Attempt& attempt, Outcome outcome, Ambition ambition,
+                      Plan& plan) {
+  int places = request.max_goals;
   for (GoalVerdict& verdict : plan.goals) {
+    if (IsSought(verdict.verdict) && verdict.takes_a_place()) {
+      if (places <= 0) verdict.verdict = Verdict::kDeferred;
+      if (verdict.verdict != Verdict::kUnreachable) --places;
+    }
     if (!IsUndecided(verdict)) continue;
     if (outcome == Outcome::kSolved) verdict.verdict = Verdict::kPlanned;
     if (outcome == Outcome::kImpossible) verdict.verdict = Verdict::kUnreachable;
@@ -57,14 +82,14 @@ CallSequence Conclude(Attempt& attempt, Outcome outcome, Ambition ambition, Plan
   return attempt.calls();
 }
 
-CallSequence KeepSeveral(const Request& request, GoalSet all, int64_t usual_effort,
+CallSequence KeepSeveral(const Request& request, GoalSet first_choice, int64_t usual_effort,
                          Ambition ambition, Budget& budget, Plan& plan) {
   const auto for_deciding = [](int64_t effort) { return effort - effort / kKeptBack; };
   const int64_t end = budget.spent() + for_deciding(budget.left());
   const auto left = [&] { return end - budget.spent(); };
-  int64_t round = FirstRound(for_deciding(std::min(usual_effort, budget.left())), std::ssize(all),
-                             std::ssize(request.model().calls));
-  std::optional<Attempt> together(std::in_place, request, std::move(all), budget);
+  int64_t round = FirstRound(for_deciding(std::min(usual_effort, budget.left())),
+                             std::ssize(first_choice), std::ssize(request.model().calls));
+  std::optional<Attempt> together(std::in_place, request, std::move(first_choice), budget);
   std::unique_ptr<GoalByGoal> best;
   bool is_polished = false;
   while (true) {
@@ -72,7 +97,7 @@ CallSequence KeepSeveral(const Request& request, GoalSet all, int64_t usual_effo
     if (together) {
       const int64_t part = best == nullptr ? kPartOfFirstRound : kPartOfLaterRounds;
       const Outcome outcome = together->Find(round - round / part);
-      if (outcome == Outcome::kSolved) return Conclude(*together, outcome, ambition, plan);
+      if (outcome == Outcome::kSolved) return Conclude(request, *together, outcome, ambition, plan);
       if (together->limit() != Limit::kEffort) together.reset();
     }
     const Budget::Reservation reservation(budget, together ? together->bytes() : 0);
@@ -92,7 +117,7 @@ CallSequence KeepSeveral(const Request& request, GoalSet all, int64_t usual_effo
       // That is too little for another round, but the search for them all can simply go on.
       const bool is_solved =
           together && together->Find(std::max<int64_t>(left(), 0)) == Outcome::kSolved;
-      if (is_solved) return Conclude(*together, Outcome::kSolved, ambition, plan);
+      if (is_solved) return Conclude(request, *together, Outcome::kSolved, ambition, plan);
       break;
     }
     // A long search is likely to end at its time limit, with no time left to improve the plan.
@@ -112,23 +137,62 @@ CallSequence KeepSeveral(const Request& request, GoalSet all, int64_t usual_effo
   return best->calls();
 }
 
+bool HasManyGoals(const Request& request, const Plan& plan) {
+  return std::ssize(plan.goals) > kManyGoals &&
+         std::ranges::count_if(plan.goals, [&](const GoalVerdict& one) {
+           return IsSought(one.verdict) && !request.compiled.goals()[one.goal].objects.empty();
+         }) > kManyGoals;
+}
+
+void RuleOutHopelessGoals(const Request& request, Budget& budget, Plan& plan) {
+  GoalSet open;
+  for (const GoalVerdict& one : plan.goals) {
+    if (IsUndecided(one)) open.push_back(one.goal);
+  }
+  const Budget::Share share(budget, budget.left() / kKeptBack);
+  const GoalSet hopeless = Attempt(request, std::move(open), budget).FindHopelessGoals();
+  for (GoalVerdict& one : plan.goals) {
+    if (std::ranges::binary_search(hopeless, one.goal)) one.Reset(Verdict::kUnreachable);
+  }
+}
+
+// In time that is linear in the goals. More than the usual effort raises each part in proportion.
+CallSequence KeepMany(const Request& request, int64_t usual_effort, Ambition ambition,
+                      Budget& budget, Plan& plan) {
+  const int64_t scale =
+      ambition == Ambition::kLeastCost ? std::max<int64_t>(budget.left() / usual_effort, 1) : 1;
+  RuleOutHopelessGoals(request, budget, plan);
+  {
+    Attempt together(request, FirstChoice(request, plan), budget);
+    const int64_t effort = kLeastEffortForMany + kPassesForMany * together.size();
+    if (together.Find(std::min(effort, budget.left() / 4 / scale) * scale) == Outcome::kSolved) {
+      return Conclude(request, together, Outcome::kSolved, ambition, plan);
+    }
+  }
+  GoalByGoal batches(request, plan.goals, ambition, budget);
+  const int64_t spare = kLeastSpareEffort + kSpareEffortPerGoal * std::ssize(plan.goals);
+  batches.DecideInBatches(std::min(spare, budget.left() / 2 / scale) * scale);
+  plan.optimal = batches.Finish();
+  plan.goals = batches.goals();
+  return batches.calls();
+}
+
 }  // namespace
 
 CallSequence KeepGoals(const Request& request, int64_t usual_effort, Ambition ambition,
                        Budget& budget, Plan& plan) {
-  GoalSet all;
-  for (const GoalVerdict& verdict : plan.goals) {
-    if (verdict.verdict != Verdict::kUnknown) all.push_back(verdict.goal);
-  }
   if (std::ranges::none_of(plan.goals, IsUndecided)) {
     plan.optimal = true;
     return {};
   }
-  if (all.size() > 1)
-    return KeepSeveral(request, std::move(all), usual_effort, ambition, budget, plan);
-  Attempt alone(request, std::move(all), budget);
+  if (HasManyGoals(request, plan)) return KeepMany(request, usual_effort, ambition, budget, plan);
+  GoalSet goals = FirstChoice(request, plan);
+  if (std::ranges::count_if(plan.goals, IsSought, &GoalVerdict::verdict) > 1) {
+    return KeepSeveral(request, std::move(goals), usual_effort, ambition, budget, plan);
+  }
+  Attempt alone(request, std::move(goals), budget);
   const Outcome outcome = alone.Find(budget.left());
-  return Conclude(alone, outcome, ambition, plan);
+  return Conclude(request, alone, outcome, ambition, plan);
 }
 
 }  // namespace surefoot::search

@@ -3,7 +3,7 @@
 // It works in rounds of growing effort. Each tries all the goals together, and failing that takes
 // them one at a time. The best round so far stands, so a time limit leaves a plan for the goals
 // that were easy. More than the usual effort adds rounds, and makes the last usual one no
-// smaller.
+// smaller. Where `each` has made many goals there is one round, which takes them in batches.
 
 #pragma once
 

@@ -1,12 +1,20 @@
 #include "planner/planning/order.h"
 
 #include <algorithm>
+#include <functional>
+#include <queue>
 #include <ranges>
+#include <tuple>
+#include <utility>
+#include <vector>
 
 #include "planner/base/small_array.h"
 
 namespace surefoot::search {
 namespace {
+
+// Up to here, insertion is quicker than a graph of the ties.
+constexpr size_t kShortPlan = 64;
 
 struct RankedStep {
   bool operator<(const RankedStep& other) const {
@@ -59,6 +67,68 @@ void RankSteps(const Model& model, std::span<const GoalVerdict> goals,
   }
 }
 
+// For each step, the later ones that must follow it directly.
+Lists<int> FindFollowers(const Model& model, std::span<const RankedStep> steps, Budget& budget) {
+  std::vector<std::pair<int, int>> ties;
+  std::vector<int> last_writer(model.variables.size(), kNone);
+  std::vector<std::vector<int>> readers(model.variables.size());  // Since that one.
+  for (int step = 0; step < std::ssize(steps); ++step) {
+    const size_t known = ties.size();
+    const auto tie = [&](int earlier) {
+      if (earlier != kNone && earlier != step) ties.emplace_back(earlier, step);
+    };
+    model.ForEachRead(steps[step].call, [&](Var variable) {
+      tie(last_writer[variable]);
+      readers[variable].push_back(step);
+    });
+    for (const Var variable : model.assigns[steps[step].call]) {
+      tie(std::exchange(last_writer[variable], step));
+      std::ranges::for_each(readers[variable], tie);
+      readers[variable].clear();
+    }
+    budget.Continue(static_cast<int64_t>(ties.size() - known));
+  }
+  return Lists<int>::Grouped(std::ssize(steps), ties);
+}
+
+// Always takes next the best step that is free to go.
+void OrderByTies(const Model& model, std::span<const RankedStep> steps, std::span<CallId> calls,
+                 Budget& budget) {
+  const Lists<int> followers = FindFollowers(model, steps, budget);
+  std::vector<int> awaited(steps.size());
+  for (int step = 0; step < std::ssize(steps); ++step) {
+    for (const int later : followers[step]) ++awaited[later];
+  }
+  using Entry = std::tuple<int, CallId, int>;
+  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> ready;
+  const auto offer = [&](int step) {
+    if (awaited[step] == 0) ready.emplace(steps[step].rank, steps[step].call, step);
+  };
+  for (int step = 0; step < std::ssize(steps); ++step) offer(step);
+  for (CallId& call : calls) {
+    const int step = std::get<2>(ready.top());
+    ready.pop();
+    call = steps[step].call;
+    for (const int later : followers[step]) {
+      --awaited[later];
+      offer(later);
+    }
+  }
+}
+
+// The graph has an edge for each read, which a step under a wide invariant has very many of.
+bool HasFewReads(const Model& model, std::span<const CallId> calls) {
+  constexpr size_t kMostReadsPerStep = 32;
+  size_t reads = 0;
+  for (const CallId call : calls) {
+    reads += model.reads[call].size();
+    for (const int invariant : model.invariants[call]) {
+      reads += model.invariant_reads[invariant].size();
+    }
+  }
+  return reads <= kMostReadsPerStep * calls.size();
+}
+
 }  // namespace
 
 void OrderSteps(const Model& model, std::span<const GoalVerdict> goals, std::span<CallId> calls,
@@ -70,6 +140,9 @@ void OrderSteps(const Model& model, std::span<const GoalVerdict> goals, std::spa
   for (size_t step = 0; step < length; ++step) steps[step] = {0, calls[step]};
   // Every step is there for some goal, so with one goal all have its rank.
   if (goals.size() > 1) RankSteps(model, goals, {steps.data(), length});
+  if (length > kShortPlan && HasFewReads(model, calls)) {
+    return OrderByTies(model, {steps.data(), length}, calls, budget);
+  }
 
   // Each step in turn moves ahead of the first one that it should precede and is free to. That
   // gives the same order as always taking next the best step that is free to go.

@@ -11,8 +11,7 @@
 
 namespace surefoot::search {
 
-// `goals` are ranked, and say which are kPlanned. The time is linear in the steps, but for a
-// step that has to move far.
+// `goals` are ranked, and say which are kPlanned.
 void OrderSteps(const Model& model, std::span<const GoalVerdict> goals, std::span<CallId> calls,
                 Budget& budget);
 

@@ -48,7 +48,7 @@ void NoteLackingCalls(const Request& request, Budget& budget, Plan& plan) {
     return std::ranges::binary_search(request.excluded, call);
   };
   for (GoalVerdict& one : plan.goals) {
-    if (IsKept(one.verdict) || budget.interrupted()) continue;
+    if (!IsMissed(one.verdict) || budget.interrupted()) continue;
     const Relevance relevance = FindRelevance(request.model(), {&one.goal, 1}, {}, budget);
     one.lacks_calls = std::ranges::any_of(relevance.calls, is_excluded);
   }

@@ -17,11 +17,24 @@ enum class Verdict : uint8_t {
   kUnreachable,
   kUnknown,
   kLimitReached,
+  kInactive,
+  kDeferred,
 };
 
 // Whether a plan ends with the goal true.
 inline bool IsKept(Verdict verdict) {
   return verdict == Verdict::kAlreadyHolds || verdict == Verdict::kPlanned;
+}
+
+// Whether the search is concerned with the goal at all.
+inline bool IsSought(Verdict verdict) {
+  return verdict != Verdict::kUnknown && verdict != Verdict::kInactive &&
+         verdict != Verdict::kDeferred;
+}
+
+// Whether the plan does without a goal that it would reach if it could.
+inline bool IsMissed(Verdict verdict) {
+  return !IsKept(verdict) && verdict != Verdict::kInactive && verdict != Verdict::kDeferred;
 }
 
 struct PlannedStep {
@@ -33,9 +46,9 @@ struct PlannedStep {
 };
 
 struct GoalVerdict {
-  int goal = 0;  // A position among the goals that were planned for.
+  int goal = 0;  // A position among the ground goals that were planned for.
   Verdict verdict = Verdict::kAlreadyHolds;
-  bool holds_now = false;
+  bool holds_now = false;  // It is active, and its condition is true.
   // For kLimitReached: what ended the search. If `yields_to_undecided`, it was the search for a
   // higher goal, and this one needs what that one depends on.
   Limit limit = Limit::kNone;
@@ -48,6 +61,20 @@ struct GoalVerdict {
   // whether it depends on a call that is excluded or suspended.
   std::vector<Slot> waits_for;
   bool lacks_calls = false;
+  bool is_stand_in = false;  // See reformulation.h.
+  double utility = 0;
+
+  // Whether reaching it counts against a query's `max_goals`.
+  bool takes_a_place() const { return !holds_now && !is_stand_in; }
+  // Replaces the verdict, and drops the reasons for the last one.
+  void Reset(Verdict next, Limit why = Limit::kNone) {
+    *this = {.goal = goal,
+             .verdict = next,
+             .holds_now = holds_now,
+             .limit = why,
+             .is_stand_in = is_stand_in,
+             .utility = utility};
+  }
 };
 
 struct Plan {

@@ -36,7 +36,7 @@ class Planner::Reformulator {
         start_(measured) {
     std::ranges::sort(query_.pending, {}, &Change::slot);
     // What a pending step is about to undo is as much the instance's own doing.
-    for (const Goal& goal : Reformulation::GoalsIn(query_, measured)) {
+    for (const Goal& goal : GoalsOf(query_, measured.world())) {
       if (query_.pending.empty()) break;
       std::ranges::move(PartsUndoneBy(goal, measured, query_.pending),
                         std::back_inserter(query_.undone));
@@ -111,12 +111,15 @@ size_t Planner::bytes() const { return compiler_->bytes() + plain_roles_->bytes(
 
 absl::StatusOr<Plan> Planner::MakePlan(const State& state, const PlanQuery& query,
                                        const SearchLimits& limits, PlanBasis& basis) const {
+  if (!AreGround(GoalsOf(query, state.world()))) {
+    return MakePlan(state, WithGroundGoals(query, state.world()), limits, basis);
+  }
   Budget budget(limits);
   if (observes_ || NeedsReformulating(query)) {
     return Reformulator(*this, state, query, budget).MakePlan(basis);
   }
   Plan plan;
-  plan.goals = search::RankGoals(Reformulation::GoalsIn(query, state), state);
+  plan.goals = search::RankGoals(query, state);
   SUREFOOT_TRY(search::PlanPlainly(*compiler_, state, query, budget, plan, basis.compiled));
   return plan;
 }
@@ -124,13 +127,14 @@ absl::StatusOr<Plan> Planner::MakePlan(const State& state, const PlanQuery& quer
 void Planner::FindWaits(const State& state, const PlanQuery& query, const SearchLimits& limits,
                         Plan& plan) const {
   const auto may_wait = [](const GoalVerdict& one) {
-    return !IsKept(one.verdict) && one.verdict != Verdict::kLimitReached;
+    return IsMissed(one.verdict) && one.verdict != Verdict::kLimitReached;
   };
   if (!has_externals_ || std::ranges::none_of(plan.goals, may_wait)) return;
   PlanQuery quick = query;
   quick.strategy = Strategy::kFast;
   quick.effort = kEffortForWaits;
   quick.cooldowns.clear();
+  quick.max_goals = 0;
   Budget budget(limits);
   Reformulator reformulator(*this, state, std::move(quick), budget);
   const auto open =

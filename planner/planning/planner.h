@@ -32,8 +32,9 @@ class Planner {
   explicit Planner(std::shared_ptr<const World> world);
   ~Planner();
 
-  // Goals left unplanned are verdicts, not errors. The error is RESOURCE_EXHAUSTED, for a task
-  // too large to compile, or INTERNAL, for a plan that failed its replay.
+  // The verdicts are on the ground goals, as GroundGoals numbers them. Goals left unplanned are
+  // verdicts, not errors. The error is RESOURCE_EXHAUSTED, for a task too large to compile, or
+  // INTERNAL, for a plan that failed its replay.
   absl::StatusOr<Plan> MakePlan(const State& state, const PlanQuery& query = {},
                                 const SearchLimits& limits = {}) const {
     PlanBasis basis;
@@ -47,7 +48,7 @@ class Planner {
   absl::StatusOr<Plan> MakePlan(const State& state, const PlanQuery& query,
                                 const SearchLimits& limits, PlanBasis& basis) const;
   // Fills in `waits_for` in a plan for the same state and query, by planning once more as if every
-  // external variable could be set at will.
+  // external variable could be set at will. Requires ground goals.
   void FindWaits(const State& state, const PlanQuery& query, const SearchLimits& limits,
                  Plan& plan) const;
   const search::Compiler& compiler() const { return *compiler_; }

@@ -3,22 +3,32 @@
 #include <algorithm>
 #include <tuple>
 
-#include "planner/semantics/evaluator.h"
+#include "planner/semantics/goals.h"
 
 namespace surefoot::search {
 
-std::vector<GoalVerdict> RankGoals(const std::vector<Goal>& goals, const State& state) {
+std::vector<GoalVerdict> RankGoals(const PlanQuery& query, const State& state) {
+  const std::vector<Goal>& goals = GoalsOf(query, state.world());
+  const Evaluator now(state, {});
   std::vector<GoalVerdict> ranked(goals.size());
-  for (int goal = 0; goal < std::ssize(goals); ++goal) {
-    const Scalar now = Evaluator(state, {}).Evaluate(goals[goal].condition);
-    ranked[goal].goal = goal;
-    ranked[goal].holds_now = now.is_true();
-    if (!now.is_true())
-      ranked[goal].verdict = now.known() ? Verdict::kLimitReached : Verdict::kUnknown;
+  for (int index = 0; index < std::ssize(goals); ++index) {
+    const Goal& goal = goals[index];
+    GoalVerdict& one = ranked[index];
+    one.goal = index;
+    one.utility = UtilityOf(goal, now);
+    const Scalar active = ActivityOf(goal, now, query.IsCommittedTo(goal));
+    const Scalar truth = active.is_true() ? now.Evaluate(goal.condition) : Scalar();
+    one.holds_now = truth.is_true();
+    if (active.is_false()) {
+      one.verdict = Verdict::kInactive;
+    } else if (!one.holds_now) {
+      one.verdict = truth.known() ? Verdict::kLimitReached : Verdict::kUnknown;
+    }
   }
   if (ranked.size() > 1) {
     std::ranges::sort(ranked, {}, [&](const GoalVerdict& one) {
-      return std::tuple(goals[one.goal].priority, !one.holds_now, one.goal);
+      const bool holds = one.holds_now || one.verdict == Verdict::kInactive;
+      return std::tuple(goals[one.goal].priority, -one.utility, !holds, one.goal);
     });
   }
   return ranked;

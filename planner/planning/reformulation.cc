@@ -17,21 +17,11 @@ namespace {
 // Each stand-in costs a search, so a goal gets no more than this many for its unknowns.
 constexpr size_t kMostGuessesToCheck = 8;
 
-Expression NameOf(ObjectId object, const World& world) {
-  return {.type = Type::kString,
-          .constant = Value::String(world.ObjectName(object)),
-          .object_type = world.objects().TypeOf(object)};
-}
-
-// Puts the `bound` objects themselves in place of the names that are bound to them.
-void Bind(const Arguments& bound, const World& world, Expression& node) {
-  for (Expression& operand : node.operands) Bind(bound, world, operand);
-  if (node.op != Op::kBound) return;
-  if (node.index < std::ssize(bound)) {
-    node = NameOf(bound[node.index], world);
-  } else {
-    node.index -= static_cast<int>(bound.size());
-  }
+// For a goal whose `when` is unknown: what a plan that finds that out must make true.
+Expression WhetherMet(const Goal& goal) {
+  const Expression inactive = {.op = Op::kNot, .operands = {*goal.when}};
+  const Expression reached = {.op = Op::kAnd, .operands = {*goal.when, goal.condition}};
+  return {.op = Op::kOr, .operands = {inactive, reached}};
 }
 
 Expression IsKnown(Slot slot, const World& world) {
@@ -40,7 +30,8 @@ Expression IsKnown(Slot slot, const World& world) {
                       .type = variable.type,
                       .index = slot.variable(),
                       .object_type = variable.object_type};
-  for (const ObjectId key : world.KeysOf(slot)) entry.operands.push_back(NameOf(key, world));
+  for (const ObjectId key : world.KeysOf(slot))
+    entry.operands.push_back(ObjectConstant(key, world));
   return {.op = Op::kKnown, .operands = {entry}};
 }
 
@@ -48,13 +39,13 @@ Expression IsKnown(Slot slot, const World& world) {
 
 std::vector<StandIn> UndoneParts(const PlanQuery& query, const State& state) {
   std::vector<StandIn> parts;
-  const std::vector<Goal>& goals = Reformulation::GoalsIn(query, state);
+  const std::vector<Goal>& goals = GoalsOf(query, state.world());
   for (int goal = 0; goal < std::ssize(goals) && !query.undone.empty(); ++goal) {
     if (!IsConjunction(goals[goal])) continue;
     ForEachListedPart(goals[goal], query.undone, state.world(),
                       [&](const Expression& part, const Arguments& bound) {
                         parts.push_back({goal, part});
-                        Bind(bound, state.world(), parts.back().condition);
+                        BindObjects(bound, state.world(), parts.back().condition);
                       });
   }
   return parts;
@@ -69,8 +60,10 @@ Reformulation::Reformulation(const Compiler& compiler, std::shared_ptr<const Pla
       query_{.strategy = query.strategy,
              .effort = query.effort,
              .goals = query.goals,
-             .undone = query.undone} {
-  AddGoals(GoalsIn(query, state_), stand_ins);
+             .max_goals = query.max_goals,
+             .undone = query.undone,
+             .committed = query.committed} {
+  AddGoals(GoalsOf(query, state_.world()), stand_ins);
   if (role_ == nullptr) {
     query_.excluded = query.excluded;
     query_.suspended = query.suspended;
@@ -89,17 +82,31 @@ Reformulation::Reformulation(const Compiler& compiler, std::shared_ptr<const Pla
 
 void Reformulation::AddGoals(const std::vector<Goal>& asked,
                              const std::vector<StandIn>& stand_ins) {
+  const auto may_be_active = [&](const Goal& goal) {
+    return !ActivityOf(goal, Evaluator(state_, {}), query_.IsCommittedTo(goal)).known();
+  };
+  const bool are_new = !stand_ins.empty() || std::ranges::any_of(asked, may_be_active);
   std::vector<Goal> all;
   auto next = stand_ins.begin();
   for (int goal = 0; goal < std::ssize(asked); ++goal) {
     owners_.push_back(goal);
-    if (!stand_ins.empty()) all.push_back(asked[goal]);
+    if (are_new) all.push_back(asked[goal]);
+    if (may_be_active(asked[goal])) {
+      all.back().condition = WhetherMet(asked[goal]);
+      all.back().when.reset();
+    }
     for (; next != stand_ins.end() && next->goal == goal; ++next) {
       owners_.push_back(goal);
-      all.push_back({asked[goal].name, asked[goal].priority, next->condition});
+      const Goal& own = all.back();
+      all.push_back({.name = own.name,
+                     .priority = own.priority,
+                     .condition = next->condition,
+                     .when = own.when,
+                     .utility = own.utility,
+                     .objects = own.objects});
     }
   }
-  if (!stand_ins.empty()) query_.goals = std::make_shared<const std::vector<Goal>>(std::move(all));
+  if (are_new) query_.goals = std::make_shared<const std::vector<Goal>>(std::move(all));
 }
 
 bool Reformulation::MayBeFoundOut(const Goal& goal) const {
@@ -110,9 +117,10 @@ bool Reformulation::MayBeFoundOut(const Goal& goal) const {
 }
 
 absl::Status Reformulation::Solve(Budget& budget) {
-  plan_.goals = RankGoals(goals(), state_);
+  plan_.goals = RankGoals(query_, state_);
   std::vector<bool> was_unknown(plan_.goals.size());
   for (GoalVerdict& one : plan_.goals) {
+    one.is_stand_in = IsStandIn(one.goal);
     was_unknown[one.goal] = one.verdict == Verdict::kUnknown;
     if (was_unknown[one.goal] && MayBeFoundOut(goals()[one.goal])) {
       one.verdict = Verdict::kLimitReached;
@@ -131,7 +139,7 @@ absl::Status Reformulation::Solve(Budget& budget) {
 
 std::vector<Slot> Reformulation::GuessesBehind(const GoalVerdict& one, Budget& budget) const {
   std::vector<Slot> slots;
-  if (role_ == nullptr || compiled_ == nullptr || IsStandIn(one.goal) || IsKept(one.verdict) ||
+  if (role_ == nullptr || compiled_ == nullptr || IsStandIn(one.goal) || !IsMissed(one.verdict) ||
       one.verdict == Verdict::kLimitReached) {
     return slots;
   }
@@ -167,12 +175,10 @@ std::vector<StandIn> Reformulation::GuessedUnknowns(Budget& budget) const {
 void Reformulation::DoubtProofs(Budget& budget) {
   for (GoalVerdict& one : plan_.goals) {
     if (one.verdict == Verdict::kUnknown || GuessesBehind(one, budget).empty()) continue;
-    one = {.goal = one.goal,
-           .verdict = Verdict::kLimitReached,
-           .holds_now = one.holds_now,
-           .limit = Limit::kStrategy,
-           .awaits_observing = true,
-           .lacks_calls = one.lacks_calls};
+    const bool lacks_calls = one.lacks_calls;
+    one.Reset(Verdict::kLimitReached, Limit::kStrategy);
+    one.awaits_observing = true;
+    one.lacks_calls = lacks_calls;
     plan_.optimal = false;
   }
 }
@@ -224,8 +230,14 @@ Plan Reformulation::Restore(const State& measured) const {
   }
   for (GoalVerdict one : plan_.goals) {
     if (IsStandIn(one.goal)) continue;
-    one.holds_now = Holds(goals()[one.goal], measured);
-    if (one.verdict == Verdict::kAlreadyHolds && !one.holds_now) one.verdict = Verdict::kPlanned;
+    // What is pending may be what makes it true, or inactive.
+    const Goal& goal = goals()[one.goal];
+    const bool is_met =
+        TruthOf(goal, Evaluator(measured, {}), query_.IsCommittedTo(goal)).is_true();
+    const bool needs_no_step =
+        one.verdict == Verdict::kAlreadyHolds || one.verdict == Verdict::kInactive;
+    if (needs_no_step && !is_met) one.verdict = Verdict::kPlanned;
+    one.holds_now = is_met && one.verdict != Verdict::kInactive && Holds(goal, measured);
     one.goal = OwnerOf(one.goal);
     std::vector<int>& rivals = one.conflicts_with;
     for (int& rival : rivals) rival = OwnerOf(rival);

@@ -2,6 +2,7 @@
 //
 // The role is made plain, pending effects are laid over the state, and a goal may be followed by
 // *stand-ins*: lesser goals of its name and rank, which count when it cannot itself be reached.
+// A `when` that is unknown becomes a part of its goal's condition, so that it can be observed.
 
 #pragma once
 
@@ -52,14 +53,10 @@ class Reformulation {
   const PlanQuery& query() const { return query_; }
   const Plan& plan() const { return plan_; }
   Plan& plan() { return plan_; }
-  const std::vector<Goal>& goals() const { return GoalsIn(query_, state_); }
+  const std::vector<Goal>& goals() const { return GoalsOf(query_, state_.world()); }
   // The request's goal that this one is, or stands in for.
   int OwnerOf(int goal) const { return owners_[goal]; }
   bool IsStandIn(int goal) const { return goal > 0 && owners_[goal - 1] == owners_[goal]; }
-
-  static const std::vector<Goal>& GoalsIn(const PlanQuery& query, const State& state) {
-    return query.goals ? *query.goals : state.world().role().goals;
-  }
 
  private:
   void AddGoals(const std::vector<Goal>& asked, const std::vector<StandIn>& stand_ins);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <climits>
+#include <utility>
 #include <vector>
 
 #include "planner/base/budget.h"
@@ -16,7 +18,11 @@ using CallSequence = absl::InlinedVector<CallId, 16>;
 struct Request {
   Request(const CompiledRole& compiled, const State& state, const Valuation& values,
           const PlanQuery& query)
-      : compiled(compiled), state(state), values(values), strategy(query.strategy) {
+      : compiled(compiled),
+        state(state),
+        values(values),
+        strategy(query.strategy),
+        max_goals(query.max_goals > 0 ? query.max_goals : INT_MAX) {
     for (const Call& call : query.excluded) {
       if (const CallId id = compiled.Find(call); id != kNone) excluded.push_back(id);
     }
@@ -31,14 +37,16 @@ struct Request {
       if (FailsOnlyIn(query.undone, compiled.goals()[goal], state)) half_done.push_back(goal);
     }
   }
-  // The same, but for searches that start from other `values`.
-  Request(const Request& whole, const Valuation& values)
+  // The same, but for searches that start from the `values` that the calls `taken` lead to.
+  Request(const Request& whole, CallSequence taken, const Valuation& values)
       : compiled(whole.compiled),
         state(whole.state),
         values(values),
         strategy(whole.strategy),
+        max_goals(whole.max_goals),
         excluded(whole.excluded),
-        half_done(whole.half_done) {}
+        half_done(whole.half_done),
+        taken(std::move(taken)) {}
 
   const Model& model() const { return compiled.model(); }
   bool IsHalfDone(int goal) const { return std::ranges::binary_search(half_done, goal); }
@@ -47,9 +55,11 @@ struct Request {
   const State& state;
   const Valuation& values;
   Strategy strategy = Strategy::kAuto;
+  int max_goals;
   std::vector<CallId> excluded;  // Ascending.
   // The goals that fail only where the instance's own steps undid them as planned. Ascending.
   GoalSet half_done;
+  CallSequence taken;  // They lead from `state` to `values`.
 };
 
 }  // namespace surefoot::search

@@ -76,7 +76,9 @@ class RoleChecker {
     std::vector<Goal> goals;
     for (int i = 0; i < messages.size() && !diagnostics_.full(); ++i) {
       goals.push_back(OneGoal(messages[i], ItemPath("goals", i)));
+      goals.back().position = i;
     }
+    RefuseNamesOfGroundGoals(goals);
     LimitWork(WorkOf(goals, objects_), "goals", "the goals");
     return goals;
   }
@@ -149,7 +151,16 @@ class RoleChecker {
                        "give it a `condition`");
       return goal;
     }
-    std::optional<Expression> condition = checker_.Condition(message.condition());
+    if (!Parameters(message.each(), path + ".each", goal.each)) return goal;
+    if (!Trim(message.when()).empty()) {
+      goal.when = checker_.Condition(message.when(), goal.each);
+      diagnostics_.AddAll(path + ".when", message.when(), checker_.mistakes());
+    }
+    if (!Trim(message.utility()).empty()) {
+      goal.utility = checker_.Number(message.utility(), goal.each);
+      diagnostics_.AddAll(path + ".utility", message.utility(), checker_.mistakes());
+    }
+    std::optional<Expression> condition = checker_.Condition(message.condition(), goal.each);
     diagnostics_.AddAll(path + ".condition", message.condition(), checker_.mistakes());
     if (!condition) return goal;
 
@@ -158,16 +169,29 @@ class RoleChecker {
     return goal;
   }
 
+  // Verdicts and the instance's memory go by name.
+  void RefuseNamesOfGroundGoals(const std::vector<Goal>& goals) {
+    NameSet with_each;
+    for (const Goal& goal : goals) {
+      if (!goal.each.empty()) with_each.insert(goal.name);
+    }
+    for (const Goal& goal : goals) {
+      const std::string_view name = goal.name;
+      for (size_t end = name.find('('); end != std::string::npos; end = name.find('(', end + 1)) {
+        if (!with_each.contains(name.substr(0, end))) continue;
+        diagnostics_.Add(ItemPath("goals", goal.position) + ".name",
+                         absl::StrCat(Quoted(name), " is named like the goals that ",
+                                      Quoted(name.substr(0, end)), " makes for its objects"),
+                         "rename one");
+      }
+    }
+  }
+
   Action OneAction(const v1::Action& message, const std::string& path,
                    const std::vector<Goal>& goals) {
     Action action = {.name = message.name(), .idempotent = message.idempotent()};
     Timing(message, path, action);
-    if (message.parameters_size() > static_cast<int>(kMaxArity)) {
-      diagnostics_.Add(path + ".parameters",
-                       absl::StrCat("there are over ", kMaxArity, " parameters"));
-      return action;
-    }
-    Parameters(message, path, action);
+    if (!Parameters(message.parameters(), path + ".parameters", action.parameters)) return action;
     if (!Trim(message.precondition()).empty()) {
       action.precondition = checker_.Condition(message.precondition(), action.parameters);
       diagnostics_.AddAll(path + ".precondition", message.precondition(), checker_.mistakes());
@@ -187,22 +211,29 @@ class RoleChecker {
     return action;
   }
 
-  void Parameters(const v1::Action& message, const std::string& path, Action& action) {
-    for (int i = 0; i < message.parameters_size(); ++i) {
-      const std::string& name = message.parameters(i).name();
-      const std::string place = ItemPath(path + ".parameters", i);
-      ObjectTypeId type = FindObjectType(message.parameters(i).type(), vocabulary_, place + ".type",
-                                         speller_, diagnostics_);
+  // False if there are too many to go on with.
+  bool Parameters(const google::protobuf::RepeatedPtrField<v1::Parameter>& messages,
+                  const std::string& path, std::vector<Parameter>& parameters) {
+    if (messages.size() > static_cast<int>(kMaxArity)) {
+      diagnostics_.Add(path, absl::StrCat("there are over ", kMaxArity, " parameters"));
+      return false;
+    }
+    for (int i = 0; i < messages.size(); ++i) {
+      const std::string& name = messages[i].name();
+      const std::string place = ItemPath(path, i);
+      ObjectTypeId type =
+          FindObjectType(messages[i].type(), vocabulary_, place + ".type", speller_, diagnostics_);
       diagnostics_.CheckName(place + ".name", "a parameter", name, NameKind::kIdentifier);
       const bool is_variable = vocabulary_.variable_ids.contains(name);
-      if (is_variable || std::ranges::count(action.parameters, name, &Parameter::name) > 0) {
+      if (is_variable || std::ranges::count(parameters, name, &Parameter::name) > 0) {
         diagnostics_.Add(place + ".name",
                          Quoted(name) + " is already a " + (is_variable ? "variable" : "parameter"),
                          "choose another name");
         type = kNoObjectType;
       }
-      action.parameters.push_back({name, type});
+      parameters.push_back({name, type});
     }
+    return true;
   }
 
   void Cost(const v1::Action& message, const std::string& path, Action& action) {

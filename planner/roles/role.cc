@@ -14,7 +14,9 @@ std::vector<VariableId> VariablesChanged(const Action& action) {
   return variables;
 }
 
-size_t HeapBytesOf(const Goal& goal) { return HeapBytes(goal.name, goal.condition); }
+size_t HeapBytesOf(const Goal& goal) {
+  return HeapBytes(goal.name, goal.condition, goal.when, goal.utility, goal.each, goal.objects);
+}
 
 size_t HeapBytesOf(const Action& action) {
   return HeapBytes(action.name, action.parameters, action.precondition, action.postcondition,

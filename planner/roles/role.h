@@ -19,11 +19,24 @@ using ActionId = int;  // A position in Role::actions.
 // Best first.
 enum class Priority : uint8_t { kCritical, kHigh, kMedium, kLow };
 
+// One with `each` stands for many *ground* goals, which have none. See planner/semantics/goals.h.
 struct Goal {
   std::string name;
   Priority priority = Priority::kMedium;
   Expression condition;
+  std::optional<Expression> when;
+  std::optional<Expression> utility;
+  std::vector<Parameter> each;
+  int position = 0;   // Among the goals as they were declared.
+  Arguments objects;  // Of a ground goal: those that fill the declared one's `each`.
 };
+
+template <typename Visit>
+void ForEachExpression(const Goal& goal, const Visit& visit) {
+  visit(goal.condition);
+  if (goal.when) visit(*goal.when);
+  if (goal.utility) visit(*goal.utility);
+}
 
 struct Action {
   std::string name;

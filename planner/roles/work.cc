@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "planner/expressions/limits.h"
+#include "planner/expressions/reads.h"
 
 namespace surefoot {
 namespace {
@@ -38,6 +39,18 @@ double AssignmentWork(const Assignment& assignment, const ObjectTable& objects) 
   return work;
 }
 
+// Each ground goal is a copy with a name of its own, so this bounds their memory too.
+double GroundingWork(const Goal& goal) {
+  constexpr double kWorkPerGoal = 30;
+  constexpr double kWorkPerObject = 20;
+  constexpr double kWorkPerNode = 6;
+  double work = kWorkPerGoal + kWorkPerObject * static_cast<double>(goal.each.size());
+  ForEachExpression(goal, [&](const Expression& part) {
+    ForEachNode(part, [&](const Expression&) { work += kWorkPerNode; });
+  });
+  return work;
+}
+
 }  // namespace
 
 double WorkOf(const Expression& expression, const ObjectTable& objects) {
@@ -62,7 +75,12 @@ double WorkOf(const Action& action, const ObjectTable& objects) {
 
 double WorkOf(const std::vector<Goal>& goals, const ObjectTable& objects) {
   double work = 0;
-  for (const Goal& goal : goals) work += WorkOf(goal.condition, objects);
+  for (const Goal& goal : goals) {
+    double one = goal.each.empty() ? 0 : GroundingWork(goal);
+    ForEachExpression(goal, [&](const Expression& part) { one += WorkOf(part, objects); });
+    for (const Parameter& parameter : goal.each) one *= Repeats(parameter.type, objects);
+    work += one;
+  }
   return work;
 }
 

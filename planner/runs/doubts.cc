@@ -93,7 +93,7 @@ class LateOutcome {
         call_(TryFindCall(doubt, state_.world())),
         dispatch_(RebuildDispatch(doubt, out.row.plan(), state_)),
         out_(out) {
-    for (const Goal& goal : goals_) {
+    for (const Goal& goal : GroundGoals(goals_, state_.world())) {
       CollectUndone(goal, state_, dispatch_.predicted, dispatch_.undoes);
     }
   }

@@ -1,13 +1,13 @@
 #include "planner/runs/itinerary.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "planner/analysis/detail_allowance.h"
 #include "planner/analysis/explained_plan.h"
 #include "planner/base/error.h"
 #include "planner/base/times.h"
+#include "planner/planning/rank_goals.h"
 #include "planner/semantics/evaluate.h"
 
 namespace surefoot {
@@ -17,11 +17,17 @@ constexpr size_t kMaxOptionsBytes = 1 << 20;
 // However little memory a search may take, given steps may fill a whole state.
 constexpr size_t kLeastStateGrowth = size_t{128} << 20;
 
-void WriteSimulatedVerdict(const Goal& goal, bool throughout, bool at_end, v1::GoalVerdict& out) {
+// `at_start` is as RankGoals gives it, and `holds_now` has become whether it held throughout.
+void WriteSimulatedVerdict(const Goal& goal, const GoalVerdict& at_start, bool at_end,
+                           v1::GoalVerdict& out) {
   out.set_name(goal.name);
   out.set_priority(
       static_cast<v1::Priority>(v1::PRIORITY_CRITICAL + static_cast<int>(goal.priority)));
-  if (throughout) {
+  out.set_utility(at_start.utility);
+  if (at_start.verdict == Verdict::kInactive) {
+    out.set_verdict(v1::VERDICT_INACTIVE);
+    out.set_explanation("Its `when` is false.");
+  } else if (at_start.holds_now) {
     out.set_verdict(v1::VERDICT_ALREADY_HOLDS);
     out.set_explanation("It holds throughout the given steps.");
   } else if (at_end) {
@@ -34,16 +40,11 @@ void WriteSimulatedVerdict(const Goal& goal, bool throughout, bool at_end, v1::G
 
 // Follows the steps' postconditions, whatever their guards would say, to see which goals they
 // set out for.
-absl::StatusOr<Itinerary> Simulate(const std::vector<Call>& steps, const std::vector<Goal>& goals,
+absl::StatusOr<Itinerary> Simulate(const std::vector<Call>& steps, const PlanQuery& query,
                                    State state, const SearchLimits& limits) {
-  Itinerary itinerary{
-      .steps = steps, .ranked_goals = std::vector<int>(goals.size()), .given = true};
-  std::vector<bool> throughout(goals.size());
-  for (size_t i = 0; i < goals.size(); ++i) throughout[i] = Holds(goals[i], state);
-  std::iota(itinerary.ranked_goals.begin(), itinerary.ranked_goals.end(), 0);
-  std::ranges::stable_sort(itinerary.ranked_goals, {},
-                           [&](int i) { return std::pair(goals[i].priority, !throughout[i]); });
-
+  const std::vector<Goal>& goals = GoalsOf(query, state.world());
+  std::vector<GoalVerdict> ranked = search::RankGoals(query, state);
+  Itinerary itinerary{.steps = steps, .given = true};
   DetailAllowance predictions = DetailAllowance::ForPredictions();
   // Half, because a table that grows is held twice for a moment.
   const size_t most_bytes = state.bytes() + std::max(limits.memory_bytes / 2, kLeastStateGrowth);
@@ -64,12 +65,14 @@ absl::StatusOr<Itinerary> Simulate(const std::vector<Call>& steps, const std::ve
       return Error(v1::ERROR_REASON_LIMIT_EXCEEDED,
                    "the given steps would assign more entries than a state can hold");
     }
-    for (size_t i = 0; i < goals.size(); ++i) {
-      throughout[i] = throughout[i] && Holds(goals[i], state);
-    }
+    for (GoalVerdict& one : ranked) one.holds_now = one.holds_now && Holds(goals[one.goal], state);
   }
-  for (const int i : itinerary.ranked_goals) {
-    WriteSimulatedVerdict(goals[i], throughout[i], Holds(goals[i], state),
+  for (const GoalVerdict& one : ranked) {
+    const Goal& goal = goals[one.goal];
+    const Evaluator end(state, {});
+    const bool was_active = one.verdict != Verdict::kUnknown || query.IsCommittedTo(goal);
+    itinerary.ranked_goals.push_back(one.goal);
+    WriteSimulatedVerdict(goal, one, TruthOf(goal, end, was_active).is_true(),
                           *itinerary.plan.add_goals());
   }
   return itinerary;
@@ -118,18 +121,13 @@ absl::StatusOr<PlanOrder> ReadPlanOrder(const v1::PlanOptions& options, const Wo
 
 absl::StatusOr<Itinerary> MakeItinerary(const Planner& planner, const State& state,
                                         const PlanOrder& order, const SearchLimits& limits) {
-  const std::vector<Goal>& goals = GoalsOf(order.query, state.world());
-  const auto origin = [&] {
-    State counted_on = state;
-    counted_on.Apply(order.query.pending);
-    return counted_on;
-  };
-  absl::StatusOr<Itinerary> itinerary = order.steps
-                                            ? Simulate(*order.steps, goals, origin(), limits)
-                                            : Search(planner, state, order.query, limits);
-  const bool has_critical_goal =
-      std::ranges::find(goals, Priority::kCritical, &Goal::priority) != goals.end();
-  if (itinerary.ok() && has_critical_goal) itinerary->origin = origin();
+  State origin = state;
+  origin.Apply(order.query.pending);
+  absl::StatusOr<Itinerary> itinerary =
+      order.steps
+          ? Simulate(*order.steps, WithGroundGoals(order.query, state.world()), origin, limits)
+          : Search(planner, state, order.query, limits);
+  if (itinerary.ok()) itinerary->origin = std::move(origin);
   return itinerary;
 }
 

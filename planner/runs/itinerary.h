@@ -32,8 +32,7 @@ struct Itinerary {
   // is empty if no step assumes anything.
   std::vector<std::vector<Change>> assumed_by_step;
   std::vector<Change> assumed;
-  // What it set out from, with what it counts on. Only if there is a critical goal, which a run
-  // must know whether the plan meant to undo.
+  // What it set out from, with what it counts on, by which a run tells what the plan predicted.
   std::optional<State> origin;
 };
 
@@ -44,9 +43,5 @@ absl::StatusOr<PlanOrder> ReadPlanOrder(const v1::PlanOptions& options, const Wo
 // Searches, so it may take long. `limits` must enforce the order's time limit.
 absl::StatusOr<Itinerary> MakeItinerary(const Planner& planner, const State& state,
                                         const PlanOrder& order, const SearchLimits& limits);
-
-inline const std::vector<Goal>& GoalsOf(const PlanQuery& query, const World& world) {
-  return query.goals ? *query.goals : world.role().goals;
-}
 
 }  // namespace surefoot

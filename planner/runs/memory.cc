@@ -42,6 +42,18 @@ void Memory::Erase(Number number) {
   if (entries.empty()) entries_ = {};
 }
 
+void Memory::EraseIf(absl::FunctionRef<bool(const v1::MemoryEntry&)> matches) {
+  const auto first =
+      std::ranges::find_if(entries(), [&](auto& one) { return matches(*one.record); });
+  if (first == entries().end()) return;
+  std::erase_if(entries_.Write(), [&, from = first->number](const Entry& entry) {
+    if (entry.number < from || !matches(*entry.record)) return false;
+    bytes_ -= entry.record->ByteSizeLong();
+    return true;
+  });
+  if (entries().empty()) entries_ = {};
+}
+
 std::vector<Memory::Entry> Memory::ChangesSince(const Memory& earlier) const {
   std::vector<Entry> changes;
   if (SharesWith(earlier)) return changes;

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "planner/base/copy_on_write.h"
 #include "surefoot/v1/memory.pb.h"
 
@@ -42,6 +43,8 @@ class Memory {
   // These two require an entry with that number.
   void Replace(Number number, v1::MemoryEntry record);
   void Erase(Number number);
+  // It stays an unchanged copy if no entry matches.
+  void EraseIf(absl::FunctionRef<bool(const v1::MemoryEntry&)> matches);
 
   // True if one is an unchanged copy of the other.
   bool SharesWith(const Memory& other) const { return entries_.SharesWith(other.entries_); }

@@ -9,6 +9,7 @@
 #include "planner/base/times.h"
 #include "planner/runs/attempts.h"
 #include "planner/runs/calls.h"
+#include "planner/runs/commitments.h"
 #include "planner/runs/effects.h"
 #include "planner/runs/misses.h"
 #include "planner/runs/suspensions.h"
@@ -20,16 +21,17 @@ namespace {
 
 constexpr absl::Duration kLeastKeyLife = absl::Hours(24);
 
-template <typename Predicate>
-void EraseEntriesIf(Memory& memory, const Predicate& predicate) {
-  const Memory before = memory;
-  for (const auto& [number, record] : before.entries()) {
-    if (predicate(*record)) memory.Erase(number);
-  }
-}
-
+// Commitments do not count, as the goals bound them.
 bool IsFull(const Memory& memory) {
-  return memory.entries().size() >= kMaxMemoryEntries || memory.bytes() >= kMaxMemoryBytes;
+  size_t entries = memory.entries().size();
+  size_t bytes = memory.bytes();
+  if (entries < kMaxMemoryEntries && bytes < kMaxMemoryBytes) return false;
+  for (const auto& [number, record] : memory.entries()) {
+    if (!record->has_commitment()) continue;
+    --entries;
+    bytes -= record->ByteSizeLong();
+  }
+  return entries >= kMaxMemoryEntries || bytes >= kMaxMemoryBytes;
 }
 
 // Without the effects and observations whose variables are gone, if it has any such.
@@ -89,14 +91,16 @@ bool Reconcile(const State& state, std::span<const Goal> goals, Memory& memory) 
   if (memory.empty()) return false;
   const bool confirmed = ConfirmEffects(state, memory);
   LiftSuspensions(state, memory);
+  EndCommitments(goals, state, memory);
   ForgetRestored(goals, state, memory);
   return confirmed;
 }
 
 void ForgetWhatIsGone(const World& world, std::span<const Goal> goals, Memory& memory) {
-  EraseEntriesIf(memory, [&](const v1::MemoryEntry& record) {
+  memory.EraseIf([&](const v1::MemoryEntry& record) {
     if (record.has_call()) return !TryFindCall(record.call(), world);
     if (record.has_undone()) return !HasGoal(goals, world.role(), record.undone().goal());
+    if (record.has_commitment()) return !HasGoal(goals, world.role(), record.commitment().goal());
     return record.has_suspension() &&
            !world.role().action_ids.contains(record.suspension().action());
   });
@@ -115,7 +119,7 @@ void ForgetWhatIsGone(const World& world, std::span<const Goal> goals, Memory& m
 
 absl::Status MakeRoom(absl::Time now, Memory& memory) {
   if (!IsFull(memory)) return absl::OkStatus();
-  EraseEntriesIf(memory, [&](const v1::MemoryEntry& record) {
+  memory.EraseIf([&](const v1::MemoryEntry& record) {
     if (record.has_attempt()) {
       return !record.attempt().has_deadline() &&
              ReadTime(record.attempt().end_time()) < now - kLeastKeyLife;
@@ -148,14 +152,14 @@ void Recall(const Memory& memory, const State& state, absl::Time now, PlanQuery&
   }
   SortUnique(query.suspended);
   query.undone = UndoneParts(memory);
+  query.committed = CommittedGoals(memory);
   query.pending = ExpectedChanges(Expected::kPending, state, memory);
   query.awaited = AwaitedSlots(world, memory);
 }
 
 void TakeBackSetbacks(Memory& memory) {
-  EraseEntriesIf(memory, [](const v1::MemoryEntry& record) {
-    return record.has_call() || record.has_suspension();
-  });
+  memory.EraseIf(
+      [](const v1::MemoryEntry& record) { return record.has_call() || record.has_suspension(); });
 }
 
 }  // namespace surefoot

@@ -1,5 +1,6 @@
 // What steps, reports, plans and operators do with an instance's memory as a whole. The kinds of
-// entry have their own rules in attempts.h, effects.h, misses.h, suspensions.h and undone.h.
+// entry have their own rules in attempts.h, commitments.h, effects.h, misses.h, suspensions.h and
+// undone.h. The goals here are as they were declared.
 
 #pragma once
 
@@ -40,7 +41,7 @@ void ForgetWhatIsGone(const World& world, std::span<const Goal> goals, Memory& m
 // have not been used for a day. The error is LIMIT_EXCEEDED.
 absl::Status MakeRoom(absl::Time now, Memory& memory);
 
-// Tells the planner what is suspended, undone, pending and cooling down.
+// Tells the planner what is suspended, undone, pending, cooling down and set out for.
 void Recall(const Memory& memory, const State& state, absl::Time now, PlanQuery& query);
 
 // An operator's retry: takes back give-ups, misses, pauses and suspensions.

@@ -71,6 +71,7 @@ Transition Advance(const Run& run, const InstanceFacts& instance, const Event& e
 }
 
 void TransitionBuilder::Take(const Event::Kind& event) {
+  if (!spec_.recovered) FollowObjects();
   // An agent's report is judged together with what others have changed.
   if (!std::holds_alternative<Event::AgentSent>(event)) JudgeChanges();
   std::visit([&](const auto& kind) { On(kind); }, event);
@@ -86,8 +87,8 @@ void TransitionBuilder::On(const Event::Begin& /*event*/) {
   }
   ApplyReading(spec_.first_report);
   if (!memory_.empty()) {
-    if (!spec_.brings_goals) ForgetWhatIsGone(world(), goals(), memory_);
-    run_.confirmed_step |= Reconcile(state(), goals(), memory_);
+    if (!spec_.brings_goals) ForgetWhatIsGone(world(), declared_goals(), memory_);
+    run_.confirmed_step |= Reconcile(state(), declared_goals(), memory_);
     Expire();
   }
   v1::Started& started = *Send().mutable_started();

@@ -39,8 +39,9 @@ namespace surefoot {
 // A run between two events. It is cheap to copy, and decides nothing from a state of its own.
 struct Run {
   enum class Phase : uint8_t { kPlanning, kBetweenSteps, kMeasuring, kActing, kWaiting, kEnded };
-  // The most that any of the run's plans did about a goal.
-  enum class Pursuit : uint8_t { kNone, kUpkeep, kPlanned };
+  // The most that any of the run's plans did about a goal. One is set aside when it was planned,
+  // and a later plan defers it.
+  enum class Pursuit : uint8_t { kNone, kSetAside, kUpkeep, kPlanned };
 
   // How far the run is with its latest plan.
   struct Progress {
@@ -58,9 +59,20 @@ struct Run {
     bool undid = false;  // One of its steps undoes a part of a goal.
 
     // Since the plan was ordered:
-    Memory memory;           // as it was then,
-    bool moved = false;      // whether the run has taken a step or changed the state,
-    bool disturbed = false;  // and whether anyone else has written to the instance.
+    Memory memory;            // as it was then,
+    bool moved = false;       // whether the run has taken a step or changed the state,
+    bool disturbed = false;   // whether anyone else has written to the instance,
+    std::vector<int> opened;  // and the goals that have opened.
+  };
+
+  // All are null unless some goal has `each`.
+  struct GroundGoals {
+    std::shared_ptr<const World> world;
+    std::shared_ptr<const std::vector<Goal>> current;  // For that world.
+    std::shared_ptr<const std::vector<Goal>> ordered;  // As they were when a plan was last ordered.
+    // The current ones, as the run and its plan number them. Those of newer objects come last, and
+    // one whose object is gone keeps its place, and always holds.
+    std::shared_ptr<const std::vector<Goal>> numbered;
   };
 
   // A broken invariant or an opened critical goal, which stops the plan.
@@ -92,7 +104,9 @@ struct Run {
   std::shared_ptr<const Itinerary> itinerary;
   Progress progress;
   int plans = 0;
-  int replans = 0;                            // Those that count against the limit.
+  int replans = 0;       // Those that count against the limit.
+  int onward_plans = 0;  // Those after the first that took on a goal which no earlier one had.
+  GroundGoals ground;
   absl::InlinedVector<Pursuit, 16> pursuits;  // By goal.
   std::vector<int> opened_goals;              // Critical ones, which must hold for it to succeed.
   CopyOnWrite<absl::flat_hash_set<Slot>> observed;

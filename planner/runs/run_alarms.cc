@@ -17,18 +17,14 @@ namespace {
 
 constexpr size_t kRecentSteps = 32;
 
-bool IsCriticalGoal(const Goal& goal) { return goal.priority == Priority::kCritical; }
-
-bool IsFalse(const Goal& goal, const State& state) {
-  return Evaluator(state, {}).Evaluate(goal.condition).is_false();
-}
-
 }  // namespace
 
 // Judges all that has changed since the last transition, by this event's report or by others.
 void TransitionBuilder::JudgeChanges() {
+  JudgeNewObjects();
   if (out_.changes.empty() && instance_.changed.empty()) return;
-  const bool watches_goals = thinks() && std::ranges::any_of(goals(), IsCriticalGoal);
+  const bool watches_goals =
+      std::ranges::any_of(declared_goals(), [&](const Goal& goal) { return WatchesGoal(goal); });
   if (!watches_goals && world().role().invariants.empty()) return;
 
   std::optional<State> previous;
@@ -53,7 +49,7 @@ void TransitionBuilder::JudgeChanges() {
                              .after = state(),
                              .changes = previous ? by_all : out_.changes};
   if (!world().role().invariants.empty()) JudgeInvariants(movement);
-  if (watches_goals) JudgeCriticalGoals(movement);
+  if (watches_goals) JudgeOpenings(movement);
 
   for (const auto& [slot, value] : movement.changes) {
     const bool forgotten = run_.last_step && FindChange(run_.last_step->forgotten, slot) != nullptr;
@@ -121,60 +117,6 @@ bool TransitionBuilder::LeavesInvariantBroken() {
     return true;
   }
   return false;
-}
-
-void TransitionBuilder::JudgeCriticalGoals(const Movement& movement) {
-  for (int index = 0; index < std::ssize(goals()); ++index) {
-    const Goal& goal = goals()[index];
-    if (!IsCriticalGoal(goal) || !MentionsAny(goal.condition, movement.changes)) continue;
-    if (!IsFalse(goal, movement.after) || !Holds(goal, movement.before)) continue;
-    const Forecast forecast = ForecastOf(goal);
-    if (forecast.last_step_was_for_it || forecast.truth == Value::Bool(false)) continue;
-    run_.pursuits[index] = std::max(run_.pursuits[index], Run::Pursuit::kUpkeep);
-    if (std::ranges::count(run_.opened_goals, index) == 0) run_.opened_goals.push_back(index);
-    Raise(v1::FAILURE_GOAL_BROKEN,
-          absl::StrCat("the critical goal `", goal.name, "` no longer holds"));
-  }
-}
-
-// It is seldom asked, so the plan is simulated only then.
-TransitionBuilder::Forecast TransitionBuilder::ForecastOf(const Goal& goal) const {
-  Forecast forecast;
-  if (!run_.itinerary || !run_.itinerary->origin) return forecast;
-  const Itinerary& itinerary = *run_.itinerary;
-  const Run::Progress& progress = run_.progress;
-  State predicted = *itinerary.origin;
-  predicted.MoveTo(state().shared_world());
-  const size_t end = progress.taken_ahead.empty() ? progress.next : steps().size();
-  for (size_t position = 0; position < end; ++position) {
-    if (!progress.Took(position)) continue;
-    const Call& call = steps()[position];
-    if (position == progress.last) {
-      forecast.last_step_was_for_it =
-          !Holds(goal, predicted) || std::ranges::count(ActionOf(call).fulfills, goal.name) > 0;
-    }
-    predicted.Apply(Predict(call, predicted));
-    if (itinerary.assumed_by_step.empty()) continue;
-    for (const auto& [slot, value] : itinerary.assumed_by_step[position]) {
-      predicted.Set(slot, value);
-    }
-  }
-  forecast.truth = Evaluate(goal.condition, predicted);
-  return forecast;
-}
-
-// A critical goal that the plan's steps should have reached by now, and have not; or null.
-const Goal* TransitionBuilder::FindMissedCriticalGoal() const {
-  if (!run_.progress.last || !run_.itinerary->origin) return nullptr;
-  for (int index = 0; index < std::ssize(goals()); ++index) {
-    const Goal& goal = goals()[index];
-    if (!IsCriticalGoal(goal) || run_.pursuits[index] == Run::Pursuit::kNone) continue;
-    if (IsFalse(goal, state()) && ForecastOf(goal).truth.is_true() &&
-        !PendingStepsMayReach(index, ExpectedState(Expected::kPending, state(), memory_))) {
-      return &goal;
-    }
-  }
-  return nullptr;
 }
 
 void TransitionBuilder::Raise(v1::Failure failure, std::string message) {

@@ -22,14 +22,18 @@ bool HasUpkeep(const Role& role) {
                              [](const Action& action) { return !action.fulfills.empty(); });
 }
 
-// To a caller, a goal that needs an external change has no plan. A worker's instance just waits.
-void CountAsWaiting(Ending& ending, v1::RunResult& result) {
+// To a caller, a goal that needs an external change has no plan. A
+// worker's instance just waits. Both are told for what.
+void NoteWaits(bool served, Ending& ending, v1::RunResult& result) {
   const bool lacks_plan = ending.failure == v1::FAILURE_NO_PLAN ||
                           ending.failure == v1::FAILURE_GOAL_UNSATISFIED_AFTER_EXECUTION;
   if (!lacks_plan || !ending.nothing_to_do || ending.waits.empty()) return;
+  for (const v1::Wait& wait : ending.waits) {
+    if (served || wait.kind() == v1::WAIT_KIND_EXTERNAL) *result.add_waits() = wait;
+  }
+  if (!served) return;
   ending.failure = v1::FAILURE_WAITING;
   result.set_failure(v1::FAILURE_WAITING);
-  result.mutable_waits()->Assign(ending.waits.begin(), ending.waits.end());
 }
 
 }  // namespace
@@ -60,8 +64,9 @@ void TransitionBuilder::JudgeEmptyPlan() {
   const Itinerary& itinerary = *run_.itinerary;
   for (int rank = 0; rank < itinerary.plan.goals_size(); ++rank) {
     const v1::GoalVerdict& goal = itinerary.plan.goals(rank);
-    if (Holds(goals()[itinerary.ranked_goals[rank]], state())) continue;
-    const bool overtaken = goal.verdict() == v1::VERDICT_ALREADY_HOLDS;
+    if (IsMet(goals()[itinerary.ranked_goals[rank]])) continue;
+    const bool overtaken =
+        goal.verdict() == v1::VERDICT_ALREADY_HOLDS || goal.verdict() == v1::VERDICT_INACTIVE;
     NoteFailure(run_.plans > 1 ? v1::FAILURE_GOAL_UNSATISFIED_AFTER_EXECUTION : v1::FAILURE_NO_PLAN,
                 absl::StrCat("there is no plan for `", goal.name(), "`. ",
                              overtaken ? "It held when planning began." : goal.explanation()));
@@ -173,8 +178,10 @@ void TransitionBuilder::End(absl::Status status) {
     // With upkeep that waits, the instance needs its timer and its count of misses.
     ending.all_goals_hold = all_goals_hold && run_.failure != v1::FAILURE_WAITING;
     WriteOutlook(ending);
-    if (spec_.served) CountAsWaiting(ending, result);
-    if (ending.all_goals_hold) TakeBackGiveUps(memory_);
+    NoteWaits(spec_.served, ending, result);
+    if (ending.all_goals_hold && !memory_.empty() && FindFalseInvariant(state()) == nullptr) {
+      TakeBackGiveUps(memory_);
+    }
   }
   StoreMemory();
   ending.idle = !run_.recorded;
@@ -203,7 +210,7 @@ void TransitionBuilder::RecordEnd(const v1::RunResult& result, const absl::Statu
 std::vector<int> TransitionBuilder::OpenPursuits() const {
   std::vector<int> open;
   for (int goal = 0; goal < std::ssize(goals()); ++goal) {
-    if (run_.pursuits[goal] != Run::Pursuit::kNone && !Holds(goals()[goal], state())) {
+    if (run_.pursuits[goal] >= Run::Pursuit::kUpkeep && !IsMet(goals()[goal])) {
       open.push_back(goal);
     }
   }
@@ -211,7 +218,7 @@ std::vector<int> TransitionBuilder::OpenPursuits() const {
 }
 
 bool TransitionBuilder::AllGoalsHold() const {
-  return std::ranges::all_of(goals(), [&](const Goal& goal) { return Holds(goal, state()); });
+  return std::ranges::all_of(goals(), [&](const Goal& goal) { return IsMet(goal); });
 }
 
 }  // namespace surefoot

@@ -118,7 +118,7 @@ void TransitionBuilder::BodyFailed(v1::StepResult row, const v1::ActionResult& r
 void TransitionBuilder::TakeInChanges() {
   JudgeChanges();
   if (memory_.empty() || (out_.changes.empty() && memory_.SharesWith(instance_.memory))) return;
-  run_.confirmed_step |= Reconcile(state(), goals(), memory_);
+  run_.confirmed_step |= Reconcile(state(), declared_goals(), memory_);
 }
 
 void TransitionBuilder::CountMiss(const Miss& miss) {
@@ -151,7 +151,7 @@ void TransitionBuilder::Expire() {
       CountMiss({.call = *std::move(call), .reason = WhyLate(late)});
     }
   }
-  if (!memory_.SharesWith(before)) Reconcile(state(), goals(), memory_);
+  if (!memory_.SharesWith(before)) Reconcile(state(), declared_goals(), memory_);
 }
 
 }  // namespace surefoot

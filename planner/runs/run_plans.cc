@@ -36,43 +36,35 @@ void TransitionBuilder::OrderPlan(std::shared_ptr<const std::vector<Call>> steps
   PlanOrder& order = out_.plan.emplace(spec_.order);
   order.steps = std::move(steps);
   order.query.excluded = GivenUp();
+  run_.ground.ordered = run_.ground.current;
+  if (run_.ground.ordered) order.query.goals = run_.ground.ordered;
   Recall(memory_, state(), now_, order.query);
 
   Run::Progress& progress = run_.progress;
   progress.unrepeated = progress.memory = memory_;
   progress.moved = progress.disturbed = progress.waited = progress.undid = false;
   progress.cooling.clear();
+  progress.opened.clear();
   progress.awaited.clear();
   if (order.steps || !thinks()) return;
   for (const Slot slot : order.query.awaited) progress.awaited.push_back({slot, Value()});
 }
 
 void TransitionBuilder::AdoptPlan(std::shared_ptr<const Itinerary> itinerary) {
-  for (const int goal : itinerary->upkeep_goals) {
-    run_.pursuits[goal] = std::max(run_.pursuits[goal], Run::Pursuit::kUpkeep);
-  }
-  for (int rank = 0; rank < itinerary->plan.goals_size(); ++rank) {
-    const v1::Verdict verdict = itinerary->plan.goals(rank).verdict();
-    const int goal = itinerary->ranked_goals[rank];
-    // To the planner, what a pending step will bring about holds already.
-    const bool counted_on =
-        verdict == v1::VERDICT_ALREADY_HOLDS && !memory_.empty() &&
-        !Holds(goals()[goal], state()) &&
-        PendingStepsMayReach(goal, ExpectedState(Expected::kPending, state(), memory_));
-    if (verdict == v1::VERDICT_PLANNED || counted_on) run_.pursuits[goal] = Run::Pursuit::kPlanned;
-  }
+  TakeOnGoals(*itinerary);
   Run::Progress& progress = run_.progress;
   for (auto& [slot, value] : progress.awaited) value = AssumedFor(slot, itinerary->assumed);
   progress.next = 0;
   progress.taken_ahead.clear();
   progress.last.reset();
+  forecast_.reset();
   *Send().mutable_plan() = itinerary->plan;
   run_.itinerary = std::move(itinerary);
   ++run_.plans;
   if (run_.recorded) RecordPlan();
 }
 
-// After a failure, which has been noted.
+// After a failure, which has been noted, or for a goal that has opened.
 void TransitionBuilder::ReplanOrEnd() {
   if (!may_replan()) return End();
   ++run_.replans;
@@ -166,7 +158,7 @@ bool TransitionBuilder::RestOfPlanWorks() const {
   }
   for (int rank = 0; rank < itinerary.plan.goals_size(); ++rank) {
     if (itinerary.plan.goals(rank).verdict() == v1::VERDICT_PLANNED &&
-        !Holds(goals()[itinerary.ranked_goals[rank]], expected)) {
+        !Truth(goals()[itinerary.ranked_goals[rank]], expected).is_true()) {
       return false;
     }
   }

@@ -82,11 +82,12 @@ void TransitionBuilder::WriteGoalOutcomes(v1::RunResult& result) const {
   for (int rank = 0; rank < itinerary.plan.goals_size(); ++rank) {
     const v1::GoalVerdict& verdict = itinerary.plan.goals(rank);
     const int goal = itinerary.ranked_goals[rank];
-    const bool reached_earlier = verdict.verdict() == v1::VERDICT_ALREADY_HOLDS &&
-                                 run_.pursuits[goal] == Run::Pursuit::kPlanned;
+    const bool needs_no_step =
+        verdict.verdict() == v1::VERDICT_ALREADY_HOLDS || verdict.verdict() == v1::VERDICT_INACTIVE;
+    const bool reached_earlier = needs_no_step && run_.pursuits[goal] == Run::Pursuit::kPlanned;
     v1::GoalOutcome& outcome = *result.add_goals();
     outcome.set_name(verdict.name());
-    outcome.set_holds(Holds(goals()[goal], state()));
+    outcome.set_holds(IsMet(goals()[goal]));
     outcome.set_verdict(reached_earlier ? v1::VERDICT_PLANNED : verdict.verdict());
     if (!reached_earlier) {
       outcome.set_explanation(verdict.explanation());
@@ -112,7 +113,7 @@ void TransitionBuilder::WriteOutlook(Ending& ending) const {
   const Itinerary& itinerary = *run_.itinerary;
   for (int rank = 0; rank < itinerary.plan.goals_size(); ++rank) {
     const v1::GoalVerdict& verdict = itinerary.plan.goals(rank);
-    if (Holds(goals()[itinerary.ranked_goals[rank]], state())) continue;
+    if (IsMet(goals()[itinerary.ranked_goals[rank]])) continue;
     if (verdict.lacks_calls() || verdict.waits_for().empty()) continue;
     v1::Wait& wait = ending.waits.emplace_back();
     wait.set_kind(v1::WAIT_KIND_EXTERNAL);

@@ -40,6 +40,7 @@ void TransitionBuilder::Continue() {
                 absl::StrCat("the steps for `", missed->name, "` ran, but it does not hold"));
     return ReplanOrEnd();
   }
+  if (may_replan() && OpenedGoalOutranksPlan()) return ReplanOrEnd();
 
   std::vector<v1::Wait> waits;
   const std::optional<size_t> position = ChooseStep(waits);
@@ -192,6 +193,7 @@ void TransitionBuilder::DispatchBody(size_t position, Changes predicted) {
   }
 
   dispatch->timer = SetTimer(action.timeout);
+  CommitToPlannedGoals();
   MarkTaken(position);
   run_.progress.last = position;
   run_.progress.undid |= !dispatch->undoes.empty();

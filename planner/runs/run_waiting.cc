@@ -67,7 +67,8 @@ std::vector<GoalPart> TransitionBuilder::UndoneBy(const Changes& predicted) cons
   const Itinerary& itinerary = *run_.itinerary;
   for (int rank = 0; rank < itinerary.plan.goals_size(); ++rank) {
     const Goal& goal = goals()[itinerary.ranked_goals[rank]];
-    if (IsKeptVerdict(itinerary.plan.goals(rank).verdict()) || IsConjunction(goal)) {
+    const v1::Verdict verdict = itinerary.plan.goals(rank).verdict();
+    if (IsKeptVerdict(verdict) || (IsConjunction(goal) && verdict != v1::VERDICT_INACTIVE)) {
       CollectUndone(goal, state(), predicted, parts);
     }
   }
@@ -82,8 +83,7 @@ bool TransitionBuilder::PutsOffUndoing(size_t position, Holdups& holdups) const 
   if (UndoneBy(Predict(call, state())).empty()) return false;
   // It may be on the way to a critical goal.
   const auto is_urgent = [&](const Goal& goal) {
-    return goal.priority == Priority::kCritical &&
-           Evaluator(state(), {}).Evaluate(goal.condition).is_false();
+    return goal.priority == Priority::kCritical && Truth(goal, state()).is_false();
   };
   if (std::ranges::any_of(goals(), is_urgent)) return false;
   if (holdups.holds_any() || holdups.awaits_observation()) return true;
@@ -99,7 +99,7 @@ void TransitionBuilder::Wait(std::vector<v1::Wait> waits) {
   if (run_.unmeasured) return AskToMeasure();
   if (!run_.itinerary->given) {
     const State expected = ExpectedState(Expected::kPending, state(), memory_);
-    const auto holds = [&](const Goal& goal) { return Holds(goal, expected); };
+    const auto holds = [&](const Goal& goal) { return Truth(goal, expected).is_true(); };
     const auto& planned = run_.itinerary->plan.steps();
     const bool upkeep_remains =
         std::ranges::any_of(planned | std::views::drop(run_.progress.next), &v1::Step::upkeep);
@@ -144,7 +144,7 @@ void TransitionBuilder::Wait(std::vector<v1::Wait> waits) {
 
 // For a goal that does not hold. `expected` has what pending steps will assign.
 bool TransitionBuilder::PendingStepsMayReach(int goal, const State& expected) const {
-  const Scalar truth = Evaluator(expected, {}).Evaluate(goals()[goal].condition);
+  const Scalar truth = Truth(goals()[goal], expected);
   return truth.is_true() || (!truth.known() && !AwaitedSlots(world(), memory_).empty());
 }
 

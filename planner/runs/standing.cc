@@ -7,6 +7,8 @@
 #include "absl/strings/str_join.h"
 #include "planner/base/error.h"
 #include "planner/base/times.h"
+#include "planner/expressions/reads.h"
+#include "planner/runs/commitments.h"
 #include "planner/runs/run.h"
 #include "planner/semantics/evaluate.h"
 
@@ -133,7 +135,10 @@ class RunJudge {
     if (!has_verdict && ending_.idle && !spec_.served) return before_;
     if (outdated_ && !IsCutShort()) return Share(Ready(counts_, kNewRoleReason, now_));
     if (has_verdict ? ending_.all_goals_hold : !IsCutShort() && AllGoalsHold()) {
-      return Rest(Turned(counts_, v1::STATUS_CODE_DONE, "every goal holds", now_));
+      const Expression* const broken = FindFalseInvariant(instance_.state);
+      return Rest(broken != nullptr
+                      ? Unsound(*broken)
+                      : Turned(counts_, v1::STATUS_CODE_DONE, "every goal holds", now_));
     }
     if (!has_verdict || !ending_.nothing_to_do) return Share(Unfinished());
     return Rest(ending_.waits.empty() ? Stuck() : Waiting());
@@ -149,7 +154,7 @@ class RunJudge {
   bool IsSetback() const {
     if (IsTransient(ending_.status)) return false;
     if (IsCutShort()) return true;
-    return !ending_.nothing_to_do && run_.plans > spec_.max_replans;
+    return !ending_.nothing_to_do && run_.plans - run_.onward_plans > spec_.max_replans;
   }
 
   bool LeftDoubt() const {
@@ -175,8 +180,30 @@ class RunJudge {
   bool AllGoalsHold() const {
     const std::vector<Goal>& goals =
         instance_.goals != nullptr ? *instance_.goals : instance_.state.world().role().goals;
-    return std::ranges::all_of(goals,
-                               [&](const Goal& goal) { return Holds(goal, instance_.state); });
+    const Commitments commitments(instance_.memory);
+    const auto holds = [&](const Goal& goal) {
+      return commitments.Truth(goal, instance_.state).is_true();
+    };
+    if (AreGround(goals)) return std::ranges::all_of(goals, holds);
+    return std::ranges::all_of(GroundGoals(goals, instance_.state.world()), holds);
+  }
+
+  // Plans keep invariants, but do not mend them.
+  Standing Unsound(const Expression& invariant) const {
+    const World& world = instance_.state.world();
+    v1::Wait wait;
+    wait.set_kind(v1::WAIT_KIND_EXTERNAL);
+    for (const VariableId id : VariablesRead(invariant)) {
+      const Variable& variable = world.role().vocabulary.variables[id];
+      if (variable.external) wait.add_variables(variable.name);
+    }
+    const bool waits = !wait.variables().empty();
+    Standing next = Turned(counts_, waits ? v1::STATUS_CODE_WAITING : v1::STATUS_CODE_STUCK,
+                           absl::StrCat("every goal holds, but the invariant `",
+                                        world.Describe(invariant), "` is false"),
+                           now_);
+    if (waits) next.waits.push_back(std::move(wait));
+    return next;
   }
 
   Standing InDoubt(const v1::Doubt& doubt) const {
@@ -213,7 +240,9 @@ class RunJudge {
     std::string reason = ending_.message;
     for (const v1::GoalVerdict& goal : run_.itinerary->plan.goals()) {
       if (!reason.empty()) break;
-      if (goal.verdict() == v1::VERDICT_ALREADY_HOLDS) continue;
+      if (goal.verdict() == v1::VERDICT_ALREADY_HOLDS || goal.verdict() == v1::VERDICT_INACTIVE) {
+        continue;
+      }
       reason = absl::StrCat("there is no plan for `", goal.name(), "`. ", goal.explanation());
     }
     return Turned(counts_, v1::STATUS_CODE_STUCK, reason, now_);
@@ -349,7 +378,9 @@ void WriteStatus(const Standing& standing, v1::InstanceStatus& out) {
 
 std::vector<bool> VariablesThatMatter(const Role& role) {
   std::vector<bool> marks(role.vocabulary.variables.size());
-  for (const Goal& goal : role.goals) MarkVariables(goal.condition, marks);
+  for (const Goal& goal : role.goals) {
+    ForEachExpression(goal, [&](const Expression& part) { MarkVariables(part, marks); });
+  }
   for (const Expression& invariant : role.invariants) MarkVariables(invariant, marks);
   if (role.finish) MarkVariables(*role.finish, marks);
   for (const Action& action : role.actions) {

@@ -20,6 +20,7 @@
 
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
+#include "planner/runs/memory.h"
 #include "planner/runs/records.h"
 #include "planner/semantics/state.h"
 #include "surefoot/v1/status.pb.h"
@@ -70,6 +71,7 @@ struct InstanceAfterRun {
   const State& state;
   const std::vector<Goal>* goals = nullptr;  // Its own, or null for the role's.
   std::span<const KeptDoubt> doubts;
+  Memory memory;
 };
 
 StandingPtr NewStanding(absl::Time now);

@@ -124,6 +124,13 @@ bool IsStillBroken(const BrokenInvariant& broken, const State& state) {
   return FailsOver(state.world().role().invariants[broken.invariant], state, bound, broken.slot);
 }
 
+const Expression* FindFalseInvariant(const State& state) {
+  for (const Expression& invariant : state.world().role().invariants) {
+    if (Evaluator(state, {}).Evaluate(invariant).is_false()) return &invariant;
+  }
+  return nullptr;
+}
+
 void Suspend(const std::string& action, const BrokenInvariant& broken, const World& world,
              absl::Time now, Memory& memory) {
   v1::MemoryEntry record;

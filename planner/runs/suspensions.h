@@ -30,6 +30,8 @@ struct BrokenInvariant {
 std::vector<BrokenInvariant> FindBrokenInvariants(const Movement& movement,
                                                   const Changes& predicted);
 bool IsStillBroken(const BrokenInvariant& broken, const State& state);
+// The first of the role's that is false, whatever made it so; or null.
+const Expression* FindFalseInvariant(const State& state);
 
 void Suspend(const std::string& action, const BrokenInvariant& broken, const World& world,
              absl::Time now, Memory& memory);

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "planner/runs/commitments.h"
 #include "planner/runs/holdups.h"
 #include "planner/runs/run.h"
 #include "planner/runs/suspensions.h"
@@ -90,18 +91,35 @@ class TransitionBuilder {
   Changes PredictedByLastAction() const;
   void JudgeInvariants(const Movement& movement);
   bool LeavesInvariantBroken();
-  void JudgeCriticalGoals(const Movement& movement);
-  // What the plan predicted of a critical goal, for the steps that have been taken.
-  struct Forecast {
-    Value truth;
-    bool last_step_was_for_it = false;
-  };
-  Forecast ForecastOf(const Goal& goal) const;
-  const Goal* FindMissedCriticalGoal() const;
   void Raise(v1::Failure failure, std::string message);
   void StopPlan();
 
-  // After that, if it may not replan (run_restoring.cc).
+  // Goals that come, go and open (run_goals.cc).
+  void FollowObjects();
+  void NumberGoals(std::shared_ptr<const std::vector<Goal>> model);
+  void TakeOnGoals(const Itinerary& itinerary);
+  const Commitments& commitments() const;
+  Scalar Truth(const Goal& goal, const State& in) const;
+  bool IsMet(const Goal& goal) const { return Truth(goal, state()).is_true(); }
+  void CommitToPlannedGoals();
+  bool WatchesGoal(const Goal& goal) const;
+  void JudgeNewObjects();
+  void JudgeOpenings(const Movement& movement);
+  bool AnswersObservation(const Goal& goal, const Changes& changes) const;
+  void Open(int goal, const char* how);
+  // Since the plan was ordered. A body may be out.
+  bool CriticalGoalHasOpened() const;
+  bool OpenedGoalOutranksPlan() const;
+  const Goal* FindMissedCriticalGoal() const;
+  // What the plan predicted: before the step that was dispatched last, and with all that were.
+  struct Forecast {
+    State before_last;
+    State now;
+  };
+  const Forecast& forecast() const;
+  bool PlanAccountsFor(int goal) const;
+
+  // After an alarm, if it may not replan (run_restoring.cc).
   void RestoreAndEnd();
   std::optional<size_t> FindWayToRestore(const std::vector<bool>& restores) const;
 
@@ -132,7 +150,10 @@ class TransitionBuilder {
 
   const State& state() const { return out_.state ? *out_.state : instance_.state; }
   const World& world() const { return instance_.state.world(); }
-  const std::vector<Goal>& goals() const { return GoalsOf(spec_.order.query, world()); }
+  const std::vector<Goal>& declared_goals() const { return GoalsOf(spec_.order.query, world()); }
+  const std::vector<Goal>& goals() const {
+    return run_.ground.numbered ? *run_.ground.numbered : declared_goals();
+  }
   const Action& ActionOf(const Call& call) const { return world().role().actions[call.action]; }
   bool thinks() const { return spec_.header.mode() == v1::RUN_MODE_THINK; }
   bool awaits_answer() const {
@@ -156,9 +177,13 @@ class TransitionBuilder {
   const InstanceFacts& instance_;
   const absl::Time now_;
   Memory memory_;
-  bool just_measured_ = false;   // This event is a Measurement.
-  bool at_rest_ = false;         // It ends because its plan has nothing that could start now.
-  std::vector<v1::Wait> waits_;  // If it ends as waiting, for what.
+  bool just_measured_ = false;      // This event is a Measurement.
+  bool at_rest_ = false;            // It ends because its plan has nothing that could start now.
+  std::vector<v1::Wait> waits_;     // If it ends as waiting, for what.
+  std::vector<int> arrived_goals_;  // Those of new objects, until they are judged.
+  // Made when they are first asked for.
+  mutable std::optional<Commitments> commitments_;
+  mutable std::optional<Forecast> forecast_;
 };
 
 }  // namespace surefoot

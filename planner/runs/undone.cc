@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "planner/runs/commitments.h"
 #include "planner/runs/effects.h"
 #include "planner/runs/footprint.h"
 
@@ -28,6 +29,18 @@ bool MayTurn(const Expression& node, bool wanted, const Changes& changes) {
 }
 
 GoalPart PartOf(const v1::UndonePart& part) { return {part.goal(), part.condition()}; }
+
+void DropSettled(std::span<const Goal> goals, const State& state, const Memory& memory,
+                 std::vector<GoalPart>& parts) {
+  DropRestored(goals, state, parts);
+  const Commitments commitments(memory);
+  std::erase_if(parts, [&](const GoalPart& part) {
+    const std::optional<BoundGoal> found = FindRememberedGoal(goals, part.goal, state.world());
+    return found &&
+           ActivityOf(*found->goal, Evaluator(state, found->objects), commitments.Has(part.goal))
+               .is_false();
+  });
+}
 
 }  // namespace
 
@@ -62,9 +75,9 @@ void ForgetRestored(std::span<const Goal> goals, const State& state, Memory& mem
   std::vector<GoalPart> down_now = UndoneParts(memory);
   if (down_now.empty()) return;
   std::vector<GoalPart> down_soon = down_now;
-  DropRestored(goals, state, down_now);
+  DropSettled(goals, state, memory, down_now);
   if (down_now.size() == down_soon.size()) return;
-  DropRestored(goals, ExpectedState(Expected::kAll, state, memory), down_soon);
+  DropSettled(goals, ExpectedState(Expected::kAll, state, memory), memory, down_soon);
 
   const Memory before = memory;
   for (const auto& [number, record] : before.entries()) {
@@ -74,11 +87,6 @@ void ForgetRestored(std::span<const Goal> goals, const State& state, Memory& mem
         std::ranges::binary_search(down_now, part) || std::ranges::binary_search(down_soon, part);
     if (!down && HasGoal(goals, state.world().role(), part.goal)) memory.Erase(number);
   }
-}
-
-bool HasGoal(std::span<const Goal> goals, const Role& role, const std::string& name) {
-  return std::ranges::find(goals, name, &Goal::name) != goals.end() ||
-         std::ranges::find(role.goals, name, &Goal::name) != role.goals.end();
 }
 
 }  // namespace surefoot

@@ -17,11 +17,9 @@ void CollectUndone(const Goal& goal, const State& state, const Changes& predicte
 void RememberUndone(std::span<const GoalPart> parts, Memory& memory);
 std::vector<GoalPart> UndoneParts(const Memory& memory);
 
-// Forgets the parts that hold again, and will hold once the unconfirmed effects show. It leaves
-// those of a goal that is neither among `goals` nor the role's, as a request may have brought it.
+// Forgets the parts that hold again or whose goal is inactive, and will once the unconfirmed
+// effects show. It leaves those of a goal that is neither among `goals` nor the role's, as a
+// request may have brought it.
 void ForgetRestored(std::span<const Goal> goals, const State& state, Memory& memory);
-
-// Whether `goals` or the role has a goal of that name.
-bool HasGoal(std::span<const Goal> goals, const Role& role, const std::string& name);
 
 }  // namespace surefoot

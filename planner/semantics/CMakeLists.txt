@@ -1,4 +1,4 @@
 surefoot_library(surefoot_semantics
   SOURCES
-    evaluate.cc evaluator.cc guard.cc messages.cc rounding.cc state.cc world.cc
+    evaluate.cc evaluator.cc goals.cc guard.cc messages.cc rounding.cc state.cc world.cc
   PUBLIC surefoot_roles)

@@ -18,6 +18,7 @@ namespace surefoot {
 Value Evaluate(const Expression& expression, const State& state,
                std::span<const ObjectId> arguments = {});
 
+// Of its condition alone. planner/semantics/goals.h takes its `when` into account.
 inline bool Holds(const Goal& goal, const State& state) {
   return Evaluator(state, {}).Evaluate(goal.condition).is_true();
 }

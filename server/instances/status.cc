@@ -20,10 +20,12 @@ void NoteRunEnd(Edit& edit, const Run& run, const Ending& ending, absl::Time now
   const Instance& next = edit.next();
   // A run that was never stored may end while another server has a run. That one decides.
   if (!next.head.run_id.empty()) return;
-  edit.SetStanding(
-      AfterRun(StandingOf(next.head, now), run, ending,
-               {.state = next.state, .goals = next.goals.get(), .doubts = next.doubts()},
-               ClockOf(next.head, now)));
+  edit.SetStanding(AfterRun(StandingOf(next.head, now), run, ending,
+                            {.state = next.state,
+                             .goals = next.goals.get(),
+                             .doubts = next.doubts(),
+                             .memory = next.memory},
+                            ClockOf(next.head, now)));
 }
 
 // While a run is stored as live, its end will take the change into account.

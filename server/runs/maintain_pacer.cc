@@ -46,7 +46,8 @@ MaintainPacer::Next MaintainPacer::After(const MaintainedRun& run, double chance
     failures_ = {};
     goal_was_broken_ = false;
     const absl::Duration length = PauseForRepeats(run);
-    return length > absl::ZeroDuration() ? pause(length) : rest;
+    const bool goes_on = run.left_goals && !run.calls.empty();
+    return goes_on || length > absl::ZeroDuration() ? pause(length) : rest;
   }
   if (run.failure == v1::FAILURE_GOAL_BROKEN && !std::exchange(goal_was_broken_, true)) {
     return pause(absl::ZeroDuration());

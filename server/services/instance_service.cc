@@ -94,7 +94,9 @@ class Creating final : public Describing<v1::CreateInstanceRequest, v1::CreateIn
   Weight decision_weight(const InstanceView& /*view*/) const override {
     constexpr int kLightGoals = 16;
     size_t goal_bytes = 0;
-    for (const v1::Goal& goal : request_.goals()) goal_bytes += goal.condition().size();
+    for (const v1::Goal& goal : request_.goals()) {
+      goal_bytes += goal.condition().size() + goal.when().size() + goal.utility().size();
+    }
     return HeavyIf(request_.state().size() + CountObjects(request_.objects()) + goal_bytes >
                        kLightValues ||
                    request_.goals_size() > kLightGoals);

@@ -126,6 +126,10 @@ class Maintain::AssignedRun final : public WorkRun {
     if (!message.has_result()) return;
     run_.has_result = true;
     run_.failure = message.result().failure();
+    for (const v1::GoalOutcome& goal : message.result().goals()) {
+      run_.left_goals |= !goal.holds() && (goal.verdict() == v1::VERDICT_DEFERRED ||
+                                           goal.verdict() == v1::VERDICT_INACTIVE);
+    }
   }
 
   void OnClosed(const absl::Status& status) override {

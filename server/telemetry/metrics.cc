@@ -51,7 +51,8 @@ int ResultOf(const v1::Plan& plan) {
   int result = 0;
   for (const v1::GoalVerdict& goal : plan.goals()) {
     if (goal.verdict() == v1::VERDICT_LIMIT_REACHED) return 2;
-    if (goal.verdict() != v1::VERDICT_ALREADY_HOLDS && goal.verdict() != v1::VERDICT_PLANNED) {
+    if (goal.verdict() != v1::VERDICT_ALREADY_HOLDS && goal.verdict() != v1::VERDICT_PLANNED &&
+        goal.verdict() != v1::VERDICT_INACTIVE) {
       result = 1;
     }
   }

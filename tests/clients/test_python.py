@@ -101,6 +101,25 @@ def test_a_class_declares_every_part_of_a_role(server):
     assert Butler.lit == {}
 
 
+def test_a_class_declares_goals_that_shift(server):
+    class Cleaner:
+        dust: Annotated[dict[Room, int], variable(default=0)] = {}  # noqa: RUF012
+        rooms = objects(Room, "hall", "lab", "loft")
+        clean = goal("dust[r] == 0", each={"r": Room}, when="dust[r] > 5", utility="dust[r]")
+
+        @action(postcondition="dust[room] = 0")
+        def sweep(self, room: Room):
+            self.dust[room] = 0
+
+    agent = server.client.attach(Cleaner())
+    plan = agent.plan(what_if={"dust[hall]": 6, "dust[lab]": 9}, max_goals=1)
+    assert plan.verdicts == {
+        "clean(lab)": "PLANNED",
+        "clean(hall)": "DEFERRED",
+        "clean(loft)": "INACTIVE",
+    }
+
+
 def test_a_subclass_inherits_the_role_and_may_override_a_body(server):
     class Eager(Counter):
         def add(self):

@@ -11,7 +11,9 @@ surefoot_test(search_test
   PRIVATE surefoot_search_test_support)
 
 surefoot_test(planning_test
-  SOURCES critical_test.cc explanation_checker.cc memory_test.cc observing_test.cc undecided_test.cc
+  SOURCES
+    critical_test.cc differential_goals_test.cc explanation_checker.cc many_goals_test.cc
+    memory_test.cc observing_test.cc undecided_test.cc
   PRIVATE surefoot_search_test_support)
 
 # These use the searches' inline functions, whose unoptimised copies would slow the searches too.

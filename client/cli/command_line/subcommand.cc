@@ -124,6 +124,10 @@ void AddSearchFlags(CLI::App& app, SearchFlags& flags) {
       ->group("Search");
   AddDuration(app, "--time-limit", flags.time_limit, "The most time to spend, such as 30s")
       ->group("Search");
+  app.add_option("--max-goals", flags.max_goals, "Plan for only this many of the open goals")
+      ->check(CLI::Range(1, std::numeric_limits<int>::max()))
+      ->option_text("N")
+      ->group("Search");
 }
 
 void AddServerFlags(CLI::App& app, ServerFlags& flags, const char* address_description) {

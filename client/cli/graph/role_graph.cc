@@ -40,6 +40,16 @@ std::string MannerText(const Action& action, const Role& role) {
   return absl::StrJoin(parts, "; ");
 }
 
+// Such as "CONFLICT with warm; when thirst > 50; utility 60".
+std::string VerdictText(const v1::GoalVerdict& goal, const std::string& when) {
+  std::string text =
+      absl::StrCat(ShortName(goal.verdict()), goal.conflicts_with().empty() ? "" : " with ",
+                   absl::StrJoin(goal.conflicts_with(), ", "));
+  if (!when.empty()) absl::StrAppend(&text, "; ", when);
+  if (goal.utility() != 0) absl::StrAppend(&text, "; utility ", NumberText(goal.utility()));
+  return text;
+}
+
 std::string ObstacleText(const v1::GoalVerdict& goal) {
   if (!goal.waits_for().empty()) return "waiting for " + absl::StrJoin(goal.waits_for(), " or ");
   const v1::Obstacle& obstacle = goal.obstacle();
@@ -62,7 +72,10 @@ class GraphBuilder {
  public:
   GraphBuilder(const State& state, const std::vector<Goal>& goals)
       : role_(state.world().role()), goals_(goals), needs_(FindDependencies(state, goals)) {
-    for (const Goal& goal : goals) AddNode(NODE_KIND_GOAL, goal.name);
+    for (const Goal& goal : goals) {
+      const int node = AddNode(NODE_KIND_GOAL, goal.name);
+      if (goal.when) nodes_[node].set_remark("when " + state.world().Describe(*goal.when));
+    }
     for (const Action& action : role_.actions) {
       const int node = AddNode(NODE_KIND_ACTION, action.name);
       nodes_[node].set_remark(MannerText(action, role_));
@@ -169,10 +182,8 @@ class GraphBuilder {
   void MarkGoal(const v1::GoalVerdict& goal, const std::vector<int>& last_step) {
     int node = AddNode(NODE_KIND_GOAL, goal.name());
     const bool reached = IsReached(goal.verdict());
-    nodes_[node].set_mark(reached ? MARK_PLANNED : MARK_BLOCKED);
-    nodes_[node].set_remark(absl::StrCat(ShortName(goal.verdict()),
-                                         goal.conflicts_with().empty() ? "" : " with ",
-                                         absl::StrJoin(goal.conflicts_with(), ", ")));
+    if (!IsPassedOver(goal.verdict())) nodes_[node].set_mark(reached ? MARK_PLANNED : MARK_BLOCKED);
+    nodes_[node].set_remark(VerdictText(goal, nodes_[node].remark()));
     if (reached) return MarkSupport(node, last_step);
     for (const v1::Need& link : goal.obstacle().chain()) {
       if (!link.action().empty()) {

@@ -141,6 +141,7 @@ v1::PlanOptions PlanOptionsFor(const SearchFlags& flags, const Situation& situat
   v1::PlanOptions options;
   options.set_strategy(flags.strategy);
   options.set_effort(flags.effort);
+  options.set_max_goals(flags.max_goals);
   if (flags.time_limit > absl::ZeroDuration()) {
     WriteDuration(flags.time_limit, *options.mutable_time_limit());
   }

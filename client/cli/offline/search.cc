@@ -57,13 +57,14 @@ absl::StatusOr<Searched> SearchFiles(const Invocation& invocation) {
   const absl::StatusOr<PlanQuery> query =
       ReadPlanOptions(PlanOptionsFor(invocation.search, given), state->world());
   SUREFOOT_TRY(query.status());
+  const PlanQuery ground = WithGroundGoals(*query, state->world());
   size_t memory = static_cast<size_t>(invocation.search.memory_mib) << 20;
   if (memory == 0) memory = loaded->start ? kPddlMemory : SearchLimits().memory_bytes;
   absl::StatusOr<ExplainedPlan> explained =
-      PlanWithProgress(*state, *query, invocation.search, memory);
+      PlanWithProgress(*state, ground, invocation.search, memory);
   SUREFOOT_TRY(explained.status());
   const std::shared_ptr<const std::vector<Goal>> role_goals(loaded->role, &loaded->role->goals);
-  Searched searched{*std::move(state), query->goals ? query->goals : role_goals,
+  Searched searched{*std::move(state), ground.goals ? ground.goals : role_goals,
                     std::move(explained->message)};
   for (const PlannedStep& step : explained->plan.steps) searched.calls.push_back(step.call);
   return searched;

@@ -102,7 +102,8 @@ void PrintInstance(const v1::Instance& instance) {
   }
   std::vector<std::string> goals;
   for (const v1::Goal& goal : instance.goals()) {
-    goals.push_back(absl::StrCat(goal.name(), ": ", goal.condition()));
+    goals.push_back(absl::StrCat(goal.name(), ": ", goal.condition(),
+                                 goal.when().empty() ? "" : ", when ", goal.when()));
   }
   PrintSection("Objects", objects);
   PrintSection("State", StateLines(instance.state()));

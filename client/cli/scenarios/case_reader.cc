@@ -9,14 +9,15 @@
 #include "client/cli/scenarios/name_reader.h"
 #include "client/cli/terminal/words.h"
 #include "planner/expressions/spelling.h"
+#include "planner/semantics/goals.h"
 #include "planner/semantics/messages.h"
 
 namespace surefoot::cli {
 namespace {
 
 constexpr auto kCaseKeys = std::to_array<std::string_view>(
-    {"name", "call", "state", "objects", "steps", "max_replans", "strategy", "bodies", "meanwhile",
-     "later", "until", "expect"});
+    {"name", "call", "state", "objects", "steps", "max_replans", "max_goals", "strategy", "bodies",
+     "meanwhile", "later", "until", "expect"});
 constexpr auto kBodyKeys = std::to_array<std::string_view>({"set", "fail", "takes"});
 constexpr auto kUpdateKeys = std::to_array<std::string_view>({"after", "set"});
 constexpr auto kExpectKeys =
@@ -36,8 +37,10 @@ static_assert(kFailureWords.size() == v1::Failure_MAX);
 constexpr auto kStatusWords = std::to_array<std::string_view>(
     {"READY", "RUNNING", "IN_DOUBT", "WAITING", "STUCK", "DONE", "FINISHED"});
 static_assert(kStatusWords.size() == v1::StatusCode_MAX);
-constexpr auto kVerdictWords = std::to_array<std::string_view>(
-    {"ALREADY_HOLDS", "PLANNED", "CONFLICT", "UNREACHABLE", "UNKNOWN", "LIMIT_REACHED"});
+constexpr auto kVerdictWords =
+    std::to_array<std::string_view>({"ALREADY_HOLDS", "PLANNED", "CONFLICT", "UNREACHABLE",
+                                     "UNKNOWN", "LIMIT_REACHED", "INACTIVE", "DEFERRED"});
+static_assert(kVerdictWords.size() == v1::Verdict_MAX);
 
 // In the order of CallKind.
 constexpr auto kCallWords = std::to_array<std::string_view>({"plan", "think", "handle", "serve"});
@@ -139,6 +142,10 @@ class CaseReader {
     if (const YamlNode* most = Only(fields, "max_replans", {CallKind::kThink})) {
       test_.max_replans =
           reader_.Int(*most, "`max_replans`", 0, std::numeric_limits<int>::max()).value_or(0);
+    }
+    if (const YamlNode* most = fields["max_goals"]) {
+      test_.max_goals =
+          reader_.Int(*most, "`max_goals`", 0, std::numeric_limits<int>::max()).value_or(0);
     }
     if (const YamlNode* strategy =
             Only(fields, "strategy", {CallKind::kPlan, CallKind::kThink, CallKind::kHandle})) {
@@ -270,11 +277,12 @@ class CaseReader {
   }
 
   void ReadVerdicts(const YamlEntry& entry) {
-    const auto& goals = loaded_.definition.goals();
+    const std::vector<Goal>& declared = loaded_.role->goals;
     const std::string& name = entry.key.text;
-    if (std::ranges::count(goals, name, &v1::Goal::name) == 0) {
+    if (!FindGoal(declared, name, *test_.world)) {
+      const std::vector<Goal> goals = GroundGoals(declared, *test_.world);
       reader_.Report(entry.key, "the role has no goal " + Quoted(name),
-                     DidYouMean(Speller::Brief().Closest(name, goals, &v1::Goal::name)));
+                     DidYouMean(Speller::Brief().Closest(name, goals, &Goal::name)));
     }
     test_.expect.goals.emplace_back(
         name, entry.value.is_list() && !entry.value.items.empty()

@@ -67,6 +67,7 @@ struct Case {
   std::shared_ptr<const World> world;
   std::optional<std::vector<v1::Step>> steps;
   int max_replans = 0;
+  int max_goals = 0;
   v1::Strategy strategy = v1::STRATEGY_AUTO;
   std::vector<Script> bodies;
   std::vector<Script> meanwhile;

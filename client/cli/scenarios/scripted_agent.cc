@@ -79,6 +79,7 @@ absl::StatusOr<RunRecord> RunScriptedAgent(const Case& test, const v1::Instance&
   client::RunOptions options{
       .steps = test.steps, .max_replans = test.max_replans, .stop = std::move(stop)};
   options.plan.set_strategy(test.strategy);
+  options.plan.set_max_goals(test.max_goals);
   options.on_step = [&](const v1::StepResult& row) {
     record.rows.push_back(row);
     outside.Update(scripted.ChangeFromOutside(row));

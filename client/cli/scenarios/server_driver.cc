@@ -45,6 +45,7 @@ class ServerDriver : public CaseDriver {
     *request.mutable_objects() = test.situation.objects();
     *request.mutable_options()->mutable_goals() = test.situation.goals();
     request.mutable_options()->set_strategy(test.strategy);
+    request.mutable_options()->set_max_goals(test.max_goals);
     return client_.Plan(request, stop_);
   }
 

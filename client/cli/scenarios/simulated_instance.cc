@@ -72,8 +72,9 @@ Transition SimulatedInstance::Take(const Event& event) {
   updated_.clear();
   run_ = transition.run;
   if (transition.ending) {
-    standing_ = AfterRun(StandingAt(event.time), transition.run, *transition.ending,
-                         {.state = state_, .doubts = doubts_}, ClockAt(event.time));
+    standing_ =
+        AfterRun(StandingAt(event.time), transition.run, *transition.ending,
+                 {.state = state_, .doubts = doubts_, .memory = memory_}, ClockAt(event.time));
     run_.reset();
   }
   return transition;

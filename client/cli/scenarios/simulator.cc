@@ -130,6 +130,7 @@ class Simulation {
     start.set_omit_final_state(true);
     start.set_max_replans(test_.max_replans);
     start.mutable_options()->set_strategy(test_.strategy);
+    start.mutable_options()->set_max_goals(test_.max_goals);
     if (test_.steps)
       start.mutable_steps()->mutable_steps()->Add(test_.steps->begin(), test_.steps->end());
     if (test_.call == CallKind::kServe) SetWorkerDefaults(start);
@@ -262,6 +263,7 @@ class Simulation {
 absl::StatusOr<v1::Plan> Simulator::Plan(const Scenario& /*scenario*/, const Case& test) {
   v1::PlanOptions options;
   options.set_strategy(test.strategy);
+  options.set_max_goals(test.max_goals);
   SUREFOOT_ASSIGN_OR_RETURN(const PlanOrder order, ReadPlanOrder(options, *test.world, nullptr));
   SUREFOOT_ASSIGN_OR_RETURN(const State state, InitialState(test));
   SUREFOOT_ASSIGN_OR_RETURN(Itinerary found,

@@ -66,10 +66,12 @@ std::string PlanSummary(const v1::Plan& plan) {
 }
 
 void PrintVerdicts(const v1::Plan& plan) {
-  Table table({"GOAL", "PRIORITY", "VERDICT", "WHY"});
+  const bool has_utility = std::any_of(plan.goals().begin(), plan.goals().end(),
+                                       [](const auto& goal) { return goal.utility() != 0; });
+  Table table({"GOAL", has_utility ? "PRIORITY, UTILITY" : "PRIORITY", "VERDICT", "WHY"});
   for (const v1::GoalVerdict& goal : plan.goals()) {
     table.Row({{goal.name(), Style::kBold},
-               ShortName(goal.priority()),
+               ShortName(goal.priority()) + (has_utility ? ", " + NumberText(goal.utility()) : ""),
                VerdictSpan(goal.verdict()),
                goal.explanation()});
   }
@@ -82,10 +84,15 @@ bool IsReached(v1::Verdict verdict) {
   return verdict == v1::VERDICT_PLANNED || verdict == v1::VERDICT_ALREADY_HOLDS;
 }
 
+bool IsPassedOver(v1::Verdict verdict) {
+  return verdict == v1::VERDICT_INACTIVE || verdict == v1::VERDICT_DEFERRED;
+}
+
 Span VerdictSpan(v1::Verdict verdict) {
   const bool proven = verdict == v1::VERDICT_CONFLICT || verdict == v1::VERDICT_UNREACHABLE;
   if (verdict == v1::VERDICT_UNSPECIFIED) return "";
   if (IsReached(verdict)) return {ShortName(verdict), Style::kGood};
+  if (IsPassedOver(verdict)) return {ShortName(verdict), Style::kDim};
   return {ShortName(verdict), proven ? Style::kBad : Style::kWarning};
 }
 
@@ -101,8 +108,9 @@ void PrintPlan(const v1::Plan& plan, StateMap state) {
 }
 
 bool ReachesEveryGoal(const v1::Plan& plan) {
-  return std::all_of(plan.goals().begin(), plan.goals().end(),
-                     [](const v1::GoalVerdict& goal) { return IsReached(goal.verdict()); });
+  return std::all_of(plan.goals().begin(), plan.goals().end(), [](const v1::GoalVerdict& goal) {
+    return IsReached(goal.verdict()) || goal.verdict() == v1::VERDICT_INACTIVE;
+  });
 }
 
 }  // namespace surefoot::cli

@@ -7,6 +7,8 @@
 namespace surefoot::cli {
 
 bool IsReached(v1::Verdict verdict);
+// Whether the goal is left alone on purpose.
+bool IsPassedOver(v1::Verdict verdict);
 
 // The verdict in its colour.
 Span VerdictSpan(v1::Verdict verdict);

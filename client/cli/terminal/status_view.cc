@@ -67,6 +67,9 @@ std::vector<std::string> MemoryLines(const v1::Instance& instance) {
       lines.push_back(absl::StrCat("`", entry.undone().condition(), "` is to be restored, for ",
                                    entry.undone().goal()));
     }
+    if (entry.has_commitment()) {
+      lines.push_back(entry.commitment().goal() + " stays active until it holds");
+    }
   }
   return lines;
 }

@@ -36,6 +36,8 @@ export interface SearchOptions {
   strategy?: "auto" | "optimal" | "fast" | "backward-chaining";
   effort?: number;
   timeLimitMs?: number;
+  /** Plan for only this many of the goals that do not hold. Those below are DEFERRED. */
+  maxGoals?: number;
   /** Ends the call. A body that is running sees its own signal abort, and is waited for. */
   signal?: AbortSignal;
 }
@@ -75,7 +77,10 @@ export interface MaintainOptions extends StreamOptions {
 }
 
 export type ServeOptions<T> = RoleOptions<T> &
-  Pick<MaintainOptions, "strategy" | "effort" | "timeLimitMs" | "onResult" | "onError"> & {
+  Pick<
+    MaintainOptions,
+    "strategy" | "effort" | "timeLimitMs" | "maxGoals" | "onResult" | "onError"
+  > & {
     /** The most instances that are worked on at once: 1. */
     concurrency?: number;
     /** 100. */
@@ -123,6 +128,7 @@ export function encodeSearch(options: SearchOptions): api.PlanOptions {
     strategy: strategy ? enumValue(api.Strategy, "STRATEGY_", strategy) : "STRATEGY_UNSPECIFIED",
     effort: BigInt(options.effort ?? 0),
     timeLimit: encodeDuration(timeLimitMs),
+    maxGoals: options.maxGoals ?? 0,
   };
 }
 

@@ -49,6 +49,12 @@ export interface JsonSpec {
 export interface GoalSpec {
   condition: string;
   priority?: "CRITICAL" | "HIGH" | "MEDIUM" | "LOW";
+  /** The goal is inactive while this is false. Once set out for, it stays active until it holds. */
+  when?: string;
+  /** Within a priority, the higher comes first. */
+  utility?: number | string;
+  /** An object type for each name. It makes a goal for each object, such as `ship(p1)`. */
+  each?: Record<string, string>;
   description?: string;
 }
 
@@ -143,7 +149,7 @@ export function defineRole<T>(spec: RoleSpec<T>): Role<T> {
       within: encodeDuration(action.withinMs),
       backoff: encodeDuration(action.backoffMs),
       cooldown: encodeDuration(action.cooldownMs),
-      parameters: Object.entries(action.parameters ?? {}).map(([name, type]) => ({ name, type })),
+      parameters: encodeParameters(action.parameters),
     })),
   });
   return { spec, message };
@@ -158,8 +164,14 @@ export function bigintsOf<T>({ spec }: Role<T>): string[] {
 
 export function encodeGoals(goals: Goals = {}): api.Goal[] {
   return Object.entries(goals).map(([name, given]) => {
-    const goal = typeof given === "string" ? { condition: given } : given;
+    const goal: GoalSpec = typeof given === "string" ? { condition: given } : given;
     const priority = enumValue(api.Priority, "PRIORITY_", goal.priority ?? "MEDIUM");
-    return api.Goal.fromPartial({ ...goal, name, priority });
+    const utility = goal.utility?.toString();
+    const each = encodeParameters(goal.each);
+    return api.Goal.fromPartial({ ...goal, name, priority, utility, each });
   });
+}
+
+function encodeParameters(types: Record<string, string> = {}) {
+  return Object.entries(types).map(([name, type]) => ({ name, type }));
 }

@@ -70,7 +70,10 @@ void DropRepeats(std::vector<Value>& values) {
 CandidateFinder::CandidateFinder(const World& world, std::span<const Goal> goals)
     : world_(world), uses_(world.role().vocabulary.variables.size()) {
   const Role& role = world.role();
-  for (const Goal& goal : goals) Visit(goal.condition, Wanted::kTrue);
+  for (const Goal& goal : goals) {
+    Visit(goal.condition, Wanted::kTrue);
+    if (goal.when) Visit(*goal.when, Wanted::kEither);
+  }
   for (const Expression& invariant : role.invariants) Visit(invariant, Wanted::kEither);
   for (const Action& action : role.actions) {
     if (action.precondition) Visit(*action.precondition, Wanted::kTrue);

@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "planner/base/error.h"
 #include "planner/compile/determinize/candidates.h"
+#include "planner/semantics/goals.h"
 
 namespace surefoot::search {
 namespace {
@@ -103,12 +104,6 @@ class Determinizer {
   }
 
  private:
-  Expression ObjectConstant(ObjectId object) const {
-    return {.type = Type::kString,
-            .constant = Value::String(world_.ObjectName(object)),
-            .object_type = world_.objects().TypeOf(object)};
-  }
-
   void AddSurcharges(std::vector<Action>& actions) const {
     absl::flat_hash_map<ActionId, std::vector<Expression>> addends;
     const auto number = [](double value) {
@@ -118,8 +113,8 @@ class Determinizer {
       std::vector<Expression> matches;
       for (size_t i = 0; i < call.arguments.size(); ++i) {
         const Expression parameter = BoundObject(i, actions[call.action].parameters[i].type);
-        matches.push_back(
-            Operation(Op::kEqual, Type::kBool, {parameter, ObjectConstant(call.arguments[i])}));
+        matches.push_back(Operation(Op::kEqual, Type::kBool,
+                                    {parameter, ObjectConstant(call.arguments[i], world_)}));
       }
       addends[call.action].push_back(
           Operation(Op::kConditional, Type::kDouble,
@@ -181,7 +176,9 @@ class Determinizer {
 
   void AddAwaited(Slot slot) {
     Expression target = EntryOf(slot.variable());
-    for (const ObjectId key : world_.KeysOf(slot)) target.operands.push_back(ObjectConstant(key));
+    for (const ObjectId key : world_.KeysOf(slot)) {
+      target.operands.push_back(ObjectConstant(key, world_));
+    }
     AddFromOutside({.precondition = IsUnknown(target)}, target);
   }
 
@@ -213,10 +210,11 @@ class Determinizer {
 };
 
 bool AreAlike(const Determinization& a, const Determinization& b) {
-  const bool same_goals =
-      a.goals == b.goals ||
-      (a.goals != nullptr && b.goals != nullptr &&
-       std::ranges::equal(*a.goals, *b.goals, {}, &Goal::condition, &Goal::condition));
+  const auto same = [](const Goal& x, const Goal& y) {
+    return x.condition == y.condition && x.when == y.when;
+  };
+  const bool same_goals = a.goals == b.goals || (a.goals != nullptr && b.goals != nullptr &&
+                                                 std::ranges::equal(*a.goals, *b.goals, same));
   return a.externals == b.externals && a.awaited == b.awaited && same_goals;
 }
 

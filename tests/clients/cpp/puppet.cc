@@ -211,6 +211,7 @@ class Puppet {
     RunOptions run{.max_replans = static_cast<int>(command["max_replans"].number_value()),
                    .request_id = command["request_id"].string_value(),
                    .stop = stop_.get_token()};
+    run.plan.set_max_goals(static_cast<int>(command["max_goals"].number_value()));
     if (command.Has("max_wait")) run.max_wait = absl::Seconds(command["max_wait"].number_value());
     if (command.Has("steps")) run.steps.emplace();
     for (const std::string& name : Texts(command["steps"]))

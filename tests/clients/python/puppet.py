@@ -148,7 +148,7 @@ async def stoppable(method, stop_after=None, **options):
 
 async def perform(command):
     names = "steps", "max_replans", "max_wait", "request_id", "period", "backoff", "max_backoff"
-    options = {name: command[name] for name in names if name in command}
+    options = {name: command[name] for name in (*names, "max_goals") if name in command}
     run = options | {"on_step": callback(on_step)}
     rounds = {
         "on_result": callback(lambda result: ask("round", value=show_result(result))),

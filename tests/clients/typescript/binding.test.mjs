@@ -39,6 +39,29 @@ test("an int keeps all its 64 bits", async () => {
   await assert.rejects(agent.think(), /count does not fit in 64 bits/);
 });
 
+test("goals may shift with the state and the objects", async () => {
+  const role = defineRole({
+    name: "Cleaning",
+    types: { room: ["hall", "lab", "loft"] },
+    state: { dust: { type: "int", keys: ["room"], initial: 0 } },
+    goals: {
+      clean: {
+        each: { r: "room" },
+        when: "dust[r] > 5",
+        condition: "dust[r] == 0",
+        utility: "dust[r]",
+      },
+    },
+    actions: { sweep: { parameters: { r: "room" }, postcondition: "dust[r] = 0" } },
+  });
+  const agent = await client.attach({ dust: { hall: 6, lab: 9 }, sweep() {} }, { role });
+  assert.deepEqual((await agent.plan({ maxGoals: 1 })).verdicts, {
+    "clean(lab)": "PLANNED",
+    "clean(hall)": "DEFERRED",
+    "clean(loft)": "INACTIVE",
+  });
+});
+
 test("a role's details and a call's options reach the service", async () => {
   const agent = await client.attach(new Counter(), { role: counting });
   assert.deepEqual(agent.role.actions[0].timeout, { seconds: 1n, nanos: 500_000_000 });

@@ -98,6 +98,7 @@ async function perform(command) {
   const run = {
     steps: command.steps,
     maxReplans: command.max_replans,
+    maxGoals: command.max_goals,
     maxWaitMs: milliseconds(command.max_wait),
     requestId: command.request_id,
     signal: stop.signal,

@@ -1,6 +1,6 @@
 """The marks with which a class declares a role. Conditions are in the role file's language."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -17,6 +17,9 @@ class Goal:
     priority: str
     name: str
     description: str
+    when: str = ""
+    utility: str = ""
+    each: tuple[tuple[str, Any], ...] = ()
 
     def message(self, attribute: str = "") -> role_pb2.Goal:
         return role_pb2.Goal(
@@ -24,6 +27,12 @@ class Goal:
             description=self.description,
             condition=self.condition,
             priority=enum_number(role_pb2.Priority, self.priority),
+            when=self.when,
+            utility=self.utility,
+            each=[
+                role_pb2.Parameter(name=name, type=getattr(kind, "__name__", kind))
+                for name, kind in self.each
+            ],
         )
 
 
@@ -70,10 +79,22 @@ Mark = Goal | Invariant | Finish | Retention | Objects | Action | Sensor
 
 
 def goal(
-    condition: str, *, priority: str = "MEDIUM", name: str = "", description: str = ""
+    condition: str,
+    *,
+    priority: str = "MEDIUM",
+    when: str = "",
+    utility: float | str = "",
+    each: Mapping[str, Any] | None = None,
+    name: str = "",
+    description: str = "",
 ) -> Goal:
-    """A goal, named after its class attribute unless `name` is given."""
-    return Goal(condition, priority, name, description)
+    """A goal, named after its class attribute unless `name` is given.
+
+    It is inactive while `when` is false. Within a priority, the higher `utility` comes first.
+    `each={"p": Parcel}` makes one for each object of a `NewType`, or of the type of that name.
+    """
+    parameters = tuple((each or {}).items())
+    return Goal(condition, priority, name, description, when, str(utility), parameters)
 
 
 def invariant(condition: str) -> Invariant:

@@ -61,6 +61,8 @@ class EffortOptions(TypedDict, total=False):
     strategy: str
     effort: int
     time_limit: Duration
+    max_goals: int
+    """Plan for only this many of the goals that do not hold. Those below are DEFERRED."""
 
 
 class SearchOptions(EffortOptions, total=False):
@@ -134,6 +136,8 @@ def encode_search(options: SearchOptions, out: plan_pb2.PlanOptions) -> None:
         out.strategy = enum_number(plan_pb2.Strategy, options["strategy"])
     if "effort" in options:
         out.effort = options["effort"]
+    if "max_goals" in options:
+        out.max_goals = options["max_goals"]
     encode_duration(options.get("time_limit"), out.time_limit)
 
 

@@ -40,7 +40,7 @@ def role_of(cls: type) -> role_pb2.Role:
     for attribute, mark in declarations(cls):
         match mark:
             case Goal():
-                role.goals.append(mark.message(attribute))
+                _add_goal(role, attribute, mark)
             case Invariant():
                 role.invariants.append(mark.condition)
             case Finish():
@@ -112,6 +112,13 @@ def _add_variable(role: role_pb2.Role, name: str, hint: Any, initial: object) ->
     if initial is not None:
         encode(name, initial, variable.initial)
     role.state.append(variable)
+
+
+def _add_goal(role: role_pb2.Role, attribute: str, mark: Goal) -> None:
+    for name, hint in mark.each:
+        if not isinstance(hint, str):
+            _object_type(role, hint, f"{name} of the goal {attribute}")
+    role.goals.append(mark.message(attribute))
 
 
 def _add_action(role: role_pb2.Role, mark: Action) -> None:

@@ -56,6 +56,12 @@ class CallRecord(_message.Message):
     misses: int
     def __init__(self, action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., misses: _Optional[int] = ..., given_up: bool = ..., last_miss: _Optional[str] = ..., backoffs: _Optional[int] = ..., backoff_end_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., cooldown_end_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
+class Commitment(_message.Message):
+    __slots__ = ["goal"]
+    GOAL_FIELD_NUMBER: _ClassVar[int]
+    goal: str
+    def __init__(self, goal: _Optional[str] = ...) -> None: ...
+
 class Effect(_message.Message):
     __slots__ = ["moved", "predicted", "reading", "remaining", "variable"]
     MOVED_FIELD_NUMBER: _ClassVar[int]
@@ -71,16 +77,18 @@ class Effect(_message.Message):
     def __init__(self, variable: _Optional[str] = ..., reading: _Optional[_Union[_value_pb2.Value, _Mapping]] = ..., predicted: _Optional[_Union[_value_pb2.Value, _Mapping]] = ..., remaining: _Optional[_Union[_value_pb2.Value, _Mapping]] = ..., moved: bool = ...) -> None: ...
 
 class MemoryEntry(_message.Message):
-    __slots__ = ["attempt", "call", "suspension", "undone"]
+    __slots__ = ["attempt", "call", "commitment", "suspension", "undone"]
     ATTEMPT_FIELD_NUMBER: _ClassVar[int]
     CALL_FIELD_NUMBER: _ClassVar[int]
+    COMMITMENT_FIELD_NUMBER: _ClassVar[int]
     SUSPENSION_FIELD_NUMBER: _ClassVar[int]
     UNDONE_FIELD_NUMBER: _ClassVar[int]
     attempt: Attempt
     call: CallRecord
+    commitment: Commitment
     suspension: Suspension
     undone: UndonePart
-    def __init__(self, attempt: _Optional[_Union[Attempt, _Mapping]] = ..., call: _Optional[_Union[CallRecord, _Mapping]] = ..., suspension: _Optional[_Union[Suspension, _Mapping]] = ..., undone: _Optional[_Union[UndonePart, _Mapping]] = ...) -> None: ...
+    def __init__(self, attempt: _Optional[_Union[Attempt, _Mapping]] = ..., call: _Optional[_Union[CallRecord, _Mapping]] = ..., suspension: _Optional[_Union[Suspension, _Mapping]] = ..., undone: _Optional[_Union[UndonePart, _Mapping]] = ..., commitment: _Optional[_Union[Commitment, _Mapping]] = ...) -> None: ...
 
 class Suspension(_message.Message):
     __slots__ = ["action", "invariant", "start_time", "variable"]

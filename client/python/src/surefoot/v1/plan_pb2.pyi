@@ -28,6 +28,8 @@ STRATEGY_OPTIMAL: Strategy
 STRATEGY_UNSPECIFIED: Strategy
 VERDICT_ALREADY_HOLDS: Verdict
 VERDICT_CONFLICT: Verdict
+VERDICT_DEFERRED: Verdict
+VERDICT_INACTIVE: Verdict
 VERDICT_LIMIT_REACHED: Verdict
 VERDICT_PLANNED: Verdict
 VERDICT_UNKNOWN: Verdict
@@ -35,7 +37,7 @@ VERDICT_UNREACHABLE: Verdict
 VERDICT_UNSPECIFIED: Verdict
 
 class GoalVerdict(_message.Message):
-    __slots__ = ["conflicts_with", "explanation", "lacks_calls", "limit", "name", "obstacle", "priority", "remedies", "unknown_variables", "verdict", "waits_for"]
+    __slots__ = ["conflicts_with", "explanation", "lacks_calls", "limit", "name", "obstacle", "priority", "remedies", "unknown_variables", "utility", "verdict", "waits_for"]
     CONFLICTS_WITH_FIELD_NUMBER: _ClassVar[int]
     EXPLANATION_FIELD_NUMBER: _ClassVar[int]
     LACKS_CALLS_FIELD_NUMBER: _ClassVar[int]
@@ -45,6 +47,7 @@ class GoalVerdict(_message.Message):
     PRIORITY_FIELD_NUMBER: _ClassVar[int]
     REMEDIES_FIELD_NUMBER: _ClassVar[int]
     UNKNOWN_VARIABLES_FIELD_NUMBER: _ClassVar[int]
+    UTILITY_FIELD_NUMBER: _ClassVar[int]
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     WAITS_FOR_FIELD_NUMBER: _ClassVar[int]
     conflicts_with: _containers.RepeatedScalarFieldContainer[str]
@@ -56,9 +59,10 @@ class GoalVerdict(_message.Message):
     priority: _role_pb2.Priority
     remedies: _containers.RepeatedCompositeFieldContainer[Remedy]
     unknown_variables: _containers.RepeatedScalarFieldContainer[str]
+    utility: float
     verdict: Verdict
     waits_for: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, name: _Optional[str] = ..., priority: _Optional[_Union[_role_pb2.Priority, str]] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., explanation: _Optional[str] = ..., conflicts_with: _Optional[_Iterable[str]] = ..., unknown_variables: _Optional[_Iterable[str]] = ..., obstacle: _Optional[_Union[Obstacle, _Mapping]] = ..., remedies: _Optional[_Iterable[_Union[Remedy, _Mapping]]] = ..., limit: _Optional[_Union[Limit, str]] = ..., waits_for: _Optional[_Iterable[str]] = ..., lacks_calls: bool = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., priority: _Optional[_Union[_role_pb2.Priority, str]] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., explanation: _Optional[str] = ..., conflicts_with: _Optional[_Iterable[str]] = ..., unknown_variables: _Optional[_Iterable[str]] = ..., obstacle: _Optional[_Union[Obstacle, _Mapping]] = ..., remedies: _Optional[_Iterable[_Union[Remedy, _Mapping]]] = ..., limit: _Optional[_Union[Limit, str]] = ..., waits_for: _Optional[_Iterable[str]] = ..., lacks_calls: bool = ..., utility: _Optional[float] = ...) -> None: ...
 
 class Need(_message.Message):
     __slots__ = ["action", "arguments", "condition"]
@@ -101,16 +105,18 @@ class Plan(_message.Message):
     def __init__(self, steps: _Optional[_Iterable[_Union[Step, _Mapping]]] = ..., cost: _Optional[float] = ..., optimal: bool = ..., goals: _Optional[_Iterable[_Union[GoalVerdict, _Mapping]]] = ..., stats: _Optional[_Union[SearchStats, _Mapping]] = ...) -> None: ...
 
 class PlanOptions(_message.Message):
-    __slots__ = ["effort", "goals", "strategy", "time_limit"]
+    __slots__ = ["effort", "goals", "max_goals", "strategy", "time_limit"]
     EFFORT_FIELD_NUMBER: _ClassVar[int]
     GOALS_FIELD_NUMBER: _ClassVar[int]
+    MAX_GOALS_FIELD_NUMBER: _ClassVar[int]
     STRATEGY_FIELD_NUMBER: _ClassVar[int]
     TIME_LIMIT_FIELD_NUMBER: _ClassVar[int]
     effort: int
     goals: _containers.RepeatedCompositeFieldContainer[_role_pb2.Goal]
+    max_goals: int
     strategy: Strategy
     time_limit: _duration_pb2.Duration
-    def __init__(self, strategy: _Optional[_Union[Strategy, str]] = ..., effort: _Optional[int] = ..., time_limit: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., goals: _Optional[_Iterable[_Union[_role_pb2.Goal, _Mapping]]] = ...) -> None: ...
+    def __init__(self, strategy: _Optional[_Union[Strategy, str]] = ..., effort: _Optional[int] = ..., time_limit: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., goals: _Optional[_Iterable[_Union[_role_pb2.Goal, _Mapping]]] = ..., max_goals: _Optional[int] = ...) -> None: ...
 
 class Remedy(_message.Message):
     __slots__ = ["value", "variable"]

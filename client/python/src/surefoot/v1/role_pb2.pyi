@@ -73,16 +73,22 @@ class Diagnostic(_message.Message):
     def __init__(self, severity: _Optional[_Union[Severity, str]] = ..., message: _Optional[str] = ..., hint: _Optional[str] = ..., field_path: _Optional[str] = ..., filename: _Optional[str] = ..., line: _Optional[int] = ..., column: _Optional[int] = ..., length: _Optional[int] = ...) -> None: ...
 
 class Goal(_message.Message):
-    __slots__ = ["condition", "description", "name", "priority"]
+    __slots__ = ["condition", "description", "each", "name", "priority", "utility", "when"]
     CONDITION_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
+    EACH_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     PRIORITY_FIELD_NUMBER: _ClassVar[int]
+    UTILITY_FIELD_NUMBER: _ClassVar[int]
+    WHEN_FIELD_NUMBER: _ClassVar[int]
     condition: str
     description: str
+    each: _containers.RepeatedCompositeFieldContainer[Parameter]
     name: str
     priority: Priority
-    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., condition: _Optional[str] = ..., priority: _Optional[_Union[Priority, str]] = ...) -> None: ...
+    utility: str
+    when: str
+    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., condition: _Optional[str] = ..., priority: _Optional[_Union[Priority, str]] = ..., when: _Optional[str] = ..., utility: _Optional[str] = ..., each: _Optional[_Iterable[_Union[Parameter, _Mapping]]] = ...) -> None: ...
 
 class ObjectType(_message.Message):
     __slots__ = ["description", "name", "objects", "parent"]

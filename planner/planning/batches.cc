@@ -1,0 +1,153 @@
+#include "planner/planning/batches.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "planner/compile/model/build_model.h"
+#include "planner/planning/attempt.h"
+#include "planner/semantics/evaluate.h"
+
+namespace surefoot::search {
+namespace {
+
+// Each try adds to the batch the protected goals that the last one broke.
+constexpr int kMostTries = 3;
+
+}  // namespace
+
+Batches::Batches(const Request& request, Budget& budget)
+    : request_(request),
+      model_(request.model()),
+      budget_(budget),
+      index_(request.state.world().role()),
+      goals_reading_(model_.goal_reads.Inverted<int>(std::ssize(model_.variables))),
+      is_protected_(request.compiled.goals().size()),
+      start_(request.state),
+      end_(request.state) {
+  for (const CallId call : request.taken) Take(call, start_);
+  end_ = start_;
+  const ObjectTable& objects = request.state.world().objects();
+  for (const Goal& goal : request.compiled.goals()) {
+    for (const ObjectId object : goal.objects) {
+      if (objects.Count(objects.TypeOf(object)) > kManyGoals) calls_about_.try_emplace(object);
+    }
+  }
+  for (CallId call(0); call < std::ssize(model_.calls); ++call) {
+    const Arguments& arguments = model_.calls[call].arguments;
+    const auto* const first = std::ranges::find_if(
+        arguments, [&](ObjectId object) { return calls_about_.contains(object); });
+    (first == arguments.end() ? shared_calls_ : calls_about_[*first]).push_back(call);
+  }
+}
+
+std::optional<CallSequence> Batches::Extend(const Plan& plan, const GoalSet& goals, Calls calls) {
+  GoalSet sought;
+  for (const int goal : goals) {
+    if (!model_.Holds(model_.goals[goal], plan.end)) sought.push_back(goal);
+  }
+  if (sought.empty()) return CallSequence();
+  CatchUp(plan.calls);
+  for (int tries = 0; tries < kMostTries; ++tries) {
+    std::optional<CallSequence> found =
+        calls == Calls::kOwn ? SearchOwnCalls(sought, plan.banned) : SearchAllCalls(sought, plan);
+    if (!found) break;
+    const GoalSet broken = BrokenBy(*found, goals);
+    if (broken.empty()) return found;
+    sought.insert(sought.end(), broken.begin(), broken.end());
+  }
+  return std::nullopt;
+}
+
+// The plan has mostly just grown since the last time.
+void Batches::CatchUp(const CallSequence& calls) {
+  if (calls.size() < taken_.size() || !std::equal(taken_.begin(), taken_.end(), calls.begin())) {
+    taken_.clear();
+    end_ = start_;
+  }
+  for (const CallId call : std::span(calls).subspan(taken_.size())) {
+    Take(call, end_);
+    taken_.push_back(call);
+  }
+}
+
+void Batches::Take(CallId call, State& state) const {
+  state.Apply(OutcomeOf(model_.calls[call], state, Predict(model_.calls[call], state)));
+}
+
+std::vector<Call> Batches::CallsFor(const GoalSet& goals, std::span<const CallId> banned) const {
+  Arguments own;
+  for (const int goal : goals) {
+    const Arguments& objects = request_.compiled.goals()[goal].objects;
+    own.insert(own.end(), objects.begin(), objects.end());
+  }
+  SortUnique(own);
+  const auto is_anothers = [&](ObjectId object) {
+    return calls_about_.contains(object) && !std::ranges::binary_search(own, object);
+  };
+  std::vector<CallId> ids = shared_calls_;
+  for (const ObjectId object : own) {
+    const auto about = calls_about_.find(object);
+    if (about == calls_about_.end()) continue;
+    for (const CallId call : about->second) {
+      if (std::ranges::none_of(model_.calls[call].arguments, is_anothers)) ids.push_back(call);
+    }
+  }
+  std::ranges::sort(ids);
+  std::vector<Call> calls;
+  for (const CallId call : ids) {
+    if (!std::ranges::binary_search(banned, call)) calls.push_back(model_.calls[call]);
+  }
+  return calls;
+}
+
+std::optional<CallSequence> Batches::SearchOwnCalls(const GoalSet& goals,
+                                                    std::span<const CallId> banned) {
+  auto own_goals = std::make_shared<std::vector<Goal>>();
+  GoalSet all;
+  for (const int goal : goals) {
+    all.push_back(static_cast<int>(own_goals->size()));
+    own_goals->push_back(request_.compiled.goals()[goal]);
+  }
+  absl::StatusOr<Model> model =
+      BuildModel(end_, *own_goals, CallsFor(goals, banned), {.statics = &index_}, budget_);
+  if (!model.ok()) return std::nullopt;
+  const CompiledRole compiled(end_.world().role(), std::move(own_goals), *std::move(model));
+  Valuation values;
+  compiled.model().Read(end_, values);
+  const Request request(compiled, end_, values, {.strategy = request_.strategy});
+  Attempt attempt(request, std::move(all), budget_);
+  if (attempt.Find(budget_.left()) != Outcome::kSolved) return std::nullopt;
+  CallSequence calls = attempt.calls();
+  for (CallId& call : calls) call = request_.compiled.Find(compiled.model().calls[call]);
+  return calls;
+}
+
+std::optional<CallSequence> Batches::SearchAllCalls(const GoalSet& goals, const Plan& plan) {
+  Attempt attempt(request_, goals, plan.end, plan.banned, budget_);
+  if (attempt.Find(budget_.left()) != Outcome::kSolved) return std::nullopt;
+  return attempt.calls();
+}
+
+// Of the protected goals and those of the batch.
+GoalSet Batches::BrokenBy(const CallSequence& calls, const GoalSet& batch) const {
+  State state = end_;
+  std::vector<Var> assigned;
+  for (const CallId call : calls) {
+    Take(call, state);
+    assigned.insert(assigned.end(), model_.assigns[call].begin(), model_.assigns[call].end());
+  }
+  SortUnique(assigned);
+  GoalSet broken = batch;
+  for (const Var variable : assigned) {
+    for (const int goal : goals_reading_[variable]) {
+      if (is_protected_[goal]) broken.push_back(goal);
+    }
+  }
+  SortUnique(broken);
+  const auto holds = [&](int goal) { return Holds(request_.compiled.goals()[goal], state); };
+  broken.erase(std::remove_if(broken.begin(), broken.end(), holds), broken.end());
+  return broken;
+}
+
+}  // namespace surefoot::search
