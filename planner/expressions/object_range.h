@@ -16,7 +16,7 @@ struct IdInterval {
   int earlier = 0;  // How many objects the intervals before this one have.
 };
 
-// Some of a table's objects, in the order of their ids. It borrows from the table.
+// Some of a table's objects, by type and then as they came. It borrows from the table.
 class ObjectRange {
  public:
   class Iterator {

@@ -13,6 +13,19 @@
 #include "planner/expressions/spelling.h"
 
 namespace surefoot {
+namespace {
+
+// As many as leave room in an id for every rank, and for every annex that objects could need.
+int PositionBits(size_t types) {
+  int bits = static_cast<int>(std::bit_width(kMaxObjects));
+  while ((types << bits) + kMaxObjects + (size_t{1} << bits) >
+         std::numeric_limits<ObjectId>::max()) {
+    --bits;
+  }
+  return bits;
+}
+
+}  // namespace
 
 absl::StatusOr<ObjectTable> ObjectTable::Create(const Vocabulary& vocabulary) {
   const size_t types = vocabulary.types.size();
@@ -23,8 +36,8 @@ absl::StatusOr<ObjectTable> ObjectTable::Create(const Vocabulary& vocabulary) {
   ObjectTable table;
   table.declared_ = declared;
   table.added_.names.resize(types);
-  table.position_bits_ = static_cast<int>(std::min<size_t>(
-      std::bit_width(kMaxObjects), std::numeric_limits<ObjectId>::digits - std::bit_width(types)));
+  table.position_bits_ = PositionBits(types);
+  table.first_annexed_id_ = static_cast<ObjectId>(types << table.position_bits_);
   for (const ObjectTypeId type : declared->types_by_rank) {
     SUREFOOT_TRY(table.Add(vocabulary.types[type].objects, type, vocabulary, declared->layer));
   }
@@ -69,7 +82,7 @@ void ObjectTable::RankTypes(const Vocabulary& vocabulary, Declared& declared) {
 
 // `layer` is one of this table's two.
 absl::Status ObjectTable::Add(const std::vector<std::string>& names, ObjectTypeId type,
-                              const Vocabulary& vocabulary, Layer& layer) const {
+                              const Vocabulary& vocabulary, Layer& layer) {
   const int rank = FirstRank(type);
   for (const std::string& name : names) {
     if (const ObjectId known = Find(name); known != kNoObject) {
@@ -86,11 +99,7 @@ absl::Status ObjectTable::Add(const std::vector<std::string>& names, ObjectTypeI
       return absl::ResourceExhaustedError(absl::StrCat("there are over ", kMaxObjects, " objects"));
     }
     const int position = CountAtRank(rank);
-    if (position == 1 << position_bits_) {
-      return absl::ResourceExhaustedError(absl::StrCat("in a role with this many types, ",
-                                                       Quoted(vocabulary.types[type].name),
-                                                       " cannot have over ", position, " objects"));
-    }
+    if (position > 0 && LowBits(position) == 0) AddAnnex(rank, position);
     const size_t hash = NameHash()(name);
     const ObjectId object = IdOf(rank, position);
     layer.names[rank].Append(name);
@@ -101,6 +110,16 @@ absl::Status ObjectTable::Add(const std::vector<std::string>& names, ObjectTypeI
   return absl::OkStatus();
 }
 
+ObjectId ObjectTable::AnnexedIdOf(int rank, int position) const {
+  return annex_ids_.at({rank, position - LowBits(position)}) + LowBits(position);
+}
+
+void ObjectTable::AddAnnex(int rank, int first_position) {
+  annex_ids_[{rank, first_position}] =
+      first_annexed_id_ + (static_cast<int>(annexes_.size()) << position_bits_);
+  annexes_.push_back({rank, first_position});
+}
+
 void ObjectTable::ListIntervals() {
   intervals_.clear();
   first_intervals_.clear();
@@ -108,8 +127,11 @@ void ObjectTable::ListIntervals() {
   for (int rank = 0; rank < std::ssize(declared_->types); ++rank) {
     first_intervals_.push_back(static_cast<int>(intervals_.size()));
     const int count = CountAtRank(rank);
-    if (count > 0) intervals_.push_back({IdOf(rank, 0), IdOf(rank, 0) + count, earlier});
-    earlier += count;
+    for (int position = 0; position < count; position += 1 << position_bits_) {
+      const int length = std::min(count - position, 1 << position_bits_);
+      intervals_.push_back({IdOf(rank, position), IdOf(rank, position) + length, earlier});
+      earlier += length;
+    }
   }
   first_intervals_.push_back(static_cast<int>(intervals_.size()));
   intervals_.push_back({kNoObject, kNoObject, earlier});
@@ -157,7 +179,7 @@ ObjectsByType ObjectTable::Added(const Vocabulary& vocabulary) const {
 bool ObjectTable::HasSameObjects(const ObjectTable& other) const {
   const auto same = [](const auto& a, const auto& b) { return *a == *b; };
   return fingerprint() == other.fingerprint() && added_.names == other.added_.names &&
-         std::ranges::equal(generations_, other.generations_, same);
+         annexes_ == other.annexes_ && std::ranges::equal(generations_, other.generations_, same);
 }
 
 size_t ObjectTable::declared_bytes() const {
@@ -166,7 +188,8 @@ size_t ObjectTable::declared_bytes() const {
 }
 
 size_t ObjectTable::added_bytes() const {
-  size_t bytes = added_.bytes() + HeapBytes(intervals_, first_intervals_);
+  size_t bytes = added_.bytes() + HeapBytes(intervals_, first_intervals_) + BlockBytes(annexes_) +
+                 BlockBytes(annex_ids_);
   for (const CopyOnWrite<Generation>& generation : generations_) bytes += HeapBytes(*generation);
   return bytes;
 }

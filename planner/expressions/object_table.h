@@ -7,8 +7,10 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "planner/base/shared_shards.h"
 #include "planner/expressions/object_range.h"
@@ -25,7 +27,10 @@ using ObjectsByType = std::map<std::string, std::vector<std::string>>;
 // An id is two numbers side by side: the rank of the object's own type in a depth-first walk of
 // the types, and its position among the objects of exactly that type. So a new object changes no
 // id, the ids do not depend on which type got its objects first, and a type with its subtypes has
-// one span of ids.
+// one span of ranks.
+//
+// With thousands of types, too few bits are left for every position. A type that runs out goes on
+// in an *annex*, whose ids have a number past the last rank in place of the type's own.
 //
 // Copies share the role's objects for good, and added ones a page at a time.
 class ObjectTable {
@@ -73,12 +78,18 @@ class ObjectTable {
   ObjectTypeId RootOf(ObjectTypeId type) const { return declared_->types[type].root; }
 
   // The parts of an id, and the ranks of a type and its subtypes.
-  int RankOf(ObjectId object) const { return object >> position_bits_; }
-  int PositionOf(ObjectId object) const { return object & ((1 << position_bits_) - 1); }
-  ObjectId IdOf(int rank, int position) const { return rank << position_bits_ | position; }
+  int RankOf(ObjectId object) const {
+    return object < first_annexed_id_ ? object >> position_bits_ : AnnexOf(object).rank;
+  }
+  int PositionOf(ObjectId object) const {
+    return LowBits(object) + (object < first_annexed_id_ ? 0 : AnnexOf(object).first_position);
+  }
+  ObjectId IdOf(int rank, int position) const {
+    if (position == LowBits(position)) return rank << position_bits_ | position;
+    return AnnexedIdOf(rank, position);
+  }
   int FirstRank(ObjectTypeId type) const { return declared_->types[type].first_rank; }
   int EndRank(ObjectTypeId type) const { return declared_->types[type].end_rank; }
-  int position_bits() const { return position_bits_; }
 
   // A generation gives each rank a span of numbers with room for all its objects, and as many again
   // at most: rank R has those from `[R]` up to `[R + 1]`. They are only ever added, and only for
@@ -92,8 +103,7 @@ class ObjectTable {
   ObjectsByType Added(const Vocabulary& vocabulary) const;
   size_t added_count() const { return added_.index.size(); }
   // For tables of one role: whether they have the same objects under the same ids, and the same
-  // generations. If so, they
-  // have the same fingerprint, which holds for the life of the process.
+  // generations. If so, they have the same fingerprint, which holds for the life of the process.
   bool HasSameObjects(const ObjectTable& other) const;
   uint64_t fingerprint() const { return added_.fingerprint; }
 
@@ -167,19 +177,36 @@ class ObjectTable {
     Layer layer;
   };
 
+  struct Annex {
+    int rank = 0;
+    int first_position = 0;
+
+    bool operator==(const Annex&) const = default;
+  };
+
+  int LowBits(int number) const { return number & ((1 << position_bits_) - 1); }
+  const Annex& AnnexOf(ObjectId object) const {
+    return annexes_[(object - first_annexed_id_) >> position_bits_];
+  }
+  ObjectId AnnexedIdOf(int rank, int position) const;
+  void AddAnnex(int rank, int first_position);
+
   static void RankTypes(const Vocabulary& vocabulary, Declared& declared);
   int CountAtRank(int rank) const {
     return declared_->layer.names[rank].size() + added_.names[rank].size();
   }
   absl::Status Add(const std::vector<std::string>& names, ObjectTypeId type,
-                   const Vocabulary& vocabulary, Layer& layer) const;
+                   const Vocabulary& vocabulary, Layer& layer);
   void ListIntervals();
 
   std::shared_ptr<const Declared> declared_;
   int position_bits_ = 0;
+  ObjectId first_annexed_id_ = 0;
+  std::vector<Annex> annexes_;                                    // In the order of their ids.
+  absl::flat_hash_map<std::pair<int, int>, ObjectId> annex_ids_;  // The first id of each.
   Layer added_;
   std::vector<CopyOnWrite<Generation>> generations_;
-  std::vector<IdInterval> intervals_;  // Ascending. The last only marks the end.
+  std::vector<IdInterval> intervals_;  // By rank and position. The last only marks the end.
   std::vector<int> first_intervals_;   // By rank: the first interval at or after it.
 };
 

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "planner/base/error.h"
+#include "planner/expressions/limits.h"
 
 namespace surefoot {
 namespace {
@@ -48,7 +49,7 @@ absl::StatusOr<SlotLayout> SlotLayout::Create(const Vocabulary& vocabulary, Obje
     // What the role's own objects do not need goes to the keys with the least room.
     for (; spare > 0 && !fields.empty(); --spare) {
       Field& tightest = *std::ranges::min_element(fields, {}, &Field::position_bits);
-      if (tightest.position_bits == objects.position_bits()) break;
+      if (tightest.position_bits >= BitsToTellApart(kMaxObjects)) break;
       ++tightest.position_bits;
     }
     for (Field& field : fields) field.positions = spare < 0 ? 0 : 1 << field.position_bits;

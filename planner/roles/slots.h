@@ -81,7 +81,7 @@ class SlotLayout {
     for (const ObjectId key : keys) {
       if (objects.PositionOf(key) >= field->positions)
         return SpilledSlotOf(variable, keys, objects);
-      const int subtype = objects.RankOf(key) - field->first_rank;
+      const int64_t subtype = objects.RankOf(key) - field->first_rank;
       bits = bits << field->width() | (subtype << field->position_bits | objects.PositionOf(key));
       ++field;
     }

@@ -94,6 +94,28 @@ TEST(Objects, TwoWorldsThatGrowFromOneDoNotSeeEachOthers) {
   EXPECT_FALSE(left->objects().HasSameObjects(right->objects()));
 }
 
+// The types leave 16 bits of an id for positions.
+TEST(Objects, ARoleWithManyTypesTakesAsManyAsAnyOther) {
+  constexpr int kTypes = 17'000;
+  constexpr int kObjects = (1 << 16) + 2;
+  std::string yaml = "name: R\nstate: {'v[thing, thing]': 0}\ntypes:\n  thing: []\n";
+  for (int i = 0; i < kTypes; ++i) absl::StrAppend(&yaml, "  t", i, ": {parent: thing}\n");
+  std::vector<std::string> names;
+  names.reserve(kObjects);
+  for (int i = 0; i < kObjects; ++i) names.push_back(absl::StrCat("o", i));
+  const State state = StateOfRole(yaml, {{"t7", names}, {"t16999", {"last"}}});
+  const World& world = state.world();
+
+  EXPECT_EQ(NamesOfType(world, "t7"), names);
+  EXPECT_EQ(NamesOfType(world, "thing").back(), "last");
+  EXPECT_EQ(world.ObjectsOf(world.role().vocabulary.type_ids.at("thing")).size(), kObjects + 1);
+  for (const char* name : {"v[o0, o65535]", "v[o65536, last]", "v[last, o65537]"}) {
+    EXPECT_EQ(world.SlotName(OrThrow(world.FindSlot(name))), name);
+  }
+  EXPECT_EQ(world.objects().TypeOf(world.objects().Find("o65537")),
+            world.role().vocabulary.type_ids.at("t7"));
+}
+
 TEST(Objects, AStateKeepsItsValuesInALargerWorld) {
   State state = StateOfRole(kDepot, {{"parcel", {"p"}}});
   SetByName(state, "stored[p, top]", Value::Bool(true));
