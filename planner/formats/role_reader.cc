@@ -179,6 +179,9 @@ void RoleReader::ReadAction(const YamlNode& node) {
   if (const YamlNode* idempotent = fields["idempotent"]) {
     action.set_idempotent(reader_.Bool(*idempotent, "`idempotent`").value_or(false));
   }
+  if (const YamlNode* interruptible = fields["interruptible"]) {
+    action.set_interruptible(reader_.Bool(*interruptible, "`interruptible`").value_or(false));
+  }
   if (const YamlNode* attempts = fields["max_attempts"]) {
     constexpr int64_t kMost = std::numeric_limits<int32_t>::max();
     action.set_max_attempts(reader_.Int(*attempts, "`max_attempts`", 1, kMost).value_or(0));

@@ -149,6 +149,7 @@ std::string WriteAction(const v1::Action& action) {
   if (!action.fulfills().empty()) pairs.emplace_back("fulfills", FlowList(action.fulfills()));
   AddText(pairs, "cost", std::string(Trim(action.cost())));
   if (action.idempotent()) pairs.emplace_back("idempotent", "true");
+  if (action.interruptible()) pairs.emplace_back("interruptible", "true");
   if (!action.observes().empty()) pairs.emplace_back("observes", FlowList(action.observes()));
   if (!action.forgets().empty()) pairs.emplace_back("forgets", FlowList(action.forgets()));
   if (action.has_timeout()) pairs.emplace_back("timeout", YamlDuration(action.timeout()));

@@ -23,7 +23,7 @@ inline constexpr auto kGoalKeys = std::to_array<std::string_view>(
 inline constexpr auto kActionKeys = std::to_array<std::string_view>(
     {"name", "description", "parameters", "precondition", "postcondition", "fulfills", "cost",
      "idempotent", "timeout", "max_attempts", "observes", "forgets", "within", "backoff",
-     "cooldown"});
+     "cooldown", "interruptible"});
 
 // In the order of their enums in the API, after the unspecified value.
 inline constexpr auto kPriorityNames =

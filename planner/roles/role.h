@@ -47,6 +47,7 @@ struct Action {
   std::vector<std::string> fulfills;  // Goals, by name: a request may bring its own.
   std::vector<int> invariants;        // Those of the role that read a variable it assigns.
   bool idempotent = false;
+  bool interruptible = false;
   absl::Duration timeout = absl::Minutes(10);
   int max_attempts = 1;
   // Each names its entries as an assignment of unknown would.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <string>
 #include <vector>
 
 #include "planner/planning/goal_parts.h"
@@ -24,6 +25,8 @@ struct Dispatch {
   std::vector<Slot> contested;
   bool repeats_execution = false;  // A body has already succeeded with this key.
   TimerId timer{};
+  bool interruptible = false;
+  std::string stop_reason;  // Empty until its body is told to stop.
 };
 
 // The change to `slot` among `changes`, which are in the order of their slots; or null.

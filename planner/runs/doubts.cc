@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "planner/base/error.h"
@@ -30,9 +31,11 @@ absl::StatusOr<v1::StepStatus> StatusFor(v1::Resolution resolution) {
       return v1::STEP_STATUS_ACTION_FAILED;
     case v1::RESOLUTION_NOT_RUN:
       return v1::STEP_STATUS_NOT_RUN;
+    case v1::RESOLUTION_STOPPED:
+      return v1::STEP_STATUS_STOPPED;
     default:
       return Error(v1::ERROR_REASON_INVALID_REQUEST,
-                   "resolution must be EXECUTED, FAILED or NOT_RUN");
+                   "resolution must be EXECUTED, FAILED, NOT_RUN or STOPPED");
   }
 }
 
@@ -114,9 +117,10 @@ class LateOutcome {
 
   void NotExecuted(const v1::ResolveStepRequest& request, Changes report) {
     const bool failed = request.resolution() == v1::RESOLUTION_FAILED;
-    if (!failed) call_.reset();  // A body that never ran is to blame for nothing.
+    const bool ran = request.resolution() != v1::RESOLUTION_NOT_RUN;
+    if (!ran) call_.reset();  // A body that never ran is to blame for nothing.
     Apply(std::move(report));
-    if (failed) RememberUndone(dispatch_.undoes, out_.memory);
+    if (ran) RememberUndone(dispatch_.undoes, out_.memory);
     if (failed && request.new_key()) {
       RetireKey(dispatch_.record.idempotency_key(), out_.memory);
     } else {
@@ -124,15 +128,24 @@ class LateOutcome {
     }
     Reconcile(state_, goals_, out_.memory);
     if (!call_) return;
-    const Miss miss = {.call = *call_,
-                       .reason = absl::StrCat("it failed", request.message().empty() ? "" : ": ",
-                                              request.message()),
-                       .give_up = request.give_up()};
+    const v1::Doubt& doubt = dispatch_.record;
+    if (failed) {
+      const std::string& message = request.message();
+      CountMiss({.call = *call_,
+                 .reason = absl::StrCat("it failed", message.empty() ? "" : ": ", message),
+                 .give_up = request.give_up()});
+    } else if (!doubt.idempotent() && absl::StrContains(doubt.cause(), kDidNotFinishWithin)) {
+      // Or it would be tried for ever. An idempotent one was counted when it timed out.
+      CountMiss({.call = *call_, .reason = "it was stopped by its timeout"});
+    }
+  }
+
+ private:
+  void CountMiss(const Miss& miss) {
     StartBackoff(miss, state_.world(), instance_.now, out_.memory);
     if (dispatch_.record.served()) CountSharedMiss(miss, state_.world(), out_.memory);
   }
 
- private:
   void Apply(Changes report) {
     state_.Apply(report);
     out_.state = std::move(report);

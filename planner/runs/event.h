@@ -25,7 +25,7 @@ struct Event {
   };
   // The agent has taken the messages of a transition that asked to proceed.
   struct Proceed {};
-  // Someone else has changed the instance. A run that is waiting looks again.
+  // Someone else has changed the instance. It matters only if Run::HeedsChanges.
   struct Changed {};
   // One that is invalid, or was not asked for, interrupts the run and is not applied.
   struct AgentSent {
@@ -53,6 +53,8 @@ struct Event {
   absl::Time time;
   // The agent's stream is known to be broken, so a dispatch would only end in doubt.
   bool agent_gone = false;
+  // The run has been asked to cancel, which comes before the event itself.
+  bool cancelled = false;
 };
 
 }  // namespace surefoot

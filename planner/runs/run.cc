@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "planner/base/assert.h"
 #include "planner/base/error.h"
+#include "planner/runs/doubts.h"
 #include "planner/runs/effects.h"
 #include "planner/runs/remembering.h"
 #include "planner/runs/transition_builder.h"
@@ -51,9 +52,15 @@ Run Run::Recover(v1::Run header, int plans, const v1::Doubt* dispatch) {
 }
 
 bool Run::Awaits(TimerId id) const {
-  const bool waits =
-      phase == Phase::kMeasuring || phase == Phase::kBetweenSteps || phase == Phase::kWaiting;
+  const bool waits = phase == Phase::kMeasuring || phase == Phase::kBetweenSteps ||
+                     phase == Phase::kWaiting || cancelled;
   return (waits && id == agent_timer) || TimedBy(id, *this) != nullptr;
+}
+
+bool Run::HeedsChanges() const {
+  return phase == Phase::kWaiting || std::ranges::any_of(steps_out, [](const auto& out) {
+           return out.second->interruptible && out.second->stop_reason.empty();
+         });
 }
 
 Transition Advance(const Run& run, const InstanceFacts& instance, const Event& event) {
@@ -62,7 +69,7 @@ Transition Advance(const Run& run, const InstanceFacts& instance, const Event& e
   transition.run.unsent.insert(instance.changed.begin(), instance.changed.end());
   if (event.agent_gone) transition.run.stop = AgentGone();
   transition.run.progress.disturbed |= instance.disturbed || !instance.changed.empty();
-  TransitionBuilder(transition, instance, event.time).Take(event.kind);
+  TransitionBuilder(transition, instance, event.time).Take(event);
   SUREFOOT_ASSERT(transition.records || !transition.state);
   SUREFOOT_ASSERT(transition.ending.has_value() == (transition.run.phase == Run::Phase::kEnded));
   SUREFOOT_ASSERT(transition.run.steps_out.empty() !=
@@ -70,11 +77,12 @@ Transition Advance(const Run& run, const InstanceFacts& instance, const Event& e
   return transition;
 }
 
-void TransitionBuilder::Take(const Event::Kind& event) {
+void TransitionBuilder::Take(const Event& event) {
   if (!spec_.recovered) FollowObjects();
   // An agent's report is judged together with what others have changed.
-  if (!std::holds_alternative<Event::AgentSent>(event)) JudgeChanges();
-  std::visit([&](const auto& kind) { On(kind); }, event);
+  if (!std::holds_alternative<Event::AgentSent>(event.kind)) JudgeChanges();
+  if (event.cancelled) On(Event::Cancel());
+  if (run_.phase != Run::Phase::kEnded) std::visit([&](const auto& kind) { On(kind); }, event.kind);
   StoreMemory();
 }
 
@@ -126,6 +134,8 @@ void TransitionBuilder::On(const Event::AgentSent& event) {
     accepted = Accept(message.measurement());
   } else if (message.has_action_result()) {
     accepted = Accept(message.action_result());
+  } else if (message.has_report()) {
+    accepted = AcceptMidStep(message.report());
   } else if (message.has_start()) {
     accepted = Unexpected("the agent sent a second Start; a stream is one run");
   } else {
@@ -141,10 +151,12 @@ void TransitionBuilder::On(const Event::AgentDone& /*event*/) {
 
 void TransitionBuilder::On(const Event::TimedOut& event) {
   if (!run_.Awaits(event.timer)) return;
-  if (const Dispatch* late = TimedBy(event.timer, run_)) {
+  if (run_.cancelled) {
+    End();
+  } else if (const Dispatch* late = TimedBy(event.timer, run_)) {
     const Action& action = ActionOf(late->call);
     const std::string lateness =
-        absl::StrCat(" did not finish within ", absl::FormatDuration(action.timeout));
+        absl::StrCat(kDidNotFinishWithin, absl::FormatDuration(action.timeout));
     // Nobody need resolve its doubt, which is when any other step's failure counts.
     if (action.idempotent && spec_.served) CountMiss({late->call, "it" + lateness});
     Fail(v1::FAILURE_TIMED_OUT, absl::StrCat("`", CallText(late->record), "`", lateness));
@@ -156,10 +168,6 @@ void TransitionBuilder::On(const Event::TimedOut& event) {
   } else {
     Fail(v1::FAILURE_TIMED_OUT, "the agent stopped reading the stream");
   }
-}
-
-void TransitionBuilder::On(const Event::Cancel& /*event*/) {
-  Fail(v1::FAILURE_CANCELLED, "the run was cancelled");
 }
 
 void TransitionBuilder::On(const Event::Interrupt& event) { Interrupt(event.cause); }
@@ -189,13 +197,20 @@ absl::Status TransitionBuilder::Accept(const v1::ActionResult& result) {
                                    run_.steps_out.begin()->first,
                                    " is out; repeat RunAction.step in it"));
   }
-  if (result.outcome() == v1::OUTCOME_UNSPECIFIED || !v1::Outcome_IsValid(result.outcome())) {
-    return Error(v1::ERROR_REASON_INVALID_REQUEST,
-                 "ActionResult.outcome must be SUCCEEDED, FAILED or UNKNOWN");
+  SUREFOOT_TRY(CheckOutcome(result.outcome()));
+  if (result.outcome() == v1::OUTCOME_STOPPED) {
+    SUREFOOT_TRY(CheckMayStop(ActionOf(run_.steps_out.at(result.step())->call)));
   }
   SUREFOOT_TRY(CheckOutput(result.output()));
   SUREFOOT_ASSIGN_OR_RETURN(Changes report, ReadAgentReport(result.state(), world()));
   BodyEnded(result, std::move(report));
+  return absl::OkStatus();
+}
+
+absl::Status TransitionBuilder::AcceptMidStep(const v1::Measurement& measurement) {
+  if (run_.steps_out.empty()) return Unexpected("the agent sent a report, but no body is out");
+  SUREFOOT_ASSIGN_OR_RETURN(Changes report, ReadAgentReport(measurement.state(), world()));
+  TakeMidStepReport(std::move(report));
   return absl::OkStatus();
 }
 

@@ -95,11 +95,14 @@ struct Run {
 
   // Whether the timer still matters. If not, it may be cancelled.
   bool Awaits(TimerId id) const;
+  // Whether it should hear of others' changes at once, and not only with its next event.
+  bool HeedsChanges() const;
 
   std::shared_ptr<const RunSpec> spec;
   Phase phase = Phase::kPlanning;
   bool recorded = false;  // Some transition so far had records.
   absl::Status stop;      // If an error, the reason not to start another body.
+  bool cancelled = false;  // It only waits for its interruptible bodies to stop.
 
   std::shared_ptr<const Itinerary> itinerary;
   Progress progress;
@@ -131,7 +134,7 @@ struct Run {
   std::string failure_message;
 
   uint32_t timers_set = 0;
-  TimerId agent_timer{};  // While it waits: for the agent to measure or to read, or for time.
+  TimerId agent_timer{};  // While it waits: for the agent to measure, read or stop; or for time.
   std::optional<absl::Time> waiting_since;
   absl::flat_hash_set<Slot> unsent;  // Values that the agent has yet to hear of.
 };

@@ -160,6 +160,7 @@ void TransitionBuilder::Succeed() {
 // Every run ends here, with its last failure if it has one. Bodies that are out end in doubt.
 // `status` is the stream's.
 void TransitionBuilder::End(absl::Status status) {
+  if (run_.cancelled) NoteFailure(v1::FAILURE_CANCELLED, kRunWasCancelled);
   for (const auto& [step, dispatch] : std::exchange(run_.steps_out, {})) {
     v1::StepResult row = DispatchedRow(dispatch->record, dispatch->plan, v1::STEP_STATUS_IN_DOUBT);
     row.set_message(run_.failure_message);

@@ -180,13 +180,9 @@ void TransitionBuilder::Open(int goal, const char* how) {
   if (!IsCriticalGoal(goals()[goal])) return;
   run_.pursuits[goal] = std::max(run_.pursuits[goal], Run::Pursuit::kUpkeep);
   if (std::ranges::count(run_.opened_goals, goal) == 0) run_.opened_goals.push_back(goal);
-  Raise(v1::FAILURE_GOAL_BROKEN,
-        absl::StrCat("the critical goal `", goals()[goal].name, "` ", how));
-}
-
-bool TransitionBuilder::CriticalGoalHasOpened() const {
-  return std::ranges::any_of(run_.progress.opened,
-                             [&](int goal) { return IsCriticalGoal(goals()[goal]); });
+  std::string message = absl::StrCat("the critical goal `", goals()[goal].name, "` ", how);
+  StopBodies(message);
+  Raise(v1::FAILURE_GOAL_BROKEN, std::move(message));
 }
 
 // By the ranks that the goals have now. Given steps are followed to their end.

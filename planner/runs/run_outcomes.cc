@@ -40,6 +40,22 @@ std::string WhyLate(const v1::Attempt& attempt) {
       "` did not show within ", absl::FormatDuration(within));
 }
 
+// Whether a body that says it has stopped had got to its end after all.
+bool ShowsAllItWasToDo(const Dispatch& dispatch, const Changes& report, const State& state) {
+  const auto after = [&](Slot slot) -> const Value& {
+    const Change* const reported = FindChange(report, slot);
+    return reported != nullptr ? reported->value : state.Get(slot);
+  };
+  bool shows_anything = !dispatch.observed.empty();
+  for (size_t i = 0; i < dispatch.predicted.size(); ++i) {
+    const auto& [slot, value] = dispatch.predicted[i];
+    if (after(slot) != value) return false;
+    shows_anything |= value != dispatch.before[i].value;
+  }
+  return shows_anything &&
+         std::ranges::all_of(dispatch.observed, [&](Slot slot) { return after(slot).known(); });
+}
+
 }  // namespace
 
 void TransitionBuilder::BodyEnded(const v1::ActionResult& result, Changes report) {
@@ -47,19 +63,22 @@ void TransitionBuilder::BodyEnded(const v1::ActionResult& result, Changes report
   run_.unmeasured = true;
   NoteRecentStep();
   const Dispatch& dispatch = *run_.last_step;
-  const bool succeeded = result.outcome() == v1::OUTCOME_SUCCEEDED;
+  RoundToPrediction(dispatch.call, state(), dispatch.predicted, report);
+  RoundToExpected(state(), memory_, report);
+  const bool stopped = result.outcome() == v1::OUTCOME_STOPPED;
+  const bool succeeded = result.outcome() == v1::OUTCOME_SUCCEEDED ||
+                         (stopped && ShowsAllItWasToDo(dispatch, report, state()));
   v1::StepResult row =
       DispatchedRow(dispatch.record, dispatch.plan,
                     succeeded ? v1::STEP_STATUS_EXECUTED : v1::STEP_STATUS_ACTION_FAILED);
   WriteDuration(now_ - ReadTime(dispatch.record.dispatch_time()), *row.mutable_duration());
   row.set_message(Clipped(result.error(), kMaxMessageBytes));
   row.set_output(result.output());
-  RoundToPrediction(dispatch.call, state(), dispatch.predicted, report);
-  RoundToExpected(state(), memory_, report);
-  WriteDrift(dispatch, report, state(), row);
+  if (succeeded || !stopped) WriteDrift(dispatch, report, state(), row);
   ApplyReport(succeeded ? WithForgotten(dispatch, std::move(report)) : std::move(report));
 
   if (succeeded) return BodySucceeded(std::move(row));
+  if (stopped) return BodyStopped(std::move(row));
   if (result.outcome() == v1::OUTCOME_FAILED) return BodyFailed(std::move(row), result);
   NoteFailure(v1::FAILURE_STEP_IN_DOUBT,
               absl::StrCat("the outcome of `", CallText(row), "` is unknown", ErrorSuffix(row)));
@@ -91,11 +110,37 @@ void TransitionBuilder::BodySucceeded(v1::StepResult row) {
 }
 
 void TransitionBuilder::BodyFailed(v1::StepResult row, const v1::ActionResult& result) {
+  RememberUnfinished(result.new_key());
+  CountMiss({.call = run_.last_step->call,
+             .reason = absl::StrCat("it failed", ErrorSuffix(row)),
+             .give_up = result.give_up()});
+  NoteFailure(v1::FAILURE_ACTION_FAILED,
+              absl::StrCat("`", CallText(row), "` failed", ErrorSuffix(row)));
+  Publish(std::move(row));
+  if (thinks() && !run_.alarm) return ReplanOrEnd();
+  Continue();
+}
+
+void TransitionBuilder::BodyStopped(v1::StepResult row) {
+  const std::string& reason = run_.last_step->stop_reason;
+  RememberUnfinished(/*new_key=*/false);
+  row.set_status(v1::STEP_STATUS_STOPPED);
+  if (!reason.empty()) row.set_message(reason);
+  // If it was told to, the alarm or the cancellation takes this one's place.
+  NoteFailure(v1::FAILURE_ACTION_FAILED,
+              absl::StrCat("`", CallText(row), "` stopped", ErrorSuffix(row)));
+  Publish(std::move(row));
+  if (thinks() && !run_.alarm) return ReplanOrEnd();
+  Continue();
+}
+
+// For a body that has failed or stopped.
+void TransitionBuilder::RememberUnfinished(bool new_key) {
   const Dispatch& dispatch = *run_.last_step;
   const std::string& key = dispatch.record.idempotency_key();
   // If the execution that it repeated was confirmed meanwhile, the key has served.
   const bool has_served = dispatch.repeats_execution && FindAttempt(key, memory_) == nullptr;
-  if (result.new_key()) {
+  if (new_key) {
     RetireKey(key, memory_);
   } else if (!has_served) {
     KeepKey(dispatch, instance_.state, now_, memory_);
@@ -104,14 +149,6 @@ void TransitionBuilder::BodyFailed(v1::StepResult row, const v1::ActionResult& r
   RememberUndone(dispatch.undoes, memory_);
   TakeInChanges();
   JudgeSuspects();
-  CountMiss({.call = dispatch.call,
-             .reason = absl::StrCat("it failed", ErrorSuffix(row)),
-             .give_up = result.give_up()});
-  NoteFailure(v1::FAILURE_ACTION_FAILED,
-              absl::StrCat("`", CallText(row), "` failed", ErrorSuffix(row)));
-  Publish(std::move(row));
-  if (thinks() && !run_.alarm) return ReplanOrEnd();
-  Continue();
 }
 
 // After an agent's report has been applied.

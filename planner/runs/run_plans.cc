@@ -66,7 +66,7 @@ void TransitionBuilder::AdoptPlan(std::shared_ptr<const Itinerary> itinerary) {
 
 // After a failure, which has been noted, or for a goal that has opened.
 void TransitionBuilder::ReplanOrEnd() {
-  if (!may_replan()) return End();
+  if (!may_replan() || run_.cancelled) return End();
   ++run_.replans;
   Replan();
 }

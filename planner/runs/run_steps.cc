@@ -24,6 +24,7 @@ constexpr size_t kMaxDispatchMiB = 3;
 
 // Decides what comes next, whenever no body is out and no answer is due.
 void TransitionBuilder::Continue() {
+  if (run_.cancelled) return End();
   if (run_.alarm) return StopPlan();
   if (!run_.progress.awaited.empty() && !FollowObservations()) return;
   if (steps().empty() && !run_.progress.waited) return JudgeEmptyPlan();
@@ -159,6 +160,7 @@ void TransitionBuilder::DispatchBody(size_t position, Changes predicted) {
   const Action& action = ActionOf(call);
   auto dispatch = std::make_shared<Dispatch>();
   dispatch->plan = plan_index();
+  dispatch->interruptible = action.interruptible;
   dispatch->undoes = UndoneBy(predicted);
   Expect(call, std::move(predicted), state(), *dispatch);
   v1::Doubt& record = dispatch->record;
@@ -187,6 +189,7 @@ void TransitionBuilder::DispatchBody(size_t position, Changes predicted) {
   WriteCall(call, world(), message);
   message.set_idempotency_key(record.idempotency_key());
   WriteDuration(action.timeout, *message.mutable_timeout());
+  message.set_interruptible(action.interruptible);
   *message.mutable_predicted() = record.predicted();
   for (const Slot slot : dispatch->observed) {
     if (!world().VariableOf(slot).external) message.add_observes(world().SlotName(slot));

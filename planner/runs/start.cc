@@ -93,6 +93,18 @@ absl::StatusOr<Changes> ReadAgentReport(const StateMap& report, const World& wor
   return changes;
 }
 
+absl::Status CheckOutcome(v1::Outcome outcome) {
+  if (outcome != v1::OUTCOME_UNSPECIFIED && v1::Outcome_IsValid(outcome)) return absl::OkStatus();
+  return Error(v1::ERROR_REASON_INVALID_REQUEST,
+               "ActionResult.outcome must be SUCCEEDED, FAILED, UNKNOWN or STOPPED");
+}
+
+absl::Status CheckMayStop(const Action& action) {
+  if (action.interruptible) return absl::OkStatus();
+  return Error(v1::ERROR_REASON_INVALID_REQUEST,
+               absl::StrCat("`", action.name, "` is not interruptible, so it cannot have stopped"));
+}
+
 absl::Status CheckOutput(const std::string& output) {
   if (output.size() <= kMaxOutputBytes) return absl::OkStatus();
   return Error(v1::ERROR_REASON_LIMIT_EXCEEDED,

@@ -54,6 +54,8 @@ absl::StatusOr<RunSpec> ReadStart(const v1::Start& start, v1::RunMode mode, cons
 // Like ReadReport, but an agent may not name an external variable.
 absl::StatusOr<Changes> ReadAgentReport(const StateMap& report, const World& world);
 
+absl::Status CheckOutcome(v1::Outcome outcome);
+absl::Status CheckMayStop(const Action& action);
 absl::Status CheckOutput(const std::string& output);
 
 }  // namespace surefoot

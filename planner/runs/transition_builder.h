@@ -15,6 +15,8 @@
 
 namespace surefoot {
 
+inline constexpr char kRunWasCancelled[] = "the run was cancelled";
+
 // Builds one transition, and lives no longer.
 class TransitionBuilder {
  public:
@@ -26,7 +28,7 @@ class TransitionBuilder {
         now_(now),
         memory_(instance.memory) {}
 
-  void Take(const Event::Kind& event);
+  void Take(const Event& event);
 
  private:
   // What comes in and goes out (run.cc).
@@ -37,11 +39,11 @@ class TransitionBuilder {
   void On(const Event::AgentSent& event);
   void On(const Event::AgentDone& event);
   void On(const Event::TimedOut& event);
-  void On(const Event::Cancel& event);
   void On(const Event::Interrupt& event);
   void On(const Event::WindDown& event);
   absl::Status Accept(const v1::Measurement& measurement);
   absl::Status Accept(const v1::ActionResult& result);
+  absl::Status AcceptMidStep(const v1::Measurement& measurement);
   void ApplyReading(Changes report);
   void ApplyReport(const Changes& report);
   void StoreMemory();
@@ -80,6 +82,8 @@ class TransitionBuilder {
   void BodyEnded(const v1::ActionResult& result, Changes report);
   void BodySucceeded(v1::StepResult row);
   void BodyFailed(v1::StepResult row, const v1::ActionResult& result);
+  void BodyStopped(v1::StepResult row);
+  void RememberUnfinished(bool new_key);
   void TakeInChanges();
   void CountMiss(const Miss& miss);
   void JudgeSuspects();
@@ -107,8 +111,6 @@ class TransitionBuilder {
   void JudgeOpenings(const Movement& movement);
   bool AnswersObservation(const Goal& goal, const Changes& changes) const;
   void Open(int goal, const char* how);
-  // Since the plan was ordered. A body may be out.
-  bool CriticalGoalHasOpened() const;
   bool OpenedGoalOutranksPlan() const;
   const Goal* FindMissedCriticalGoal() const;
   // What the plan predicted: before the step that was dispatched last, and with all that were.
@@ -118,6 +120,11 @@ class TransitionBuilder {
   };
   const Forecast& forecast() const;
   bool PlanAccountsFor(int goal) const;
+
+  // Stopping the bodies that are out (run_stopping.cc).
+  void On(const Event::Cancel& event);
+  void TakeMidStepReport(Changes report);
+  void StopBodies(const std::string& reason);
 
   // After an alarm, if it may not replan (run_restoring.cc).
   void RestoreAndEnd();

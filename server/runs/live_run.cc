@@ -15,9 +15,8 @@ size_t ValuesIn(const Event::Kind& event) {
   const auto* sent = std::get_if<Event::AgentSent>(&event);
   if (sent == nullptr) return 0;
   const v1::AgentMessage& message = *sent->message;
-  return (message.has_measurement() ? message.measurement().state()
-                                    : message.action_result().state())
-      .size();
+  return message.measurement().state().size() + message.action_result().state().size() +
+         message.report().state().size();
 }
 
 }  // namespace
@@ -34,7 +33,7 @@ class LiveRun::Advancing final : public RunOperation {
     RunState state = *live_->state_;
     const RunState::News news = state.CatchUp(view.instance);
     // Another server has taken a CancelRun, which comes before whatever else has happened.
-    if (view.instance->head.run_cancelled) event_.kind = Event::Cancel();
+    event_.cancelled = view.instance->head.run_cancelled;
     if (!news.fit.ok()) event_.kind = Event::Interrupt{news.fit};
     event_.time = live_->context_.server.runtime.Now();
     event_.agent_gone = live_->channel_->broken();
@@ -50,6 +49,8 @@ class LiveRun::Advancing final : public RunOperation {
   void Finish(Mailbox& mailbox, const absl::Status& status) override {
     if (!live_->closed_) Conclude(mailbox, status);
     if (done_) done_(status);
+    if (!live_->closed_) return;
+    for (Done& done : std::exchange(live_->awaiting_end_, {})) done(status);
   }
 
   Weight decision_weight(const InstanceView& view) const override {
@@ -104,6 +105,13 @@ void LiveRun::Submit(Event::Kind event, Done done) {
                                             shared_from_this(), std::move(event), std::move(done)));
 }
 
+void LiveRun::Cancel(Done done) {
+  Submit(Event::Cancel(), [this, done = std::move(done)](const absl::Status& status) mutable {
+    if (closed_ || !instance_) return done(status);
+    awaiting_end_.push_back(std::move(done));
+  });
+}
+
 void LiveRun::WindDown(const absl::Status& cause) {
   if (!instance_) return Close(cause);
   Submit(Event::WindDown{cause});
@@ -132,10 +140,10 @@ void LiveRun::OnMessage(absl::StatusOr<std::unique_ptr<v1::AgentMessage>> messag
   Submit(Event::AgentSent{*std::move(message)}, [this](const absl::Status&) { Listen(); });
 }
 
-// Changes to the state can wait for the run's next event, unless it is waiting for them.
+// Changes to the state can wait for the run's next event, unless it heeds them.
 void LiveRun::OnChange(const InstancePtr& now) {
   if (!CheckStillOurs(now).ok() || now->head.run_cancelled) return Submit(Event::Cancel());
-  if (run_->phase == Run::Phase::kWaiting) Submit(Event::Changed());
+  if (run_->HeedsChanges()) Submit(Event::Changed());
 }
 
 // Another server's run, which could not see this one, may have come first.

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "planner/runs/run.h"
@@ -38,9 +39,12 @@ class LiveRun final : public std::enable_shared_from_this<LiveRun>, private Inst
   // Starts to wait for Start.
   void Open();
 
-  // Gives the machine an event from outside, such as Cancel. `done` is called once that has been
+  // Gives the machine an event from outside, such as Changed. `done` is called once that has been
   // dealt with, with the store's error if it could not be recorded.
   void Submit(Event::Kind event, Done done = nullptr);
+
+  // Like Submit of Event::Cancel, but `done` waits for a body that is given time to stop.
+  void Cancel(Done done);
 
   // Like Submit of these events, but they also close a channel whose Start has not come.
   void WindDown(const absl::Status& cause);
@@ -70,6 +74,7 @@ class LiveRun final : public std::enable_shared_from_this<LiveRun>, private Inst
   const v1::RunMode mode_;
   const std::string id_;
   absl::AnyInvocable<void()> on_closed_;
+  std::vector<Done> awaiting_end_;
   std::atomic<bool> closed_ = false;  // Workers read it.
 
   EventLoop::Timer start_timer_;

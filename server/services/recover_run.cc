@@ -32,10 +32,7 @@ absl::Status CheckRequest(const v1::RecoverRunRequest& request) {
                  absl::StrCat("`results` may have ", kMaxResults, " results"));
   }
   for (const v1::ActionResult& result : request.results()) {
-    if (result.outcome() == v1::OUTCOME_UNSPECIFIED || !v1::Outcome_IsValid(result.outcome())) {
-      return Error(v1::ERROR_REASON_INVALID_REQUEST,
-                   "ActionResult.outcome must be SUCCEEDED, FAILED or UNKNOWN");
-    }
+    SUREFOOT_TRY(CheckOutcome(result.outcome()));
     if (result.step() < 1 || result.step() > request.last_step_begun()) {
       return Error(v1::ERROR_REASON_INVALID_REQUEST,
                    absl::StrCat("there is a result for step ", result.step(),
@@ -47,6 +44,19 @@ absl::Status CheckRequest(const v1::RecoverRunRequest& request) {
 
 absl::Status LostByAgent() {
   return Error(v1::ERROR_REASON_RUN_INTERRUPTED, "the agent lost the run's stream");
+}
+
+// Requires an outcome that is known.
+v1::Resolution ResolutionOf(v1::Outcome outcome) {
+  if (outcome == v1::OUTCOME_STOPPED) return v1::RESOLUTION_STOPPED;
+  return outcome == v1::OUTCOME_SUCCEEDED ? v1::RESOLUTION_EXECUTED : v1::RESOLUTION_FAILED;
+}
+
+bool Agrees(v1::StepStatus status, v1::Outcome outcome) {
+  if (outcome == v1::OUTCOME_FAILED) return status == v1::STEP_STATUS_ACTION_FAILED;
+  // A body that stopped may have been found to be done.
+  return status == v1::STEP_STATUS_EXECUTED ||
+         (status == v1::STEP_STATUS_STOPPED && outcome == v1::OUTCOME_STOPPED);
 }
 
 // Whether the instance has just `value` under that name.
@@ -199,7 +209,7 @@ class RecoveryPass final : public Operation {
       return std::nullopt;
     }
     const bool succeeded = result->outcome() == v1::OUTCOME_SUCCEEDED;
-    answer.set_resolution(succeeded ? v1::RESOLUTION_EXECUTED : v1::RESOLUTION_FAILED);
+    answer.set_resolution(ResolutionOf(result->outcome()));
     *answer.mutable_state() = result->state();
     answer.set_keep_unreported(true);
     answer.set_message(result->error());
@@ -244,10 +254,7 @@ class RecoveryPass final : public Operation {
     const auto found = rows_.find(result.step());
     if (found == rows_.end() || result.outcome() == v1::OUTCOME_UNKNOWN) return Fate::kUnknown;
     const v1::StepResult& row = found->second;
-    const v1::StepStatus own = result.outcome() == v1::OUTCOME_SUCCEEDED
-                                   ? v1::STEP_STATUS_EXECUTED
-                                   : v1::STEP_STATUS_ACTION_FAILED;
-    if (row.status() != own) return Fate::kLost;
+    if (!Agrees(row.status(), result.outcome())) return Fate::kLost;
     // It may have been resolved by an earlier call of the agent's, or by someone who agrees.
     return row.resolved() ? Fate::kUnknown : Fate::kStored;
   }

@@ -119,7 +119,7 @@ void CancelRun(Backend& backend, const v1::CancelRunRequest& request, const RpcP
     rpc->Finish(status);
   };
   if (const std::shared_ptr<LiveRun> live = backend.runs.Find(id)) {
-    return live->Submit(Event::Cancel(), reply);
+    return live->Cancel(reply);
   }
   FindInstanceOfRun(backend, id, rpc, [&backend, id, reply](const std::string& instance) {
     CancelStoredRun(backend.run_context, instance, id, reply);

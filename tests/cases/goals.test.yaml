@@ -28,3 +28,19 @@ role:
 tests:
   - name: one bad parcel stops no other
     expect: {steps: [deliver(p3), deliver(p1)], goals: {ship(p1): PLANNED, ship(p2): UNREACHABLE, ship(p3): PLANNED}}
+---
+role:
+  name: Walker
+  state: {wolf: false, there: false}
+  goals:
+    - {name: safe, condition: not wolf, priority: CRITICAL}
+    - {name: there, condition: there}
+  actions:
+    - {name: walk, postcondition: there = true, interruptible: true}
+    - {name: hide, precondition: wolf, postcondition: wolf = false}
+tests:
+  - name: a long step is cut short, and taken again
+    call: serve
+    bodies: {walk: {takes: 10s}}
+    later: [{after: 2s, set: {wolf: true}}]
+    expect: {rows: [STOPPED, EXECUTED, EXECUTED], steps: [hide, walk], status: DONE, elapsed: 12s}

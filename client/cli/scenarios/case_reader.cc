@@ -24,11 +24,12 @@ constexpr auto kExpectKeys =
     std::to_array<std::string_view>({"steps", "rows", "success", "failure", "status", "elapsed",
                                      "state", "cost", "optimal", "goals"});
 
-// Each in the order of its enum in the API, after the unspecified value.
+// Each in the order of its enum in the API, after the unspecified value. The rows leave out the
+// statuses that no case can give.
 constexpr auto kStrategyWords =
     std::to_array<std::string_view>({"auto", "optimal", "fast", "backward-chaining"});
 constexpr auto kRowWords = std::to_array<std::string_view>(
-    {"EXECUTED", "SKIPPED", "PRECONDITION_STALE", "ACTION_FAILED", "IN_DOUBT"});
+    {"EXECUTED", "SKIPPED", "PRECONDITION_STALE", "ACTION_FAILED", "IN_DOUBT", "STOPPED"});
 constexpr auto kFailureWords = std::to_array<std::string_view>(
     {"NO_PLAN", "PRECONDITION_STALE", "ACTION_FAILED", "GOAL_UNSATISFIED_AFTER_EXECUTION",
      "STEP_IN_DOUBT", "CANCELLED", "TIMED_OUT", "INTERRUPTED", "INVARIANT_BROKEN", "GOAL_BROKEN",
@@ -236,6 +237,8 @@ class CaseReader {
     if (const YamlNode* state = fields["state"]) expect.state = Names().Values(*state, "`state`");
     if (const YamlNode* rows = OnlyForRuns(fields, "rows")) {
       expect.rows = Words<v1::StepStatus>(*rows, "`rows`", kRowWords);
+      std::ranges::replace(*expect.rows, static_cast<v1::StepStatus>(kRowWords.size()),
+                           v1::STEP_STATUS_STOPPED);
     }
     if (const YamlNode* success = OnlyForRuns(fields, "success")) {
       expect.success = reader_.Bool(*success, "`success`");

@@ -64,7 +64,7 @@ class Simulation {
   struct BodyEnds {
     int step;
     Call call;
-    const Body* body;
+    const Body* body;  // Null if it has been stopped.
   };
   using Happening = std::variant<Event::Kind, BodyEnds>;
 
@@ -83,7 +83,7 @@ class Simulation {
     // It outdates whatever the agent had yet to report of the same variables.
     for (const Change& change : changes) unreported_.erase(change.slot);
     const Run* run = instance_.run();
-    if (run != nullptr && run->phase == Run::Phase::kWaiting) Post(Event::Changed());
+    if (run != nullptr && run->HeedsChanges()) Post(Event::Changed());
   }
 
   // Moves the clock to `time` or to an earlier update. False if `until` passes first, or if neither
@@ -189,6 +189,7 @@ class Simulation {
     if (message.has_result()) record_.result = message.result();
     if (message.has_step_result()) return NoteRow(message.step_result());
     if (message.has_run_action()) return StartBody(message.run_action());
+    if (message.has_stop_action()) StopBody(message.stop_action().step());
     if (message.has_measure()) {
       const auto answer = std::make_shared<v1::AgentMessage>();
       Report(*answer->mutable_measurement()->mutable_state());
@@ -204,13 +205,28 @@ class Simulation {
     return absl::OkStatus();
   }
 
+  // One that ends at this very moment is not stopped.
+  void StopBody(int step) {
+    const auto running = std::ranges::find_if(agenda_, [&](const auto& entry) {
+      const auto* ends = std::get_if<BodyEnds>(&entry.second);
+      return ends != nullptr && ends->step == step && entry.first > now_;
+    });
+    if (running == agenda_.end()) return;
+    agenda_.erase(running);
+    agenda_.emplace(now_, BodyEnds{.step = step});
+  }
+
   Event::Kind Reply(const BodyEnds& ends) {
-    for (const Change& change : EffectsOf(*ends.body, ends.call, own_)) SetOwn(change);
     const auto answer = std::make_shared<v1::AgentMessage>();
     v1::ActionResult& result = *answer->mutable_action_result();
     result.set_step(ends.step);
-    result.set_outcome(ends.body->failure ? v1::OUTCOME_FAILED : v1::OUTCOME_SUCCEEDED);
-    result.set_error(ends.body->failure.value_or(""));
+    if (ends.body == nullptr) {
+      result.set_outcome(v1::OUTCOME_STOPPED);
+    } else {
+      for (const Change& change : EffectsOf(*ends.body, ends.call, own_)) SetOwn(change);
+      result.set_outcome(ends.body->failure ? v1::OUTCOME_FAILED : v1::OUTCOME_SUCCEEDED);
+      result.set_error(ends.body->failure.value_or(""));
+    }
     Report(*result.mutable_state());
     return Event::AgentSent{answer};
   }

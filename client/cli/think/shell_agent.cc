@@ -1,6 +1,7 @@
 #include "client/cli/think/shell_agent.h"
 
 #include <algorithm>
+#include <csignal>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -115,7 +116,12 @@ absl::Status ShellAgent::RunBody(client::Context& step) {
     return client::OutcomeUnknown(absl::StrCat(
         ExitText(status, ""), ", but its report was refused: ", marks.status().message()));
   }
-  if (ending->stopped) return client::OutcomeUnknown("the command was stopped before it ended");
+  if (ending->stopped) {
+    constexpr char kStopped[] = "the command was stopped before it ended";
+    // One that had to be killed has not stopped of its own accord, and its report may be short.
+    const bool reported_truly = step.interruptible() && status != 128 + SIGKILL;
+    return reported_truly ? absl::CancelledError(kStopped) : client::OutcomeUnknown(kStopped);
+  }
   if (status == kTimedOut || status > kLastDefiniteStatus) {
     return client::OutcomeUnknown(ExitText(status, last_error));
   }

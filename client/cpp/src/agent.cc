@@ -95,7 +95,10 @@ absl::Status Agent::Maintain(const MaintainOptions& options) {
   return parts_->Alone([&] { return parts_->maintainer.Maintain(until_closed); });
 }
 
-void Agent::Wake() { parts_->maintainer.Wake(); }
+void Agent::Wake() {
+  parts_->session.bound().woken.Raise();
+  parts_->maintainer.Wake();
+}
 
 absl::Status Agent::Refresh() {
   return parts_->Alone([&] { return parts_->session.Refresh().status(); });

@@ -75,6 +75,14 @@ absl::Status Mirror::Report() {
   return absl::OkStatus();
 }
 
+absl::Status Mirror::ReportMidStep() {
+  SUREFOOT_CLIENT_TRY(Report());
+  for (const auto& [name, value] : reported_) {
+    if (IsSensed(name)) sensed_[std::string(VariableOf(name))].insert(name);
+  }
+  return absl::OkStatus();
+}
+
 void Mirror::Confirm() {
   for (const auto& [name, value] : reported_) {
     known_[name] = value;

@@ -33,6 +33,8 @@ class Mirror {
   // Makes `reported` what is owed, and every sensor's reading. Then the service either has it or
   // never got it. The error is for text that cannot be sent.
   absl::Status Report();
+  // Nothing confirms this one, so the body's own report has it all again, or takes it back.
+  absl::Status ReportMidStep();
   const State& reported() const { return reported_; }
   void Confirm();
   void Retract() { reported_.clear(); }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "client/cpp/src/mirror.h"
+#include "client/cpp/src/timing.h"
 #include "surefoot/client.h"
 
 namespace surefoot::client {
@@ -23,6 +24,7 @@ struct Bound {
   const Binding binding;
   Mirror mirror;
   std::string instance;
+  Signal woken;  // By Agent::Wake, until the news has been reported during a body.
 };
 
 // What an agent knows of one of its runs.

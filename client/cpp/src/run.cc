@@ -225,8 +225,16 @@ v1::ActionResult Run::CallBody(Channel& channel) {
     });
   });
   std::atomic<bool> saw_cancellation = false;
+  const bool interruptible = dispatch_.interruptible();
+  if (interruptible) channel.OnStopAction(dispatch_.step(), [&] { cancellation.request_stop(); });
+  const std::thread::id own_thread = std::this_thread::get_id();
   Context context(dispatch_, bound_.instance, attempt_.run_id, [&](absl::Duration timeout) {
-    const bool cancelled = !Sleep(timeout, cancellation.get_token());
+    if (interruptible && std::this_thread::get_id() == own_thread) {
+      ReportWakes(channel, timeout, cancellation.get_token());
+    } else {
+      Sleep(timeout, cancellation.get_token());
+    }
+    const bool cancelled = cancellation.stop_requested();
     if (cancelled) saw_cancellation = true;
     return cancelled;
   });
@@ -234,9 +242,29 @@ v1::ActionResult Run::CallBody(Channel& channel) {
   absl::Status status = body ? Catching([&] { return body(context); })
                              : Failed("the agent has no body for this action");
   channel.OnEnd(nullptr);
+  if (interruptible) channel.OnStopAction(dispatch_.step(), nullptr);
+  if (interruptible && saw_cancellation && !IsOutcomeUnknown(status)) {
+    v1::ActionResult result = ResultOf(dispatch_.step(), absl::OkStatus(), context.output());
+    result.set_outcome(v1::OUTCOME_STOPPED);
+    return result;
+  }
   // A body that broke off may have had its effect already, and a failed step would be run again.
   if (!status.ok() && saw_cancellation) status = OutcomeUnknown(Describe(status));
   return ResultOf(dispatch_.step(), status, context.output());
+}
+
+// Waits as Sleep does. Only the body's own thread may read the agent, so the two need no lock.
+void Run::ReportWakes(Channel& channel, absl::Duration timeout,
+                      const std::stop_token& cancellation) {
+  const absl::Duration deadline = Uptime() + timeout;
+  do {
+    if (!bound_.woken.Take(deadline - Uptime(), cancellation)) return;
+    // The body's own report will meet the same error.
+    if (!bound_.mirror.ReportMidStep().ok()) return void(Sleep(deadline - Uptime(), cancellation));
+    v1::AgentFrame frame;
+    *frame.mutable_message()->mutable_report()->mutable_state() = bound_.mirror.reported();
+    channel.Send(std::move(frame));
+  } while (Uptime() < deadline);
 }
 
 // Keeps workers from a step whose body has outlived its stream, for as long as it may run.

@@ -43,6 +43,7 @@ class Run {
   absl::Status Measure(Channel& channel);
   absl::Status Perform(Channel& channel);
   v1::ActionResult CallBody(Channel& channel);
+  void ReportWakes(Channel& channel, absl::Duration timeout, const std::stop_token& cancellation);
   void Hold(absl::Duration deadline, const std::stop_token& done,
             std::stop_source& cancellation) const;
 

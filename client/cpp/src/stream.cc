@@ -89,13 +89,18 @@ void Stream::Await(Channel& channel) {
 
 void Stream::Tend(const std::stop_token& stop) {
   while (!finished_) {
-    Sleep(kPollPeriod, stop);
+    unattended_.Take(kPollPeriod, stop);
     std::unique_lock lock(mutex_);
     for (bool busy = true; busy && !polling_ && !finished_ && waiting_.empty();) {
-      busy = Poll(lock, absl::Milliseconds(1));
+      busy = Poll(lock, listeners_ > 0 ? kPollPeriod : absl::Milliseconds(1)) || listeners_ > 0;
     }
     PassOnPolling();
   }
+}
+
+void Stream::BeginListening() {
+  ++listeners_;
+  unattended_.Raise();
 }
 
 bool Stream::Poll(std::unique_lock<std::mutex>& lock, absl::Duration timeout) {
@@ -117,7 +122,9 @@ bool Stream::Poll(std::unique_lock<std::mutex>& lock, absl::Duration timeout) {
 }
 
 void Stream::PassOnPolling() {
-  if (!polling_ && !waiting_.empty()) waiting_.front()->Nudge();
+  if (polling_) return;
+  if (!waiting_.empty()) return waiting_.front()->Nudge();
+  if (listeners_ > 0) unattended_.Raise();
 }
 
 void Stream::OnWritten(bool ok) {

@@ -29,6 +29,9 @@ class Stream : public std::enable_shared_from_this<Stream> {
   // Reads now and then while nobody waits, until the call has ended. For a thread of its own. A
   // stop only hurries it.
   void Tend(const std::stop_token& stop);
+  // While there are more of the first calls than of the second, Tend reads without pause.
+  void BeginListening();
+  void EndListening() { --listeners_; }
   void Cancel() { context_.TryCancel(); }
   bool finished() const { return finished_; }
 
@@ -56,6 +59,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   grpc::ClientContext context_;
   std::unique_ptr<grpc::ClientAsyncReaderWriter<v1::WorkRequest, v1::WorkResponse>> call_;
   std::atomic<bool> finished_ = false;
+  std::atomic<int> listeners_ = 0;
+  Signal unattended_;  // There are listeners, and nobody polls.
 
   // Only the thread that polls uses these.
   v1::WorkResponse incoming_;

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
+#include <utility>
 
 #include "absl/random/random.h"
 
@@ -19,13 +20,23 @@ absl::Duration Uptime() {
 }
 
 bool Sleep(absl::Duration pause, const std::stop_token& stop) {
-  if (pause > absl::ZeroDuration()) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(
-        lock, stop, absl::ToChronoNanoseconds(std::min(pause, kLongestTime)), [] { return false; });
-  }
+  if (pause > absl::ZeroDuration()) Signal().Take(pause, stop);
   return !stop.stop_requested();
+}
+
+void Signal::Raise() {
+  const std::lock_guard lock(mutex_);
+  raised_ = true;
+  changed_.notify_one();
+}
+
+bool Signal::Take(absl::Duration timeout, const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  if (timeout > absl::ZeroDuration()) {
+    changed_.wait_for(lock, stop, absl::ToChronoNanoseconds(std::min(timeout, kLongestTime)),
+                      [this] { return raised_; });
+  }
+  return !stop.stop_requested() && std::exchange(raised_, false);
 }
 
 google::protobuf::Duration ToMessage(absl::Duration duration) {

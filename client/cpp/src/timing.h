@@ -1,6 +1,8 @@
 #pragma once
 
+#include <condition_variable>
 #include <functional>
+#include <mutex>
 #include <stop_token>
 
 #include "absl/time/time.h"
@@ -13,6 +15,19 @@ absl::Duration Uptime();
 
 // False if it was stopped.
 bool Sleep(absl::Duration pause, const std::stop_token& stop);
+
+// A flag that any thread may raise, for one that waits.
+class Signal {
+ public:
+  void Raise();
+  // Lowers it. False if the time ran out first, or if it was stopped.
+  bool Take(absl::Duration timeout, const std::stop_token& stop);
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  bool raised_ = false;
+};
 
 // An infinite time becomes a very long one.
 google::protobuf::Duration ToMessage(absl::Duration duration);

@@ -64,6 +64,14 @@ void Channel::OnEnd(std::function<void(bool cut)> listener) {
   if (ending_ && on_end_) on_end_(cut_);
 }
 
+void Channel::OnStopAction(int step, std::function<void()> listener) {
+  listener ? stream_->BeginListening() : stream_->EndListening();
+  const std::lock_guard lock(mutex_);
+  heeding_step_ = step;
+  on_stop_action_ = std::move(listener);
+  if (on_stop_action_ && stopped_step_ == step) on_stop_action_();
+}
+
 bool Channel::ended() const {
   const std::lock_guard lock(mutex_);
   return ending_.has_value();
@@ -101,6 +109,11 @@ void Channel::Deliver(Received received) {
   if (ending_) {
     lock.unlock();
     if (received.assigned) received.assigned->Abort();
+    return;
+  }
+  if (const v1::ServiceMessage& message = received.frame.message(); message.has_stop_action()) {
+    stopped_step_ = message.stop_action().step();
+    if (on_stop_action_ && stopped_step_ == heeding_step_) on_stop_action_();
     return;
   }
   answered_ = true;

@@ -46,6 +46,10 @@ class Channel {
   // called.
   void OnEnd(std::function<void(bool cut)> listener);
 
+  // In the same way, the listener is called if the service tells that step's body to stop. Each
+  // listener must be taken back, by giving null.
+  void OnStopAction(int step, std::function<void()> listener);
+
   bool ended() const;
   absl::Status status() const;
   // It worked for a while, so whatever ended it is a new outage.
@@ -67,6 +71,9 @@ class Channel {
   std::condition_variable filled_;
   std::deque<Received> inbox_;
   std::function<void(bool cut)> on_end_;
+  std::function<void()> on_stop_action_;
+  int stopped_step_ = 0;
+  int heeding_step_ = 0;
   std::optional<absl::Status> ending_;
   bool cut_ = false;
   bool answered_ = false;

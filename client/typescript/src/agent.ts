@@ -67,8 +67,12 @@ export class Agent {
     return this.#stoppable(options, (all) => this.#maintainer.maintain(all));
   }
 
-  /** Makes `maintain` think now, unless it is backing off. */
+  /**
+   * Says that fields or sensors have changed. `maintain` thinks now, unless it is backing off. If
+   * an interruptible body is out, they are reported, which may stop it.
+   */
   wake(): void {
+    this.#session.parts.mirror.wake();
     this.#maintainer.wake();
   }
 

@@ -15,6 +15,9 @@ export interface Context {
    * Aborts if the run is cancelled or stopped, or times out; or if the service is out of reach for
    * good. A body that has taken this signal may then stop early by throwing, which leaves its step
    * in doubt. Returning still means that it did its work.
+   *
+   * For an interruptible body it also aborts when a critical goal opens. The body may then return
+   * or throw, and its step is STOPPED.
    */
   readonly signal: AbortSignal;
   /** Set it to keep up to 64 KiB in the step's result. */
@@ -27,7 +30,8 @@ export class StepContext implements Context {
   readonly idempotencyKey: string;
   output: Uint8Array | string = "";
   readonly #dispatch: api.RunAction;
-  #cancelled = false;
+  /** The reason, once it is. */
+  #cancelled: string | undefined;
   #controller: AbortController | undefined;
 
   constructor(
@@ -57,8 +61,8 @@ export class StepContext implements Context {
     return this.#controller?.signal.aborted ?? false;
   }
 
-  cancel(): void {
-    this.#cancelled = true;
-    this.#controller?.abort(new Error("the run has ended"));
+  cancel(reason = "the run has ended"): void {
+    this.#cancelled ??= reason;
+    this.#controller?.abort(new Error(this.#cancelled));
   }
 }

@@ -28,6 +28,9 @@ export class Mirror {
   objectNames = new Set<string>();
   /** The last report, while its fate is open. */
   reported: State = new Map();
+  /** There is news from `wake` that has yet to be reported during a body. */
+  private woken = false;
+  private onWake: (() => void) | undefined;
   private readonly external: Set<string>;
   private readonly ints: Set<string>;
   private readonly owed: State = new Map();
@@ -106,6 +109,32 @@ export class Mirror {
       this.retract();
       throw error;
     }
+  }
+
+  wake(): void {
+    this.woken = true;
+    this.onWake?.();
+  }
+
+  /**
+   * Gives `send` a report after each `wake`, until the body has ended. Nothing confirms these, so
+   * the body's own report has it all again, or takes it back.
+   */
+  async reportBeside<T>(body: Promise<T>, send: (state: Map<string, api.Value>) => void) {
+    let out = true;
+    const ended = body.finally(() => ((out = false), this.onWake?.()));
+    while (out) {
+      if (!this.woken) await new Promise<void>((resolve) => (this.onWake = resolve));
+      if (!out) break;
+      this.woken = false;
+      try {
+        send(await this.encodedReport());
+      } catch {
+        continue; // The body's own report will meet the same error.
+      }
+      for (const name of this.reported.keys()) this.sensed.get(variableOf(name))?.add(name);
+    }
+    return ended;
   }
 
   confirm(except: readonly string[] = []): void {

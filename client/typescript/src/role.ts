@@ -73,6 +73,8 @@ export interface ActionSpec {
   fulfills?: string[];
   cost?: number | string;
   idempotent?: boolean;
+  /** The body can stop early: its signal also aborts when a critical goal opens. */
+  interruptible?: boolean;
   timeoutMs?: number;
   /** How long after the body its effects and observations may show up. */
   withinMs?: number;

@@ -170,7 +170,9 @@ export class Run {
       const cancel = () => done.signal.aborted || context.cancel();
       void this.hold(deadline, done.signal, cancel).then(cancel);
     };
-    const result = await this.callBody(dispatch, context);
+    const result = await (dispatch.interruptible
+      ? this.callInterruptibleBody(dispatch, context, channel)
+      : this.callBody(dispatch, context));
     channel.onEnd = undefined;
     stopHolding?.();
 
@@ -204,8 +206,19 @@ export class Run {
     }
   }
 
+  private callInterruptibleBody(dispatch: api.RunAction, context: StepContext, channel: Channel) {
+    channel.onStopAction = () => {
+      if (channel.stopAction?.step === dispatch.step) context.cancel(channel.stopAction.reason);
+    };
+    channel.onStopAction();
+    return this.parts.mirror.reportBeside(this.callBody(dispatch, context), (state) =>
+      channel.send({ message: { report: { state } } }),
+    );
+  }
+
   private async callBody(dispatch: api.RunAction, context: StepContext): Promise<api.ActionResult> {
     const result = { ...NO_RESULT, step: dispatch.step };
+    let mayHaveStopped = dispatch.interruptible;
     try {
       const body = this.parts.binding.bodies.get(dispatch.action);
       // The role may have been updated since it was bound.
@@ -217,10 +230,12 @@ export class Run {
       const unknown = thrown instanceof OutcomeUnknown || context.sawCancellation;
       result.outcome = unknown ? "OUTCOME_UNKNOWN" : "OUTCOME_FAILED";
       result.error = describeThrown(thrown);
+      if (thrown instanceof OutcomeUnknown) mayHaveStopped = false;
       if (thrown instanceof Failed && !unknown) {
         [result.newKey, result.giveUp] = [thrown.newKey, !thrown.retry];
       }
     }
+    if (mayHaveStopped && context.sawCancellation) result.outcome = "OUTCOME_STOPPED";
     if (context.output) addOutput(Buffer.from(context.output), result);
     return result;
   }

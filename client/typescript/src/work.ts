@@ -36,6 +36,9 @@ export class Channel {
   /** It ended only because its stream did. */
   cut = false;
   onEnd: (() => void) | undefined;
+  /** The latest word to a body that it should stop. It passes the inbox, which is unread then. */
+  stopAction: api.StopAction | undefined;
+  onStopAction: (() => void) | undefined;
   /** Called when its replica gives out no more work on this stream. */
   onGoAway: (() => void) | undefined;
   private inbox: Received[] = [];
@@ -88,6 +91,10 @@ export class Channel {
   }
 
   deliver(frame: Received): void {
+    if (frame.message?.stopAction) {
+      this.stopAction = frame.message.stopAction;
+      return this.onStopAction?.();
+    }
     this.answered = true;
     this.inbox.push(frame);
     this.reader?.();

@@ -93,6 +93,8 @@ class Agent {
   // Thinks whenever someone else changes the state, Wake is called or the period has passed.
   // Returns OK once stopped, or an error that trying again would not mend.
   absl::Status Maintain(const MaintainOptions& options = {});
+  // Says that fields or sensors have changed. Maintain thinks now, unless it is backing off. If an
+  // interruptible body is out, they are reported, which may stop it.
   void Wake();
 
   // Delivers a result that the service has not acknowledged, and loads others' changes.

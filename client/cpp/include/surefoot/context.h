@@ -32,9 +32,14 @@ class Context {
   // What the postcondition expects the body to assign.
   const State& predicted() const { return dispatch_.predicted(); }
 
+  bool interruptible() const { return dispatch_.interruptible(); }
+
   // The run was cancelled or stopped, or timed out; or the service is out of reach for good. A body
   // that sees this may stop early with an error, which leaves its step in doubt; OK still means
   // that it did its work. Both may be called from any thread.
+  //
+  // An interruptible body also sees it when a critical goal opens. It may then return anything, and
+  // its step is STOPPED. On the body's own thread, these two also report what Agent::Wake announces.
   bool cancelled() const { return wait_for_end_(absl::ZeroDuration()); }
   bool WaitForCancellation(absl::Duration timeout) const { return wait_for_end_(timeout); }
 

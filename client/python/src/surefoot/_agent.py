@@ -30,5 +30,10 @@ class BaseAgent:
         return self._session.mirror.objects
 
     def wake(self) -> None:
-        """Makes `maintain` think now, unless it is backing off. Safe from any thread."""
+        """Says that fields or sensors have changed. Safe from any thread.
+
+        `maintain` thinks now, unless it is backing off. If an interruptible body is out, they are
+        reported, which may stop it.
+        """
+        self._session.mirror.woken.set()
         self._maintainer.wake()

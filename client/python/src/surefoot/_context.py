@@ -1,8 +1,10 @@
 import asyncio
 import queue
 import threading
-from contextlib import suppress
+import time
+from contextlib import ExitStack, suppress
 
+from surefoot._lookout import Lookout
 from surefoot._stop import Stop
 from surefoot._values import State, decode_state
 from surefoot.v1 import stream_pb2
@@ -18,6 +20,7 @@ class Context:
         run_id: str,
         cancellation: Stop,
         loop_thread: int | None,
+        lookout: Lookout | None = None,
     ) -> None:
         self.instance = instance
         self.run_id = run_id
@@ -30,6 +33,7 @@ class Context:
         self._dispatch = dispatch
         self._cancellation = cancellation
         self._loop_thread = loop_thread
+        self._lookout = lookout
         self._saw_cancellation = False
 
     @property
@@ -43,7 +47,12 @@ class Context:
 
         A body that sees this may stop early by raising, which leaves its step in doubt. Returning
         still means that it did its work.
+
+        An interruptible body also sees it when a critical goal opens. It may then return or raise,
+        and its step is STOPPED.
         """
+        if self._lookout:
+            self._lookout.poll()
         self._saw_cancellation |= self._cancellation.is_set
         return self._saw_cancellation
 
@@ -55,8 +64,13 @@ class Context:
                 " make the body async, and await until_cancelled"
             )
         signals: queue.SimpleQueue[None] = queue.SimpleQueue()
-        with self._cancellation.calling(lambda: signals.put(None)), suppress(queue.Empty):
-            signals.get(timeout=timeout)
+        deadline = None if timeout is None else time.monotonic() + timeout
+        with ExitStack() as listening, suppress(queue.Empty):
+            listening.enter_context(self._cancellation.calling(lambda: signals.put(None)))
+            if self._lookout and self._lookout.may_poll:
+                listening.enter_context(self._lookout.woken.calling(lambda: signals.put(None)))
+            while not self.cancelled and (deadline is None or time.monotonic() < deadline):
+                signals.get(timeout=deadline and max(0, deadline - time.monotonic()))
         return self.cancelled
 
     async def until_cancelled(self, timeout: float | None = None) -> bool:

@@ -131,6 +131,7 @@ def action(
     fulfills: Sequence[str] = (),
     cost: float | str = "",
     idempotent: bool = False,
+    interruptible: bool = False,
     timeout: Duration | None = None,
     within: Duration | None = None,
     backoff: Duration | None = None,
@@ -150,6 +151,7 @@ def action(
             fulfills=listed(fulfills),
             cost=str(cost),
             idempotent=idempotent,
+            interruptible=interruptible,
             max_attempts=max_attempts,
         )
         encode_duration(timeout, message.timeout)

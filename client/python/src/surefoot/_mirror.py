@@ -8,6 +8,7 @@ from typing import Any
 from surefoot._binding import Binding
 from surefoot._errors import is_failure
 from surefoot._objects import all_objects, default_entries
+from surefoot._stop import Stop
 from surefoot._values import State, can_hold, decode_state, flat_name, variable_of
 from surefoot.v1 import instance_service_pb2, role_pb2
 from surefoot.v1.value_pb2 import VALUE_TYPE_JSON
@@ -30,6 +31,8 @@ class Mirror:
         self.object_names: set[str] = set()
         self.reported: State = {}
         """The last report, while its fate is open."""
+        self.woken = Stop()
+        """Set by `wake`, until the news has been reported during a body."""
         self._role = role
         self._fields = binding.fields
         self._sensors = binding.sensors
@@ -84,6 +87,15 @@ class Mirror:
         self._notice_changes()
         self.reported = self._owed | readings
         return self.reported
+
+    async def report_mid_step(
+        self, wait: Callable[[Awaitable[object]], Awaitable[object]]
+    ) -> State:
+        """Nothing confirms it, so the body's own report has it all again, or takes it back."""
+        report = await self.report(wait)
+        for name in report:
+            self._sensed.get(variable_of(name), set()).add(name)
+        return report
 
     def confirm(self, but: Iterable[str] = ()) -> None:
         if not self.reported:

@@ -1,3 +1,4 @@
+import inspect
 import logging
 import time
 from contextlib import suppress
@@ -5,6 +6,7 @@ from contextlib import suppress
 from surefoot._binding import Binding
 from surefoot._context import Context
 from surefoot._errors import Failed, OutcomeUnknown, ServiceError, describe, is_failure, is_outage
+from surefoot._lookout import Lookout
 from surefoot._mirror import Mirror
 from surefoot._options import RunOptions
 from surefoot._recovery import Attempt
@@ -184,7 +186,12 @@ class Run:
 
         try:
             with channel.ended.calling(on_end), stop.calling(cancellation.set):
-                await self._call_body(dispatch, cancellation, result)
+                if dispatch.interruptible:
+                    lookout = Lookout(self._work, channel, self._mirror)
+                    with channel.stop_of(dispatch.step).calling(cancellation.set):
+                        await self._call_body(dispatch, cancellation, result, lookout)
+                else:
+                    await self._call_body(dispatch, cancellation, result)
         finally:
             done.set()
         attempt.result, attempt.needs_report = result, True
@@ -215,9 +222,13 @@ class Run:
             cancellation.set()
 
     async def _call_body(
-        self, dispatch: stream_pb2.RunAction, cancellation: Stop, result: stream_pb2.ActionResult
+        self,
+        dispatch: stream_pb2.RunAction,
+        cancellation: Stop,
+        result: stream_pb2.ActionResult,
+        lookout: Lookout | None = None,
     ) -> None:
-        transport, context = self._transport, None
+        transport, context, thrown = self._transport, None, None
         try:
             body = self._bodies.get(dispatch.action)
             if not body:  # The role may have been updated since it was bound.
@@ -229,25 +240,37 @@ class Run:
                     self.attempt.run_id,
                     cancellation,
                     transport.loop_thread,
+                    lookout,
                 )
                 returned = body.method(*dispatch.arguments, **{body.context: context})
             else:
                 returned = body.method(*dispatch.arguments)
-            if returned is not None:
-                await transport.finish(returned)
-            result.outcome = stream_pb2.OUTCOME_SUCCEEDED
+            if returned is not None and inspect.isawaitable(returned):
+                await transport.wait(lookout.beside(returned) if lookout else returned)
         except BaseException as error:
             if not is_failure(error):
                 raise
             _log.info("the body of %s raised an exception", dispatch.action, exc_info=True)
-            # One that broke off may have had its effect, and a failed step would be run again.
-            unknown = isinstance(error, OutcomeUnknown) or (context and context._saw_cancellation)
-            result.outcome = stream_pb2.OUTCOME_UNKNOWN if unknown else stream_pb2.OUTCOME_FAILED
-            result.error = describe(error)
-            if isinstance(error, Failed) and not unknown:
-                result.new_key, result.give_up = error.new_key, not error.retry
+            thrown, result.error = error, describe(error)
+        broke_off = bool(context and context._saw_cancellation)
+        result.outcome = _outcome_of(thrown, broke_off, dispatch.interruptible)
+        if isinstance(thrown, Failed) and not broke_off:
+            result.new_key, result.give_up = thrown.new_key, not thrown.retry
         if context:
             _add_output(context.output, result)
+
+
+def _outcome_of(
+    thrown: BaseException | None, broke_off: bool, interruptible: bool
+) -> stream_pb2.Outcome:
+    if isinstance(thrown, OutcomeUnknown):
+        return stream_pb2.OUTCOME_UNKNOWN
+    if broke_off and interruptible:
+        return stream_pb2.OUTCOME_STOPPED
+    if thrown is None:
+        return stream_pb2.OUTCOME_SUCCEEDED
+    # One that broke off may have had its effect, and a failed step would be run again.
+    return stream_pb2.OUTCOME_UNKNOWN if broke_off else stream_pb2.OUTCOME_FAILED
 
 
 def _add_output(output: bytes | str, result: stream_pb2.ActionResult) -> None:

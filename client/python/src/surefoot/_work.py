@@ -49,12 +49,17 @@ class Channel:
         self._stream = stream
         self._number = number
         self._left = False
+        self._stops: dict[int, Stop] = {}
         self._opened = time.monotonic()
 
     @property
     def lasted(self) -> bool:
         """It worked for a while, so whatever ended it is a new outage."""
         return self.answered and time.monotonic() > self._opened + 1
+
+    def stop_of(self, step: int) -> Stop:
+        """Set when the service tells that step's body to stop."""
+        return self._stops.setdefault(step, Stop())
 
     def send(self, frame: AgentFrame) -> None:
         frame.channel = self._number
@@ -176,7 +181,11 @@ class Stream:
                 ended.end(_error_of(frame.end))
         elif kind and (receiver := self.channels.get(frame.channel)):
             receiver.answered = True
-            receiver.inbox.put(getattr(frame, kind))
+            item = getattr(frame, kind)
+            if kind == "message" and item.HasField("stop_action"):  # Its reader is in the body.
+                receiver.stop_of(item.stop_action.step).set()
+            else:
+                receiver.inbox.put(item)
 
     async def _next_packet(self) -> WorkRequest | None:
         """Waits for frames to send, or for the time of a heartbeat. None closes the stream."""

@@ -19,7 +19,7 @@ SEVERITY_UNSPECIFIED: Severity
 SEVERITY_WARNING: Severity
 
 class Action(_message.Message):
-    __slots__ = ["backoff", "cooldown", "cost", "description", "forgets", "fulfills", "idempotent", "max_attempts", "name", "observes", "parameters", "postcondition", "precondition", "timeout", "within"]
+    __slots__ = ["backoff", "cooldown", "cost", "description", "forgets", "fulfills", "idempotent", "interruptible", "max_attempts", "name", "observes", "parameters", "postcondition", "precondition", "timeout", "within"]
     BACKOFF_FIELD_NUMBER: _ClassVar[int]
     COOLDOWN_FIELD_NUMBER: _ClassVar[int]
     COST_FIELD_NUMBER: _ClassVar[int]
@@ -27,6 +27,7 @@ class Action(_message.Message):
     FORGETS_FIELD_NUMBER: _ClassVar[int]
     FULFILLS_FIELD_NUMBER: _ClassVar[int]
     IDEMPOTENT_FIELD_NUMBER: _ClassVar[int]
+    INTERRUPTIBLE_FIELD_NUMBER: _ClassVar[int]
     MAX_ATTEMPTS_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     OBSERVES_FIELD_NUMBER: _ClassVar[int]
@@ -42,6 +43,7 @@ class Action(_message.Message):
     forgets: _containers.RepeatedScalarFieldContainer[str]
     fulfills: _containers.RepeatedScalarFieldContainer[str]
     idempotent: bool
+    interruptible: bool
     max_attempts: int
     name: str
     observes: _containers.RepeatedScalarFieldContainer[str]
@@ -50,7 +52,7 @@ class Action(_message.Message):
     precondition: str
     timeout: _duration_pb2.Duration
     within: _duration_pb2.Duration
-    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., precondition: _Optional[str] = ..., postcondition: _Optional[str] = ..., fulfills: _Optional[_Iterable[str]] = ..., cost: _Optional[str] = ..., idempotent: bool = ..., timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., max_attempts: _Optional[int] = ..., parameters: _Optional[_Iterable[_Union[Parameter, _Mapping]]] = ..., observes: _Optional[_Iterable[str]] = ..., forgets: _Optional[_Iterable[str]] = ..., within: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., backoff: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., cooldown: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., precondition: _Optional[str] = ..., postcondition: _Optional[str] = ..., fulfills: _Optional[_Iterable[str]] = ..., cost: _Optional[str] = ..., idempotent: bool = ..., timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., max_attempts: _Optional[int] = ..., parameters: _Optional[_Iterable[_Union[Parameter, _Mapping]]] = ..., observes: _Optional[_Iterable[str]] = ..., forgets: _Optional[_Iterable[str]] = ..., within: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., backoff: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., cooldown: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., interruptible: bool = ...) -> None: ...
 
 class Diagnostic(_message.Message):
     __slots__ = ["column", "field_path", "filename", "hint", "length", "line", "message", "severity"]

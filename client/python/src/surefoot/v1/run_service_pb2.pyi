@@ -14,6 +14,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 RESOLUTION_EXECUTED: Resolution
 RESOLUTION_FAILED: Resolution
 RESOLUTION_NOT_RUN: Resolution
+RESOLUTION_STOPPED: Resolution
 RESOLUTION_UNSPECIFIED: Resolution
 
 class CancelRunRequest(_message.Message):

@@ -11,6 +11,7 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 
 DESCRIPTOR: _descriptor.FileDescriptor
 OUTCOME_FAILED: Outcome
+OUTCOME_STOPPED: Outcome
 OUTCOME_SUCCEEDED: Outcome
 OUTCOME_UNKNOWN: Outcome
 OUTCOME_UNSPECIFIED: Outcome
@@ -41,14 +42,16 @@ class ActionResult(_message.Message):
     def __init__(self, step: _Optional[int] = ..., outcome: _Optional[_Union[Outcome, str]] = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., error: _Optional[str] = ..., output: _Optional[bytes] = ..., new_key: bool = ..., give_up: bool = ...) -> None: ...
 
 class AgentMessage(_message.Message):
-    __slots__ = ["action_result", "measurement", "start"]
+    __slots__ = ["action_result", "measurement", "report", "start"]
     ACTION_RESULT_FIELD_NUMBER: _ClassVar[int]
     MEASUREMENT_FIELD_NUMBER: _ClassVar[int]
+    REPORT_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     action_result: ActionResult
     measurement: Measurement
+    report: Measurement
     start: Start
-    def __init__(self, start: _Optional[_Union[Start, _Mapping]] = ..., measurement: _Optional[_Union[Measurement, _Mapping]] = ..., action_result: _Optional[_Union[ActionResult, _Mapping]] = ...) -> None: ...
+    def __init__(self, start: _Optional[_Union[Start, _Mapping]] = ..., measurement: _Optional[_Union[Measurement, _Mapping]] = ..., action_result: _Optional[_Union[ActionResult, _Mapping]] = ..., report: _Optional[_Union[Measurement, _Mapping]] = ...) -> None: ...
 
 class Measure(_message.Message):
     __slots__ = ["timeout"]
@@ -70,7 +73,7 @@ class Measurement(_message.Message):
     def __init__(self, state: _Optional[_Mapping[str, _value_pb2.Value]] = ...) -> None: ...
 
 class RunAction(_message.Message):
-    __slots__ = ["action", "arguments", "idempotency_key", "observes", "predicted", "step", "timeout"]
+    __slots__ = ["action", "arguments", "idempotency_key", "interruptible", "observes", "predicted", "step", "timeout"]
     class PredictedEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -81,6 +84,7 @@ class RunAction(_message.Message):
     ACTION_FIELD_NUMBER: _ClassVar[int]
     ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
     IDEMPOTENCY_KEY_FIELD_NUMBER: _ClassVar[int]
+    INTERRUPTIBLE_FIELD_NUMBER: _ClassVar[int]
     OBSERVES_FIELD_NUMBER: _ClassVar[int]
     PREDICTED_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
@@ -88,14 +92,15 @@ class RunAction(_message.Message):
     action: str
     arguments: _containers.RepeatedScalarFieldContainer[str]
     idempotency_key: str
+    interruptible: bool
     observes: _containers.RepeatedScalarFieldContainer[str]
     predicted: _containers.MessageMap[str, _value_pb2.Value]
     step: int
     timeout: _duration_pb2.Duration
-    def __init__(self, step: _Optional[int] = ..., action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., idempotency_key: _Optional[str] = ..., timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., predicted: _Optional[_Mapping[str, _value_pb2.Value]] = ..., observes: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, step: _Optional[int] = ..., action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., idempotency_key: _Optional[str] = ..., timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., predicted: _Optional[_Mapping[str, _value_pb2.Value]] = ..., observes: _Optional[_Iterable[str]] = ..., interruptible: bool = ...) -> None: ...
 
 class ServiceMessage(_message.Message):
-    __slots__ = ["changes", "measure", "plan", "result", "run_action", "started", "state_etag", "step_result"]
+    __slots__ = ["changes", "measure", "plan", "result", "run_action", "started", "state_etag", "step_result", "stop_action"]
     class ChangesEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -111,6 +116,7 @@ class ServiceMessage(_message.Message):
     STARTED_FIELD_NUMBER: _ClassVar[int]
     STATE_ETAG_FIELD_NUMBER: _ClassVar[int]
     STEP_RESULT_FIELD_NUMBER: _ClassVar[int]
+    STOP_ACTION_FIELD_NUMBER: _ClassVar[int]
     changes: _containers.MessageMap[str, _value_pb2.Value]
     measure: Measure
     plan: _plan_pb2.Plan
@@ -119,7 +125,8 @@ class ServiceMessage(_message.Message):
     started: Started
     state_etag: str
     step_result: _run_pb2.StepResult
-    def __init__(self, started: _Optional[_Union[Started, _Mapping]] = ..., plan: _Optional[_Union[_plan_pb2.Plan, _Mapping]] = ..., measure: _Optional[_Union[Measure, _Mapping]] = ..., run_action: _Optional[_Union[RunAction, _Mapping]] = ..., step_result: _Optional[_Union[_run_pb2.StepResult, _Mapping]] = ..., result: _Optional[_Union[_run_pb2.RunResult, _Mapping]] = ..., changes: _Optional[_Mapping[str, _value_pb2.Value]] = ..., state_etag: _Optional[str] = ...) -> None: ...
+    stop_action: StopAction
+    def __init__(self, started: _Optional[_Union[Started, _Mapping]] = ..., plan: _Optional[_Union[_plan_pb2.Plan, _Mapping]] = ..., measure: _Optional[_Union[Measure, _Mapping]] = ..., run_action: _Optional[_Union[RunAction, _Mapping]] = ..., step_result: _Optional[_Union[_run_pb2.StepResult, _Mapping]] = ..., result: _Optional[_Union[_run_pb2.RunResult, _Mapping]] = ..., stop_action: _Optional[_Union[StopAction, _Mapping]] = ..., changes: _Optional[_Mapping[str, _value_pb2.Value]] = ..., state_etag: _Optional[str] = ...) -> None: ...
 
 class Start(_message.Message):
     __slots__ = ["attempt_id", "instance", "max_replans", "max_wait", "omit_final_state", "options", "request_id", "state", "state_etag", "steps"]
@@ -167,6 +174,14 @@ class Steps(_message.Message):
     STEPS_FIELD_NUMBER: _ClassVar[int]
     steps: _containers.RepeatedCompositeFieldContainer[_plan_pb2.Step]
     def __init__(self, steps: _Optional[_Iterable[_Union[_plan_pb2.Step, _Mapping]]] = ...) -> None: ...
+
+class StopAction(_message.Message):
+    __slots__ = ["reason", "step"]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    STEP_FIELD_NUMBER: _ClassVar[int]
+    reason: str
+    step: int
+    def __init__(self, step: _Optional[int] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class Outcome(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []
