@@ -118,6 +118,7 @@ struct Invocation {
 
   std::string role;
   std::string etag;
+  std::vector<std::string> removed_objects;  // Each `name,name`.
   int64_t version = 0;
   bool discard_state = false;
   bool dry_run = false;

@@ -33,6 +33,7 @@ absl::StatusCode CodeOf(v1::ErrorReason reason) {
     case v1::ERROR_REASON_ROLE_IN_USE:
     case v1::ERROR_REASON_INSTANCE_FINISHED:
     case v1::ERROR_REASON_ROLE_OUTDATED:
+    case v1::ERROR_REASON_OBJECT_IN_USE:
       return absl::StatusCode::kFailedPrecondition;
     case v1::ERROR_REASON_LIMIT_EXCEEDED:
     case v1::ERROR_REASON_OVERLOADED:

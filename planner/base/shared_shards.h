@@ -43,6 +43,12 @@ class SharedShards {
     return *place;
   }
 
+  // Requires an item with that key.
+  template <typename Key>
+  void Erase(const Key& key) {
+    size_ -= shards_[IndexOf(key)].Write().erase(key);
+  }
+
   // The memory of the shards that `other` does not share, without what their items own.
   size_t BytesApartFrom(const SharedShards& other) const {
     size_t bytes = BlockBytes(shards_);

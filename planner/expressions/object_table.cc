@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <functional>
+#include <iterator>
 #include <limits>
 #include <utility>
 
@@ -15,10 +16,13 @@
 namespace surefoot {
 namespace {
 
+// Only a run can come near this: an instance closes its holes long before.
+constexpr size_t kMaxPositions = 2 * kMaxObjects;
+
 // As many as leave room in an id for every rank, and for every annex that objects could need.
 int PositionBits(size_t types) {
   int bits = static_cast<int>(std::bit_width(kMaxObjects));
-  while ((types << bits) + kMaxObjects + (size_t{1} << bits) >
+  while ((types << bits) + kMaxPositions + (size_t{1} << bits) >
          std::numeric_limits<ObjectId>::max()) {
     --bits;
   }
@@ -61,6 +65,37 @@ absl::StatusOr<ObjectTable> ObjectTable::With(const ObjectsByType& objects,
   return table;
 }
 
+ObjectTable ObjectTable::Without(std::span<const ObjectId> objects) const {
+  ObjectTable table = *this;
+  for (const ObjectId object : objects) {
+    table.added_.index.Erase(Indexed{static_cast<uint32_t>(NameHash()(Name(object))), object});
+    table.added_.fingerprint += absl::Hash<ObjectId>()(object);
+    table.holes_.push_back(object);
+  }
+  std::ranges::sort(table.holes_);
+  table.ListIntervals();
+  return table;
+}
+
+std::vector<ObjectId> ObjectTable::AddedSince(const ObjectTable& earlier) const {
+  std::vector<ObjectId> added;
+  for (int rank = 0; rank < std::ssize(declared_->types); ++rank) {
+    for (int position = earlier.CountAtRank(rank); position < CountAtRank(rank); ++position) {
+      if (!IsRemoved(IdOf(rank, position))) added.push_back(IdOf(rank, position));
+    }
+  }
+  return added;
+}
+
+std::vector<ObjectId> ObjectTable::RemovedSince(const ObjectTable& earlier) const {
+  std::vector<ObjectId> removed;
+  std::ranges::set_difference(holes_, earlier.holes_, std::back_inserter(removed));
+  std::erase_if(removed, [&](ObjectId object) {
+    return PositionOf(object) >= earlier.CountAtRank(RankOf(object));
+  });
+  return removed;
+}
+
 void ObjectTable::RankTypes(const Vocabulary& vocabulary, Declared& declared) {
   std::vector<ObjectTypeId> roots;
   std::vector<std::vector<ObjectTypeId>> children(vocabulary.types.size());
@@ -98,6 +133,10 @@ absl::Status ObjectTable::Add(const std::vector<std::string>& names, ObjectTypeI
     if (declared_->layer.index.size() + added_count() == kMaxObjects) {
       return absl::ResourceExhaustedError(absl::StrCat("there are over ", kMaxObjects, " objects"));
     }
+    if (declared_->layer.index.size() + added_count() + hole_count() == kMaxPositions) {
+      return absl::ResourceExhaustedError(
+          absl::StrCat("over ", kMaxPositions, " objects have come and gone"));
+    }
     const int position = CountAtRank(rank);
     if (position > 0 && LowBits(position) == 0) AddAnnex(rank, position);
     const size_t hash = NameHash()(name);
@@ -124,13 +163,22 @@ void ObjectTable::ListIntervals() {
   intervals_.clear();
   first_intervals_.clear();
   int earlier = 0;
+  const auto list = [&](ObjectId first, ObjectId end) {
+    if (first < end) intervals_.push_back({first, end, earlier});
+    earlier += end - first;
+  };
   for (int rank = 0; rank < std::ssize(declared_->types); ++rank) {
     first_intervals_.push_back(static_cast<int>(intervals_.size()));
     const int count = CountAtRank(rank);
     for (int position = 0; position < count; position += 1 << position_bits_) {
-      const int length = std::min(count - position, 1 << position_bits_);
-      intervals_.push_back({IdOf(rank, position), IdOf(rank, position) + length, earlier});
-      earlier += length;
+      ObjectId first = IdOf(rank, position);
+      const ObjectId end = first + std::min(count - position, 1 << position_bits_);
+      for (auto hole = std::ranges::lower_bound(holes_, first); hole != holes_.end() && *hole < end;
+           ++hole) {
+        list(first, *hole);
+        first = *hole + 1;
+      }
+      list(first, end);
     }
   }
   first_intervals_.push_back(static_cast<int>(intervals_.size()));
@@ -167,11 +215,15 @@ void ObjectTable::AddGeneration() {
 ObjectsByType ObjectTable::Added(const Vocabulary& vocabulary) const {
   ObjectsByType objects;
   for (int rank = 0; rank < std::ssize(added_.names); ++rank) {
-    const Names& names = added_.names[rank];
-    if (names.size() == 0) continue;
-    std::vector<std::string>& list = objects[vocabulary.types[declared_->types_by_rank[rank]].name];
-    list.reserve(names.size());
-    for (int i = 0; i < names.size(); ++i) list.push_back(names[i]);
+    std::vector<std::string> list;
+    list.reserve(added_.names[rank].size());
+    for (int position = declared_->layer.names[rank].size(); position < CountAtRank(rank);
+         ++position) {
+      const ObjectId object = IdOf(rank, position);
+      if (!IsRemoved(object)) list.push_back(Name(object));
+    }
+    if (list.empty()) continue;
+    objects[vocabulary.types[declared_->types_by_rank[rank]].name] = std::move(list);
   }
   return objects;
 }
@@ -179,7 +231,8 @@ ObjectsByType ObjectTable::Added(const Vocabulary& vocabulary) const {
 bool ObjectTable::HasSameObjects(const ObjectTable& other) const {
   const auto same = [](const auto& a, const auto& b) { return *a == *b; };
   return fingerprint() == other.fingerprint() && added_.names == other.added_.names &&
-         annexes_ == other.annexes_ && std::ranges::equal(generations_, other.generations_, same);
+         holes_ == other.holes_ && annexes_ == other.annexes_ &&
+         std::ranges::equal(generations_, other.generations_, same);
 }
 
 size_t ObjectTable::declared_bytes() const {
@@ -188,8 +241,8 @@ size_t ObjectTable::declared_bytes() const {
 }
 
 size_t ObjectTable::added_bytes() const {
-  size_t bytes = added_.bytes() + HeapBytes(intervals_, first_intervals_) + BlockBytes(annexes_) +
-                 BlockBytes(annex_ids_);
+  size_t bytes = added_.bytes() + HeapBytes(holes_, intervals_, first_intervals_) +
+                 BlockBytes(annexes_) + BlockBytes(annex_ids_);
   for (const CopyOnWrite<Generation>& generation : generations_) bytes += HeapBytes(*generation);
   return bytes;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -32,6 +33,9 @@ using ObjectsByType = std::map<std::string, std::vector<std::string>>;
 // With thousands of types, too few bits are left for every position. A type that runs out goes on
 // in an *annex*, whose ids have a number past the last rank in place of the type's own.
 //
+// A removed object leaves a *hole*. Its id is never used again and keeps its name and type, but
+// nothing finds, lists or counts it. A table that is built anew has no holes.
+//
 // Copies share the role's objects for good, and added ones a page at a time.
 class ObjectTable {
  public:
@@ -42,6 +46,21 @@ class ObjectTable {
   // A copy with more objects. Adding an object again to its type does nothing.
   absl::StatusOr<ObjectTable> With(const ObjectsByType& objects,
                                    const Vocabulary& vocabulary) const;
+
+  // A copy with holes for these, each of which must be an added object and come once.
+  ObjectTable Without(std::span<const ObjectId> objects) const;
+
+  bool IsDeclared(ObjectId object) const {
+    return PositionOf(object) < declared_->layer.names[RankOf(object)].size();
+  }
+  bool IsRemoved(ObjectId object) const { return std::ranges::binary_search(holes_, object); }
+  bool AnyIsRemoved(std::span<const ObjectId> objects) const {
+    return std::ranges::any_of(objects, [this](ObjectId object) { return IsRemoved(object); });
+  }
+  size_t hole_count() const { return holes_.size(); }
+  // These two require a table from which this one was made.
+  std::vector<ObjectId> AddedSince(const ObjectTable& earlier) const;
+  std::vector<ObjectId> RemovedSince(const ObjectTable& earlier) const;
 
   // kNoObject if there is none.
   ObjectId Find(std::string_view name) const;
@@ -67,7 +86,7 @@ class ObjectTable {
   bool Has(ObjectTypeId type, ObjectId object) const {
     return RankOf(object) >= FirstRank(type) && RankOf(object) < EndRank(type);
   }
-  // By type: the most objects that it, or any one of its subtypes, has as its own.
+  // By type: the most objects that it, or any one of its subtypes, has as its own, holes included.
   std::vector<int> MostPositions() const;
   ObjectRange All() const { return {&intervals_.front(), &intervals_.back()}; }
 
@@ -205,6 +224,7 @@ class ObjectTable {
   std::vector<Annex> annexes_;                                    // In the order of their ids.
   absl::flat_hash_map<std::pair<int, int>, ObjectId> annex_ids_;  // The first id of each.
   Layer added_;
+  std::vector<ObjectId> holes_;  // Ascending.
   std::vector<CopyOnWrite<Generation>> generations_;
   std::vector<IdInterval> intervals_;  // By rank and position. The last only marks the end.
   std::vector<int> first_intervals_;   // By rank: the first interval at or after it.

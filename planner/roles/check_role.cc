@@ -189,7 +189,9 @@ class RoleChecker {
 
   Action OneAction(const v1::Action& message, const std::string& path,
                    const std::vector<Goal>& goals) {
-    Action action = {.name = message.name(), .idempotent = message.idempotent(), .interruptible = message.interruptible()};
+    Action action = {.name = message.name(),
+                     .idempotent = message.idempotent(),
+                     .interruptible = message.interruptible()};
     Timing(message, path, action);
     if (!Parameters(message.parameters(), path + ".parameters", action.parameters)) return action;
     if (!Trim(message.precondition()).empty()) {

@@ -20,6 +20,11 @@ const Value& SlotValues::GetEntry(Slot slot) const {
 
 Value& SlotValues::PlaceEntry(Slot slot) { return entries_.Insert({slot, Value()}).second; }
 
+void SlotValues::Erase(Slot entry) {
+  Set(entry, Value());
+  entries_.Erase(entry);
+}
+
 void SlotValues::CountText(const Value& before, const Value& after) {
   if (before.is_string()) {
     --strings_;

@@ -39,6 +39,9 @@ class SlotValues {
     place = std::move(value);
   }
 
+  // Requires an entry that is set, and gives it its initial value and no room.
+  void Erase(Slot entry);
+
   // Whether the slot is a plain variable, or an entry that was ever set.
   bool Has(Slot slot) const { return !slot.is_entry() || entries_.Find(slot) != nullptr; }
   // How many values it holds, and the length of the strings among them.

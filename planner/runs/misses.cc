@@ -68,6 +68,14 @@ void OwnMisses::Count(const Miss& miss, const Role& role) {
   }
 }
 
+void OwnMisses::ForgetRemoved(const World& world) {
+  const auto is_gone = [&](const Call& call) {
+    return world.objects().AnyIsRemoved(call.arguments);
+  };
+  std::erase_if(missed_, is_gone);
+  std::erase_if(given_up_, is_gone);
+}
+
 void CountSharedMiss(const Miss& miss, const World& world, Memory& memory) {
   const int max_attempts = world.role().actions[miss.call.action].max_attempts;
   ChangeRecordOf(miss.call, world, memory, [&](v1::CallRecord& record) {

@@ -24,6 +24,7 @@ struct Miss {
 class OwnMisses {
  public:
   void Count(const Miss& miss, const Role& role);
+  void ForgetRemoved(const World& world);
   const std::vector<Call>& given_up() const { return given_up_; }
 
  private:

@@ -78,7 +78,10 @@ Transition Advance(const Run& run, const InstanceFacts& instance, const Event& e
 }
 
 void TransitionBuilder::Take(const Event& event) {
-  if (!spec_.recovered) FollowObjects();
+  if (instance_.previous != nullptr && &instance_.previous->world() != &world()) {
+    FollowObjects(*instance_.previous);
+  }
+  if (!spec_.recovered) RegroundGoals();
   // An agent's report is judged together with what others have changed.
   if (!std::holds_alternative<Event::AgentSent>(event.kind)) JudgeChanges();
   if (event.cancelled) On(Event::Cancel());
@@ -89,6 +92,7 @@ void TransitionBuilder::Take(const Event& event) {
 void TransitionBuilder::On(const Event::Begin& /*event*/) {
   SUREFOOT_ASSERT(run_.plans == 0 && !run_.recorded);
   run_.pursuits.resize(goals().size());
+  run_.agent_may_lag = spec_.agent_may_lag;
   if (spec_.record_idle_run) Record();
   if (!spec_.agent_has_state) {
     state().ForEach([&](Slot slot, const Value&) { run_.unsent.insert(slot); });
@@ -99,7 +103,11 @@ void TransitionBuilder::On(const Event::Begin& /*event*/) {
     run_.confirmed_step |= Reconcile(state(), declared_goals(), memory_);
     Expire();
   }
-  v1::Started& started = *Send().mutable_started();
+  v1::ServiceMessage& first = Send();
+  if (!spec_.agent_has_state && !world().role().vocabulary.types.empty()) {
+    WriteAllObjects(world(), *first.mutable_objects());
+  }
+  v1::Started& started = *first.mutable_started();
   started.set_run_id(spec_.header.id());
   started.set_role_version(spec_.header.role_version());
   OrderPlan(spec_.order.steps);
@@ -182,7 +190,7 @@ absl::Status TransitionBuilder::Accept(const v1::Measurement& measurement) {
   if (run_.phase != Run::Phase::kMeasuring) {
     return Unexpected("the agent sent a Measurement, but no Measure was waiting for one");
   }
-  SUREFOOT_ASSIGN_OR_RETURN(Changes report, ReadAgentReport(measurement.state(), world()));
+  SUREFOOT_ASSIGN_OR_RETURN(Changes report, ReadReportOfAgent(measurement.state()));
   ApplyReading(std::move(report));
   Measured();
   return absl::OkStatus();
@@ -202,14 +210,14 @@ absl::Status TransitionBuilder::Accept(const v1::ActionResult& result) {
     SUREFOOT_TRY(CheckMayStop(ActionOf(run_.steps_out.at(result.step())->call)));
   }
   SUREFOOT_TRY(CheckOutput(result.output()));
-  SUREFOOT_ASSIGN_OR_RETURN(Changes report, ReadAgentReport(result.state(), world()));
+  SUREFOOT_ASSIGN_OR_RETURN(Changes report, ReadReportOfAgent(result.state()));
   BodyEnded(result, std::move(report));
   return absl::OkStatus();
 }
 
 absl::Status TransitionBuilder::AcceptMidStep(const v1::Measurement& measurement) {
   if (run_.steps_out.empty()) return Unexpected("the agent sent a report, but no body is out");
-  SUREFOOT_ASSIGN_OR_RETURN(Changes report, ReadAgentReport(measurement.state(), world()));
+  SUREFOOT_ASSIGN_OR_RETURN(Changes report, ReadReportOfAgent(measurement.state()));
   TakeMidStepReport(std::move(report));
   return absl::OkStatus();
 }
@@ -243,6 +251,7 @@ void TransitionBuilder::StoreMemory() {
 v1::ServiceMessage& TransitionBuilder::Send() {
   out_.messages.reserve(2);  // Most events have two, and moving one is not cheap.
   v1::ServiceMessage& message = out_.messages.emplace_back();
+  if (run_.agents_world) TellOfObjects(message);
   if (run_.unsent.empty()) return message;
   for (const Slot slot : std::exchange(run_.unsent, {})) {
     (*message.mutable_changes())[world().SlotName(slot)] = ToMessage(state().Get(slot));

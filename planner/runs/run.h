@@ -56,7 +56,8 @@ struct Run {
     // The memory that the plan was made from, less the attempts that its steps have repeated.
     Memory unrepeated;
     bool waited = false;
-    bool undid = false;  // One of its steps undoes a part of a goal.
+    bool lost_objects = false;  // Some have been removed, which its steps may have.
+    bool undid = false;         // One of its steps undoes a part of a goal.
 
     // Since the plan was ordered:
     Memory memory;            // as it was then,
@@ -100,8 +101,8 @@ struct Run {
 
   std::shared_ptr<const RunSpec> spec;
   Phase phase = Phase::kPlanning;
-  bool recorded = false;  // Some transition so far had records.
-  absl::Status stop;      // If an error, the reason not to start another body.
+  bool recorded = false;   // Some transition so far had records.
+  absl::Status stop;       // If an error, the reason not to start another body.
   bool cancelled = false;  // It only waits for its interruptible bodies to stop.
 
   std::shared_ptr<const Itinerary> itinerary;
@@ -136,7 +137,9 @@ struct Run {
   uint32_t timers_set = 0;
   TimerId agent_timer{};  // While it waits: for the agent to measure, read or stop; or for time.
   std::optional<absl::Time> waiting_since;
-  absl::flat_hash_set<Slot> unsent;  // Values that the agent has yet to hear of.
+  absl::flat_hash_set<Slot> unsent;           // Values that the agent has yet to hear of.
+  std::shared_ptr<const World> agents_world;  // As it last heard of it, if that is no longer so.
+  bool agent_may_lag = false;  // Its reports may name objects that have been removed.
 };
 
 // The run's instance, as stored.
@@ -145,7 +148,7 @@ struct InstanceFacts {
   std::span<const KeptDoubt> doubts;
   std::span<const Slot> changed;  // By others, since the run's last transition.
   Memory memory;
-  const State* previous = nullptr;  // As that transition left it. Needed if any have `changed`.
+  const State* previous = nullptr;  // As that transition left it. Needed if it has changed.
   bool disturbed = false;           // Others have written anything at all since then.
 };
 

@@ -31,7 +31,7 @@ absl::flat_hash_map<std::string_view, int> PlacesByName(const std::vector<Goal>&
 }  // namespace
 
 // Every event begins with this.
-void TransitionBuilder::FollowObjects() {
+void TransitionBuilder::RegroundGoals() {
   Run::GroundGoals& ground = run_.ground;
   if (ground.world == state().shared_world() || AreGround(declared_goals())) return;
   ground.world = state().shared_world();

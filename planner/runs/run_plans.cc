@@ -43,6 +43,7 @@ void TransitionBuilder::OrderPlan(std::shared_ptr<const std::vector<Call>> steps
   Run::Progress& progress = run_.progress;
   progress.unrepeated = progress.memory = memory_;
   progress.moved = progress.disturbed = progress.waited = progress.undid = false;
+  progress.lost_objects = false;
   progress.cooling.clear();
   progress.opened.clear();
   progress.awaited.clear();

@@ -34,6 +34,7 @@ void TransitionBuilder::Continue() {
   }
   if (!run_.stop.ok()) return Interrupt(run_.stop);
   if (!thinks()) return TakeStep(run_.progress.next);
+  if (!run_.itinerary->given && PlanHasLostObjects()) return ReplanFreely();
   // No errand comes before a critical goal while there is a replan to spend on it.
   if (const Goal* const missed = may_replan() ? FindMissedCriticalGoal() : nullptr) {
     if (run_.unmeasured) return AskToMeasure();
@@ -101,6 +102,10 @@ const Memory::Entry* TransitionBuilder::FindStepDoneSincePlan(const Call& call) 
 
 std::optional<std::string> TransitionBuilder::WhyRefused(const Call& call,
                                                          const Changes& predicted) const {
+  for (const ObjectId object : call.arguments) {
+    if (!world().objects().IsRemoved(object)) continue;
+    return absl::StrCat("the object `", world().ObjectName(object), "` has been removed");
+  }
   if (!memory_.empty()) {
     if (const v1::Suspension* suspension = FindSuspension(ActionOf(call), memory_)) {
       return absl::StrCat("its action is suspended, because a step of it broke the invariant `",

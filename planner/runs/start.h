@@ -36,6 +36,7 @@ struct RunSpec {
 
   // For the caller to fill in, with the header's id, role version and start time.
   bool agent_has_state = false;  // So the first message need not bring it.
+  bool agent_may_lag = false;    // Objects have been removed since the state that it has.
   bool record_idle_run = false;  // Store the run even if it changes nothing.
   // Other runs cannot see this one until it is stored. So it is, once its first plan has given it
   // something to do.

@@ -64,6 +64,13 @@ class TransitionBuilder {
   bool RestOfPlanWorks() const;
   bool KnowsAllItObserves(const Call& call) const;
 
+  // Objects that come and go (run_objects.cc).
+  void FollowObjects(const State& before);
+  bool HasRemovedObject(const Call& call) const;
+  bool PlanHasLostObjects();
+  void TellOfObjects(v1::ServiceMessage& message);
+  absl::StatusOr<Changes> ReadReportOfAgent(const StateMap& report) const;
+
   // Taking steps (run_steps.cc).
   void Continue();
   void AskToMeasure();
@@ -99,7 +106,7 @@ class TransitionBuilder {
   void StopPlan();
 
   // Goals that come, go and open (run_goals.cc).
-  void FollowObjects();
+  void RegroundGoals();
   void NumberGoals(std::shared_ptr<const std::vector<Goal>> model);
   void TakeOnGoals(const Itinerary& itinerary);
   const Commitments& commitments() const;

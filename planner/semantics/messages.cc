@@ -4,8 +4,41 @@
 #include <utility>
 
 #include "planner/base/error.h"
+#include "planner/roles/flat_name.h"
 
 namespace surefoot {
+namespace {
+
+const std::string& TypeNameOf(ObjectId object, const World& world) {
+  return world.role().vocabulary.types[world.objects().TypeOf(object)].name;
+}
+
+void WriteAdded(ObjectId object, const World& world, v1::ObjectChanges& out) {
+  (*out.mutable_added())[TypeNameOf(object, world)].add_names(world.ObjectName(object));
+}
+
+// The added objects of `world` that `other` does not have under the same type.
+std::vector<ObjectId> AddedOnlyIn(const World& world, const World& other) {
+  std::vector<ObjectId> only;
+  for (const ObjectId object : world.objects().All()) {
+    if (world.objects().IsDeclared(object)) continue;
+    const ObjectId namesake = other.objects().Find(world.ObjectName(object));
+    if (namesake == kNoObject || TypeNameOf(namesake, other) != TypeNameOf(object, world)) {
+      only.push_back(object);
+    }
+  }
+  return only;
+}
+
+v1::ObjectChanges ObjectChangesOf(std::span<const ObjectId> removed, const World& before,
+                                  std::span<const ObjectId> added, const World& now) {
+  v1::ObjectChanges changes;
+  for (const ObjectId object : removed) changes.add_removed(before.ObjectName(object));
+  for (const ObjectId object : added) WriteAdded(object, now, changes);
+  return changes;
+}
+
+}  // namespace
 
 ObjectsByType FromMessage(const ObjectsMap& objects) {
   ObjectsByType result;
@@ -32,6 +65,45 @@ absl::StatusOr<Changes> ReadReport(const StateMap& report, const World& world) {
                                       " is reported twice, with different spacing");
   }
   return changes;
+}
+
+StateMap WithoutAbsentObjects(const StateMap& report, const World& world) {
+  const Vocabulary& vocabulary = world.role().vocabulary;
+  const auto is_absent = [&](std::string_view name) {
+    return world.objects().Find(name) == kNoObject;
+  };
+  StateMap left = report;
+  for (const auto& [name, value] : report) {
+    const std::optional<FlatName> parts = SplitFlatName(name);
+    if (!parts) continue;
+    const auto id = vocabulary.variable_ids.find(parts->variable);
+    if (id == vocabulary.variable_ids.end()) continue;
+    const Variable& variable = vocabulary.variables[id->second];
+    if (parts->keys.size() != variable.keys.size()) continue;
+    if (std::ranges::any_of(parts->keys, is_absent)) {
+      left.erase(name);
+    } else if (variable.object_type != kNoObjectType && value.has_string_value() &&
+               is_absent(value.string_value())) {
+      left[name].Clear();
+    }
+  }
+  return left;
+}
+
+void WriteAllObjects(const World& world, v1::ObjectChanges& out) {
+  out.set_complete(true);
+  for (const ObjectId object : world.objects().AddedSince(world.role().objects)) {
+    WriteAdded(object, world, out);
+  }
+}
+
+v1::ObjectChanges ObjectChangesSince(const World& before, const World& now) {
+  return ObjectChangesOf(now.objects().RemovedSince(before.objects()), before,
+                         now.objects().AddedSince(before.objects()), now);
+}
+
+v1::ObjectChanges ObjectChangesByName(const World& before, const World& now) {
+  return ObjectChangesOf(AddedOnlyIn(before, now), before, AddedOnlyIn(now, before), now);
 }
 
 void WriteChanges(const Changes& changes, const World& world, StateMap& out) {

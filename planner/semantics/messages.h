@@ -19,6 +19,20 @@ ObjectsByType FromMessage(const ObjectsMap& objects);
 // The error is INVALID_ARGUMENT, and names the variable and the cause.
 absl::StatusOr<Changes> ReadReport(const StateMap& report, const World& world);
 
+// For a reporter who may not have heard of a removal: the report without the entries of objects
+// that do not exist, and with unknown for the values that name one. Other mistakes stay.
+StateMap WithoutAbsentObjects(const StateMap& report, const World& world);
+
+// All that the instance adds to the role's.
+void WriteAllObjects(const World& world, v1::ObjectChanges& out);
+// Requires that `now` was made from `before`.
+v1::ObjectChanges ObjectChangesSince(const World& before, const World& now);
+// For any two worlds, by going through all their objects.
+v1::ObjectChanges ObjectChangesByName(const World& before, const World& now);
+inline bool IsEmpty(const v1::ObjectChanges& changes) {
+  return changes.added().empty() && changes.removed().empty();
+}
+
 void WriteChanges(const Changes& changes, const World& world, StateMap& out);
 void WriteState(const State& state, StateMap& out);
 

@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <utility>
+#include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "planner/expressions/value.h"
@@ -30,6 +32,12 @@ class State : public SlotValues {
   const std::shared_ptr<const World>& shared_world() const { return world_; }
   // Keeps its values. Requires a world with the same variables, and all of this one's objects.
   void MoveTo(std::shared_ptr<const World> world) { world_ = std::move(world); }
+
+  // Moves to a world without these objects, and returns the entries that have gone with them.
+  // Requires added objects, each once. It takes a look at every entry.
+  std::vector<Slot> RemoveObjects(std::span<const ObjectId> removed);
+  // The same values in a world without holes, and so under other ids and slots.
+  absl::StatusOr<State> Renumbered() const;
 
   void Apply(const Changes& changes) {
     for (const auto& [slot, value] : changes) Set(slot, value);

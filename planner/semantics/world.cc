@@ -23,10 +23,17 @@ absl::StatusOr<std::shared_ptr<const World>> World::WithObjects(const ObjectsByT
   return world;
 }
 
+std::shared_ptr<const World> World::WithoutObjects(std::span<const ObjectId> removed) const {
+  auto world = std::make_shared<World>(role_);
+  world->objects_ = objects_.Without(removed);
+  world->evaluation_work_ = CheckWork(*role_, world->objects_).value_or(evaluation_work_);
+  return world;
+}
+
 absl::StatusOr<std::shared_ptr<const World>> World::WithRole(
     std::shared_ptr<const Role> role) const {
   auto world = std::make_shared<World>(std::move(role));
-  if (objects_.added_count() == 0) return world;
+  if (objects_.added_count() + objects_.hole_count() == 0) return world;
   world->objects_ = objects_;
   SUREFOOT_ASSIGN_OR_RETURN(world->evaluation_work_, CheckWork(*world->role_, objects_));
   return world;

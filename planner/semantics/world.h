@@ -29,7 +29,8 @@ struct Call {
 // Immutable. Every error is INVALID_ARGUMENT, or RESOURCE_EXHAUSTED past a limit, with a message
 // that names the cause.
 //
-// Object ids and slots stay valid in any world that is made from this one by adding objects.
+// Object ids and slots stay valid in any world that is made from this one by adding or removing
+// objects.
 class World : public std::enable_shared_from_this<World> {
  public:
   static absl::StatusOr<std::shared_ptr<const World>> Create(std::shared_ptr<const Role> role,
@@ -42,6 +43,8 @@ class World : public std::enable_shared_from_this<World> {
 
   // This same world, if it has them all already. The two share the objects that this one has.
   absl::StatusOr<std::shared_ptr<const World>> WithObjects(const ObjectsByType& added) const;
+  // See ObjectTable::Without.
+  std::shared_ptr<const World> WithoutObjects(std::span<const ObjectId> removed) const;
   // The same objects and slots, under a copy of the role that has the same types and variables.
   absl::StatusOr<std::shared_ptr<const World>> WithRole(std::shared_ptr<const Role> role) const;
 
@@ -64,6 +67,10 @@ class World : public std::enable_shared_from_this<World> {
     return role_->slots.SlotOf(variable, keys, objects_);
   }
   Arguments KeysOf(Slot slot) const { return role_->slots.KeysOf(slot, objects_); }
+  // Whether it is an entry of an object that has been removed.
+  bool IsRemoved(Slot slot) const {
+    return objects_.hole_count() > 0 && objects_.AnyIsRemoved(KeysOf(slot));
+  }
   const Variable& VariableOf(Slot slot) const {
     return role_->vocabulary.variables[slot.variable()];
   }

@@ -11,15 +11,16 @@ namespace {
 // The address tells versions apart, since a cached model keeps its version alive.
 class ModelKey {
  public:
-  ModelKey(const RoleVersion& role, const World& world)
-      : words_{std::bit_cast<uintptr_t>(&role), world.objects().fingerprint()} {}
+  ModelKey(const RoleVersion& role, const World& world, int64_t sole_user)
+      : words_{std::bit_cast<uintptr_t>(&role), sole_user == 0 ? world.objects().fingerprint() : 0,
+               static_cast<uint64_t>(sole_user)} {}
 
   std::string_view text() const {
     return {reinterpret_cast<const char*>(words_.data()), sizeof(words_)};
   }
 
  private:
-  std::array<uint64_t, 2> words_;
+  std::array<uint64_t, 3> words_;
 };
 
 }  // namespace
@@ -51,16 +52,17 @@ void Catalog::ForgetRole(const std::string& name) {
 }
 
 std::shared_ptr<SharedModel> Catalog::ModelFor(const std::shared_ptr<const RoleVersion>& role,
-                                               const std::shared_ptr<const World>& world) {
+                                               const std::shared_ptr<const World>& world,
+                                               int64_t sole_user) {
   if (role != nullptr) {
     auto model = std::static_pointer_cast<SharedModel>(
-        cache_.Find(Cache::Kind::kModel, ModelKey(*role, *world).text()));
+        cache_.Find(Cache::Kind::kModel, ModelKey(*role, *world, sole_user).text()));
     if (model != nullptr &&
         (model->world == world || model->world->objects().HasSameObjects(world->objects()))) {
       return model;
     }
   }
-  auto model = std::make_shared<SharedModel>(role, world);
+  auto model = std::make_shared<SharedModel>(role, world, sole_user);
   Recount(model);
   return model;
 }
@@ -70,7 +72,7 @@ void Catalog::Recount(const std::shared_ptr<SharedModel>& model) {
   const size_t bytes = sizeof(SharedModel) + model->planner.bytes();
   if (model->counted_bytes.exchange(bytes) == bytes) return;
   cache_.Keep(
-      Cache::Kind::kModel, ModelKey(*model->role, *model->world).text(), model,
+      Cache::Kind::kModel, ModelKey(*model->role, *model->world, model->sole_user).text(), model,
       {.bytes = bytes, .role = SharedPart(*model->role), .world = SharedPart(*model->world)});
 }
 

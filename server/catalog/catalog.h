@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -14,11 +15,13 @@ namespace surefoot::server {
 
 // What has been compiled for one version of a role and one set of objects. Shared among threads.
 struct SharedModel {
-  SharedModel(std::shared_ptr<const RoleVersion> role, const std::shared_ptr<const World>& world)
-      : role(std::move(role)), world(world), planner(world) {}
+  SharedModel(std::shared_ptr<const RoleVersion> role, const std::shared_ptr<const World>& world,
+              int64_t sole_user)
+      : role(std::move(role)), world(world), sole_user(sole_user), planner(world) {}
 
   const std::shared_ptr<const RoleVersion> role;  // Null for a role that a request brought.
   const std::shared_ptr<const World> world;
+  const int64_t sole_user;
   const Planner planner;
   std::atomic<size_t> counted_bytes = 0;  // What the cache was last told.
 };
@@ -35,9 +38,10 @@ class Catalog {
   void ForgetRole(const std::string& name);
 
   // The model that all worlds with these objects share. `world` is of `role`; if that is null,
-  // the model is the caller's alone.
+  // the model is the caller's alone. See also Search::sole_user.
   std::shared_ptr<SharedModel> ModelFor(const std::shared_ptr<const RoleVersion>& role,
-                                        const std::shared_ptr<const World>& world);
+                                        const std::shared_ptr<const World>& world,
+                                        int64_t sole_user);
   // Counts what planning has added to the model.
   void Recount(const std::shared_ptr<SharedModel>& model);
 

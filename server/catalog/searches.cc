@@ -157,7 +157,7 @@ absl::StatusOr<Itinerary> Searches::Attempt(Job& job,
                                             const std::function<Limit(int64_t)>& interrupt) {
   Search& search = job.search;
   const std::shared_ptr<SharedModel> model =
-      catalog_.ModelFor(search.role, search.state.shared_world());
+      catalog_.ModelFor(search.role, search.state.shared_world(), search.sole_user);
   search.state.MoveTo(model->world);
   absl::StatusOr<Itinerary> itinerary =
       MakeItinerary(model->planner, search.state, search.order,

@@ -20,6 +20,9 @@ struct Search {
   std::shared_ptr<const RoleVersion> role;  // Null for one that the request brought.
   State state;
   PlanOrder order;
+  // If not 0, the id of an instance whose objects come and go. Its model is of no use to another,
+  // and takes the place of its last.
+  int64_t sole_user = 0;
   // The memory that only this search keeps alive. 0 for a run, which has its state anyway.
   size_t held_bytes = 0;
   // When the order's time limit began to run, if that was before the search was submitted.

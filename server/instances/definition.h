@@ -23,6 +23,12 @@ class Definition {
   // The part that would add these objects, none of which it has.
   DefinitionPart PartAdding(const ObjectsMap& objects) const;
 
+  // Rewrites the parts that have these objects.
+  void Remove(const NameSet& objects);
+
+  // What to store, for a definition that was made from `earlier`.
+  DefinitionChange ChangeSince(const Definition& earlier) const;
+
   // With only its objects and goals.
   v1::Instance Message() const;
   const google::protobuf::RepeatedPtrField<v1::Goal>& goals() const;
@@ -31,6 +37,9 @@ class Definition {
   size_t memory_bytes() const;
 
  private:
+  void SetPart(size_t number, std::string record);
+  void Repack();
+
   std::vector<std::shared_ptr<const std::string>> parts_;
   std::shared_ptr<const v1::Instance> goals_;  // Null for none.
   size_t stored_bytes_ = 0;

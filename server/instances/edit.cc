@@ -8,6 +8,7 @@
 #include "planner/base/assert.h"
 #include "planner/base/error.h"
 #include "planner/runs/remembering.h"
+#include "planner/runs/removal.h"
 
 namespace surefoot::server {
 namespace {
@@ -43,6 +44,7 @@ void EraseDoubt(std::vector<KeptDoubt>& doubts, const v1::Doubt& gone) {
 Edit::Edit(const Instance& base, InstanceWrite::Kind kind)
     : next_(std::make_shared<Instance>(base)),
       write_(std::make_unique<InstanceWrite>()),
+      definition_before_(base.definition.get()),
       memory_before_(base.memory),
       bytes_before_(StateBytes(base.state)),
       name_bytes_before_(base.name_bytes) {
@@ -51,15 +53,13 @@ Edit::Edit(const Instance& base, InstanceWrite::Kind kind)
 }
 
 absl::Status Edit::Define(DefinitionPart part) {
-  SUREFOOT_ASSERT(!write_->definition);
   SUREFOOT_TRY(next_->Define({&part, 1}));
   if (next_->head.definition_bytes > kMaxMiB << 20) {
     return Error(v1::ERROR_REASON_LIMIT_EXCEEDED,
                  absl::StrCat("the names of the objects of `", next_->head.name,
                               "` would grow past ", kMaxMiB, " MiB"));
   }
-  next_->head.definition_revision = next_->head.revision;
-  write_->definition = std::move(part);
+  NoteDefinitionChange();
   return absl::OkStatus();
 }
 
@@ -70,6 +70,52 @@ absl::Status Edit::AddObjects(const ObjectsMap& objects) {
   SUREFOOT_TRY(Define(definition.PartAdding(fresh)));
   NoteStateChange();
   return absl::OkStatus();
+}
+
+absl::Status Edit::RemoveObjects(std::span<const std::string> names) {
+  const v1::Doubt* const out = next_->head.dispatch.get();
+  SUREFOOT_ASSIGN_OR_RETURN(
+      Removal removal, surefoot::RemoveObjects(names, {.state = next_->state,
+                                                       .memory = next_->memory,
+                                                       .goals = next_->own_or_role_goals(),
+                                                       .doubts = next_->doubts(),
+                                                       .steps_out = {&out, out ? size_t{1} : 0}}));
+  if (removal.objects.empty()) return absl::OkStatus();
+  next_->state = std::move(removal.state);
+  next_->memory = std::move(removal.memory);
+  for (const Slot slot : removal.entries) {
+    next_->name_bytes -= erased_.emplace_back(next_->world().SlotName(slot)).size();
+  }
+  std::erase_if(values_,
+                [&](const NamedValue& value) { return !next_->world().TryFindSlot(value.name); });
+  if (!removal.doubts.empty()) {
+    std::vector<KeptDoubt> doubts(next_->doubts().begin(), next_->doubts().end());
+    for (const v1::Doubt& gone : removal.doubts) EraseDoubt(doubts, gone);
+    next_->kept_doubts = std::make_shared<const std::vector<KeptDoubt>>(std::move(doubts));
+    write_->forgotten_doubts = std::move(removal.doubts);
+  }
+  auto definition = std::make_shared<Definition>(*next_->definition);
+  definition->Remove(removal.objects);
+  next_->head.definition_bytes = definition->stored_bytes();
+  next_->definition = std::move(definition);
+  NoteDefinitionChange();
+  NoteStateChange();
+  next_->head.last_removal = next_->head.state_revision;
+  CloseHolesIfMany();
+  return absl::OkStatus();
+}
+
+// It takes as long as there are objects, so it waits for as many holes. A live run would have to
+// translate every value from then on, so for its sake it waits for more.
+void Edit::CloseHolesIfMany() {
+  constexpr size_t kHolesDuringRun = 1'000;
+  const ObjectTable& objects = next_->world().objects();
+  const size_t slack = next_->head.run_id.empty() ? 0 : kHolesDuringRun;
+  if (objects.hole_count() <= objects.added_count() + slack) return;
+  absl::StatusOr<State> renumbered = next_->state.Renumbered();
+  if (!renumbered.ok()) return;  // It is as good with its holes.
+  next_->state = *std::move(renumbered);
+  ++next_->numbering;
 }
 
 void Edit::SetValues(const Changes& changes, const World& world) {
@@ -167,7 +213,7 @@ absl::StatusOr<Decision> Edit::Finish() && {
   write_->retention = next_->world().role().retention;
   write_->memory = next_->memory.ChangesSince(memory_before_);
   write_->head = {next_, &next_->head};
-  write_->values = PackedValues(std::move(values_));
+  write_->values = PackedValues(std::move(values_), std::move(erased_));
   if (write_->kind == InstanceWrite::Kind::kDelete) next_.reset();
   return Decision{.write = std::move(write_), .next = std::move(next_)};
 }
@@ -175,6 +221,12 @@ absl::StatusOr<Decision> Edit::Finish() && {
 void Edit::NoteStateChange() {
   if (!changes_state_) ++next_->head.state_revision;
   changes_state_ = true;
+}
+
+void Edit::NoteDefinitionChange() {
+  next_->head.definition_revision = next_->head.revision;
+  write_->definition =
+      next_->definition->ChangeSince(definition_before_ ? *definition_before_ : Definition());
 }
 
 void Edit::NameValues(const Changes& changes, const World& world) {

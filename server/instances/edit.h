@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,12 +25,14 @@ struct Decision {
 // Builds an instance's next revision, and the write that stores it. For any thread.
 class Edit {
  public:
+  // `base` must outlive it.
   explicit Edit(const Instance& base, InstanceWrite::Kind kind = InstanceWrite::Kind::kUpdate);
 
-  // Only one of these two, and once.
   absl::Status Define(DefinitionPart part);
   // Those that it has already are left out.
   absl::Status AddObjects(const ObjectsMap& objects);
+  // See planner/runs/removal.h. It may renumber the instance, so it comes last.
+  absl::Status RemoveObjects(std::span<const std::string> names);
   // `changes` are numbered in `world`, which may be of another version of the role. The memory
   // loses what they settle.
   void SetValues(const Changes& changes, const World& world);
@@ -57,11 +60,15 @@ class Edit {
 
  private:
   void NoteStateChange();
+  void NoteDefinitionChange();
+  void CloseHolesIfMany();
   void NameValues(const Changes& changes, const World& world);
 
   std::shared_ptr<Instance> next_;
   std::unique_ptr<InstanceWrite> write_;
   std::vector<NamedValue> values_;
+  std::vector<std::string> erased_;
+  const Definition* definition_before_;  // The base's.
   Memory memory_before_;
   size_t bytes_before_;
   size_t name_bytes_before_;

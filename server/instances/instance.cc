@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "planner/base/error.h"
 #include "planner/base/heap_bytes.h"
 #include "planner/base/times.h"
@@ -154,6 +156,13 @@ std::string EtagOf(const InstanceHead& head) {
                       head.state_revision);
 }
 
+bool HasRemovedObjectsSince(const std::string& etag, const InstanceHead& head) {
+  if (head.last_removal == 0) return false;
+  const std::vector<absl::string_view> parts = absl::StrSplit(etag, '.');
+  int64_t state_revision = 0;
+  return !absl::SimpleAtoi(parts.back(), &state_revision) || state_revision < head.last_removal;
+}
+
 size_t StateBytes(const State& state) {
   constexpr size_t kBytesPerValue = 48;
   return kBytesPerValue * state.size() + state.text_bytes();
@@ -170,7 +179,16 @@ std::vector<Slot> Differences(const Instance& before, const Instance& now) {
   std::vector<Slot> slots;
   now.state.ForEachDifference(before.state,
                               [&](Slot slot, const Value&) { slots.push_back(slot); });
+  if (before.head.last_removal != now.head.last_removal) {
+    std::erase_if(slots, [&](Slot slot) { return now.world().IsRemoved(slot); });
+  }
   return slots;
+}
+
+v1::ObjectChanges ObjectDifferences(const Instance& before, const Instance& now) {
+  if (&before.world() == &now.world()) return {};
+  if (before.numbering != now.numbering) return ObjectChangesByName(before.world(), now.world());
+  return ObjectChangesSince(before.world(), now.world());
 }
 
 std::vector<Slot> DifferencesByName(const State& before, const State& now) {

@@ -51,6 +51,9 @@ struct Instance {
     return goals ? *goals : world().role().goals;
   }
 
+  // See Search::sole_user.
+  int64_t sole_user() const { return head.last_removal > 0 ? static_cast<int64_t>(head.id) : 0; }
+
   // The bytes that it takes, without its role's and its world's.
   size_t bytes() const;
   // Of going through all its values and objects.
@@ -70,8 +73,9 @@ struct Instance {
   // If an error, why the instance cannot be read. It then has an empty role, and can only be
   // deleted or wait for a version of its role that suits it.
   absl::Status defect;
-  // Counts the times that it was read afresh, as under a new version of its role. Two revisions
-  // agree on object ids and slots only if they agree on this.
+  // Counts the times that it was read afresh, as under a new version of its role, or that the holes
+  // among its objects were closed. Two revisions agree on object ids and slots only if they agree
+  // on this.
   int numbering = 0;
 };
 
@@ -88,6 +92,8 @@ absl::StatusOr<std::shared_ptr<const std::vector<Goal>>> ReadOwnGoals(const Defi
                                                                       const World& world);
 
 std::string EtagOf(const InstanceHead& head);
+// Whether objects may have been removed since the instance had that etag, which may be empty.
+bool HasRemovedObjectsSince(const std::string& etag, const InstanceHead& head);
 
 // What counts against the limit on a state's size.
 size_t StateBytes(const State& state);
@@ -99,7 +105,9 @@ std::optional<Change> Locate(const NamedValue& value, const World& world);
 // The slots of `now` whose values are new or different since `before`, an earlier revision. What
 // the two share costs nothing.
 std::vector<Slot> Differences(const Instance& before, const Instance& now);
-// The same for any two states, by going through all their values.
+// The same for their objects.
+v1::ObjectChanges ObjectDifferences(const Instance& before, const Instance& now);
+// As Differences, for any two states, by going through all their values.
 std::vector<Slot> DifferencesByName(const State& before, const State& now);
 
 absl::Status InstanceNotFound(const std::string& name);

@@ -41,8 +41,8 @@ void NoteOutsideValues(Edit& edit, const Changes& changes, absl::Time now) {
   }
 }
 
-void NoteNewObjects(Edit& edit, absl::Time now) {
-  edit.SetStanding(AfterChange(StandingOf(edit.next().head, now), "it has new objects", now));
+void NoteOtherObjects(Edit& edit, const char* reason, absl::Time now) {
+  edit.SetStanding(AfterChange(StandingOf(edit.next().head, now), reason, now));
 }
 
 absl::StatusOr<Decision> DecideResolution(const Instance& instance,

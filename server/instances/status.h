@@ -20,7 +20,7 @@ StandingPtr StandingOf(const InstanceHead& head, absl::Time now);
 // Each of these is for once the edit has the change itself.
 void NoteRunEnd(Edit& edit, const Run& run, const Ending& ending, absl::Time now);
 void NoteOutsideValues(Edit& edit, const Changes& changes, absl::Time now);
-void NoteNewObjects(Edit& edit, absl::Time now);
+void NoteOtherObjects(Edit& edit, const char* reason, absl::Time now);
 
 // Applies ResolveStep to the step's stored `row`, and gives the row that results.
 absl::StatusOr<Decision> DecideResolution(const Instance& instance,

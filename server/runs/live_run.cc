@@ -208,6 +208,7 @@ void LiveRun::Plan(PlanOrder order) {
   context_.searches.Submit({.role = state_->role(),
                             .state = state_->state(),
                             .order = std::move(order),
+                            .sole_user = state_->instance()->sole_user(),
                             .unwanted = [this] { return closed_.load(); },
                             .done = deliver});
 }

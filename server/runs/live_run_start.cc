@@ -66,8 +66,7 @@ class LiveRun::Starting final : public RunOperation {
     const absl::Time now = server.runtime.Now();
     const Offer* const offer = live_->channel_->offer();
     if (offer != nullptr) SUREFOOT_TRY(CheckOfferStands(*offer, instance.head, now));
-    SUREFOOT_ASSIGN_OR_RETURN(RunSpec spec, ReadStart(start_, live_->mode_, instance.world(),
-                                                      instance.goals, instance.doubts()));
+    SUREFOOT_ASSIGN_OR_RETURN(RunSpec spec, ReadSpec(instance));
     spec.header.set_id(live_->id_);
     SUREFOOT_TRY(CheckMayRun(instance.head, spec.header));
     spec.served = offer != nullptr;
@@ -106,6 +105,18 @@ class LiveRun::Starting final : public RunOperation {
   }
 
  private:
+  absl::StatusOr<RunSpec> ReadSpec(const Instance& instance) const {
+    const auto read = [&](const v1::Start& start) {
+      return ReadStart(start, live_->mode_, instance.world(), instance.goals, instance.doubts());
+    };
+    if (!HasRemovedObjectsSince(start_.state_etag(), instance.head)) return read(start_);
+    v1::Start start = start_;
+    *start.mutable_state() = WithoutAbsentObjects(start_.state(), instance.world());
+    SUREFOOT_ASSIGN_OR_RETURN(RunSpec spec, read(start));
+    spec.agent_may_lag = true;
+    return spec;
+  }
+
   void ReadRepeatedRun(const std::string& id, Operation::Done done) {
     repeated_.emplace(id, kReplayDetail);
     live_->context_.server.store.RunInPortions(

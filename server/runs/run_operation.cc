@@ -47,6 +47,9 @@ absl::StatusOr<Decision> LiveRun::RunOperation::Take(const Run& run, RunState st
   size_t values = 0;
   for (const v1::ServiceMessage& message : transition.messages) {
     values += message.changes().size();
+    if (message.has_objects()) {
+      values += CountObjects(message.objects().added()) + message.objects().removed().size();
+    }
     if (message.has_run_action()) values += message.run_action().predicted().size();
     if (message.has_result())
       values += message.result().state().size() + message.result().steps().size();

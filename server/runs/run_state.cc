@@ -15,6 +15,16 @@ RunState::News RunState::CatchUp(const InstancePtr& now) {
 
   News news;
   State translated = state();
+  if (now->head.last_removal != instance_->head.last_removal) {
+    const ObjectTable& objects = translated.world().objects();
+    const v1::ObjectChanges changes = ObjectDifferences(*instance_, *now);
+    std::vector<ObjectId> removed;
+    for (const std::string& name : changes.removed()) {
+      const ObjectId object = objects.Find(name);
+      if (object != kNoObject && !objects.IsDeclared(object)) removed.push_back(object);
+    }
+    if (!removed.empty()) translated.RemoveObjects(removed);
+  }
   // A guard that says "all" must see an object from the moment that its addition is acknowledged.
   if (now->head.definition_revision != instance_->head.definition_revision) {
     const absl::StatusOr<std::shared_ptr<const World>> world =

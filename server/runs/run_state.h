@@ -10,7 +10,8 @@
 namespace surefoot::server {
 
 // An instance's state as a run sees it. That is the instance's own, until its role gets a new
-// version: a run keeps the version that it started with, so from then on values are translated.
+// version or its objects are renumbered: a run keeps the version and the ids that it started with,
+// so from then on values are translated.
 class RunState {
  public:
   explicit RunState(InstancePtr instance) : role_(instance->role), instance_(std::move(instance)) {}

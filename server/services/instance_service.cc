@@ -143,21 +143,40 @@ class Updating final : public Replying<v1::UpdateInstanceRequest, v1::UpdateInst
     Edit edit(*view.instance);
     SUREFOOT_TRY(edit.AddObjects(request_.objects()));
     const absl::Time now = backend_.runtime.Now();
-    if (edit.changes_state()) NoteNewObjects(edit, now);
+    if (edit.changes_state()) NoteOtherObjects(edit, "it has new objects", now);
     SUREFOOT_TRY(TakeOutsideReport(request_.state(), rpc_->caller(), now, edit));
+    if (!request_.remove_objects().empty()) SUREFOOT_TRY(Remove(now, edit));
     response_.set_etag(EtagOf(edit.next().head));
     if (!edit.changes_state()) return Decision();
     return std::move(edit).Finish();
   }
 
   Weight decision_weight(const InstanceView& view) const override {
-    if (request_.state().size() + CountObjects(request_.objects()) > kLightValues) {
-      return Weight::kHeavy;
-    }
+    const size_t objects = CountObjects(request_.objects()) + request_.remove_objects().size();
+    if (request_.state().size() + objects > kLightValues) return Weight::kHeavy;
     // Each new object may copy a page of their index, and each value a page of the state.
-    const bool goes_by_instance =
-        !request_.objects().empty() || request_.state().size() > kLightPages;
+    const bool goes_by_instance = objects > 0 || request_.state().size() > kLightPages;
     return view.instance && goes_by_instance ? view.instance->weight() : Weight::kLight;
+  }
+
+ private:
+  absl::Status Remove(absl::Time now, Edit& edit) const {
+    const std::vector<std::string> names(request_.remove_objects().begin(),
+                                         request_.remove_objects().end());
+    const NameSet removed(names.begin(), names.end());
+    for (const auto& [type, added] : request_.objects()) {
+      for (const std::string& name : added.names()) {
+        if (!removed.contains(name)) continue;
+        return Error(v1::ERROR_REASON_INVALID_REQUEST,
+                     absl::StrCat(Quoted(name), " is both added and removed; use two requests"));
+      }
+    }
+    const int64_t last_removal = edit.next().head.last_removal;
+    SUREFOOT_TRY(edit.RemoveObjects(names));
+    if (edit.next().head.last_removal != last_removal) {
+      NoteOtherObjects(edit, "it has fewer objects", now);
+    }
+    return absl::OkStatus();
   }
 };
 

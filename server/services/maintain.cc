@@ -119,7 +119,8 @@ class Maintain::AssignedRun final : public WorkRun {
   void OnSend(const v1::ServiceMessage& message) override {
     constexpr size_t kMostCalls = 1'024;
     // What comes after Started may have been too late for the plan.
-    saw_late_changes_ |= !message.has_started() && !message.changes().empty();
+    saw_late_changes_ |=
+        !message.has_started() && (!message.changes().empty() || message.has_objects());
     if (message.has_run_action() && run_.calls.size() < kMostCalls) {
       run_.calls.push_back(std::hash<std::string>()(CallText(message.run_action())));
     }

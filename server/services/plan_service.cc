@@ -70,6 +70,7 @@ absl::Status PlanFrom(Searches& searches, const Instance& subject, const PlanCal
       {.role = request.has_role() ? nullptr : subject.role,
        .state = std::move(state),
        .order = std::move(order),
+       .sole_user = subject.sole_user(),
        .held_bytes = held_bytes,
        .asked = call.asked,
        .unwanted = [&rpc = *call.rpc] { return rpc.cancelled(); },

@@ -110,7 +110,7 @@ class RecoveryPass final : public Operation {
     if (IsLiveHere(view)) return Decision();
     for (const KeptDoubt& kept : instance.doubts()) {
       if (!IsOpen(kept)) continue;
-      const std::optional<v1::ResolveStepRequest> answer = AnswerTo(kept.doubt);
+      const std::optional<v1::ResolveStepRequest> answer = AnswerTo(kept.doubt, instance);
       const auto row = rows_.find(kept.doubt.step());
       if (answer && row != rows_.end() && row->second.status() == v1::STEP_STATUS_IN_DOUBT) {
         delivering_ = kept.doubt.step();
@@ -194,7 +194,8 @@ class RecoveryPass final : public Operation {
     return !kept.resolved && kept.doubt.run_id() == run_id_;
   }
 
-  std::optional<v1::ResolveStepRequest> AnswerTo(const v1::Doubt& doubt) const {
+  std::optional<v1::ResolveStepRequest> AnswerTo(const v1::Doubt& doubt,
+                                                 const Instance& instance) const {
     v1::ResolveStepRequest answer;
     answer.set_run_id(run_id_);
     answer.set_step(doubt.step());
@@ -210,7 +211,10 @@ class RecoveryPass final : public Operation {
     }
     const bool succeeded = result->outcome() == v1::OUTCOME_SUCCEEDED;
     answer.set_resolution(ResolutionOf(result->outcome()));
-    *answer.mutable_state() = result->state();
+    // The agent cannot learn of a removal until this has succeeded.
+    *answer.mutable_state() = instance.head.last_removal > 0
+                                  ? WithoutAbsentObjects(result->state(), instance.world())
+                                  : result->state();
     answer.set_keep_unreported(true);
     answer.set_message(result->error());
     answer.set_output(result->output());

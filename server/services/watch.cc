@@ -25,8 +25,14 @@ struct Backlog {
   size_t BytesApart(size_t enough) const {
     const State& before = known->state;
     const State& now = latest->state;
-    if (known->numbering != latest->numbering) return StateBytes(before) + StateBytes(now);
+    const size_t old_objects = known->head.definition_bytes;
+    const size_t objects = latest->head.definition_bytes;
+    if (known->numbering != latest->numbering) {
+      return StateBytes(before) + StateBytes(now) + old_objects + objects;
+    }
     size_t bytes = before.BytesApartFrom(now) + now.BytesApartFrom(before);
+    const bool only_added = known->head.last_removal == latest->head.last_removal;
+    bytes += only_added ? objects - old_objects : objects + old_objects;
     if (bytes > enough || before.text_bytes() + now.text_bytes() == 0) return bytes;
     now.ForEachDifference(before, [&](Slot slot, const Value& value) {
       bytes += HeapBytes(value, before.Get(slot));
@@ -46,6 +52,11 @@ struct Backlog {
     if (whole_state) WriteState(latest->state, values);
     for (const Slot slot : Differences(*known, *latest)) {
       values[latest->world().SlotName(slot)] = ToMessage(latest->state.Get(slot));
+    }
+    if (whole_state && !latest->world().role().vocabulary.types.empty()) {
+      WriteAllObjects(latest->world(), *message.mutable_objects());
+    } else if (v1::ObjectChanges objects = ObjectDifferences(*known, *latest); !IsEmpty(objects)) {
+      *message.mutable_objects() = std::move(objects);
     }
     return message;
   }
@@ -91,7 +102,8 @@ class Watch final : public std::enable_shared_from_this<Watch>, public InstanceW
     if (!due.whole_state && EtagOf(due.known->head) == EtagOf(due.latest->head)) return;
 
     const size_t light_bytes = kLightWatchBytes / backend_.instances.CountWatchers(name_);
-    const size_t bytes = due.whole_state ? StateBytes(due.latest->state) + due.latest->name_bytes
+    const size_t bytes = due.whole_state ? StateBytes(due.latest->state) + due.latest->name_bytes +
+                                               due.latest->head.definition_bytes
                                          : due.BytesApart(light_bytes);
     const Weight weight = HeavyIf(bytes > light_bytes);
     sending_ = true;
@@ -113,7 +125,7 @@ class Watch final : public std::enable_shared_from_this<Watch>, public InstanceW
     CancelStallCheck();
     if (!backlog_.whole_state && backlog_.BytesApart(kCheapBytes) <= kCheapBytes) return;
     // Only a comparison shows which entries a new version of the role has taken away.
-    if (backlog_.known->numbering != backlog_.latest->numbering) return;
+    if (backlog_.known->head.role_etag != backlog_.latest->head.role_etag) return;
     backlog_.known = backlog_.latest;
     backlog_.whole_state = true;
   }

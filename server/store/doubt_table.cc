@@ -17,12 +17,16 @@ int64_t StatusOf(const KeptDoubt& kept) {
 
 }  // namespace
 
-void WriteDoubts(Database& database, InstanceId instance, const RunRecords& records,
-                 absl::Time now) {
-  for (const v1::Doubt& gone : records.forget_doubts) {
+void ForgetDoubts(Database& database, InstanceId instance, std::span<const v1::Doubt> doubts) {
+  for (const v1::Doubt& gone : doubts) {
     database.Execute("DELETE FROM doubts WHERE instance = $1 AND run = $2 AND step = $3",
                      {instance, gone.run_id(), int64_t{gone.step()}});
   }
+}
+
+void WriteDoubts(Database& database, InstanceId instance, const RunRecords& records,
+                 absl::Time now) {
+  ForgetDoubts(database, instance, records.forget_doubts);
   for (const KeptDoubt& kept : records.keep_doubts) {
     database.Execute(R"(INSERT INTO doubts VALUES ($1, $2, $3, $4, $5, $6)
                         ON CONFLICT (instance, run, step) DO UPDATE SET status = $4, since = $5)",

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,8 @@
 
 namespace surefoot::server {
 
-// Part of CommitWrites, which is the way to call it.
+// Parts of CommitWrites, which is the way to call them.
+void ForgetDoubts(Database& database, InstanceId instance, std::span<const v1::Doubt> doubts);
 void WriteDoubts(Database& database, InstanceId instance, const RunRecords& records,
                  absl::Time now);
 

@@ -17,7 +17,7 @@
   "  (SELECT count(*) FROM doubts WHERE instance = i.id), "                             \
   "  (SELECT max(revision) FROM value_batches WHERE instance = i.id), "                 \
   "  h.definition_bytes, (SELECT max(number) FROM memories WHERE instance = i.id), "    \
-  "  r.update_time, " STANDING_COLUMNS                                                  \
+  "  r.update_time, h.last_removal, " STANDING_COLUMNS                                  \
   "FROM instances i JOIN heads h ON h.instance = i.id JOIN roles r ON r.name = i.role " \
   "  JOIN statuses s ON s.instance = i.id LEFT JOIN live_runs v ON v.instance = i.id "
 
@@ -34,10 +34,11 @@ InstanceHead HeadFrom(const Row& row, MessageReader& reader) {
                     .state_revision = row.Int(6),
                     .definition_revision = row.Int(7),
                     .definition_bytes = static_cast<size_t>(row.Int(17)),
+                    .last_removal = row.Int(20),
                     .run_id = row.String(8),
                     .run_owner = row.String(9),
                     .run_cancelled = row.Int(10) != 0,
-                    .standing = StandingFrom(row, 20, reader),
+                    .standing = StandingFrom(row, 21, reader),
                     .role_version = row.Int(12),
                     .role_etag = row.String(13),
                     .role_time = absl::FromUnixMillis(row.Int(19)),
@@ -122,7 +123,7 @@ absl::StatusOr<std::optional<InstanceRows>> ReadInstance(Database& database, Ins
   InstanceRows rows;
   // A lower revision means that the database has gone back, as to a standby that lagged.
   rows.complete = known == nullptr || known->id != head.id || known->role_etag != head.role_etag ||
-                  known->revision > head.revision;
+                  known->revision > head.revision || known->last_removal != head.last_removal;
   SUREFOOT_ASSIGN_OR_RETURN(
       rows.definition,
       ReadDefinition(database, head,

@@ -32,6 +32,7 @@ struct InstanceHead {
   int64_t state_revision = 0;       // Counts the writes that changed the state or the objects.
   int64_t definition_revision = 0;  // The `revision` that last wrote the objects and goals,
   size_t definition_bytes = 0;      // and the size of all their parts.
+  int64_t last_removal = 0;         // The `state_revision` that last removed objects, or 0.
 
   std::string run_id;                         // The live run, if any,
   std::string run_owner;                      // the server that drives it,
@@ -70,6 +71,11 @@ struct DefinitionPart {
   std::string record;  // A serialized Instance.
 };
 
+struct DefinitionChange {
+  std::vector<DefinitionPart> parts;  // New, or in place of those with their numbers.
+  std::optional<int64_t> end;         // If set, the parts from this number on are gone.
+};
+
 // In order: all parts, or those that were written after `after_revision`.
 absl::StatusOr<std::vector<DefinitionPart>> ReadDefinition(
     Database& database, const InstanceHead& head, std::optional<int64_t> after_revision = {});
@@ -84,9 +90,10 @@ struct InstanceRows {
   std::vector<NamedValue> values;
 };
 
-// Reads what has changed since `known`; everything if that is null, or is of another instance or
-// role version. Returns nothing if there are more than `max_values`. ABORTED if the head was
-// overtaken in a way that matters, so that it must be read again.
+// Reads what has changed since `known`; everything if that is null, is of another instance or
+// role version, or has objects that may be gone. Returns nothing if there are more than
+// `max_values`. ABORTED if the head was overtaken in a way that matters, so that it must be read
+// again.
 absl::StatusOr<std::optional<InstanceRows>> ReadInstance(Database& database, InstanceHead head,
                                                          const InstanceHead* known,
                                                          std::optional<int64_t> max_values = {});

@@ -80,25 +80,33 @@ void WriteLiveRun(Database& database, const InstanceHead& head) {
   }
 }
 
-void WriteDefinitionPart(Database& database, const InstanceHead& head, const DefinitionPart& part) {
-  database.Execute(R"(INSERT INTO definition_parts VALUES ($1, $2, $3, $4)
-                      ON CONFLICT (instance, number) DO UPDATE SET revision = $3, record = $4)",
-                   {head.id, part.number, head.definition_revision, Bytes{part.record}});
-  database.Execute(
-      "UPDATE heads SET definition_revision = $2, definition_bytes = $3 WHERE instance = $1",
-      {head.id, head.definition_revision, static_cast<int64_t>(head.definition_bytes)});
+void WriteDefinition(Database& database, const InstanceHead& head, const DefinitionChange& change) {
+  for (const DefinitionPart& part : change.parts) {
+    database.Execute(R"(INSERT INTO definition_parts VALUES ($1, $2, $3, $4)
+                        ON CONFLICT (instance, number) DO UPDATE SET revision = $3, record = $4)",
+                     {head.id, part.number, head.definition_revision, Bytes{part.record}});
+  }
+  if (change.end) {
+    database.Execute("DELETE FROM definition_parts WHERE instance = $1 AND number >= $2",
+                     {head.id, *change.end});
+  }
+  database.Execute(R"(UPDATE heads SET definition_revision = $2, definition_bytes = $3,
+                                       last_removal = $4 WHERE instance = $1)",
+                   {head.id, head.definition_revision, static_cast<int64_t>(head.definition_bytes),
+                    head.last_removal});
 }
 
 void WriteClaimed(Database& database, const InstanceWrite& write, const CommitAttempt& attempt) {
   const InstanceHead& head = *write.head;
   if (write.kind == Kind::kDelete) return HideInstance(database, head.id);
   if (write.kind == Kind::kCreate) {
-    database.Execute("INSERT INTO heads VALUES ($1, $2, $3, $4, 0, 0, $5)",
+    database.Execute("INSERT INTO heads VALUES ($1, $2, $3, $4, 0, 0, $5, 0)",
                      {head.id, head.revision, head.state_revision, Bytes{}, attempt.id});
   }
-  if (write.definition) WriteDefinitionPart(database, head, *write.definition);
+  if (write.definition) WriteDefinition(database, head, *write.definition);
   write.values.Write(database, head.id, head.revision);
   WriteMemory(database, head.id, write.memory);
+  ForgetDoubts(database, head.id, write.forgotten_doubts);
   if (write.live_run_changed) WriteLiveRun(database, head);
   if (write.standing_changed || write.kind == Kind::kCreate) {
     WriteStanding(database, head.id, head.role, *head.standing);
@@ -127,8 +135,10 @@ bool ConcernsCheck(const InstanceWrite& write, const RoleCheck& check) {
 
 size_t InstanceWrite::Cost() const {
   constexpr size_t kBytesLikeOneRow = 1 << 10;
-  const size_t bytes =
-      values.bytes() + (definition ? definition->record.size() : 0) + (run ? run->bytes() : 0);
+  size_t bytes = values.bytes() + (run ? run->bytes() : 0);
+  if (definition) {
+    for (const DefinitionPart& part : definition->parts) bytes += part.record.size();
+  }
   return 1 + values.statements() + memory.size() + bytes / kBytesLikeOneRow;
 }
 

@@ -33,9 +33,10 @@ struct InstanceWrite {
   bool any_role_version = false;  // Drops that last condition, for a run that has begun.
   bool live_run_changed = false;  // The head's run, or whether that is cancelled.
   bool standing_changed = false;
-  std::optional<DefinitionPart> definition;  // New, or in place of the one with its number.
+  std::optional<DefinitionChange> definition;
   PackedValues values;
   std::vector<Memory::Entry> memory;        // From Memory::ChangesSince.
+  std::vector<v1::Doubt> forgotten_doubts;  // Beside those of `run`.
   std::optional<RunWrite> run;              // Of any of the instance's runs, not only the live one.
   std::optional<absl::Duration> retention;  // Of that run, if not the server's.
 };

@@ -219,6 +219,12 @@ Migration SecondSchema() {
   return statements;
 }
 
+// Objects can be removed. A batch of values may from now on also have, as the names of its one
+// list of objects, the values that it erases.
+Migration ThirdSchema() {
+  return {"ALTER TABLE heads ADD COLUMN last_removal BIGINT NOT NULL DEFAULT 0"};
+}
+
 }  // namespace
 
 absl::StatusOr<int64_t> SchemaVersion(Database& database, int64_t newest) {
@@ -241,7 +247,8 @@ absl::StatusOr<int64_t> SchemaVersion(Database& database, int64_t newest) {
 }
 
 std::span<const Migration> Migrations() {
-  static const auto& migrations = *new std::vector<Migration>{FirstSchema(), SecondSchema()};
+  static const auto& migrations =
+      *new std::vector<Migration>{FirstSchema(), SecondSchema(), ThirdSchema()};
   return migrations;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 #include <tuple>
 
 #include "planner/semantics/messages.h"
@@ -47,6 +48,30 @@ void WriteValueRow(Database& database, InstanceId instance, std::string_view nam
                    {instance, name, Bytes{record}, revision});
 }
 
+void EraseValueRow(Database& database, InstanceId instance, std::string_view name,
+                   int64_t revision) {
+  database.Execute(
+      "DELETE FROM instance_values WHERE instance = $1 AND name = $2 AND revision < $3",
+      {instance, name, revision});
+}
+
+std::string BatchErasing(std::span<const std::string> names) {
+  v1::Instance batch;
+  (*batch.mutable_objects())[""].mutable_names()->Add(names.begin(), names.end());
+  return batch.SerializeAsString();
+}
+
+const v1::Objects& ErasedBy(const v1::Instance& batch) {
+  return batch.objects().empty() ? v1::Objects::default_instance()
+                                 : batch.objects().begin()->second;
+}
+
+void AddDiscards(const v1::Objects& discards, int64_t revision, std::vector<Revised>& found) {
+  for (const std::string& name : discards.names()) {
+    found.push_back({.value = {name}, .revision = revision, .discarded = true});
+  }
+}
+
 Value ValueFrom(const v1::Value& message) { return FromMessage(message).value_or(Value()); }
 
 void KeepLatest(std::vector<Revised>& values) {
@@ -62,7 +87,8 @@ void KeepLatest(std::vector<Revised>& values) {
 
 }  // namespace
 
-PackedValues::PackedValues(std::vector<NamedValue> values) {
+PackedValues::PackedValues(std::vector<NamedValue> values, std::vector<std::string> erased) {
+  if (!erased.empty()) PackErasures(std::move(erased));
   if (values.size() <= kValuesInBatch) {
     for (auto& [name, value] : values) {
       const auto& row = rows_.emplace_back(std::move(name), ToMessage(value).SerializeAsString());
@@ -80,11 +106,30 @@ PackedValues::PackedValues(std::vector<NamedValue> values) {
   }
 }
 
+void PackedValues::PackErasures(std::vector<std::string> names) {
+  if (names.size() <= kValuesInBatch) {
+    erased_rows_ = std::move(names);
+    return;
+  }
+  std::ranges::sort(names);
+  for (size_t first = 0; first < names.size(); first += kValuesInBatch) {
+    const size_t count = std::min(kValuesInBatch, names.size() - first);
+    bytes_ += batches_.emplace_back(BatchErasing(std::span(names).subspan(first, count))).size();
+  }
+}
+
 void PackedValues::Write(Database& database, InstanceId instance, int64_t revision) const {
   for (const auto& [name, record] : rows_) {
     WriteValueRow(database, instance, name, record, revision);
   }
   int64_t number = 0;
+  for (const std::string& name : erased_rows_) EraseValueRow(database, instance, name, revision);
+  if (!erased_rows_.empty()) {
+    // A batch that has yet to be unpacked may bring them back. Batches are unpacked in order.
+    database.Execute(R"(INSERT INTO value_batches SELECT $1, $2, $3, $4
+                        WHERE EXISTS (SELECT 1 FROM value_batches WHERE instance = $1))",
+                     {instance, revision, number++, Bytes{BatchErasing(erased_rows_)}});
+  }
   for (const std::string& batch : batches_) {
     database.Execute("INSERT INTO value_batches VALUES ($1, $2, $3, $4)",
                      {instance, revision, number++, Bytes{batch}});
@@ -115,15 +160,14 @@ absl::StatusOr<std::optional<std::vector<NamedValue>>> ReadValues(Database& data
         for (const auto& [name, message] : batch.state()) {
           found.push_back({{name, ValueFrom(message)}, revision});
         }
+        AddDiscards(ErasedBy(batch), revision, found);
         break;
       }
       case Source::kDiscards: {
         names_repeat = true;
         v1::Objects discards;
         reader.Read(row, 2, discards);
-        for (const std::string& name : discards.names()) {
-          found.push_back({.value = {name}, .revision = revision, .discarded = true});
-        }
+        AddDiscards(discards, revision, found);
         break;
       }
       case Source::kHead:
@@ -177,6 +221,9 @@ absl::StatusOr<Progress> UnpackBatch(Database& database, std::optional<InstanceI
   if (database.Flush().ok() && exists > 0 && taken > 0) {
     for (const auto& [name, message] : batch.state()) {
       WriteValueRow(database, *owner, name, message.SerializeAsString(), revision);
+    }
+    for (const std::string& name : ErasedBy(batch).names()) {
+      EraseValueRow(database, *owner, name, revision);
     }
   }
   SUREFOOT_TRY(database.Commit());

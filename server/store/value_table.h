@@ -2,7 +2,7 @@
 //
 // To write very many rows would hold up every other commit. So a large write stores its values as a
 // few batches instead, which are later unpacked into rows one at a time. Rows and batches carry the
-// revision that wrote them, and the latest counts.
+// revision that wrote them, and the latest counts. Values are erased in the same two ways.
 
 #pragma once
 
@@ -28,17 +28,21 @@ struct NamedValue {
 class PackedValues {
  public:
   PackedValues() = default;
-  explicit PackedValues(std::vector<NamedValue> values);
+  // No name may be among both.
+  explicit PackedValues(std::vector<NamedValue> values, std::vector<std::string> erased = {});
 
   // In a transaction.
   void Write(Database& database, InstanceId instance, int64_t revision) const;
 
-  bool empty() const { return rows_.empty() && batches_.empty(); }
+  bool empty() const { return statements() == 0; }
   bool has_batches() const { return !batches_.empty(); }
-  size_t statements() const { return rows_.size() + batches_.size(); }
+  size_t statements() const { return rows_.size() + erased_rows_.size() + batches_.size(); }
   size_t bytes() const { return bytes_; }
 
  private:
+  void PackErasures(std::vector<std::string> names);
+
+  std::vector<std::string> erased_rows_;
   std::vector<std::pair<std::string, std::string>> rows_;
   std::vector<std::string> batches_;
   size_t bytes_ = 0;

@@ -2,8 +2,8 @@
 # ./dev bench service [--postgres REPLICAS] [--server PROGRAM] [--baseline PROGRAM]
 #                     [--scene NAME] [PART…]
 # The parts are ratios (the default), waiting, instances, variables, contention, heavy, rpcs,
-# workers and soak. --server measures another build's surefootd, --baseline takes the ratios of a
-# second one on SQLite in the same run, and --scene picks one scene of heavy or workers.
+# workers, parcels and soak. --server measures another build's surefootd, --baseline takes the ratios
+# of a second one on SQLite in the same run, and --scene picks one scene of heavy or workers.
 
 build service_bench
 if [[ ${1:-} == --postgres ]]; then

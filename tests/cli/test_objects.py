@@ -114,6 +114,17 @@ class ObjectsTest(CommandTest):
         self.assertEqual(self.read("moved"), f"lab>{odd}\n")
         self.assertFalse((self.folder / "x").exists())
 
+    def test_objects_can_be_removed(self):
+        self.serve()
+        self.surefoot("role", "apply", "robot.yaml")
+        self.surefoot("instance", "create", "r1", "--role", "Robot", "--objects", "room=attic,loft")
+        self.surefoot("instance", "set", "r1", "at=attic", "clean[loft]=true")
+        remove = "instance", "set", "r1", "--remove-objects", "attic,loft"
+        self.assertIn("`at` names it", self.refusal(*remove, status=3))
+        self.assertIn("`lift`", self.surefoot(*remove, "--remove-objects", "lift", "at=lab").stderr)
+        shown = self.surefoot("instance", "show", "r1").stdout
+        self.assertNotRegex(shown, "attic|loft")
+
     def test_a_shown_role_can_be_applied_again(self):
         self.serve()
         self.surefoot("role", "apply", "robot.yaml")

@@ -91,7 +91,7 @@ class ScenarioTest(CommandTest):
             "{name: j, call: handle, max_replans: 1}": "`max_replans` is only for `think`",
             "{name: k, expect: {steps: [heel]}}": "did you mean `heal`?",
             "{name: l, call: think, until: 1h}": "`until` is only for `serve`",
-            "{name: m, call: serve, later: [{after: 1h}]}": "both `after` and `set`",
+            "{name: m, call: serve, later: [{after: 1h}]}": "needs `after`, and `set`",
             "{name: n, call: serve, later: [{after: soon, set: {}}]}": "a duration",
             "{name: o, call: serve, bodies: {heal: [{takes: -1s}]}}": "from zero",
             "{name: p, call: serve, expect: {elapsed: [2s, 1s]}}": "least time must come first",

@@ -230,6 +230,20 @@ class RunTest(AgentTest):
         self.refusal("run", "resolve", run, "2", "not-run", status=3)
         self.assertIn("ammo = 45", self.surefoot("instance", "show", "Soldier").stdout)
 
+    def test_an_interruptible_command_stops_and_reports(self):
+        role = self.read("soldier.yaml").replace(
+            "name: reload,", "name: reload, interruptible: true,"
+        )
+        self.write("soldier.yaml", role)
+        body = WAITS.replace("touch stopped", 'echo ammo=7 > "$SUREFOOT_REPORT"')
+        think = self.start("think", self.bindings(reload=body))
+        read_until(think.stdout.fileno(), "| waiting")
+        self.surefoot("instance", "set", "Soldier", "health=0")
+        self.assertIn("STOPPED", self.finish(think, status=1).stdout)
+        instance = self.json("instance", "show", "Soldier")
+        self.assertEqual(instance["state"]["ammo"], {"intValue": "7"})
+        self.assertFalse(instance.get("doubts"))
+
     def test_ctrl_c_stops_the_body_and_names_the_way_out(self):
         think, run = self.start_waiting()
         think.send_signal(signal.SIGINT)

@@ -8,11 +8,11 @@ import pytest
 
 from harness.paths import environment
 from harness.proxy import Proxy
-from harness.puppet import COMMANDS, Puppet
+from harness.puppet import COMMANDS, SETUP, Puppet
 from harness.server import Instance, Server
 
 LANGUAGES = ["cpp", "python", "typescript", "go", "java"]
-PARTS_THAT_DIFFER = ["test_bodies", "test_maintain", "test_workers"]
+PARTS_THAT_DIFFER = ["test_bodies", "test_maintain", "test_stopping", "test_workers"]
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -88,13 +88,7 @@ def spawn(library, tmp_path):
             "role_file": str(role_file),
             "instance": "agent",
             "actions": [action["name"] for action in role["actions"]],
-            "fields": {},
-            "sensors": [],
-            "objects": {},
-            "timeout": 30,
-            "sensor_timeout": 90,
-            "create": True,
-            "update_role": False,
+            **SETUP,
         } | setup
         puppet = Puppet(library, setup, environment(SUREFOOT_SERVER=server.address, **env or {}))
         puppets.append(puppet)

@@ -68,6 +68,52 @@ def test_an_added_object_has_its_entries_before_any_body_gets_it(spawn, server, 
     assert agent.think(on={"body": switch_off}) == ["switchOff"]
 
 
+@pytest.mark.parametrize("by", ["the agent", "its client", "someone else"])
+def test_a_removed_object_leaves_nothing_in_the_fields(spawn, server, instance, by):
+    agent = spawn(server, LIGHTS, objects={"room": ["lab"]})
+    agent.think()
+    agent.set(**{"distance[hall, lab]": 9})  # It is never reported in time.
+    if by == "the agent":
+        agent.call("remove_objects", names=["lab"])
+    elif by == "its client":
+        agent.call("update", instance="agent", state={}, objects={}, names=["lab"])
+    else:
+        instance.remove_objects("lab")
+    assert agent.think() == []
+    assert agent.fields == {"lit[hall]": False, "distance[hall, hall]": 1}
+    assert agent.call("objects") == {"place": ["hall"], "room": ["hall"]}
+    assert instance.state == {"lit[hall]": False}
+
+    agent.set(**{"lit[lab]": True})
+    with pytest.raises(Failed, match="lab"):
+        agent.think()
+
+
+def test_objects_come_and_go_during_a_run(spawn, server, instance):
+    agent = spawn(server, LIGHTS, objects={"room": ["lab", "loft"]})
+    seen = []
+
+    def switch_off(body):
+        seen.append(lit(agent))
+        if body["arguments"] == ["hall"]:
+            instance.remove_objects("lab")
+            instance.add_objects(room=["shed"])
+        return {"set": body["predicted"]}
+
+    assert len(agent.think(on={"body": switch_off})) == 3
+    assert seen[1] == {"lit[hall]": False, "lit[loft]": True, "lit[shed]": True}
+    assert agent.call("objects")["room"] == ["hall", "loft", "shed"]
+
+
+def test_a_name_that_comes_back_between_runs_starts_afresh(spawn, server, instance):
+    agent = spawn(server, LIGHTS, objects={"room": ["lab"]})
+    agent.think()
+    instance.remove_objects("lab")
+    instance.add_objects(room=["lab"])
+    assert agent.think() == ["switchOff"]
+    assert instance.state == {"lit[hall]": False, "lit[lab]": False}
+
+
 def test_a_mistyped_key_is_refused_until_it_is_removed(spawn, server):
     agent = spawn(server, LIGHTS)
     agent.set(**{"lit[hal]": False})

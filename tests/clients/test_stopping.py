@@ -3,19 +3,7 @@
 import pytest
 
 from harness.puppet import Failed, as_predicted
-
-WALKER = {
-    "name": "Walker",
-    "state": {"wolf": False, "there": False, "paces": 0},
-    "goals": [
-        {"name": "safe", "condition": "not wolf", "priority": "CRITICAL"},
-        {"name": "there", "condition": "there"},
-    ],
-    "actions": [
-        {"name": "walk", "postcondition": "there = true", "interruptible": True},
-        {"name": "hide", "precondition": "wolf", "postcondition": "wolf = false"},
-    ],
-}
+from harness.roles import WALKER
 
 
 def first_walk(agent, answer):

@@ -1,4 +1,4 @@
-// What stays the same as objects are added.
+// What stays the same as objects are added and removed.
 
 #include <algorithm>
 #include <map>
@@ -70,6 +70,41 @@ TEST(Objects, KeepTheirIdsAndSlotsAndDoNotDependOnHowTheyCame) {
       EXPECT_TRUE(reloaded->objects().HasSameObjects(grown->objects()));
       EXPECT_EQ(SlotsByName(*reloaded), slots);
       world = grown;
+    }
+  }
+}
+
+TEST(Objects, ThatAreRemovedLeaveTheOthersAsTheyWere) {
+  const std::vector<std::string> types = {"shelf", "dock", "parcel"};
+  for (int seed = 0; seed < 10; ++seed) {
+    std::mt19937_64 random(seed);
+    State state = StateOfRole(kDepot);
+    ObjectsByType expected;
+    for (int round = 0; round < 30; ++round) {
+      const State before = state;
+      const std::string& type = types[random() % types.size()];
+      const std::string name = absl::StrCat(type, random() % 4);
+      if (const ObjectId known = state.world().objects().Find(name); known != kNoObject) {
+        state.RemoveObjects({&known, 1});
+        std::erase(expected[type], name);
+        if (expected[type].empty()) expected.erase(type);
+        EXPECT_THAT(state.world().objects().RemovedSince(before.world().objects()),
+                    testing::ElementsAre(known));
+      } else {
+        state.MoveTo(OrThrow(state.world().WithObjects({{type, {name}}})));
+        expected[type].push_back(name);
+        if (type == "parcel") SetByName(state, "stored[" + name + ", top]", Value::Bool(true));
+      }
+      EXPECT_FALSE(state.world().objects().HasSameObjects(before.world().objects()));
+      ASSERT_EQ(state.world().AddedObjects(), expected);
+
+      const State renumbered = OrThrow(state.Renumbered());
+      EXPECT_EQ(NamesOfType(state.world(), "place"), NamesOfType(renumbered.world(), "place"));
+      EXPECT_EQ(state.size(), 3 + NamesOfType(state.world(), "parcel").size());
+      for (const auto& [entry, slot] : SlotsByName(state.world())) {
+        EXPECT_EQ(before.world().TryFindSlot(entry).value_or(slot), slot);
+        EXPECT_EQ(renumbered.Get(OrThrow(renumbered.world().FindSlot(entry))), state.Get(slot));
+      }
     }
   }
 }

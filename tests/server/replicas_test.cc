@@ -218,6 +218,37 @@ TEST_F(Replicas, CancelGivesTheSameResultOnEither) {
   EXPECT_EQ(results[0], results[1]);
 }
 
+TEST_F(Replicas, EitherStopsAnInterruptibleBody) {
+  ASSERT_EQ(one_.PutRole(R"(
+name: Walker
+state: {wolf: false, there: false}
+goals: [{name: safe, condition: not wolf, priority: CRITICAL}, {name: there, condition: there}]
+actions: [{name: walk, postcondition: there = true, interruptible: true}])"),
+            "OK");
+  for (const std::string method : {"UpdateInstance", "CancelRun"}) {
+    ASSERT_EQ(one_.Try("CreateInstance", "role: 'Walker' name: '" + method + "'"), "OK");
+    const auto run = one_.Open("Think", "start { instance: '" + method + "' }");
+    const std::string id = one_.Step(*run).front().started().run_id();
+    const auto call =
+        two_.Open(method, method == "CancelRun" ? "run_id: '" + id + "'"
+                                                : "name: '" + method + "'" + Set("wolf", true));
+    two_.RunUntilIdle();
+    one_.Advance(absl::Milliseconds(50));
+    const auto told = one_.Step(*run);
+    ASSERT_EQ(told.size(), 1);
+    EXPECT_EQ(told[0].stop_action().step(), 1);
+
+    const auto end = one_.Step(*run, "action_result { step: 1 outcome: OUTCOME_STOPPED }");
+    ASSERT_EQ(end.size(), 2);
+    EXPECT_EQ(end[0].step_result().status(), v1::STEP_STATUS_STOPPED);
+    EXPECT_EQ(end[1].result().failure(),
+              method == "CancelRun" ? v1::FAILURE_CANCELLED : v1::FAILURE_GOAL_BROKEN);
+    two_.Advance(absl::Milliseconds(50));
+    EXPECT_EQ(ReasonOf(call->status()), "OK");
+    EXPECT_THAT(two_.Get(method).doubts(), IsEmpty());
+  }
+}
+
 TEST_F(Replicas, CancelEndsTheRunOfAServerThatDoesNotAnswer) {
   const auto run = one_.Open("ExecuteViaHandle", kStartA);
   const std::string id = "run_id: '" + one_.Step(*run).front().started().run_id() + "'";

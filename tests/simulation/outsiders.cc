@@ -1,5 +1,6 @@
 #include "tests/simulation/outsiders.h"
 
+#include <algorithm>
 #include <set>
 
 #include "surefoot/v1/planner_service.pb.h"
@@ -10,6 +11,14 @@ namespace surefoot::simulation {
 namespace {
 
 std::string StockName(int shelf) { return absl::StrCat("stock[", ShelfName(shelf), "]"); }
+
+constexpr int kSpareShelves = 3;
+
+bool HasShelf(const v1::Instance& instance, int shelf) {
+  const auto shelves = instance.objects().find("shelf");
+  return shelves != instance.objects().end() &&
+         std::ranges::count(shelves->second.names(), ShelfName(shelf)) > 0;
+}
 
 }  // namespace
 
@@ -35,7 +44,7 @@ void Updater::TakeTurn() {
           return;
         }
         if (scheduler_.OneIn(12)) Disturb(instance.run_id());
-        Update();
+        Update(instance);
       });
 }
 
@@ -52,15 +61,19 @@ void Updater::CheckStock(const v1::Instance& instance) {
   if (counts.size() > 1) shop_.ledger.Write("error a report was applied in part");
 }
 
-void Updater::Update() {
+// A spare shelf's name comes back again and again.
+void Updater::ChangeSpareShelves(const v1::Instance& instance, v1::UpdateInstanceRequest& request) {
+  const int shelf = kShelves + static_cast<int>(update_ % kSpareShelves);
+  if (HasShelf(instance, shelf)) return request.add_remove_objects(ShelfName(shelf));
+  (*request.mutable_objects())["shelf"].add_names(ShelfName(shelf));
+  if (scheduler_.OneIn(2)) (*request.mutable_state())[StockName(shelf)].set_int_value(update_);
+}
+
+void Updater::Update(const v1::Instance& instance) {
   v1::UpdateInstanceRequest request;
   request.set_name(shop_.name);
   (*request.mutable_state())["update"].set_int_value(++update_);
-  if (scheduler_.OneIn(10)) {
-    const int shelf = kShelves + static_cast<int>(update_);
-    (*request.mutable_objects())["shelf"].add_names(ShelfName(shelf));
-    (*request.mutable_state())[StockName(shelf)].set_int_value(1);
-  }
+  if (scheduler_.OneIn(3)) ChangeSpareShelves(instance, request);
   if (shop_.has_shelves && scheduler_.OneIn(10)) {
     for (int shelf = 0; shelf < kShelves; ++shelf) {
       (*request.mutable_state())[StockName(shelf)].set_int_value(update_);
@@ -110,6 +123,8 @@ void Watcher::Watch() {
 }
 
 void Watcher::OnChange(const v1::WatchInstanceResponse& change) {
+  if (change.objects().complete()) state_.clear();
+  for (const std::string& shelf : change.objects().removed()) state_.erase("stock[" + shelf + "]");
   for (const auto& [name, value] : change.state()) state_[name] = value.int_value();
   const int64_t update = state_["update"];
   if (update < std::exchange(latest_update_, update)) shop_.ledger.Write("error a watch went back");

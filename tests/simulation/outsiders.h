@@ -13,8 +13,8 @@
 
 namespace surefoot::simulation {
 
-// Opens and closes the shop's guards, and sometimes adds an object, restocks every shelf, cancels
-// the run, or competes for the instance with a run of its own.
+// Opens and closes the shop's guards, and sometimes adds or removes objects, restocks every shelf,
+// cancels the run, or competes for the instance with a run of its own.
 class Updater {
  public:
   Updater(Network& network, Shop& shop);
@@ -22,7 +22,8 @@ class Updater {
  private:
   void TakeTurn();
   void CheckStock(const v1::Instance& instance);
-  void Update();
+  void Update(const v1::Instance& instance);
+  void ChangeSpareShelves(const v1::Instance& instance, v1::UpdateInstanceRequest& request);
   void Disturb(const std::string& run_id);
 
   Network& network_;

@@ -65,7 +65,15 @@ class Simulation : private Cluster {
     if (!RunUntil(kTimeToRecover, at_rest)) errors_.Write("error the work came to a halt");
     for (int i = 0; i < kShops; ++i) {
       const std::map<std::string, int64_t> stored = inspector_.StoredState(shops_[i]->name);
-      const auto caught_up = [&] { return std::ranges::includes(watchers_[i].state(), stored); };
+      // It also fails if only one of the two has kept the stock of a removed shelf.
+      const auto caught_up = [&] {
+        const auto is_stale = [&](const auto& entry) {
+          return entry.first.starts_with("stock") && entry.second != 0 &&
+                 !stored.contains(entry.first);
+        };
+        const std::map<std::string, int64_t>& watched = watchers_[i].state();
+        return std::ranges::includes(watched, stored) && std::ranges::none_of(watched, is_stale);
+      };
       if (!RunUntil(kTimeToRecover, caught_up)) errors_.Write("error a watch missed a change");
     }
   }

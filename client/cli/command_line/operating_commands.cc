@@ -97,10 +97,13 @@ void DeclareInstanceCommands(CLI::App& root, Invocation& in) {
   CLI::App& set = add_named("set", Command::kInstanceSet,
                             {"Report values from outside, also during a run",
                              "surefoot instance set ada health=20 ammo=0\n"
-                             "surefoot instance set robot 'open[lab]=true' --objects room=lab"});
+                             "surefoot instance set robot 'open[lab]=true' --objects room=lab\n"
+                             "surefoot instance set courier --remove-objects p1,p2"});
   set.add_option("VALUES", in.situation.values, "The values, each as NAME=VALUE");
   AddUnknownFlag(set, in.situation);
   AddObjectsFlag(set, in.situation);
+  AddList(set, "--remove-objects", "A,B", in.removed_objects,
+          "Remove objects, with their entries; may be repeated");
   AddEtagFlag(set, in);
 
   add_named("watch", Command::kInstanceWatch,

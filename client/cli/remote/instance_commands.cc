@@ -1,7 +1,9 @@
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "client/cli/input/loaded_role.h"
 #include "client/cli/input/situation.h"
 #include "client/cli/remote/advice.h"
@@ -112,6 +114,28 @@ void PrintInstance(const v1::Instance& instance) {
   PrintSection("Steps in doubt", DoubtLines(instance));
 }
 
+// The service ignores a name that is no object, so that a retry is safe. A person may have
+// mistyped.
+absl::Status AddRemovals(const std::vector<std::string>& lists, const v1::Instance& instance,
+                         v1::UpdateInstanceRequest& request) {
+  if (lists.empty()) return absl::OkStatus();
+  NameSet added;
+  for (const auto& [type, objects] : instance.objects()) {
+    added.insert(objects.names().begin(), objects.names().end());
+  }
+  for (const std::string& list : lists) {
+    SUREFOOT_TRY(RequireUtf8(list));
+    for (const absl::string_view part : absl::StrSplit(list, ',', absl::SkipWhitespace())) {
+      const std::string name(absl::StripAsciiWhitespace(part));
+      if (!added.contains(name)) {
+        PrintWarning(absl::StrCat(instance.name(), " has no added object ", Quoted(name)));
+      }
+      request.add_remove_objects(name);
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 Outcome CreateInstance(const Invocation& invocation, const Client& client) {
@@ -149,7 +173,8 @@ Outcome SetInstance(const Invocation& invocation, const Client& client) {
   SUREFOOT_TRY(instance.status());
   const absl::StatusOr<Situation> changes = ChangesTo(*instance, invocation.situation, client);
   SUREFOOT_TRY(changes.status());
-  if (changes->state().empty() && changes->objects().empty()) {
+  if (changes->state().empty() && changes->objects().empty() &&
+      invocation.removed_objects.empty()) {
     return absl::InvalidArgumentError("there is nothing to set: give values, as in `health=80`");
   }
   v1::UpdateInstanceRequest request;
@@ -157,6 +182,7 @@ Outcome SetInstance(const Invocation& invocation, const Client& client) {
   request.set_etag(invocation.etag);
   *request.mutable_state() = changes->state();
   *request.mutable_objects() = changes->objects();
+  SUREFOOT_TRY(AddRemovals(invocation.removed_objects, *instance, request));
   v1::UpdateInstanceResponse response;
   SUREFOOT_TRY(client.Call(request, response));
   return Confirm(invocation, response, "Updated the instance " + invocation.name);

@@ -1,3 +1,5 @@
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "client/cli/remote/commands.h"
 #include "client/cli/terminal/console.h"
@@ -6,6 +8,7 @@
 #include "grpcpp/channel.h"
 #include "grpcpp/client_context.h"
 #include "planner/base/error.h"
+#include "planner/semantics/messages.h"
 #include "surefoot/v1/instance_service.grpc.pb.h"
 
 namespace surefoot::cli {
@@ -14,9 +17,15 @@ namespace {
 void PrintChange(const v1::WatchInstanceResponse& change, bool json) {
   if (json) return Out().JsonLine(change);
   const std::string time = TimeText(absl::Now());
-  for (const std::string& assignment : AssignmentTexts(change.state())) {
-    Out().Line({{time, Style::kDim}, "  ", assignment});
+  const auto print = [&](const std::string& text) {
+    Out().Line({{time, Style::kDim}, "  ", text});
+  };
+  const v1::ObjectChanges& objects = change.objects();
+  if (!objects.removed().empty()) print("removed " + absl::StrJoin(objects.removed(), ", "));
+  for (const auto& [type, names] : FromMessage(objects.added())) {
+    print(absl::StrCat(objects.complete() ? "" : "added ", type, ": ", absl::StrJoin(names, ", ")));
   }
+  for (const std::string& assignment : AssignmentTexts(change.state())) print(assignment);
   Out().Flush();
 }
 

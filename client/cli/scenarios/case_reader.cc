@@ -19,7 +19,8 @@ constexpr auto kCaseKeys = std::to_array<std::string_view>(
     {"name", "call", "state", "objects", "steps", "max_replans", "max_goals", "strategy", "bodies",
      "meanwhile", "later", "until", "expect"});
 constexpr auto kBodyKeys = std::to_array<std::string_view>({"set", "fail", "takes"});
-constexpr auto kUpdateKeys = std::to_array<std::string_view>({"after", "set"});
+constexpr auto kUpdateKeys =
+    std::to_array<std::string_view>({"after", "set", "objects", "remove_objects"});
 constexpr auto kExpectKeys =
     std::to_array<std::string_view>({"steps", "rows", "success", "failure", "status", "elapsed",
                                      "state", "cost", "optimal", "goals"});
@@ -66,7 +67,7 @@ class CaseReader {
       if (!choice) return {};
       test_.call = static_cast<CallKind>(*choice);
     }
-    if (!ReadWorld(node, fields["objects"])) return {};
+    if (!ReadWorld(fields)) return {};
     ReadSetting(fields);
     ReadScripts(fields);
     if (const YamlNode* expect = fields["expect"]; expect != nullptr && !expect->is_null()) {
@@ -112,24 +113,46 @@ class CaseReader {
     return values;
   }
 
-  bool ReadWorld(const YamlNode& node, const YamlNode* objects) {
+  // Adds them to the case's world.
+  ObjectsByType ReadObjects(const YamlNode& node) {
     ObjectsByType added;
-    if (objects != nullptr) {
-      for (const auto& [type, names] : reader_.Entries(*objects, "`objects`")) {
-        for (const YamlNode& name : reader_.Items(names, "a type's objects")) {
-          const std::optional<std::string> text = reader_.Text(name, "an object");
-          if (!text) continue;
-          added[type.text].push_back(*text);
-          (*test_.situation.mutable_objects())[type.text].add_names(*text);
-        }
+    for (const auto& [type, names] : reader_.Entries(node, "`objects`")) {
+      for (const YamlNode& name : reader_.Items(names, "a type's objects")) {
+        const std::optional<std::string> text = reader_.Text(name, "an object");
+        if (text) added[type.text].push_back(*text);
       }
     }
-    const auto world = World::Create(loaded_.role, added);
-    if (!world.ok()) {
-      reader_.Report(objects != nullptr ? *objects : node, std::string(world.status().message()));
+    const auto world = test_.world->WithObjects(added);
+    if (!world.ok()) reader_.Report(node, std::string(world.status().message()));
+    lacks_objects_ |= !world.ok();
+    test_.world = world.value_or(test_.world);
+    return added;
+  }
+
+  std::vector<std::string> ReadRemovals(const YamlNode& node) {
+    std::vector<std::string> names;
+    const ObjectTable& objects = test_.world->objects();
+    for (const YamlNode& item : reader_.Items(node, "`remove_objects`")) {
+      const std::optional<std::string> name = reader_.Text(item, "an object");
+      if (!name) continue;
+      if (objects.Find(*name) == kNoObject) {
+        reader_.Report(
+            item, "this case has no object " + Quoted(*name),
+            DidYouMean(Speller::Brief().Closest(*name, objects.All(), objects.NameOf())));
+      }
+      names.push_back(*name);
     }
-    test_.world = world.value_or(nullptr);
-    return world.ok();
+    return names;
+  }
+
+  bool ReadWorld(const YamlFields& fields) {
+    test_.world = std::make_shared<const World>(loaded_.role);
+    if (const YamlNode* objects = fields["objects"]) {
+      for (const auto& [type, names] : ReadObjects(*objects)) {
+        (*test_.situation.mutable_objects())[type].mutable_names()->Add(names.begin(), names.end());
+      }
+    }
+    return !lacks_objects_;
   }
 
   void ReadSetting(const YamlFields& fields) {
@@ -161,8 +184,7 @@ class CaseReader {
 
   void ReadScripts(const YamlFields& fields) {
     if (const YamlNode* later = OnlyForRuns(fields, "later")) {
-      for (const YamlNode& item : OneOrMore(*later)) ReadUpdate(item);
-      std::ranges::stable_sort(test_.later, {}, &LaterUpdate::after);
+      ReadUpdates(OneOrMore(*later));
     }
     if (const YamlNode* bodies = OnlyForRuns(fields, "bodies")) {
       for (const auto& [key, given] : reader_.Entries(*bodies, "`bodies`")) {
@@ -191,16 +213,31 @@ class CaseReader {
     return time;
   }
 
-  void ReadUpdate(const YamlNode& node) {
-    if (node.is_null()) return;
-    const YamlFields fields = reader_.Fields(node, "an update", kUpdateKeys);
-    if (fields["after"] != nullptr && fields["set"] != nullptr) {
-      test_.later.push_back(
-          {Time(*fields["after"], "`after`"), Names().Values(*fields["set"], "`set`")});
-    } else if (node.is_map()) {
-      reader_.Report(node, "an update needs both `after` and `set`",
-                     "write it like `{after: 48h, set: {approved: true}}`");
+  // They need not be written in the order of their times, so all their objects are read first.
+  void ReadUpdates(std::span<const YamlNode> nodes) {
+    std::vector<YamlFields> all;
+    for (const YamlNode& node : nodes) {
+      if (node.is_null()) continue;
+      const YamlFields fields = reader_.Fields(node, "an update", kUpdateKeys);
+      const YamlNode* const objects = fields["objects"];
+      const bool does_anything =
+          fields["set"] != nullptr || objects != nullptr || fields["remove_objects"] != nullptr;
+      if (fields["after"] != nullptr && does_anything) {
+        test_.later.push_back({.after = Time(*fields["after"], "`after`"),
+                               .added = objects ? ReadObjects(*objects) : ObjectsByType()});
+        all.push_back(fields);
+      } else if (node.is_map()) {
+        reader_.Report(node, "an update needs `after`, and `set`, `objects` or `remove_objects`",
+                       "write it like `{after: 48h, set: {approved: true}}`");
+      }
     }
+    for (size_t i = 0; i < all.size(); ++i) {
+      LaterUpdate& update = test_.later[i];
+      if (const YamlNode* set = all[i]["set"]) update.changes = Names().Values(*set, "`set`");
+      if (const YamlNode* removed = all[i]["remove_objects"])
+        update.removed = ReadRemovals(*removed);
+    }
+    std::ranges::stable_sort(test_.later, {}, &LaterUpdate::after);
   }
 
   Body ReadBody(const YamlNode& node) {
@@ -296,6 +333,7 @@ class CaseReader {
   const LoadedRole& loaded_;
   YamlReader& reader_;
   Case test_;
+  bool lacks_objects_ = false;
 };
 
 }  // namespace

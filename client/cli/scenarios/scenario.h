@@ -37,6 +37,8 @@ struct Script {
 struct LaterUpdate {
   absl::Duration after;  // From the start.
   Changes changes;
+  ObjectsByType added;
+  std::vector<std::string> removed;
 };
 
 struct TimeRange {
@@ -64,6 +66,7 @@ struct Case {
   int line = 0;
   CallKind call = CallKind::kPlan;
   Situation situation;
+  // With every object that the case ever has. Its names, slots and calls are of this world.
   std::shared_ptr<const World> world;
   std::optional<std::vector<v1::Step>> steps;
   int max_replans = 0;

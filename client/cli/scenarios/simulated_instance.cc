@@ -9,6 +9,7 @@
 #include "planner/base/times.h"
 #include "planner/runs/effects.h"
 #include "planner/runs/remembering.h"
+#include "planner/runs/removal.h"
 
 namespace surefoot::cli {
 namespace {
@@ -44,6 +45,31 @@ void SimulatedInstance::Update(Changes changes, absl::Time now) {
   Reconcile(state_, role.goals, memory_);
 }
 
+absl::Status SimulatedInstance::AddObjects(const ObjectsByType& objects, absl::Time now) {
+  SUREFOOT_ASSIGN_OR_RETURN(const auto world, state_.world().WithObjects(objects));
+  if (world == state_.shared_world()) return absl::OkStatus();
+  state_.MoveTo(world);
+  standing_ = AfterChange(StandingAt(now), "it has new objects", now);
+  return absl::OkStatus();
+}
+
+absl::Status SimulatedInstance::RemoveObjects(std::span<const std::string> names, absl::Time now) {
+  std::vector<const v1::Doubt*> steps_out;
+  if (run_) {
+    for (const auto& [step, dispatch] : run_->steps_out) steps_out.push_back(&dispatch->record);
+  }
+  SUREFOOT_ASSIGN_OR_RETURN(
+      Removal removal, surefoot::RemoveObjects(names, {state_, memory_, state_.world().role().goals,
+                                                       doubts_, steps_out}));
+  if (removal.objects.empty()) return absl::OkStatus();
+  state_ = std::move(removal.state);
+  memory_ = std::move(removal.memory);
+  for (const v1::Doubt& doubt : removal.doubts) Forget(doubt);
+  std::erase_if(updated_, [&](Slot slot) { return state_.world().IsRemoved(slot); });
+  standing_ = AfterChange(StandingAt(now), "it has fewer objects", now);
+  return absl::OkStatus();
+}
+
 absl::Status SimulatedInstance::Open(const v1::Start& start, v1::RunMode mode, bool served,
                                      absl::Time now) {
   SUREFOOT_ASSIGN_OR_RETURN(RunSpec spec, ReadStart(start, mode, state_.world(), nullptr, doubts_));
@@ -59,13 +85,14 @@ absl::Status SimulatedInstance::Open(const v1::Start& start, v1::RunMode mode, b
 
 Transition SimulatedInstance::Take(const Event& event) {
   SortUnique(updated_);
+  const bool has_other_objects = &seen_by_run_.world() != &state_.world();
   Transition transition = Advance(run_.value(),
                                   {.state = state_,
                                    .doubts = doubts_,
                                    .changed = updated_,
                                    .memory = memory_,
                                    .previous = &seen_by_run_,
-                                   .disturbed = !updated_.empty()},
+                                   .disturbed = !updated_.empty() || has_other_objects},
                                   event);
   Store(transition);
   seen_by_run_ = state_;
@@ -84,16 +111,17 @@ void SimulatedInstance::Store(const Transition& transition) {
   if (transition.state) state_ = *transition.state;
   if (transition.memory) memory_ = *transition.memory;
   if (!transition.records) return;
-  const auto forget = [&](const v1::Doubt& gone) {
-    std::erase_if(doubts_, [&](const KeptDoubt& kept) {
-      return kept.doubt.run_id() == gone.run_id() && kept.doubt.step() == gone.step();
-    });
-  };
-  std::ranges::for_each(transition.records->forget_doubts, forget);
+  for (const v1::Doubt& doubt : transition.records->forget_doubts) Forget(doubt);
   for (const KeptDoubt& kept : transition.records->keep_doubts) {
-    forget(kept.doubt);
+    Forget(kept.doubt);
     doubts_.push_back(kept);
   }
+}
+
+void SimulatedInstance::Forget(const v1::Doubt& doubt) {
+  std::erase_if(doubts_, [&](const KeptDoubt& kept) {
+    return kept.doubt.run_id() == doubt.run_id() && kept.doubt.step() == doubt.step();
+  });
 }
 
 }  // namespace surefoot::cli

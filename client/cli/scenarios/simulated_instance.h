@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -20,8 +22,10 @@ class SimulatedInstance {
   // As a live run leaves it hidden.
   StandingPtr StandingAt(absl::Time now) const;
 
-  // As UpdateInstance does.
+  // The parts of UpdateInstance.
+  absl::Status AddObjects(const ObjectsByType& objects, absl::Time now);
   void Update(Changes changes, absl::Time now);
+  absl::Status RemoveObjects(std::span<const std::string> names, absl::Time now);
 
   // Requires no live run. The first event must be Event::Begin.
   absl::Status Open(const v1::Start& start, v1::RunMode mode, bool served, absl::Time now);
@@ -30,6 +34,7 @@ class SimulatedInstance {
 
  private:
   void Store(const Transition& transition);
+  void Forget(const v1::Doubt& doubt);
 
   State state_;
   Memory memory_;

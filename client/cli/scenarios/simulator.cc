@@ -29,8 +29,10 @@ SearchLimits UntilInterrupted() {
 }
 
 absl::StatusOr<State> InitialState(const Case& test) {
-  State state(test.world);
-  SUREFOOT_ASSIGN_OR_RETURN(const Changes given, ReadReport(test.situation.state(), *test.world));
+  SUREFOOT_ASSIGN_OR_RETURN(const auto world, World::Create(test.world->shared_role(),
+                                                            FromMessage(test.situation.objects())));
+  State state(world);
+  SUREFOOT_ASSIGN_OR_RETURN(const Changes given, ReadReport(test.situation.state(), *world));
   state.Apply(given);
   return state;
 }
@@ -40,8 +42,7 @@ class Simulation {
  public:
   Simulation(const Case& test, const State& initial)
       : test_(test),
-        world_(*test.world),
-        planner_(test.world),
+        planner_(std::make_unique<Planner>(initial.shared_world())),
         scripts_(test),
         instance_(initial, kStart),
         own_(initial) {}
@@ -49,6 +50,7 @@ class Simulation {
   absl::StatusOr<RunRecord> Play() && {
     ApplyUpdatesThatAreDue();
     SUREFOOT_TRY(test_.call == CallKind::kServe ? Serve() : RunOnce());
+    SUREFOOT_TRY(refusal_);
     record_.result.clear_state();
     WriteState(instance_.state(), *record_.result.mutable_state());
     if (instance_.run() == nullptr) {
@@ -63,7 +65,7 @@ class Simulation {
  private:
   struct BodyEnds {
     int step;
-    Call call;
+    Call call;         // In the instance's world.
     const Body* body;  // Null if it has been stopped.
   };
   using Happening = std::variant<Event::Kind, BodyEnds>;
@@ -74,27 +76,53 @@ class Simulation {
   }
 
   void ApplyUpdatesThatAreDue() {
-    while (NextUpdateTime() <= now_) Update(test_.later[next_update_++].changes);
+    while (refusal_.ok() && NextUpdateTime() <= now_) {
+      const absl::Status status = Update(test_.later[next_update_++]);
+      if (status.ok()) continue;
+      refusal_ = absl::FailedPreconditionError(absl::StrCat("the update after ",
+                                                            absl::FormatDuration(now_ - kStart),
+                                                            " is refused: ", status.message()));
+    }
   }
 
-  void Update(const Changes& changes) {
-    if (changes.empty()) return;
-    instance_.Update(changes, now_);
+  const World& world() const { return instance_.state().world(); }
+
+  // The case's values, as the instance numbers them now. The error is for an object that it lacks.
+  absl::StatusOr<Changes> InInstance(const Changes& changes) const {
+    StateMap named;
+    WriteChanges(changes, *test_.world, named);
+    return ReadReport(named, world());
+  }
+
+  absl::Status Update(const LaterUpdate& update) {
+    const std::shared_ptr<const World> before = instance_.state().shared_world();
+    SUREFOOT_TRY(instance_.AddObjects(update.added, now_));
+    SUREFOOT_ASSIGN_OR_RETURN(const Changes changes, InInstance(update.changes));
+    if (!changes.empty()) instance_.Update(changes, now_);
+    SUREFOOT_TRY(instance_.RemoveObjects(update.removed, now_));
+    if (&world() != before.get()) {
+      planner_ = std::make_unique<Planner>(instance_.state().shared_world());
+      own_.MoveTo(instance_.state().shared_world());
+      std::erase_if(unreported_, [&](Slot slot) { return world().IsRemoved(slot); });
+    } else if (changes.empty()) {
+      return absl::OkStatus();
+    }
     // It outdates whatever the agent had yet to report of the same variables.
     for (const Change& change : changes) unreported_.erase(change.slot);
     const Run* run = instance_.run();
     if (run != nullptr && run->HeedsChanges()) Post(Event::Changed());
+    return absl::OkStatus();
   }
 
-  // Moves the clock to `time` or to an earlier update. False if `until` passes first, or if neither
-  // ever comes.
+  // Moves the clock to `time` or to an earlier update. False if `until` passes first, if neither
+  // ever comes, or if an update is refused.
   bool PassTimeToward(absl::Time time) {
     time = std::min(time, NextUpdateTime());
     if (time == absl::InfiniteFuture()) return false;
     const absl::Time end = kStart + test_.until;
     now_ = std::clamp(time, now_, end);
     ApplyUpdatesThatAreDue();
-    return time <= end;
+    return time <= end && refusal_.ok();
   }
 
   // The worker has no `on_doubt` hook, so it is given no doubt.
@@ -150,7 +178,9 @@ class Simulation {
       if (!PassTimeToward(agenda_.begin()->first)) break;
       if (agenda_.begin()->first > now_) continue;
       Happening next = std::move(agenda_.extract(agenda_.begin()).mapped());
-      if (const auto* ends = std::get_if<BodyEnds>(&next)) next = Reply(*ends);
+      if (const auto* ends = std::get_if<BodyEnds>(&next)) {
+        SUREFOOT_ASSIGN_OR_RETURN(next, Reply(*ends));
+      }
       SUREFOOT_TRY(CarryOut(instance_.Take({std::get<Event::Kind>(std::move(next)), now_})));
     }
     return absl::OkStatus();
@@ -171,7 +201,7 @@ class Simulation {
     if (transition.plan) {
       SUREFOOT_ASSIGN_OR_RETURN(
           Itinerary found,
-          MakeItinerary(planner_, instance_.state(), *transition.plan, UntilInterrupted()));
+          MakeItinerary(*planner_, instance_.state(), *transition.plan, UntilInterrupted()));
       Post(Event::Planned{std::make_shared<const Itinerary>(std::move(found))});
     }
     if (!transition.ending) return absl::OkStatus();
@@ -182,7 +212,7 @@ class Simulation {
   // The rest is the agent.
 
   absl::Status Receive(const v1::ServiceMessage& message) {
-    SUREFOOT_ASSIGN_OR_RETURN(const Changes changes, ReadReport(message.changes(), world_));
+    SUREFOOT_ASSIGN_OR_RETURN(const Changes changes, ReadReport(message.changes(), world()));
     for (const auto& [slot, value] : changes) {
       if (!unreported_.contains(slot)) own_.Set(slot, value);
     }
@@ -199,8 +229,9 @@ class Simulation {
   }
 
   absl::Status StartBody(const v1::RunAction& order) {
-    SUREFOOT_ASSIGN_OR_RETURN(const Call call, CallOf(order, world_));
-    const Body& body = scripts_.NextBody(call);
+    SUREFOOT_ASSIGN_OR_RETURN(const Call call, CallOf(order, world()));
+    SUREFOOT_ASSIGN_OR_RETURN(const Call scripted, CallOf(order, *test_.world));
+    const Body& body = scripts_.NextBody(scripted);
     agenda_.emplace(now_ + body.takes, BodyEnds{order.step(), call, &body});
     return absl::OkStatus();
   }
@@ -216,14 +247,18 @@ class Simulation {
     agenda_.emplace(now_, BodyEnds{.step = step});
   }
 
-  Event::Kind Reply(const BodyEnds& ends) {
+  absl::StatusOr<Event::Kind> Reply(const BodyEnds& ends) {
     const auto answer = std::make_shared<v1::AgentMessage>();
     v1::ActionResult& result = *answer->mutable_action_result();
     result.set_step(ends.step);
     if (ends.body == nullptr) {
       result.set_outcome(v1::OUTCOME_STOPPED);
     } else {
-      for (const Change& change : EffectsOf(*ends.body, ends.call, own_)) SetOwn(change);
+      Changes effects = EffectsOf(*ends.body, ends.call, own_);
+      if (ends.body->changes) {
+        SUREFOOT_ASSIGN_OR_RETURN(effects, InInstance(effects));
+      }
+      for (const Change& change : effects) SetOwn(change);
       result.set_outcome(ends.body->failure ? v1::OUTCOME_FAILED : v1::OUTCOME_SUCCEEDED);
       result.set_error(ends.body->failure.value_or(""));
     }
@@ -235,17 +270,15 @@ class Simulation {
     record_.rows.push_back(row);
     record_.row_times.push_back(now_ - kStart);
     if (!BodyHasReplied(row)) return absl::OkStatus();
-    SUREFOOT_ASSIGN_OR_RETURN(const Call call, CallOf(row, world_));
+    SUREFOOT_ASSIGN_OR_RETURN(const Call call, CallOf(row, *test_.world));
     Changes external;
+    Changes own;
     for (const Change& change : scripts_.Meanwhile(call)) {
-      if (world_.VariableOf(change.slot).external) {
-        external.push_back(change);
-      } else {
-        SetOwn(change);
-      }
+      (world().VariableOf(change.slot).external ? external : own).push_back(change);
     }
-    Update(external);
-    return absl::OkStatus();
+    SUREFOOT_ASSIGN_OR_RETURN(own, InInstance(own));
+    for (const Change& change : own) SetOwn(change);
+    return Update({.changes = std::move(external)});
   }
 
   void SetOwn(const Change& change) {
@@ -255,17 +288,17 @@ class Simulation {
 
   void Report(StateMap& report) {
     for (const Slot slot : std::exchange(unreported_, {})) {
-      report[world_.SlotName(slot)] = ToMessage(own_.Get(slot));
+      report[world().SlotName(slot)] = ToMessage(own_.Get(slot));
     }
   }
 
   const Case& test_;
-  const World& world_;
-  const Planner planner_;
+  std::unique_ptr<const Planner> planner_;
   Scripts scripts_;
   SimulatedInstance instance_;
   absl::Time now_ = kStart;
   size_t next_update_ = 0;
+  absl::Status refusal_;  // Of one of those updates, which ends the case.
   // What is to happen to the live run. Things at one time keep their order.
   std::multimap<absl::Time, Happening> agenda_;
 
@@ -282,8 +315,8 @@ absl::StatusOr<v1::Plan> Simulator::Plan(const Scenario& /*scenario*/, const Cas
   options.set_max_goals(test.max_goals);
   SUREFOOT_ASSIGN_OR_RETURN(const PlanOrder order, ReadPlanOrder(options, *test.world, nullptr));
   SUREFOOT_ASSIGN_OR_RETURN(const State state, InitialState(test));
-  SUREFOOT_ASSIGN_OR_RETURN(Itinerary found,
-                            MakeItinerary(Planner(test.world), state, order, UntilInterrupted()));
+  SUREFOOT_ASSIGN_OR_RETURN(Itinerary found, MakeItinerary(Planner(state.shared_world()), state,
+                                                           order, UntilInterrupted()));
   return std::move(found.plan);
 }
 

@@ -105,7 +105,11 @@ absl::Status Agent::Refresh() {
 }
 
 absl::Status Agent::AddObjects(const Objects& objects) {
-  return parts_->Alone([&] { return parts_->session.AddObjects(objects); });
+  return parts_->Alone([&] { return parts_->session.ChangeObjects(objects, {}); });
+}
+
+absl::Status Agent::RemoveObjects(const std::vector<std::string>& names) {
+  return parts_->Alone([&] { return parts_->session.ChangeObjects({}, names); });
 }
 
 const std::string& Agent::instance() const { return parts_->session.bound().instance; }

@@ -129,7 +129,8 @@ absl::Status OpenInstance(Session& session, const AttachOptions& options) {
         "the instance ", options.instance, " has the role ", instance->role(), ", not ", role));
   }
   SUREFOOT_CLIENT_TRY(session.Load(*instance));
-  return is_new || options.objects.empty() ? absl::OkStatus() : session.AddObjects(options.objects);
+  return is_new || options.objects.empty() ? absl::OkStatus()
+                                           : session.ChangeObjects(options.objects, {});
 }
 
 }  // namespace surefoot::client

@@ -1,5 +1,8 @@
 #include "surefoot/binding.h"
 
+#include <algorithm>
+#include <iterator>
+
 namespace surefoot::client {
 namespace {
 
@@ -28,6 +31,16 @@ class StateField : public Field {
     state_[name] = value;
     copy_[name] = value;
     return true;
+  }
+
+  void Forget(const std::set<std::string>& objects) override {
+    const auto is_removed = [&](const std::string& key) { return objects.contains(key); };
+    for (State* state : {&state_, &copy_}) {
+      for (auto entry = state->begin(); entry != state->end();) {
+        const bool is_gone = std::ranges::any_of(KeysOf(entry->first), is_removed);
+        entry = is_gone ? state->erase(entry) : std::next(entry);
+      }
+    }
   }
 
  private:

@@ -91,10 +91,13 @@ absl::StatusOr<std::vector<std::string>> Client::Retry(v1::ListInstancesRequest 
   }
 }
 
-absl::Status Client::Update(const std::string& instance, const State& state) const {
+absl::Status Client::Update(const std::string& instance, const State& state, const Objects& objects,
+                            const std::vector<std::string>& remove_objects) const {
   v1::UpdateInstanceRequest request;
   request.set_name(instance);
   *request.mutable_state() = state;
+  CopyObjects(objects, *request.mutable_objects());
+  request.mutable_remove_objects()->Add(remove_objects.begin(), remove_objects.end());
   return Call<v1::UpdateInstanceResponse>(request).status();
 }
 

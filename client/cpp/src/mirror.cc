@@ -24,16 +24,24 @@ State Mirror::TakeInitial() {
 }
 
 absl::Status Mirror::Load(const v1::Instance& instance) {
-  State whole = TakeObjects(instance);
+  v1::ObjectChanges objects;
+  objects.set_complete(true);
+  *objects.mutable_added() = instance.objects();
+  State whole = TakeObjects(objects);
   for (const auto& [name, value] : instance.state()) whole[name] = value;
   for (const auto& [name, value] : known_) whole.insert({name, v1::Value()});
   return Apply(whole);
 }
 
-absl::Status Mirror::LoadObjects(const v1::Instance& instance) {
-  State added = TakeObjects(instance);
-  for (const auto& [name, value] : known_) added.erase(name);
-  return Apply(added);
+absl::Status Mirror::ApplyObjects(const v1::ObjectChanges& objects,
+                                  absl::FunctionRef<bool(const std::string&)> is_current) {
+  State changes = TakeObjects(objects);
+  for (const auto& [name, value] : known_) {
+    if (!objects.complete() || is_current(name) || SameValue(value, changes[name])) {
+      changes.erase(name);
+    }
+  }
+  return Apply(changes);
 }
 
 absl::Status Mirror::Apply(const State& changes) {
@@ -149,10 +157,43 @@ void Mirror::Sense(const std::string& variable, const Sensor& sensor, State& rep
   for (const auto& [name, value] : reading) report[name] = value;
 }
 
-State Mirror::TakeObjects(const v1::Instance& instance) {
-  objects_ = AllObjects(role_, instance);
-  for (const auto& [type, names] : objects_) object_names_.insert(names.begin(), names.end());
+// Returns the default of every entry.
+State Mirror::TakeObjects(const v1::ObjectChanges& changes) {
+  std::set<std::string> gone(changes.removed().begin(), changes.removed().end());
+  for (auto& [type, names] : added_) {
+    if (changes.complete()) gone.insert(names.begin(), names.end());
+    std::erase_if(names, [&](const std::string& name) { return gone.contains(name); });
+  }
+  for (const auto& [type, added] : changes.added()) {
+    for (const std::string& name : added.names()) {
+      added_[type].push_back(name);
+      if (changes.complete()) gone.erase(name);
+    }
+  }
+  objects_ = AllObjects(role_, added_);
+  if (!gone.empty()) Forget(gone);
   return DefaultEntries(role_, objects_);
+}
+
+void Mirror::Forget(const std::set<std::string>& objects) {
+  NoticeChanges();
+  const auto is_gone = [&](const std::string& name) {
+    return std::ranges::any_of(KeysOf(name),
+                               [&](const std::string& key) { return objects.contains(key); });
+  };
+  for (State* state : {&known_, &owed_}) {
+    for (auto entry = state->begin(); entry != state->end();) {
+      if (!is_gone(entry->first)) {
+        ++entry;
+        continue;
+      }
+      if (Field* field = FieldFor(entry->first)) field->Set(entry->first, v1::Value());
+      entry = state->erase(entry);
+    }
+  }
+  for (auto& [variable, names] : sensed_) std::erase_if(names, is_gone);
+  for (const auto& [variable, field] : binding_.fields) field->Forget(objects);
+  if (binding_.other_fields) binding_.other_fields->Forget(objects);
 }
 
 }  // namespace surefoot::client

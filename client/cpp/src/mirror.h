@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "surefoot/agent.h"
 
 namespace surefoot::client {
@@ -22,8 +23,9 @@ class Mirror {
 
   // Takes in a whole instance.
   absl::Status Load(const v1::Instance& instance);
-  // Takes in only the instance's objects, which is safe in the middle of a run.
-  absl::Status LoadObjects(const v1::Instance& instance);
+  // With all the objects comes the whole state, which is the names that are current.
+  absl::Status ApplyObjects(const v1::ObjectChanges& objects,
+                            absl::FunctionRef<bool(const std::string&)> is_current);
   // A value that its field cannot hold is an error, and all the others are still applied.
   absl::Status Apply(const State& changes);
 
@@ -40,7 +42,6 @@ class Mirror {
   void Retract() { reported_.clear(); }
   void Retract(const std::string& name) { reported_.erase(name); }
 
-  bool HasObject(const std::string& name) const { return object_names_.contains(name); }
   const State& known() const { return known_; }
   const Objects& objects() const { return objects_; }
 
@@ -52,13 +53,14 @@ class Mirror {
   void Owe(const State& changes);
   void NoticeChanges();
   void Sense(const std::string& variable, const Sensor& sensor, State& report);
-  State TakeObjects(const v1::Instance& instance);
+  State TakeObjects(const v1::ObjectChanges& changes);
+  void Forget(const std::set<std::string>& objects);
 
   const v1::Role& role_;
   const Binding& binding_;
   std::map<std::string, const v1::Variable*, std::less<>> variables_;
   Objects objects_;
-  std::set<std::string> object_names_;
+  Objects added_;
   State known_;     // The service's state, as last heard.
   State owed_;      // The latest value of each change that is owed.
   State reported_;  // The last report, while its fate is open.

@@ -23,7 +23,7 @@ void AddEntries(const v1::Variable& variable, const Objects& objects,
 
 }  // namespace
 
-Objects AllObjects(const v1::Role& role, const v1::Instance& instance) {
+Objects AllObjects(const v1::Role& role, const Objects& added) {
   std::map<std::string, std::string> parents;
   for (const v1::ObjectType& type : role.types()) parents[type.name()] = type.parent();
   Objects objects;
@@ -38,8 +38,8 @@ Objects AllObjects(const v1::Role& role, const v1::Instance& instance) {
   };
   for (const v1::ObjectType& type : role.types()) add(type.name(), type.objects());
   for (const v1::ObjectType& type : role.types()) {
-    const auto added = instance.objects().find(type.name());
-    if (added != instance.objects().end()) add(type.name(), added->second.names());
+    const auto names = added.find(type.name());
+    if (names != added.end()) add(type.name(), names->second);
   }
   return objects;
 }

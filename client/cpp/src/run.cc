@@ -154,22 +154,17 @@ absl::Status Run::TakeIn(const v1::ServiceMessage& message) {
   }
   cut_short_ |= CutsShort(message);
   if (cut_short_) return absl::OkStatus();  // Recovery will load the whole state.
+  const State reported = message.objects().complete() ? mirror.reported() : State();
   if (message.kind_case() != v1::ServiceMessage::KIND_NOT_SET) {
     mirror.Confirm();
     attempt_.result.reset();
   }
-  SUREFOOT_CLIENT_TRY(mirror.Apply(message.changes()));
-  if (!MayHaveNewObjects(message)) return absl::OkStatus();
-  const absl::StatusOr<v1::Instance> instance = bound_.client.Get(bound_.instance);
-  return instance.ok() ? mirror.LoadObjects(*instance) : instance.status();
-}
-
-// The stream does not carry the objects that others add, but it shows signs of them.
-bool Run::MayHaveNewObjects(const v1::ServiceMessage& message) const {
-  const Mirror& mirror = bound_.mirror;
-  if (message.has_started()) return !mirror.objects().empty() && !message.changes().empty();
-  return std::ranges::any_of(message.run_action().arguments(),
-                             [&](const std::string& name) { return !mirror.HasObject(name); });
+  if (message.has_objects()) {
+    SUREFOOT_CLIENT_TRY(mirror.ApplyObjects(message.objects(), [&](const std::string& name) {
+      return reported.contains(name) || message.changes().contains(name);
+    }));
+  }
+  return mirror.Apply(message.changes());
 }
 
 absl::Status Run::Measure(Channel& channel) {

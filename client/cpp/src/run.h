@@ -39,7 +39,6 @@ class Run {
   v1::AgentFrame StartFrame(const std::string& etag) const;
   absl::StatusOr<v1::RunResult> Converse(Channel& channel, std::string& etag);
   absl::Status TakeIn(const v1::ServiceMessage& message);
-  bool MayHaveNewObjects(const v1::ServiceMessage& message) const;
   absl::Status Measure(Channel& channel);
   absl::Status Perform(Channel& channel);
   v1::ActionResult CallBody(Channel& channel);

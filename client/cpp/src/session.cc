@@ -5,7 +5,6 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "client/cpp/src/error_kinds.h"
-#include "client/cpp/src/objects.h"
 #include "client/cpp/src/support.h"
 #include "client/cpp/src/timing.h"
 
@@ -26,14 +25,12 @@ absl::StatusOr<v1::Instance> Session::Refresh() {
   abandoned_.emplace();
   SUREFOOT_CLIENT_TRY(bound_.mirror.Load(*instance));
   abandoned_.reset();
+  etag_ = instance->etag();
   return instance;
 }
 
-absl::Status Session::AddObjects(const Objects& objects) {
-  v1::UpdateInstanceRequest update;
-  update.set_name(bound_.instance);
-  CopyObjects(objects, *update.mutable_objects());
-  SUREFOOT_CLIENT_TRY(bound_.client.Patient().Call<v1::UpdateInstanceResponse>(update).status());
+absl::Status Session::ChangeObjects(const Objects& added, const std::vector<std::string>& removed) {
+  SUREFOOT_CLIENT_TRY(bound_.client.Patient().Update(bound_.instance, {}, added, removed));
   return Refresh().status();
 }
 

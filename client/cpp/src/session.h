@@ -5,6 +5,7 @@
 #include <span>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "client/cpp/src/recovery.h"
 #include "client/cpp/src/run.h"
@@ -38,7 +39,7 @@ class Session {
   absl::StatusOr<v1::Plan> Plan(const v1::PlanOptions& options, const State& what_if,
                                 const std::stop_token& stop);
   absl::StatusOr<v1::Instance> Refresh();
-  absl::Status AddObjects(const Objects& objects);
+  absl::Status ChangeObjects(const Objects& added, const std::vector<std::string>& removed);
 
   Bound& bound() { return bound_; }
   // The service has yet to hear what became of a body.

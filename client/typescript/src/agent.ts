@@ -82,7 +82,12 @@ export class Agent {
   }
 
   addObjects(objects: Objects): Promise<void> {
-    return this.#alone(() => this.#session.addObjects(objects));
+    return this.#alone(() => this.#session.changeObjects(objects));
+  }
+
+  /** Their entries go too. During a run, use `Client.update`. */
+  removeObjects(names: readonly string[]): Promise<void> {
+    return this.#alone(() => this.#session.changeObjects({}, names));
   }
 
   #run(mode: api.RunMode, options: RunOptions): Promise<api.RunResult> {

@@ -17,7 +17,14 @@ export {
   ThinkRequest,
   ThinkResponse,
 } from "./generated/surefoot/v1/planner_service.js";
-export { Goal, Objects, Priority, Role, Variable } from "./generated/surefoot/v1/role.js";
+export {
+  Goal,
+  ObjectChanges,
+  Objects,
+  Priority,
+  Role,
+  Variable,
+} from "./generated/surefoot/v1/role.js";
 export { StoredRole } from "./generated/surefoot/v1/role_service.js";
 export {
   Doubt,
@@ -34,6 +41,7 @@ export {
   AgentMessage,
   RunAction,
   ServiceMessage,
+  StopAction,
   Start,
 } from "./generated/surefoot/v1/stream.js";
 export { Value, ValueType } from "./generated/surefoot/v1/value.js";

@@ -40,7 +40,7 @@ export async function attach<T extends object>(work: Work, subject: T, options: 
   }
   const parts = { work, binding, mirror, instance: instance.name };
   const session = new Session(parts, instance, options.onDoubt);
-  if (objects && (!created || created.existed)) await session.addObjects(objects);
+  if (objects && (!created || created.existed)) await session.changeObjects(objects);
   return session;
 }
 

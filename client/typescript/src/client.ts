@@ -137,11 +137,17 @@ export class Client {
     return names;
   }
 
-  /** Reports values from outside the agent, such as an approval. */
-  async update(instance: string, state: Record<string, Value>): Promise<void> {
+  /** Adds objects, reports values such as an approval, and removes objects: all or nothing. */
+  async update(
+    instance: string,
+    state: Record<string, Value>,
+    options: { objects?: Objects; removeObjects?: readonly string[] } = {},
+  ): Promise<void> {
     await this.call("updateInstance", {
       name: instance,
       state: encodeState(Object.entries(state)),
+      objects: encodeObjects(options.objects),
+      removeObjects: options.removeObjects?.slice(),
     });
   }
 

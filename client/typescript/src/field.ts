@@ -64,6 +64,13 @@ function storeEntry(table: Table, [key = "", ...rest]: string[], value: Value): 
   storeEntry(lookUp(table, key) as Table, rest, value);
 }
 
+function forgetIn(table: unknown, depth: number, objects: Set<string>): void {
+  for (const key of depth > 0 ? keysIn(table) : []) {
+    if (objects.has(key)) store(table as Table, key, undefined);
+    else forgetIn(lookUp(table, key), depth - 1, objects);
+  }
+}
+
 /** What was a bigint stays one. */
 function matching(old: unknown, value: Value): Value {
   return typeof old === "bigint" && Number.isInteger(value) ? BigInt(value as number) : value;
@@ -92,6 +99,8 @@ export interface Field {
   takeChanges(changes: State): void;
   /** Writes a value from the service, which is no change of the agent's. */
   set(name: string, value: Value): void;
+  /** Deletes all that it has under these keys, at any depth. */
+  forget?(objects: Set<string>): void;
 }
 
 export class PlainField implements Field {
@@ -137,6 +146,12 @@ export class KeyedField implements Field {
   set(name: string, value: Value): void {
     storeEntry(this.subject[this.attribute] as Table, keysOf(name), copyOf(value));
     storeEntry(this.copy, keysOf(name), value);
+    this.lastSeen = new WeakMap();
+  }
+
+  forget(objects: Set<string>): void {
+    forgetIn(this.subject[this.attribute], this.depth, objects);
+    forgetIn(this.copy, this.depth, objects);
     this.lastSeen = new WeakMap();
   }
 

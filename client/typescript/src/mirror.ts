@@ -6,6 +6,7 @@ import { allObjects, defaultEntries, type Objects } from "./objects.js";
 import {
   decodeState,
   encodeState,
+  keysOf,
   sameValue,
   type State,
   typeOf,
@@ -25,12 +26,12 @@ export class Mirror {
   /** The service's state, as last heard. */
   known: State = new Map();
   objects: Objects = {};
-  objectNames = new Set<string>();
   /** The last report, while its fate is open. */
   reported: State = new Map();
   /** There is news from `wake` that has yet to be reported during a body. */
   private woken = false;
   private onWake: (() => void) | undefined;
+  private added = new Map<string, string[]>();
   private readonly external: Set<string>;
   private readonly ints: Set<string>;
   private readonly owed: State = new Map();
@@ -56,14 +57,21 @@ export class Mirror {
 
   /** Takes in a whole instance. */
   load(instance: api.Instance): void {
-    const whole = new Map([...this.takeObjects(instance), ...decodeState(instance.state)]);
+    const defaults = this.takeObjects({ added: instance.objects, removed: [], complete: true });
+    const whole = new Map([...defaults, ...decodeState(instance.state)]);
     for (const name of this.known.keys()) if (!whole.has(name)) whole.set(name, undefined);
     this.apply(whole);
   }
 
-  /** Takes in only the instance's objects, which is safe in the middle of a run. */
-  loadObjects(instance: api.Instance): void {
-    this.apply(new Map([...this.takeObjects(instance)].filter(([name]) => !this.known.has(name))));
+  /** With all the objects comes the whole state, which is the names that are current. */
+  applyObjects(objects: api.ObjectChanges, isCurrent: (name: string) => boolean): void {
+    const defaults = this.takeObjects(objects);
+    const changes = new Map([...defaults].filter(([name]) => !this.known.has(name)));
+    for (const [name, value] of objects.complete ? this.known : []) {
+      const initial = defaults.get(name);
+      if (!isCurrent(name) && !sameValue(value, initial)) changes.set(name, initial);
+    }
+    this.apply(changes);
   }
 
   apply(changes: State): void {
@@ -192,9 +200,32 @@ export class Mirror {
     }
   }
 
-  private takeObjects(instance: api.Instance): State {
-    this.objects = allObjects(this.role, instance);
-    this.objectNames = new Set(Object.values(this.objects).flat());
+  /** Gives the default of every entry. */
+  private takeObjects({ added, removed, complete }: api.ObjectChanges): State {
+    const gone = new Set(complete ? [...this.added.values()].flat() : removed);
+    const kept = new Map<string, string[]>();
+    for (const [type, names] of complete ? [] : this.added) {
+      kept.set(
+        type,
+        names.filter((name) => !gone.has(name)),
+      );
+    }
+    for (const [type, { names }] of added) {
+      kept.set(type, (kept.get(type) ?? []).concat(names));
+      if (complete) for (const name of names) gone.delete(name);
+    }
+    this.added = kept;
+    this.objects = allObjects(this.role, kept);
+    if (gone.size > 0) this.forget(gone);
     return defaultEntries(this.role, this.objects);
+  }
+
+  private forget(objects: Set<string>): void {
+    for (const field of this.binding.fields.values()) field.forget?.(objects);
+    for (const names of [this.known, this.owed, ...this.sensed.values()]) {
+      for (const name of names.keys()) {
+        if (keysOf(name).some((key) => objects.has(key))) names.delete(name);
+      }
+    }
   }
 }

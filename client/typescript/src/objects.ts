@@ -12,7 +12,7 @@ export function encodeObjects(objects: Objects = {}): Map<string, api.Objects> {
 }
 
 /** The role's objects and the instance's, each under its type and that type's ancestors. */
-export function allObjects(role: api.Role, instance: api.Instance): Objects {
+export function allObjects(role: api.Role, added: Map<string, string[]>): Objects {
   const types = new Map(role.types.map((type) => [type.name, { ...type, all: new Set<string>() }]));
   const add = (name: string, objects: string[] = []) => {
     for (let type = types.get(name); type; type = types.get(type.parent)) {
@@ -20,7 +20,7 @@ export function allObjects(role: api.Role, instance: api.Instance): Objects {
     }
   };
   for (const type of role.types) add(type.name, type.objects);
-  for (const type of role.types) add(type.name, instance.objects.get(type.name)?.names);
+  for (const type of role.types) add(type.name, added.get(type.name));
   return Object.fromEntries([...types].map(([name, type]) => [name, [...type.all]]));
 }
 

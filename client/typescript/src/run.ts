@@ -99,17 +99,12 @@ export class Run {
   }
 
   private async converse(channel: Channel): Promise<api.RunResult> {
-    const { work, mirror, instance } = this.parts;
+    const { mirror } = this.parts;
     const { onPlan, onStep } = this.options;
     for (let frame; (frame = await channel.receive());) {
       const { message } = frame;
       if (!message) continue;
       this.takeIn(message);
-      if (mirror.role.types.length > 0 && this.mayHaveNewObjects(message)) {
-        mirror.loadObjects(
-          (await work.transport.call("getInstance", { name: instance })).instance!,
-        );
-      }
       if (message.plan && onPlan) await onPlan(readPlan(message.plan));
       if (message.stepResult && onStep) await onStep(readStepResult(message.stepResult));
       if (message.measure && !channel.ended) {
@@ -128,7 +123,7 @@ export class Run {
   /** A message of a known kind acknowledges the agent's last one, unless it cuts the run short. */
   private takeIn(message: api.ServiceMessage): void {
     const { mirror } = this.parts;
-    const { started, plan, measure, runAction, stepResult, result, changes } = message;
+    const { started, plan, measure, runAction, stepResult, result, changes, objects } = message;
     if (started) {
       this.accepted = true;
       if (started.replay) mirror.retract();
@@ -137,18 +132,14 @@ export class Run {
     this.cutShort ||=
       stepResult?.status === "STEP_STATUS_IN_DOUBT" || UNANSWERED.has(result?.failure);
     if (this.cutShort) return; // Recovery will load the whole state.
+    const { reported } = mirror;
     if (started ?? plan ?? measure ?? runAction ?? stepResult ?? result) {
       mirror.confirm();
       this.attempt.result = undefined;
     }
     if (stepResult) this.steps.push(stepResult);
+    if (objects) mirror.applyObjects(objects, (name) => reported.has(name) || changes.has(name));
     if (changes.size > 0) mirror.apply(decodeState(changes));
-  }
-
-  /** The stream does not carry the objects that others add, but it shows signs of them. */
-  private mayHaveNewObjects({ started, changes, runAction }: api.ServiceMessage): boolean {
-    if (started) return changes.size > 0;
-    return runAction?.arguments.some((name) => !this.parts.mirror.objectNames.has(name)) ?? false;
   }
 
   private async perform(dispatch: api.RunAction, channel: Channel): Promise<void> {

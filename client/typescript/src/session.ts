@@ -96,7 +96,7 @@ export class Session {
   async refresh(): Promise<api.Instance> {
     this.etag = "";
     const instance = await recover(this.parts, this.abandoned);
-    this.abandoned = undefined;
+    [this.abandoned, this.etag] = [undefined, instance.etag];
     return instance;
   }
 
@@ -104,8 +104,12 @@ export class Session {
     if (this.onDoubt && !doubt.idempotent) await resolve(this.parts, doubt, this.onDoubt);
   }
 
-  async addObjects(objects: Objects): Promise<void> {
-    const request = { name: this.parts.instance, objects: encodeObjects(objects) };
+  async changeObjects(added: Objects, removed: readonly string[] = []): Promise<void> {
+    const request = {
+      name: this.parts.instance,
+      objects: encodeObjects(added),
+      removeObjects: removed.slice(),
+    };
     await this.parts.work.transport.call("updateInstance", request, { patient: true });
     await this.refresh();
   }

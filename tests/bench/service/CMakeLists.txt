@@ -1,7 +1,8 @@
 find_package(SQLite3 REQUIRED)
 
 surefoot_program(service_bench
-  SOURCES bare_server.cc capacity.cc load.cc main.cc other_rpcs.cc ratios.cc soak.cc target.cc workers.cc
+  SOURCES bare_server.cc capacity.cc load.cc main.cc other_rpcs.cc parcels.cc ratios.cc soak.cc
+          target.cc workers.cc
           heavy/bystander.cc heavy/client.cc heavy/heavy.cc heavy/objects.cc heavy/planning.cc
           heavy/requests.cc heavy/trial.cc heavy/upkeep.cc heavy/watchers.cc
   PRIVATE Surefoot::client surefoot_stubs surefoot_health_stubs surefoot_test_support SQLite::SQLite3 absl::str_format absl::synchronization absl::time)

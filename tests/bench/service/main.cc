@@ -17,7 +17,7 @@ int main(int argc, char** argv) try {
       {"instances", MeasureManyInstances}, {"variables", MeasureLargeStates},
       {"contention", MeasureContention},   {"heavy", MeasureHeavyUse},
       {"rpcs", MeasureOtherRpcs},          {"soak", MeasureSoak},
-      {"workers", MeasureWorkers}};
+      {"workers", MeasureWorkers},         {"parcels", MeasurePassingParcels}};
 
   Settings settings;
   std::vector<std::string> chosen;

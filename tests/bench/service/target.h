@@ -80,6 +80,7 @@ void MeasureLargeStates(const Settings& settings);
 void MeasureContention(const Settings& settings);
 void MeasureHeavyUse(const Settings& settings);
 void MeasureWorkers(const Settings& settings);
+void MeasurePassingParcels(const Settings& settings);
 void MeasureSoak(const Settings& settings);
 void MeasureOtherRpcs(const Settings& settings);
 

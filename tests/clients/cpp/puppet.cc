@@ -88,6 +88,10 @@ Json CallClient(const Client& client, const Json& command) {
   if (call == "start") return Outcome(client.Start(command["role"].string_value(), name, state));
   if (call == "wait")
     return Outcome(client.Wait(name, absl::Seconds(command["timeout"].number_value())));
+  if (call == "update") {
+    return Outcome(
+        client.Update(name, state, ObjectsOf(command["objects"]), Texts(command["names"])));
+  }
   if (call == "get") return Outcome(client.Get(name));
   if (call == "retry" && !name.empty()) {
     const absl::Status status = client.Retry(name);
@@ -167,6 +171,7 @@ class Puppet {
     if (call == "maintain") return Maintain(command, run);
     if (call == "refresh") return Outcome(agent_->Refresh());
     if (call == "add_objects") return Outcome(agent_->AddObjects(ObjectsOf(command["objects"])));
+    if (call == "remove_objects") return Outcome(agent_->RemoveObjects(Texts(command["names"])));
     if (call != "objects") return client_.ok() ? CallClient(*client_, command) : Json();
     Json objects;
     for (const auto& [type, names] : agent_->objects()) objects.WithList(type, names);

@@ -32,6 +32,16 @@ COMMANDS = {
     "python-aio": [sys.executable, TESTS / "python/puppet.py", "aio"],
     "typescript": ["node", TESTS / "typescript/puppet.mjs"],
 }
+# A set-up also needs a role_file, an instance and its actions.
+SETUP = {
+    "fields": {},
+    "sensors": [],
+    "objects": {},
+    "timeout": 30,
+    "sensor_timeout": 90,
+    "create": True,
+    "update_role": False,
+}
 
 
 class Failed(Exception):

@@ -22,3 +22,17 @@ def changed(role, action=None, **changes):
         return role | changes
     actions = [each | changes if each["name"] == action else each for each in role["actions"]]
     return role | {"actions": actions}
+
+
+WALKER = {
+    "name": "Walker",
+    "state": {"wolf": False, "there": False, "paces": 0},
+    "goals": [
+        {"name": "safe", "condition": "not wolf", "priority": "CRITICAL"},
+        {"name": "there", "condition": "there"},
+    ],
+    "actions": [
+        {"name": "walk", "postcondition": "there = true", "interruptible": True},
+        {"name": "hide", "precondition": "wolf", "postcondition": "wolf = false"},
+    ],
+}

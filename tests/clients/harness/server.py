@@ -4,7 +4,6 @@ import time
 
 import surefoot
 from harness.paths import BUILD, environment
-from surefoot._objects import encode_objects
 from surefoot._values import decode_state
 from surefoot.v1 import instance_service_pb2 as instances
 from surefoot.v1 import run_service_pb2 as runs
@@ -76,9 +75,10 @@ class Instance:
         self.server.client.update(self.name, state)
 
     def add_objects(self, **objects):
-        added = encode_objects(objects)
-        request = instances.UpdateInstanceRequest(name=self.name, objects=added)
-        self.server.client.call(request, instances.UpdateInstanceResponse)
+        self.server.client.update(self.name, objects=objects)
+
+    def remove_objects(self, *names):
+        self.server.client.update(self.name, remove_objects=names)
 
     def cancel_run(self):
         request = runs.CancelRunRequest(run_id=self.get().run_id)

@@ -194,6 +194,11 @@ async def perform(command):
             await settled(agent.refresh())
         case "add_objects":
             await settled(agent.add_objects(command["objects"]))
+        case "remove_objects":
+            await settled(agent.remove_objects(command["names"]))
+        case "update":
+            changes = {"objects": command["objects"], "remove_objects": command["names"]}
+            await settled(client.update(name, command["state"], **changes))
         case "objects":
             return agent.objects
 

@@ -152,6 +152,13 @@ async function perform(command) {
       return agent.refresh();
     case "add_objects":
       return agent.addObjects(command.objects);
+    case "remove_objects":
+      return agent.removeObjects(command.names);
+    case "update":
+      return client.update(command.instance, command.state, {
+        objects: command.objects,
+        removeObjects: command.names,
+      });
     case "objects":
       return agent.objects;
   }

@@ -100,6 +100,8 @@ class Agent {
   // Delivers a result that the service has not acknowledged, and loads others' changes.
   absl::Status Refresh();
   absl::Status AddObjects(const Objects& objects);
+  // Their entries go too. During a run, use Client::Update.
+  absl::Status RemoveObjects(const std::vector<std::string>& names);
 
   const std::string& instance() const;
   const v1::Role& role() const;

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "absl/status/status.h"
@@ -25,6 +26,8 @@ class Field {
   // Only for a field that keeps its value while the variable is unknown: adds all that it holds. A
   // body that observes the variable may find that very value, which is then no change.
   virtual void AddAll(State& /*values*/) const {}
+  // These objects have been removed, and their entries Set to unknown. Frees whatever is left.
+  virtual void Forget(const std::set<std::string>& /*objects*/) {}
 };
 
 // A field that keeps any number of variables in `state`, which must outlive it.

@@ -63,8 +63,9 @@ class Client {
   // Takes back the give-ups of one instance, or of those that match: by default, the STUCK.
   absl::Status Retry(const std::string& instance) const;
   absl::StatusOr<std::vector<std::string>> Retry(v1::ListInstancesRequest filter) const;
-  // Reports values from outside the agent, such as an approval.
-  absl::Status Update(const std::string& instance, const State& state) const;
+  // Adds objects, reports values such as an approval, and removes objects: all or nothing.
+  absl::Status Update(const std::string& instance, const State& state, const Objects& objects = {},
+                      const std::vector<std::string>& remove_objects = {}) const;
 
   // Makes the unary call that takes this request: `Call<v1::GetRunResponse>(request)`.
   template <typename Response>

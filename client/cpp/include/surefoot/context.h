@@ -39,7 +39,8 @@ class Context {
   // that it did its work. Both may be called from any thread.
   //
   // An interruptible body also sees it when a critical goal opens. It may then return anything, and
-  // its step is STOPPED. On the body's own thread, these two also report what Agent::Wake announces.
+  // its step is STOPPED. On the body's own thread, these two also report what Agent::Wake
+  // announces.
   bool cancelled() const { return wait_for_end_(absl::ZeroDuration()); }
   bool WaitForCancellation(absl::Duration timeout) const { return wait_for_end_(timeout); }
 

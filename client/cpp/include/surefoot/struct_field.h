@@ -72,6 +72,15 @@ bool Write(T& to, Keys keys, const v1::Value& value) {
   }
 }
 
+// Erases all that lies under these keys, at any depth.
+template <typename T>
+void EraseKeys(T& from, const std::set<std::string>& keys) {
+  if constexpr (Keyed<T>) {
+    for (const std::string& key : keys) from.erase(key);
+    for (auto& [key, inner] : from) EraseKeys(inner, keys);
+  }
+}
+
 // A value as it was. A map's entries lie side by side in the order of its iterators, so checking
 // that nothing has changed chases the pointers of one map instead of two.
 template <typename T>
@@ -141,6 +150,12 @@ class StructField : public Field {
     snapshot_.reset();
     const bool fits = Write(member_, keys, value);
     return Write(copy_, keys, value) && fits;
+  }
+
+  void Forget(const std::set<std::string>& objects) override {
+    snapshot_.reset();
+    EraseKeys(member_, objects);
+    EraseKeys(copy_, objects);
   }
 
   void AddAll(State& values) const override {

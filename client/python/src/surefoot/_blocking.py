@@ -1,4 +1,4 @@
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Mapping
 from typing import Any, Self, TypeVar, Unpack
 
 import grpc
@@ -66,6 +66,10 @@ class Agent(BaseAgent):
 
     def add_objects(self, objects: Objects) -> None:
         self._alone(self._session.add_objects, objects)
+
+    def remove_objects(self, names: Iterable[str]) -> None:
+        """Their entries go too. During a run, use `Client.update`."""
+        self._alone(self._session.remove_objects, names)
 
     def _stoppable(
         self, stop: Stop | None, call: Callable[..., Coroutine[Any, Any, T]], *arguments: object
@@ -137,9 +141,16 @@ class Client:
         """The instances that match, without their state."""
         return run_to_end(self._service.select(which, limit))
 
-    def update(self, instance: str, state: Mapping[str, Value]) -> None:
-        """Reports values from outside the agent, such as an approval."""
-        run_to_end(self._service.update(instance, state))
+    def update(
+        self,
+        instance: str,
+        state: Mapping[str, Value] | None = None,
+        *,
+        objects: Objects | None = None,
+        remove_objects: Iterable[str] = (),
+    ) -> None:
+        """Adds objects, reports values such as an approval, and removes objects: all or nothing."""
+        run_to_end(self._service.update(instance, state or {}, objects or {}, remove_objects))
 
     def call(self, request: Message, response: type[Response]) -> Response:
         """Makes the unary call that takes this request, a message of `surefoot.v1`."""

@@ -1,7 +1,7 @@
 import asyncio
 import inspect
 import logging
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Container, Iterable
 from copy import deepcopy
 from typing import Any
 
@@ -9,7 +9,7 @@ from surefoot._binding import Binding
 from surefoot._errors import is_failure
 from surefoot._objects import all_objects, default_entries
 from surefoot._stop import Stop
-from surefoot._values import State, can_hold, decode_state, flat_name, variable_of
+from surefoot._values import State, can_hold, decode_state, flat_name, key_of, variable_of
 from surefoot.v1 import instance_service_pb2, role_pb2
 from surefoot.v1.value_pb2 import VALUE_TYPE_JSON
 
@@ -28,7 +28,6 @@ class Mirror:
         self.known: State = {}
         """The service's state, as last heard."""
         self.objects: dict[str, list[str]] = {}
-        self.object_names: set[str] = set()
         self.reported: State = {}
         """The last report, while its fate is open."""
         self.woken = Stop()
@@ -40,6 +39,7 @@ class Mirror:
         self._external = {variable.name for variable in role.state if variable.external}
         self._variables = {variable.name: variable for variable in role.state}
         self._owed: State = {}
+        self._added: dict[str, list[str]] = {}
         # For each sensor, the names that the service has a value for.
         self._sensed: dict[str, set[str]] = {variable: set() for variable in binding.sensors}
 
@@ -54,13 +54,18 @@ class Mirror:
 
     def load(self, instance: instance_service_pb2.Instance) -> None:
         """Takes in a whole instance."""
-        whole = self._take_objects(instance) | decode_state(instance.state)
+        objects = role_pb2.ObjectChanges(added=instance.objects, complete=True)
+        whole = self._take_objects(objects) | decode_state(instance.state)
         self.apply(dict.fromkeys(self.known) | whole)
 
-    def load_objects(self, instance: instance_service_pb2.Instance) -> None:
-        """Takes in only the instance's objects, which is safe in the middle of a run."""
-        defaults = self._take_objects(instance)
-        self.apply({name: value for name, value in defaults.items() if name not in self.known})
+    def apply_objects(self, objects: role_pb2.ObjectChanges, current: Container[str]) -> None:
+        """With all the objects comes the whole state, which is the names that are `current`."""
+        defaults, known = self._take_objects(objects), self.known
+        changes = {name: value for name, value in defaults.items() if name not in known}
+        for name, value in known.items() if objects.complete else ():
+            if name not in current and value != defaults.get(name):
+                changes[name] = defaults.get(name)
+        self.apply(changes)
 
     def apply(self, changes: State) -> None:
         self._notice_changes()
@@ -137,10 +142,34 @@ class Mirror:
             else:
                 self._owed[name] = value
 
-    def _take_objects(self, instance: instance_service_pb2.Instance) -> State:
-        self.objects = all_objects(self._role, instance)
-        self.object_names.update(*self.objects.values())
+    def _take_objects(self, changes: role_pb2.ObjectChanges) -> State:
+        """Returns the default of every entry."""
+        gone = set(changes.removed)
+        if changes.complete:
+            gone = set().union(*self._added.values())
+            gone.difference_update(*(added.names for added in changes.added.values()))
+        self._added = {
+            kind: [name for name in names if name not in gone]
+            for kind, names in ({} if changes.complete else self._added).items()
+        }
+        for kind, added in changes.added.items():
+            self._added.setdefault(kind, []).extend(added.names)
+        self.objects = all_objects(self._role, self._added)
+        if gone:
+            self._forget(gone)
         return default_entries(self._role, self.objects)
+
+    def _forget(self, objects: set[str]) -> None:
+        self._notice_changes()
+        for name in self.known | self._owed:
+            key, variable = key_of(name), variable_of(name)
+            if objects.isdisjoint([key] if isinstance(key, str) else key):
+                continue
+            self.known.pop(name, None)
+            self._owed.pop(name, None)
+            self._sensed.get(variable, set()).discard(name)
+            if field := self._fields.get(variable):
+                field.set(name, None)
 
 
 async def _within(timeout: float, reading: Awaitable[object]) -> object:

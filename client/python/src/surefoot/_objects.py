@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from surefoot._values import State, decode, decode_state, flat_name
-from surefoot.v1 import instance_service_pb2, role_pb2
+from surefoot.v1 import role_pb2
 
 Objects = Mapping[Any, Iterable[str]]
 """Names of objects, by their type: its name or its `NewType`."""
@@ -13,24 +13,24 @@ Objects = Mapping[Any, Iterable[str]]
 _MOST_DEFAULT_ENTRIES = 100_000
 
 
+def listed_names(names: Iterable[str]) -> list[str]:
+    """A lone name is not taken for its letters."""
+    return [names] if isinstance(names, str) else list(names)
+
+
 def encode_objects(objects: Objects) -> dict[str, role_pb2.Objects]:
     return {
-        str(getattr(kind, "__name__", kind)): role_pb2.Objects(
-            names=[names] if isinstance(names, str) else names
-        )
+        str(getattr(kind, "__name__", kind)): role_pb2.Objects(names=listed_names(names))
         for kind, names in objects.items()
     }
 
 
-def all_objects(
-    role: role_pb2.Role, instance: instance_service_pb2.Instance
-) -> dict[str, list[str]]:
+def all_objects(role: role_pb2.Role, added: Mapping[str, list[str]]) -> dict[str, list[str]]:
     """The role's objects and the instance's, each under its type and that type's ancestors."""
     parents = {kind.name: kind.parent for kind in role.types}
     members: dict[str, dict[str, None]] = {name: {} for name in parents}
     own = [(kind.name, kind.objects) for kind in role.types]
-    added = [(name, instance.objects[name].names) for name in parents if name in instance.objects]
-    for kind, names in own + added:
+    for kind, names in [*own, *((name, added.get(name, [])) for name in parents)]:
         while kind in members:
             members[kind].update(dict.fromkeys(names))
             kind = parents[kind]

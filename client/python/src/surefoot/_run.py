@@ -14,7 +14,6 @@ from surefoot._results import Plan, StepResult
 from surefoot._stop import Stop
 from surefoot._values import decode_state, encode_state
 from surefoot._work import Channel, Work
-from surefoot.v1 import instance_service_pb2 as instances
 from surefoot.v1 import run_pb2, stream_pb2
 from surefoot.v1.run_service_pb2 import RecoverRunResponse
 from surefoot.v1.work_pb2 import AgentFrame
@@ -111,10 +110,6 @@ class Run:
         while message := await channel.receive():
             kind = message.WhichOneof("kind")
             self._take_in(message, kind)
-            if self._mirror.objects and self._may_have_new_objects(message, kind):
-                request = instances.GetInstanceRequest(name=self._instance)
-                found = await self._transport.call(request, instances.GetInstanceResponse)
-                self._mirror.load_objects(found.instance)
             if kind == "run_action" and not channel.ended.is_set:
                 await self._perform(message.run_action, channel, stop)
             elif kind == "measure" and not channel.ended.is_set:
@@ -153,19 +148,16 @@ class Run:
                 self.attempt.run_id = message.started.run_id
         if self._cut_short:
             return  # Recovery will load the whole state.
+        reported = self._mirror.reported
         if kind:
             self._mirror.confirm()
             self.attempt.result = None
         if kind == "step_result":
             self.steps.append(message.step_result)
+        if message.HasField("objects"):
+            self._mirror.apply_objects(message.objects, {*reported, *message.changes})
         if message.changes:
             self._mirror.apply(decode_state(message.changes))
-
-    def _may_have_new_objects(self, message: stream_pb2.ServiceMessage, kind: str | None) -> bool:
-        """The stream does not carry the objects that others add, but it shows signs of them."""
-        if kind == "started":
-            return bool(message.changes)
-        return not self._mirror.object_names.issuperset(message.run_action.arguments)
 
     async def _perform(self, dispatch: stream_pb2.RunAction, channel: Channel, stop: Stop) -> None:
         if dispatch.idempotency_key in self._spent_keys:

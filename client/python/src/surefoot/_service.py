@@ -1,14 +1,14 @@
 """What the blocking and the asyncio client do, as coroutines."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
 from surefoot._attach import store_role
 from surefoot._errors import ServiceError
-from surefoot._objects import Objects, encode_objects
+from surefoot._objects import Objects, encode_objects, listed_names
 from surefoot._options import Filter, ServeOptions, check_names, encode_filter
 from surefoot._results import Instance
 from surefoot._role import role_of
@@ -88,8 +88,12 @@ class Service:
             created = await call(create, instances.CreateInstanceResponse, patient=True)
         return Instance.read(created.instance)
 
-    async def update(self, name: str, state: Mapping[str, Value]) -> None:
-        request = instances.UpdateInstanceRequest(name=name)
+    async def update(
+        self, name: str, state: Mapping[str, Value], objects: Objects, removed: Iterable[str]
+    ) -> None:
+        request = instances.UpdateInstanceRequest(
+            name=name, objects=encode_objects(objects), remove_objects=listed_names(removed)
+        )
         encode_state(state, request.state)
         await self.transport.call(request, instances.UpdateInstanceResponse)
 

@@ -1,12 +1,12 @@
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from surefoot._binding import Binding
 from surefoot._errors import PlanningFailure, ServiceError, is_outage
 from surefoot._mirror import Mirror
-from surefoot._objects import Objects, encode_objects
+from surefoot._objects import Objects, encode_objects, listed_names
 from surefoot._options import (
     DoubtHook,
     PlanOptions,
@@ -96,7 +96,7 @@ class Session:
         self._etag = ""
         attempt = self.abandoned or Attempt(id="")
         instance = await recover(self.transport, self.instance, self.mirror, attempt)
-        self.abandoned = None
+        self.abandoned, self._etag = None, instance.etag
         return instance
 
     async def resolve(self, doubt: run_pb2.Doubt) -> None:
@@ -104,9 +104,13 @@ class Session:
             await resolve(self.transport, self.instance, self.mirror, doubt, self._on_doubt)
 
     async def add_objects(self, objects: Objects) -> None:
-        update = instances.UpdateInstanceRequest(
-            name=self.instance, objects=encode_objects(objects)
-        )
+        await self._update(instances.UpdateInstanceRequest(objects=encode_objects(objects)))
+
+    async def remove_objects(self, names: Iterable[str]) -> None:
+        await self._update(instances.UpdateInstanceRequest(remove_objects=listed_names(names)))
+
+    async def _update(self, update: instances.UpdateInstanceRequest) -> None:
+        update.name = self.instance
         await self.transport.call(update, instances.UpdateInstanceResponse, patient=True)
         await self.refresh()
 

@@ -1,7 +1,7 @@
 """Agents for asyncio. Roles, results and errors are those of `surefoot`."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, Self, TypeVar, Unpack, cast
 
@@ -89,6 +89,11 @@ class Agent(BaseAgent):
         with self._session.alone():
             await self._session.add_objects(objects)
 
+    async def remove_objects(self, names: Iterable[str]) -> None:
+        """Their entries go too. During a run, use `Client.update`."""
+        with self._session.alone():
+            await self._session.remove_objects(names)
+
     async def _stoppable(
         self, call: Callable[..., Coroutine[Any, Any, T]], *arguments: object
     ) -> T:
@@ -157,9 +162,16 @@ class Client:
         """The instances that match, without their state."""
         return await self._service.select(which, limit)
 
-    async def update(self, instance: str, state: Mapping[str, Value]) -> None:
-        """Reports values from outside the agent, such as an approval."""
-        await self._service.update(instance, state)
+    async def update(
+        self,
+        instance: str,
+        state: Mapping[str, Value] | None = None,
+        *,
+        objects: Objects | None = None,
+        remove_objects: Iterable[str] = (),
+    ) -> None:
+        """Adds objects, reports values such as an approval, and removes objects: all or nothing."""
+        await self._service.update(instance, state or {}, objects or {}, remove_objects)
 
     async def call(self, request: Message, response: type[Response]) -> Response:
         """Makes the unary call that takes this request, a message of `surefoot.v1`."""

@@ -158,7 +158,7 @@ class RetryInstanceResponse(_message.Message):
     def __init__(self, names: _Optional[_Iterable[str]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class UpdateInstanceRequest(_message.Message):
-    __slots__ = ["etag", "name", "objects", "state"]
+    __slots__ = ["etag", "name", "objects", "remove_objects", "state"]
     class ObjectsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -176,12 +176,14 @@ class UpdateInstanceRequest(_message.Message):
     ETAG_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     OBJECTS_FIELD_NUMBER: _ClassVar[int]
+    REMOVE_OBJECTS_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     etag: str
     name: str
     objects: _containers.MessageMap[str, _role_pb2.Objects]
+    remove_objects: _containers.RepeatedScalarFieldContainer[str]
     state: _containers.MessageMap[str, _value_pb2.Value]
-    def __init__(self, name: _Optional[str] = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., objects: _Optional[_Mapping[str, _role_pb2.Objects]] = ..., etag: _Optional[str] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., objects: _Optional[_Mapping[str, _role_pb2.Objects]] = ..., etag: _Optional[str] = ..., remove_objects: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class UpdateInstanceResponse(_message.Message):
     __slots__ = ["etag"]
@@ -210,7 +212,7 @@ class WatchInstanceRequest(_message.Message):
     def __init__(self, name: _Optional[str] = ...) -> None: ...
 
 class WatchInstanceResponse(_message.Message):
-    __slots__ = ["etag", "state"]
+    __slots__ = ["etag", "objects", "state"]
     class StateEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -219,7 +221,9 @@ class WatchInstanceResponse(_message.Message):
         value: _value_pb2.Value
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_value_pb2.Value, _Mapping]] = ...) -> None: ...
     ETAG_FIELD_NUMBER: _ClassVar[int]
+    OBJECTS_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     etag: str
+    objects: _role_pb2.ObjectChanges
     state: _containers.MessageMap[str, _value_pb2.Value]
-    def __init__(self, state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., etag: _Optional[str] = ...) -> None: ...
+    def __init__(self, state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., etag: _Optional[str] = ..., objects: _Optional[_Union[_role_pb2.ObjectChanges, _Mapping]] = ...) -> None: ...

@@ -92,6 +92,23 @@ class Goal(_message.Message):
     when: str
     def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., condition: _Optional[str] = ..., priority: _Optional[_Union[Priority, str]] = ..., when: _Optional[str] = ..., utility: _Optional[str] = ..., each: _Optional[_Iterable[_Union[Parameter, _Mapping]]] = ...) -> None: ...
 
+class ObjectChanges(_message.Message):
+    __slots__ = ["added", "complete", "removed"]
+    class AddedEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Objects
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Objects, _Mapping]] = ...) -> None: ...
+    ADDED_FIELD_NUMBER: _ClassVar[int]
+    COMPLETE_FIELD_NUMBER: _ClassVar[int]
+    REMOVED_FIELD_NUMBER: _ClassVar[int]
+    added: _containers.MessageMap[str, Objects]
+    complete: bool
+    removed: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, removed: _Optional[_Iterable[str]] = ..., added: _Optional[_Mapping[str, Objects]] = ..., complete: bool = ...) -> None: ...
+
 class ObjectType(_message.Message):
     __slots__ = ["description", "name", "objects", "parent"]
     DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
