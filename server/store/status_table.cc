@@ -8,6 +8,10 @@
 #include "server/base/ids.h"
 
 #define NOT_RUNNING "NOT EXISTS (SELECT 1 FROM live_runs WHERE instance = s.instance) "
+// The instances with the code $1 and the role $2.
+#define SELECT_LISTED                                                          \
+  "SELECT s.since, s.instance, i.name FROM statuses s CROSS JOIN instances i " \
+  "WHERE s.code = $1 AND s.role = $2 AND i.id = s.instance AND " NOT_RUNNING
 // Makes the instance $1 READY since $2, with the record $3.
 #define WAKE                                                                                     \
   "UPDATE statuses SET code = 1, since = $2, due = $2, until_time = NULL, visits = 0, record = " \
@@ -79,15 +83,18 @@ class StatusLister {
   absl::Status Add(v1::StatusCode code, const std::string& role) {
     const StatusKey from =
         std::max(after_, StatusKey{code, role, absl::ToUnixMillis(filter_.since.from)});
-    if (from.role != role) return absl::OkStatus();
+    const int64_t to = absl::ToUnixMillis(filter_.since.to);
+    if (from.role != role || from.since > to) return absl::OkStatus();
+    const auto add = [&](const Row& row) {
+      found_.push_back({{code, role, row.Int(0), InstanceId{row.Int(1)}}, row.String(2)});
+    };
+    // Ties come apart, since SQLite would scan them all to compare (since, instance) as a pair.
+    SUREFOOT_TRY(database_.Query(
+        SELECT_LISTED "AND s.since = $4 AND s.instance > $5 ORDER BY s.instance LIMIT $3",
+        {code, role, room(), from.since, from.instance}, add));
     return database_.Query(
-        R"(SELECT s.since, s.instance, i.name FROM statuses s CROSS JOIN instances i
-           WHERE s.code = $1 AND s.role = $2 AND (s.since, s.instance) > ($3, $4) AND s.since <= $5
-             AND i.id = s.instance AND )" NOT_RUNNING "ORDER BY s.since, s.instance LIMIT $6",
-        {code, role, from.since, from.instance, absl::ToUnixMillis(filter_.since.to), room()},
-        [&](const Row& row) {
-          found_.push_back({{code, role, row.Int(0), InstanceId{row.Int(1)}}, row.String(2)});
-        });
+        SELECT_LISTED "AND s.since > $4 AND s.since <= $5 ORDER BY s.since, s.instance LIMIT $3",
+        {code, role, room(), from.since, to}, add);
   }
 
   // They are few enough to sort here.

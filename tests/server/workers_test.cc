@@ -351,6 +351,18 @@ TEST_P(Workers, WaitGivesWhatThereIsWhenTheTimeIsUp) {
             v1::STATUS_CODE_READY);
 }
 
+TEST_P(Workers, PagesMissNoneOfThoseThatBecameReadyAtOneMoment) {
+  for (const char* name : {"b", "c", "d", "e"}) Create(name);
+  worker_.Say(1, ServeShop());
+  worker_.Work();
+  worker_.Say(1, "leave {}");
+  ASSERT_EQ(rig_.PutRole(absl::StrCat(kShop, "description: new")), "OK");
+  rig_.Advance(absl::Seconds(5));
+  Create("f");
+  EXPECT_EQ(List("statuses: STATUS_CODE_READY"), "a b c d e f");
+  EXPECT_EQ(List("statuses: STATUS_CODE_READY older_than { seconds: 4 }"), "a b c d e");
+}
+
 TEST_P(Workers, ListsGoByStatusRoleAndAge) {
   ASSERT_EQ(rig_.PutRole(kEndless), "OK");
   rig_.Try("CreateInstance", "name: 'e' role: 'Endless'");
