@@ -156,6 +156,33 @@ TEST_F(LargeUse, GivenStepsMayNotAssignMoreThanAStateCanHold) {
   EXPECT_EQ(rig_.Try("Think", "start { instance: 'a' steps { " + steps + " } }"), "LIMIT_EXCEEDED");
 }
 
+TEST_F(LargeUse, OpenRunsHoldOnlySoManyLargeGoals) {
+  rig_.Prepare(kStore);
+  const auto open = [&](size_t number) {
+    const std::string name = absl::StrCat("'i", number, "'");
+    EXPECT_EQ(rig_.Try("CreateInstance", "role: 'Store' name: " + name), "OK");
+    auto run = rig_.Open("Think", absl::StrCat("start { instance: ", name,
+                                               " options { goals { name: 'g' condition: 'done' "
+                                               "description: '",
+                                               std::string((1 << 20) - 100, 'x'), "' } } }"));
+    rig_.RunUntilIdle();
+    return run;
+  };
+  std::vector<std::shared_ptr<FakeRpc>> runs;
+  do {
+    runs.push_back(open(runs.size()));
+  } while (!runs.back()->status() && runs.size() < 200);
+  EXPECT_EQ(ReasonOf(runs.back()->status()), "OVERLOADED");
+  EXPECT_NEAR(runs.size(), 128, 1);
+  const auto small = rig_.Open("Think", kStartA);
+  rig_.RunUntilIdle();
+  EXPECT_EQ(ReasonOf(small->status()), "(open)");
+
+  runs.front()->Cancel();
+  rig_.RunUntilIdle();
+  EXPECT_EQ(ReasonOf(open(runs.size())->status()), "(open)");
+}
+
 TEST_F(LargeUse, AWatcherThatStallsKeepsNoOldTextAliveAndMissesNothing) {
   Prepare(kStore, Things("o", 1) + Note("o0", std::string(60'000, 'a')));
   const auto watch = rig_.Open("WatchInstance", "name: 'a'");
