@@ -66,7 +66,7 @@ tests:
           - exp_labels: {job: surefoot, severity: warning}
             exp_annotations:
               summary: A step has been in doubt for 20m 0s.
-              description: Find it with `surefoot instance list`, learn whether its body ran, and say so with `surefoot run resolve`.
+              description: Find it with `surefoot instance list --status in-doubt`, learn whether its body ran, and say so with `surefoot run resolve`.
 
   - name: slow commits, and a few slow commits
     interval: 30s
