@@ -4,6 +4,8 @@
 #include <tuple>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
+
 namespace surefoot::search {
 namespace {
 
@@ -32,8 +34,7 @@ class BlockageFinder {
     }
     const Fact last = found_.chain.back().fact;
     // An alternative that falls short is not to blame while another only waits.
-    if (task_.IsDisjunction(last) && Waits(last))
-      return Conclude(v1::OBSTACLE_KIND_NOT_ESTABLISHED);
+    if (HasAlternatives(last) && Waits(last)) return Conclude(v1::OBSTACLE_KIND_NOT_ESTABLISHED);
     if (FindBound(last)) return Conclude(v1::OBSTACLE_KIND_BOUND);
     BlameAnAssignedValue(last);
     return Conclude(v1::OBSTACLE_KIND_NOT_ESTABLISHED);
@@ -51,18 +52,40 @@ class BlockageFinder {
     return found == model_.guards.end() ? kNone : found->second;
   }
 
+  bool HasAlternatives(Fact fact) const { return task_.IsDisjunction(fact) || task_.IsAxiom(fact); }
+
+  // The fact itself; or, if it has alternatives, the tests in them that keep it from holding. If an
+  // external change would let it hold, only those of the alternatives that then could.
+  std::vector<Fact> BlockedTests(Fact whole) const {
+    std::vector<Fact> tests;
+    absl::flat_hash_set<Fact> seen;
+    for (std::vector<Fact> pending = {whole}; !pending.empty();) {
+      const Fact fact = pending.back();
+      pending.pop_back();
+      if (!seen.insert(fact).second) continue;
+      if (!HasAlternatives(fact)) {
+        tests.push_back(fact);
+        continue;
+      }
+      const auto first = std::ssize(pending);
+      for (const Achiever& way : task_.achievers[fact]) {
+        if (hoped_.may_hold[fact] && !hoped_.may_fire[way.rule]) continue;
+        for (Fact part : task_.preconditions[way.rule]) {
+          if (!bounds_.may_hold[part]) pending.push_back(part);
+        }
+      }
+      std::reverse(pending.begin() + first, pending.end());
+    }
+    return tests;
+  }
+
   // Whether an external variable that the fact itself reads may make it true.
   bool Waits(Fact fact) const {
     if (!hoped_.may_hold[fact] || bounds_.may_hold[fact]) return false;
-    if (!task_.IsDisjunction(fact)) {
-      return std::ranges::any_of(model_.formulas.variables(task_.conditions[fact]), [&](Var read) {
+    return std::ranges::any_of(BlockedTests(fact), [&](Fact test) {
+      return std::ranges::any_of(model_.formulas.variables(task_.conditions[test]), [&](Var read) {
         return std::ranges::binary_search(external_, read);
       });
-    }
-    return std::ranges::any_of(task_.achievers[fact], [&](const Achiever& way) {
-      return hoped_.may_fire[way.rule] &&
-             std::ranges::any_of(task_.preconditions[way.rule],
-                                 [&](Fact part) { return Waits(part); });
     });
   }
 
@@ -86,16 +109,12 @@ class BlockageFinder {
     });
   }
 
-  // Adds the operators' rules that lead to the fact, or to a part of it if it is a disjunction.
+  // Adds the operators' rules that lead to the fact, or to a part of it if it has alternatives.
   void CollectWays(Fact fact, std::vector<RuleId>& ways) const {
-    for (const Achiever& way : task_.achievers[fact]) {
-      if (hoped_.may_hold[fact] && !hoped_.may_fire[way.rule]) continue;
-      if (!task_.IsDisjunction(fact)) {
+    for (const Fact test : BlockedTests(fact)) {
+      for (const Achiever& way : task_.achievers[test]) {
+        if (hoped_.may_hold[test] && !hoped_.may_fire[way.rule]) continue;
         if (!IsSpent(way.rule)) ways.push_back(way.rule);
-        continue;
-      }
-      for (Fact part : task_.preconditions[way.rule]) {
-        if (!bounds_.may_hold[part]) CollectWays(part, ways);
       }
     }
   }

@@ -5,6 +5,8 @@
 #include <map>
 #include <utility>
 
+#include "planner/base/agenda.h"
+#include "planner/base/lists.h"
 #include "planner/expressions/printer.h"
 #include "planner/expressions/reads.h"
 #include "planner/semantics/evaluate.h"
@@ -21,6 +23,8 @@ struct Literal {
   bool wanted;
 };
 
+using WantedFacts = Agenda<std::pair<const DerivedFact*, bool>>;
+
 bool IsBoolConstant(const Expression& expression) {
   return expression.op == Op::kConstant && expression.type == Type::kBool;
 }
@@ -28,6 +32,15 @@ bool IsBoolConstant(const Expression& expression) {
 bool HasObjects(const Expression& expression) {
   bool found = false;
   ForEachNode(expression, [&](const Expression& node) { found |= node.op == Op::kBound; });
+  return found;
+}
+
+// Whether it names one of the first `bound` objects, which are bound around it.
+bool HasFreeObjects(const Expression& expression, size_t bound) {
+  bool found = false;
+  ForEachNode(expression, [&](const Expression& node) {
+    found |= node.op == Op::kBound && std::cmp_less(node.index, bound);
+  });
   return found;
 }
 
@@ -181,7 +194,7 @@ class DependencyFinder {
       // A fixed fact about objects is part of the map, and would only clutter the picture.
       const bool fixed = std::ranges::all_of(
           VariablesRead(part), [&](VariableId variable) { return writers_[variable].empty(); });
-      if (!fixed || !HasObjects(part)) needs.push_back({id, alternative});
+      if (!fixed || !HasFreeObjects(part, names_.size())) needs.push_back({id, alternative});
     }
   }
 
@@ -190,20 +203,43 @@ class DependencyFinder {
     if (!added) return entry->second;
     Condition& condition = found_.conditions.emplace_back();
     condition.text = entry->first;
-    condition.holds = !IsMerged(*literal.test) && !HasObjects(*literal.test) &&
+    condition.holds = !IsMerged(*literal.test) && !HasFreeObjects(*literal.test, names_.size()) &&
                       Evaluate(*literal.test, state_) == Value::Bool(literal.wanted);
-    const bool wants_unknown = literal.test->op == Op::kKnown && !literal.wanted;
-    for (const VariableId variable : VariablesRead(*literal.test)) {
+    WantedFacts facts;
+    AddHelpers(literal, facts, condition.helpers);
+    while (const auto next = facts.Next()) {
+      AddHelpers({&next->first->value, next->second}, facts, condition.helpers);
+    }
+    SortUnique(condition.helpers);
+    return entry->second;
+  }
+
+  // Leaves those of a derived bool to `facts`.
+  void AddHelpers(Literal whole, WantedFacts& facts, std::vector<ActionId>& helpers) const {
+    const Literal literal = Simplified(*whole.test, whole.wanted);
+    const Expression& test = *literal.test;
+    if (test.op == Op::kNot || test.op == Op::kAnd || test.op == Op::kOr || test.op == Op::kAll ||
+        test.op == Op::kAny) {
+      for (const Expression& operand : test.operands) {
+        AddHelpers({&operand, literal.wanted != (test.op == Op::kNot)}, facts, helpers);
+      }
+      return;
+    }
+    const auto is_fixed = [](const Expression& argument) {
+      return VariablesRead(argument).empty();
+    };
+    if (test.op == Op::kDerived && std::ranges::all_of(test.operands, is_fixed)) {
+      return facts.Add({test.fact, literal.wanted});
+    }
+    const bool wants_unknown = test.op == Op::kKnown && !literal.wanted;
+    for (const VariableId variable : VariablesRead(test)) {
       for (const auto& [action, assignment] : writers_[variable]) {
         const bool helps =
             assignment == nullptr ? !wants_unknown : MayHelp(*assignment, literal, state_);
-        if (helps) condition.helpers.push_back(action);
+        if (helps) helpers.push_back(action);
       }
-      if (wants_unknown)
-        std::ranges::copy(forgetters_[variable], std::back_inserter(condition.helpers));
+      if (wants_unknown) std::ranges::copy(forgetters_[variable], std::back_inserter(helpers));
     }
-    std::ranges::sort(condition.helpers);
-    return entry->second;
   }
 
   int ValueOf(VariableId variable) {
@@ -236,7 +272,7 @@ class DependencyFinder {
 
   std::string TextOf(Literal literal) const {
     const Expression& test = *literal.test;
-    if (test.op != Op::kVariable) return Described(literal);
+    if (test.op != Op::kVariable && test.op != Op::kDerived) return Described(literal);
     return (literal.wanted ? "" : "not ") +
            (IsMerged(test) ? Signature(role_.vocabulary.variables[test.index], role_.vocabulary)
                            : Described({&test, true}));

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "planner/roles/flat_name.h"
+
 namespace surefoot::search {
 namespace {
 
@@ -21,6 +23,12 @@ class FormulaWriter {
     return {.type = Type::kString, .constant = Value::String(std::move(text)), .object_type = 0};
   }
 
+  std::string NameOf(const DerivedEntry& entry) const {
+    FlatName name = {entry.fact->name};
+    for (const ObjectId object : entry.arguments) name.keys.push_back(world_.ObjectName(object));
+    return ToString(name);
+  }
+
   Expression ToExpression(FormulaId id, std::span<const WriteId> writes) {
     const Formula& node = model_.formulas[id];
     const std::span<const FormulaId> operands = model_.formulas.operands(id);
@@ -32,6 +40,7 @@ class FormulaWriter {
       }
       return Verbatim(world_.SlotName(model_.variables[node.variable].slot));
     }
+    if (node.op == Op::kDerived) return Verbatim(NameOf(model_.formulas.AxiomOf(id).entry));
     Expression expression = {.op = node.op, .type = node.type};
     if (node.op == Op::kConstant) expression.constant = model_.ToValue(node.type, node.constant);
     for (FormulaId operand : operands) {

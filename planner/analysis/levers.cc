@@ -20,6 +20,7 @@ Movement MovementOf(Op op, size_t operand, Movement wanted,
     case Op::kMax:
     case Op::kFloor:
     case Op::kCeil:
+    case Op::kSqrt:
       return wanted;
     case Op::kNot:
     case Op::kNegate:
@@ -43,13 +44,15 @@ Movement MovementOf(Op op, size_t operand, Movement wanted,
     case Op::kModulo:
     case Op::kAbs:
     case Op::kKnown:
-    // The first two have no operands, and the others are in no formula.
+    // ForEachLever deals with the first three itself, and the others are in no formula.
     case Op::kConstant:
     case Op::kVariable:
+    case Op::kDerived:
     case Op::kBound:
     case Op::kIn:
     case Op::kAll:
     case Op::kAny:
+    case Op::kSum:
       break;
   }
   return Movement::Any();
@@ -69,6 +72,10 @@ void ForEachLever(const Formulas& formulas, FormulaId formula, Movement wanted,
   const Formula& node = formulas[formula];
   if (wanted == Movement() || formulas.variables(formula).empty()) return;
   if (node.op == Op::kVariable) return visit(node.variable, wanted);
+  if (node.op == Op::kDerived) {
+    for (const Var variable : formulas.variables(formula)) visit(variable, Movement::Any());
+    return;
+  }
   const std::span<const FormulaId> operands = formulas.operands(formula);
   if (node.op == Op::kKnown && formulas[operands[0]].op == Op::kVariable) {
     return visit(formulas[operands[0]].variable, {.in_knowledge = true});

@@ -20,6 +20,7 @@ void ForEachExpression(const Role& role, const Visit& visit) {
   for (const Expression& invariant : role.invariants) visit(invariant);
   for (const Goal& goal : role.goals) surefoot::ForEachExpression(goal, visit);
   if (role.finish) visit(*role.finish);
+  for (const auto& fact : role.vocabulary.derived) visit(fact->value);
   for (const Action& action : role.actions) {
     if (action.precondition) visit(*action.precondition);
     visit(action.cost);
@@ -49,6 +50,23 @@ void AddUnreadVariables(const Role& role, Diagnostics& findings) {
         Finding(v1::SEVERITY_WARNING, ItemPath("state", id),
                 "nothing reads " + Quoted(role.vocabulary.variables[id].name),
                 "it has no effect on any plan; should a goal or a precondition use it?"));
+  }
+}
+
+void AddUnreadFacts(const Role& role, Diagnostics& findings) {
+  const auto& facts = role.vocabulary.derived;
+  if (facts.empty()) return;
+  std::set<const DerivedFact*> read;
+  ForEachExpression(role, [&](const Expression& expression) {
+    ForEachNode(expression, [&](const Expression& node) {
+      if (node.fact != nullptr && &node.fact->value != &expression) read.insert(node.fact);
+    });
+  });
+  for (int i = 0; i < std::ssize(facts); ++i) {
+    if (read.contains(facts[i].get())) continue;
+    findings.push_back(Finding(
+        v1::SEVERITY_WARNING, ItemPath("derived", i), "nothing reads " + Quoted(facts[i]->name),
+        "it has no effect on any plan; should a goal or a precondition use it?"));
   }
 }
 
@@ -156,6 +174,7 @@ Diagnostics Lint(const Role& role, const State* start) {
   // Without goals of its own, a role is meant for those that instances and requests bring.
   if (!role.goals.empty()) {
     AddUnreadVariables(role, findings);
+    AddUnreadFacts(role, findings);
     AddAimlessActions(role, findings);
   }
   if (start == nullptr) return findings;

@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "planner/base/agenda.h"
 #include "planner/base/lists.h"
 #include "planner/expressions/reads.h"
 #include "planner/roles/work.h"
@@ -30,6 +31,8 @@ struct Lack {
   ObjectId object = kNoObject;
   std::optional<bool> truth;
 };
+
+using WantedEntries = Agenda<std::pair<DerivedEntry, std::optional<bool>>>;
 
 // What a call lacks.
 struct Shortfall {
@@ -122,25 +125,39 @@ class NearCallFinder {
   // that it reads.
   void CollectLacks(const Expression& node, std::optional<bool> wanted, Arguments& bound,
                     std::vector<Lack>& lacks) {
+    WantedEntries entries;
+    CollectLacks(node, wanted, bound, lacks, entries);
+    while (auto next = entries.Next()) {
+      auto& [entry, value] = *next;
+      CollectLacks(entry.fact->value, value, entry.arguments, lacks, entries);
+    }
+  }
+
+  // The same, but it leaves derived facts to `entries`.
+  void CollectLacks(const Expression& node, std::optional<bool> wanted, Arguments& bound,
+                    std::vector<Lack>& lacks, WantedEntries& entries) {
     const Evaluator evaluator(state_, bound);
     if (!budget_.Spend(5 * static_cast<int64_t>(WorkOf(node, world_.objects())))) return;
     if (wanted && evaluator.Evaluate(node).ToValue() == Value::Bool(*wanted)) return;
     if (node.op == Op::kNot && wanted)
-      return CollectLacks(node.operands[0], !*wanted, bound, lacks);
-    if (node.op == Op::kAll || node.op == Op::kAny) {
+      return CollectLacks(node.operands[0], !*wanted, bound, lacks, entries);
+    if (IsQuantifier(node.op)) {
       world_.ForEachTuple(std::span(&node.index, 1), bound, [&] {
-        CollectLacks(node.operands[0], wanted, bound, lacks);
+        CollectLacks(node.operands[0], wanted, bound, lacks, entries);
         return budget_.left() > 0;
       });
       return;
     }
     if (node.op == Op::kVariable) {
       if (const auto slot = evaluator.SlotOf(node)) lacks.push_back({*slot, kNoObject, wanted});
+    } else if (node.op == Op::kDerived) {
+      if (const auto entry = evaluator.EntryOf(node)) entries.Add({*entry, wanted});
     } else if (const auto lack = AsWantedObject(node, wanted, evaluator)) {
       return lacks.push_back(*lack);
     }
     if (node.op != Op::kAnd && node.op != Op::kOr) wanted.reset();
-    for (const Expression& operand : node.operands) CollectLacks(operand, wanted, bound, lacks);
+    for (const Expression& operand : node.operands)
+      CollectLacks(operand, wanted, bound, lacks, entries);
   }
 
   // For a condition such as `at[van] == town`.

@@ -71,6 +71,7 @@ class RemedyFinder {
   void Examine(Fact fact) {
     if (examined_[fact] || !MayGoOn()) return;
     examined_[fact] = true;
+    if (task_.IsAxiom(fact)) return;  // The tests in its definition are facts too.
     if (task_.IsDisjunction(fact)) {
       for (const Achiever& way : task_.achievers[fact]) {
         for (Fact part : task_.preconditions[way.rule]) Examine(part);

@@ -23,7 +23,9 @@ std::optional<SingleBound> AsSingleBound(const Expression& condition) {
     const Expression& variable = condition.operands[side];
     const auto is_fixed = [](const Expression& node) {
       bool fixed = true;
-      ForEachNode(node, [&](const Expression& part) { fixed &= part.op != Op::kVariable; });
+      ForEachNode(node, [&](const Expression& part) {
+        fixed &= part.op != Op::kVariable && part.op != Op::kDerived;
+      });
       return fixed;
     };
     if (variable.op == Op::kVariable && std::ranges::all_of(variable.operands, is_fixed) &&
@@ -38,10 +40,11 @@ std::optional<SingleBound> AsSingleBound(const Expression& condition) {
 bool MayRead(const Expression& condition, const Expression& place) {
   bool reads = false;
   ForEachNode(condition, [&](const Expression& node) {
-    if (node.op != Op::kVariable || node.index != place.index) return;
-    reads |= std::ranges::equal(node.operands, place.operands, [](const auto& a, const auto& b) {
-      return a.op != Op::kConstant || b.op != Op::kConstant || a.constant == b.constant;
-    });
+    if (!NodeReads(node, place.index)) return;
+    reads |= node.op == Op::kDerived ||
+             std::ranges::equal(node.operands, place.operands, [](const auto& a, const auto& b) {
+               return a.op != Op::kConstant || b.op != Op::kConstant || a.constant == b.constant;
+             });
   });
   return reads;
 }

@@ -60,6 +60,9 @@ std::optional<std::vector<Assignment>> Checker::Postcondition(
 std::optional<Assignment> Checker::Entries(std::string_view text,
                                            std::span<const Parameter> parameters) {
   Begin(text, parameters);
+  if (const DerivedFact* fact = vocabulary_.FindDerived(Trim(text))) {
+    return RefuseDerivedTarget({0, static_cast<int>(text.size())}, *fact);
+  }
   Assignment entries;
   if (const auto whole = vocabulary_.variable_ids.find(Trim(text));
       whole != vocabulary_.variable_ids.end()) {
@@ -79,6 +82,7 @@ std::optional<Assignment> Checker::Entries(std::string_view text,
     const std::optional<Syntax> syntax = ParseExpression(text, mistakes_);
     Checked target = syntax ? CheckOrJson(*syntax) : std::nullopt;
     if (!target || !mistakes_.empty()) return std::nullopt;
+    if (target->op == Op::kDerived) return RefuseDerivedTarget(syntax->span, *target->fact);
     if (target->op != Op::kVariable) {
       return Report(syntax->span, Excerpt(*syntax) + " is not a variable or an entry of one",
                     "write a name such as `amount` or `open[door]`");
@@ -116,9 +120,18 @@ std::optional<Assignment> Checker::CheckAssignment(const AssignmentSyntax& synta
   return assignment;
 }
 
+std::nullopt_t Checker::RefuseDerivedTarget(Span span, const DerivedFact& fact) {
+  const std::string example =
+      fact.reads.empty() ? ""
+                         : ", such as " + Quoted(vocabulary_.variables[fact.reads.front()].name);
+  return Report(span, Quoted(fact.name) + " is derived, so it only follows from other values",
+                "name a variable that it reads" + example);
+}
+
 Checker::Checked Checker::CheckTarget(const Syntax& syntax) {
   Checked target = Check(syntax);
   if (!target || target->op == Op::kVariable) return target;
+  if (target->op == Op::kDerived) return RefuseDerivedTarget(syntax.span, *target->fact);
   return Report(syntax.span,
                 Excerpt(syntax) + " is an object, and only a variable can be assigned");
 }

@@ -90,6 +90,8 @@ Checker::Checked Checker::CheckName(const Syntax& syntax, Domain domain) {
     node.object_type = bound->type;
   } else if (forgiven_.contains(name)) {
     return std::nullopt;
+  } else if (const DerivedFact* fact = vocabulary_.FindDerived(name)) {
+    return CheckDerived(syntax, *fact);
   } else if (const ObjectId object = objects_.Find(name); object != kNoObject) {
     node = ObjectConstant(object);
   } else {
@@ -108,7 +110,7 @@ std::string Checker::HintForUnknown(const Identifier& name, Domain domain) {
     return "a string goes in quotes: " + Quoted(in_quotes);
   }
   const std::string_view whole = HyphenatedAround(text_, name.span);
-  if (vocabulary_.variable_ids.contains(whole) || objects_.Find(whole) != kNoObject) {
+  if (vocabulary_.HasValueNamed(whole) || objects_.Find(whole) != kNoObject) {
     return "a name with `-` or `.` goes between backquotes: " + Spelled(whole);
   }
   if (vocabulary_.type_ids.contains(name.text)) {
@@ -117,6 +119,10 @@ std::string Checker::HintForUnknown(const Identifier& name, Domain domain) {
   std::string_view closest = speller_.Closest(name.text, bound_, &Parameter::name);
   if (closest.empty())
     closest = speller_.Closest(name.text, vocabulary_.variables, &Variable::name);
+  if (closest.empty()) {
+    closest = speller_.Closest(name.text, vocabulary_.derived,
+                               [](const auto& fact) -> std::string_view { return fact->name; });
+  }
   if (closest.empty()) closest = speller_.Closest(name.text, objects_.All(), objects_.NameOf());
   if (!closest.empty()) return DidYouMean(closest);
   if (domain.object_type != kNoObjectType) return "declare it under `types`, or as a parameter";
@@ -144,6 +150,33 @@ Checker::Checked Checker::CheckEntry(const Syntax& syntax, VariableId id) {
   return node;
 }
 
+Checker::Checked Checker::CheckDerived(const Syntax& syntax, const DerivedFact& fact) {
+  Variable shape = {.name = fact.name};
+  for (const Parameter& parameter : fact.parameters) shape.keys.push_back(parameter.type);
+  if (syntax.operands.size() != shape.keys.size()) {
+    return Report(syntax.span, WrongKeyCount(shape, syntax.operands.size()),
+                  "it is derived as " + Quoted(Signature(shape, vocabulary_)));
+  }
+  if (derived_links_ > kMaxDerivedLinks) return std::nullopt;  // That was reported.
+  derived_links_ += fact.reads.size();
+  if (derived_links_ > kMaxDerivedLinks) {
+    return Report(syntax.span, absl::StrCat("expressions read variables through derived facts in "
+                                            "over ",
+                                            kMaxDerivedLinks, " ways"));
+  }
+  Expression node = {.op = Op::kDerived,
+                     .type = fact.value.type,
+                     .object_type = fact.value.object_type,
+                     .fact = &fact};
+  for (size_t i = 0; i < shape.keys.size(); ++i) {
+    if (Checked argument = CheckObject(syntax.operands[i], shape.keys[i])) {
+      node.operands.push_back(*std::move(argument));
+    }
+  }
+  if (node.operands.size() < shape.keys.size()) return std::nullopt;
+  return node;
+}
+
 Checker::Checked Checker::CheckObject(const Syntax& syntax, ObjectTypeId type) {
   Checked checked = Check(syntax, {nullptr, type});
   if (!checked) return std::nullopt;
@@ -161,7 +194,7 @@ bool Checker::Bind(const Binder& binder) {
   Parameter parameter = {std::string(name), kNoObjectType};
   if (const std::string fault = NameFault(name, NameKind::kIdentifier); !fault.empty()) {
     Report(binder.name.span, absl::StrCat("the name ", Quoted(name), " ", fault));
-  } else if (vocabulary_.variable_ids.contains(name) ||
+  } else if (vocabulary_.HasValueNamed(name) ||
              std::ranges::find(bound_, name, &Parameter::name) != bound_.end()) {
     Report(binder.name.span, Quoted(name) + " already means something here", "choose another name");
   } else if (bound_.size() >= kMaxArity) {
@@ -177,15 +210,25 @@ bool Checker::Bind(const Binder& binder) {
   return bound_.back().type != kNoObjectType;
 }
 
+Checker::Checked Checker::CheckAddend(const Syntax& syntax) {
+  Checked checked = Check(syntax);
+  if (!checked || IsNumber(checked->type)) return checked;
+  return Report(syntax.span,
+                absl::StrCat(Excerpt(syntax), " is ", KindOf(*checked), ", not a number"),
+                "`sum` adds numbers, and `count` counts where a condition holds");
+}
+
 Checker::Checked Checker::CheckQuantifier(const Syntax& syntax) {
   const bool sound = Bind({syntax.name, syntax.type});
-  Checked body = bound_.size() > kMaxArity ? std::nullopt : CheckBool(syntax.operands[0]);
-  Expression node = {.op = syntax.op,
-                     .type = Type::kBool,
-                     .index = bound_.back().type,
-                     .constant = Value::String(bound_.back().name)};
+  Checked body;
+  if (bound_.size() <= kMaxArity) {
+    body = syntax.op == Op::kSum ? CheckAddend(syntax.operands[0]) : CheckBool(syntax.operands[0]);
+  }
+  Expression node = {
+      .op = syntax.op, .index = bound_.back().type, .constant = Value::String(bound_.back().name)};
   bound_.pop_back();
   if (!sound || !body) return std::nullopt;
+  node.type = body->type;
   node.operands.push_back(*std::move(body));
   return node;
 }

@@ -38,6 +38,14 @@ std::optional<Expression> Checker::Number(std::string_view text,
   return checked;
 }
 
+std::optional<Expression> Checker::AnyValue(const Syntax& syntax, std::string_view text,
+                                            std::span<const Parameter> parameters) {
+  Begin(text, parameters);
+  Checked checked = Check(syntax);
+  if (!mistakes_.empty()) return std::nullopt;
+  return checked;
+}
+
 void Checker::Begin(std::string_view text, std::span<const Parameter> parameters) {
   text_ = text;
   bound_.assign(parameters.begin(), parameters.end());
@@ -101,6 +109,7 @@ Checker::Checked Checker::Check(const Syntax& syntax, Domain domain) {
       return CheckKnown(syntax);
     case Op::kAll:
     case Op::kAny:
+    case Op::kSum:
       return CheckQuantifier(syntax);
     case Op::kLess:
     case Op::kLessEqual:
@@ -117,8 +126,10 @@ Checker::Checked Checker::Check(const Syntax& syntax, Domain domain) {
     case Op::kAbs:
     case Op::kFloor:
     case Op::kCeil:
+    case Op::kSqrt:
       return CheckArithmetic(syntax);
     case Op::kBound:  // The parser takes every name for a variable's.
+    case Op::kDerived:
       break;
   }
   return std::nullopt;
@@ -175,8 +186,8 @@ Checker::Checked Checker::CheckKnown(const Syntax& syntax) {
 
 // Everything that takes only numbers, the orderings included.
 Checker::Checked Checker::CheckArithmetic(const Syntax& syntax) {
-  Expression node = {.op = syntax.op,
-                     .type = syntax.op == Op::kDivide ? Type::kDouble : Type::kInt};
+  const bool gives_double = syntax.op == Op::kDivide || syntax.op == Op::kSqrt;
+  Expression node = {.op = syntax.op, .type = gives_double ? Type::kDouble : Type::kInt};
   node.operands.reserve(syntax.operands.size());
   for (const Syntax& operand : syntax.operands) {
     if (Checked checked = CheckNumber(operand)) {

@@ -16,7 +16,7 @@
 namespace surefoot {
 
 // Checks the expressions of one role. A name is a parameter or a quantified name if there is one,
-// else a variable, else an object.
+// else a variable or a derived fact, else an object.
 class Checker {
  public:
   // Both must outlive the checker.
@@ -34,6 +34,9 @@ class Checker {
                                    std::span<const Parameter> parameters = {});
   std::optional<std::vector<Assignment>> Postcondition(std::string_view text,
                                                        std::span<const Parameter> parameters = {});
+  // Of any type.
+  std::optional<Expression> AnyValue(const Syntax& syntax, std::string_view text,
+                                     std::span<const Parameter> parameters);
   // A variable, an entry, or a keyed variable's bare name for all its entries. The result assigns
   // unknown to them.
   std::optional<Assignment> Entries(std::string_view text, std::span<const Parameter> parameters);
@@ -77,8 +80,10 @@ class Checker {
   Checked CheckConstant(const Syntax& syntax, Domain domain);
   Checked CheckName(const Syntax& syntax, Domain domain);
   Checked CheckEntry(const Syntax& syntax, VariableId id);
+  Checked CheckDerived(const Syntax& syntax, const DerivedFact& fact);
   Checked CheckObject(const Syntax& syntax, ObjectTypeId type);
   Checked CheckQuantifier(const Syntax& syntax);
+  Checked CheckAddend(const Syntax& syntax);
   Expression ObjectConstant(ObjectId object) const;
   std::string HintForUnknown(const Identifier& name, Domain domain);
   Domain DomainOf(const Expression& expression) const;
@@ -88,6 +93,7 @@ class Checker {
   // In check_assignments.cc.
   std::optional<Assignment> CheckAssignment(const AssignmentSyntax& syntax);
   Checked CheckTarget(const Syntax& syntax);
+  std::nullopt_t RefuseDerivedTarget(Span span, const DerivedFact& fact);
   Checked CheckAssignedValue(const AssignmentSyntax& syntax, const Expression& target);
 
   const Vocabulary& vocabulary_;
@@ -97,6 +103,7 @@ class Checker {
   std::string_view text_;
   std::vector<Parameter> bound_;
   Mistakes mistakes_;
+  size_t derived_links_ = 0;  // In all the texts so far.
 };
 
 }  // namespace surefoot

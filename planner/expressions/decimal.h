@@ -28,5 +28,7 @@ double Multiply(double a, double b);
 double Divide(double a, double b);
 // It takes the sign of `b`, which must not be 0.
 double Remainder(double a, double b);
+// NaN for a negative number.
+inline double SquareRoot(double number) { return Denoise(std::sqrt(number)); }
 
 }  // namespace surefoot::decimal

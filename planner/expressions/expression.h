@@ -38,11 +38,17 @@ enum class Op : uint8_t {
   kAbs,
   kFloor,
   kCeil,
+  kSqrt,
   kKnown,  // Whether its operand is known. It is never unknown itself.
   kAll,    // The one operand, with each object of type `index` bound in turn.
            // `constant` is the name that the source gave it.
   kAny,
+  kSum,      // `count(p …)` is held as `sum(p ? 1 : 0 …)`.
+  kDerived,  // The derived `fact`. The operands are its arguments.
 };
+
+// Whether the operator binds a name for its operand.
+inline bool IsQuantifier(Op op) { return op == Op::kAll || op == Op::kAny || op == Op::kSum; }
 
 // A node's value is unknown or of its `type`. Ints and doubles may meet as operands.
 struct Expression {
@@ -52,8 +58,26 @@ struct Expression {
   Value constant;
   std::vector<Expression> operands;
   ObjectTypeId object_type = kNoObjectType;  // If set, the string names an object of this type.
+  const DerivedFact* fact = nullptr;         // It belongs to the role's vocabulary.
 
   bool operator==(const Expression&) const = default;
+};
+
+// A named expression, which others read like a variable. It has an *entry* for each tuple of
+// arguments. Bools may be recursive, and an entry is then true only if it follows without itself.
+struct DerivedFact {
+  std::string name;
+  std::vector<Parameter> parameters;
+  Expression value;               // Only its parameters are bound in it.
+  std::vector<VariableId> reads;  // Also through other facts. Sorted, without repeats.
+  // Facts that depend on each other share a stratum. Apart from those, a fact reads only lower
+  // ones.
+  int stratum = 0;
+  bool recursive = false;
+  int depth = 0;  // Of its value, with the facts of lower strata written out.
+  // Set for a fact that is so small that it is evaluated anew at each use: the operations that
+  // this takes. Such a fact has no quantifier and no recursion, nor has any that it reads.
+  std::optional<double> inline_work;
 };
 
 // `target = value`. `x += e` is held as `x = x + e`.
@@ -73,6 +97,9 @@ struct Assignment {
 
 inline size_t HeapBytesOf(const Expression& node) {
   return HeapBytes(node.constant, node.operands);
+}
+inline size_t HeapBytesOf(const DerivedFact& fact) {
+  return HeapBytes(fact.name, fact.parameters, fact.value, fact.reads);
 }
 inline size_t HeapBytesOf(const Assignment& one) {
   return HeapBytes(one.for_each, one.condition, one.target, one.value, one.for_each_names);

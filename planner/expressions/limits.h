@@ -23,6 +23,12 @@ inline constexpr size_t kMaxObjects = 1'000'000;
 // Operations to evaluate one action, all goals or all invariants, with every quantifier written
 // out.
 inline constexpr int64_t kMaxEvaluationWork = 10'000'000;
+// Operations to work out, in one state, the entries of derived facts that are read there.
+inline constexpr int64_t kMaxDerivationWork = 10'000'000;
+// The same, to write out for a plan all the entries that its steps may come to read.
+inline constexpr int64_t kMaxWrittenOutWork = 50'000'000;
+// Pairs of a use of a derived fact and a variable that the fact reads.
+inline constexpr size_t kMaxDerivedLinks = 10'000'000;
 
 // Pairs of an action that assigns a variable and an invariant that reads it.
 inline constexpr size_t kMaxInvariantLinks = 10'000'000;

@@ -14,8 +14,27 @@
 namespace surefoot {
 namespace {
 
-constexpr std::array kFunctions = {Op::kMin,  Op::kMax,   Op::kAbs, Op::kFloor,
-                                   Op::kCeil, Op::kKnown, Op::kAll, Op::kAny};
+// These are words only before a `(`, so each may also be a name.
+struct Function {
+  std::string_view name;
+  Op op;
+};
+constexpr std::string_view kClamp = "clamp";
+constexpr std::string_view kCount = "count";
+constexpr auto kFunctions = std::to_array<Function>({
+    {"min", Op::kMin},
+    {"max", Op::kMax},
+    {kClamp, Op::kMin},
+    {"abs", Op::kAbs},
+    {"floor", Op::kFloor},
+    {"ceil", Op::kCeil},
+    {"sqrt", Op::kSqrt},
+    {"known", Op::kKnown},
+    {"all", Op::kAll},
+    {"any", Op::kAny},
+    {kCount, Op::kSum},
+    {"sum", Op::kSum},
+});
 
 // The operator that `token` is when it follows an operand.
 std::optional<Op> InfixOp(const Token& token) {
@@ -197,18 +216,20 @@ class Parser {
 
   Syntax FunctionCall(const Identifier& name) {
     const auto* const function = std::ranges::find_if(
-        kFunctions, [&](Op op) { return EqualsIgnoringCase(SymbolOf(op), name.text); });
+        kFunctions, [&](const Function& one) { return EqualsIgnoringCase(one.name, name.text); });
     if (function == kFunctions.end()) {
-      const std::string hint = DidYouMean(Speller().Closest(name.text, kFunctions, SymbolOf));
+      const std::string hint =
+          DidYouMean(Speller().Closest(name.text, kFunctions, &Function::name));
       tokens_.Fail(name.span, "unknown function " + Quoted(name.text),
-                   hint.empty() ? "there are min, max, abs, floor, ceil, known, all and any; "
-                                  "a variable's keys go in square brackets"
+                   hint.empty() ? "there are min, max, clamp, abs, floor, ceil, sqrt, known, all, "
+                                  "any, count and sum; a variable's keys go in square brackets"
                                 : hint);
       return {};
     }
-    if (*function == Op::kAll || *function == Op::kAny) return Quantified(*function, name);
-    Syntax node = {.op = *function, .span = name.span};
+    if (IsQuantifier(function->op)) return Quantified(*function, name);
+    Syntax node = {.op = function->op, .span = name.span};
     List(node, ")");
+    if (function->name == kClamp) return Clamped(std::move(node));
     const bool many = node.op == Op::kMin || node.op == Op::kMax;
     if (many != (node.operands.size() > 1)) {
       const char* const one = node.op == Op::kKnown ? " takes one value" : " takes one number";
@@ -217,17 +238,59 @@ class Parser {
     return node;
   }
 
-  Syntax Quantified(Op op, const Identifier& keyword) {
+  // clamp(x, low, high) is min(max(x, low), high).
+  Syntax Clamped(Syntax call) {
+    if (call.operands.size() != 3) {
+      tokens_.Fail(call.span, "`clamp` takes three numbers", "write `clamp(x, low, high)`");
+      return call;
+    }
+    Syntax node = std::move(call.operands[0]);
+    Wrap(node, Op::kMax);
+    Append(node, std::move(call.operands[1]));
+    Wrap(node, Op::kMin);
+    Append(node, std::move(call.operands[2]));
+    node.span = call.span;
+    return node;
+  }
+
+  static Syntax IntAt(Span span, int64_t value) {
+    return {.span = span, .constant = Value::Int(value)};
+  }
+
+  // `condition ? value : 0`.
+  Syntax ZeroUnless(Syntax condition, Syntax value) {
+    Wrap(condition, Op::kConditional);
+    Append(condition, std::move(value));
+    Append(condition, IntAt(condition.span, 0));
+    return condition;
+  }
+
+  // all(p if c) is all(!c || p), any(p if c) is any(c && p), and count(p if c) is count(c && p).
+  Syntax Filtered(Op op, Syntax filter, Syntax body) {
+    if (op == Op::kAll) Wrap(filter, Op::kNot);
+    Wrap(filter, op == Op::kAll ? Op::kOr : Op::kAnd);
+    Append(filter, std::move(body));
+    return filter;
+  }
+
+  Syntax Quantified(const Function& function, const Identifier& keyword) {
+    const Op op = function.op;
+    const bool adds_values = op == Op::kSum && function.name != kCount;
     Syntax body = Operand(Precedence::kConditional);
     const std::vector<Binder> binders = Binders();
-    if (binders.empty()) tokens_.FailExpecting("`for`", "write `all(open[r] for r in room)`");
+    if (binders.empty()) {
+      tokens_.FailExpecting("`for`",
+                            absl::StrCat("write `", std::string(function.name),
+                                         adds_values ? "(area" : "(open", "[r] for r in room)`"));
+    }
     if (tokens_.Accept("if")) {
-      // all(p if c) is all(!c || p), and any(p if c) is any(c && p).
-      Syntax filtered = Operand(Precedence::kConditional);
-      if (op == Op::kAll) Wrap(filtered, Op::kNot);
-      Wrap(filtered, op == Op::kAll ? Op::kOr : Op::kAnd);
-      Append(filtered, std::move(body));
-      body = std::move(filtered);
+      Syntax filter = Operand(Precedence::kConditional);
+      body = adds_values ? ZeroUnless(std::move(filter), std::move(body))
+                         : Filtered(op, std::move(filter), std::move(body));
+    }
+    if (function.name == kCount) {
+      Syntax one = IntAt(body.span, 1);
+      body = ZeroUnless(std::move(body), std::move(one));
     }
     tokens_.Expect(")");
     for (size_t i = binders.size(); i-- > 0;) {

@@ -11,7 +11,8 @@
 //   product       = prefix {("*" | "/" | "%") prefix}
 //   prefix        = ("!" | "-") prefix | atom
 //   atom          = literal | name [keys] | "(" expression ")" | function "(" list ")"
-//                 | ("all" | "any") "(" expression binder {binder} ["if" expression] ")"
+//                 | quantifier "(" expression binder {binder} ["if" expression] ")"
+//   quantifier    = "all" | "any" | "count" | "sum"
 //   binder        = "for" name "in" name
 //   keys          = "[" list "]"
 

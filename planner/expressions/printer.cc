@@ -56,10 +56,10 @@ class Printer {
       WriteConstant(node);
     } else if (node.op == Op::kBound) {
       WriteName(node.index < std::ssize(bound_) ? bound_[node.index] : std::string_view("?"));
-    } else if (node.op == Op::kVariable) {
-      WriteName(vocabulary_.variables[node.index].name);
+    } else if (node.op == Op::kVariable || node.op == Op::kDerived) {
+      WriteName(node.fact != nullptr ? node.fact->name : vocabulary_.variables[node.index].name);
       if (!operands.empty()) WriteList('[', operands, ']');
-    } else if (node.op == Op::kAll || node.op == Op::kAny) {
+    } else if (IsQuantifier(node.op)) {
       WriteQuantifier(node);
     } else if (node.op == Op::kIn) {
       Write(operands[0], Tighter(precedence));
@@ -94,7 +94,7 @@ class Printer {
     // An object whose name means something else here can only have been written as a string.
     const std::string& name = node.constant.as_string();
     const bool hidden =
-        vocabulary_.variable_ids.contains(name) || std::ranges::find(bound_, name) != bound_.end();
+        vocabulary_.HasValueNamed(name) || std::ranges::find(bound_, name) != bound_.end();
     if (hidden && !for_people_) {
       out_ += ToString(node.constant);
     } else {
@@ -103,9 +103,12 @@ class Printer {
   }
 
   void WriteQuantifier(const Expression& node) {
-    out_.append(SymbolOf(node.op)).append("(");
+    const Expression& body = node.operands[0];
+    const bool counts = body.op == Op::kConditional && body.operands[1].constant == Value::Int(1) &&
+                        body.operands[2].constant == Value::Int(0);
+    out_.append(counts ? "count" : SymbolOf(node.op)).append("(");
     bound_.push_back(node.constant.as_string());
-    Write(node.operands[0]);
+    Write(counts ? body.operands[0] : body);
     bound_.pop_back();
     WriteBinder(node.constant.as_string(), node.index);
     out_ += ')';

@@ -9,6 +9,9 @@ namespace {
 void CollectReads(const Expression& expression, std::vector<VariableId>& out) {
   ForEachNode(expression, [&](const Expression& node) {
     if (node.op == Op::kVariable) out.push_back(node.index);
+    if (node.op == Op::kDerived) {
+      out.insert(out.end(), node.fact->reads.begin(), node.fact->reads.end());
+    }
   });
 }
 

@@ -91,6 +91,8 @@ Scalar Calculate(Op op, Scalar a, Scalar b) {
       return a.type() == Type::kInt ? a : IntIfItFits(std::floor(a.as_number()));
     case Op::kCeil:
       return a.type() == Type::kInt ? a : IntIfItFits(std::ceil(a.as_number()));
+    case Op::kSqrt:
+      return Scalar::Double(decimal::SquareRoot(a.as_number()));
     case Op::kConstant:
     case Op::kVariable:
     case Op::kBound:
@@ -108,6 +110,8 @@ Scalar Calculate(Op op, Scalar a, Scalar b) {
     case Op::kKnown:
     case Op::kAll:
     case Op::kAny:
+    case Op::kSum:
+    case Op::kDerived:
       break;
   }
   assert(false && "not an arithmetic operator");

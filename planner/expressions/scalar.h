@@ -105,7 +105,7 @@ inline Scalar Compare(Op op, Scalar a, Scalar b) {
 // `a op b`, for `+ - * / %`, kMin and kMax. Overflow and division by zero give unknown. Doubles
 // follow decimal.h.
 Scalar Calculate(Op op, Scalar a, Scalar b);
-// For kNegate, kAbs, kFloor and kCeil.
+// For kNegate, kAbs, kFloor, kCeil and kSqrt. The root of a negative number is unknown.
 inline Scalar Calculate(Op op, Scalar a) { return Calculate(op, a, a); }
 
 // For an ordering `left op right` that is false: whether new values of its two sides leave it

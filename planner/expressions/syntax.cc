@@ -13,6 +13,7 @@ Notation NotationOf(Op op) {
     case Op::kConstant:
     case Op::kVariable:
     case Op::kBound:
+    case Op::kDerived:
       break;
     case Op::kNot:
       return {"!", Precedence::kPrefix};
@@ -58,12 +59,16 @@ Notation NotationOf(Op op) {
       return {"floor"};
     case Op::kCeil:
       return {"ceil"};
+    case Op::kSqrt:
+      return {"sqrt"};
     case Op::kKnown:
       return {"known"};
     case Op::kAll:
       return {"all"};
     case Op::kAny:
       return {"any"};
+    case Op::kSum:
+      return {"sum"};
   }
   return {};
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "planner/expressions/text.h"
@@ -37,12 +39,27 @@ struct Parameter {
   ObjectTypeId type = kNoObjectType;
 };
 
+struct DerivedFact;
+
 // The names that a role's expressions may use.
 struct Vocabulary {
+  // Null if there is none.
+  const DerivedFact* FindDerived(std::string_view name) const {
+    const auto found = derived_by_name.find(name);
+    return found == derived_by_name.end() ? nullptr : found->second;
+  }
+  // Whether the name is that of a variable or of a derived fact.
+  bool HasValueNamed(std::string_view name) const {
+    return variable_ids.contains(name) || derived_by_name.contains(name);
+  }
+
   std::vector<ObjectType> types;
   std::vector<Variable> variables;
   NameMap<ObjectTypeId> type_ids;
   NameMap<VariableId> variable_ids;
+  // Expressions point to them, so copies of a vocabulary share them.
+  std::vector<std::shared_ptr<const DerivedFact>> derived;
+  NameMap<const DerivedFact*> derived_by_name;
 };
 
 inline size_t HeapBytesOf(const ObjectType& type) { return HeapBytes(type.name, type.objects); }

@@ -40,6 +40,7 @@ void RoleReader::ReadParts(const YamlFields& fields) {
   ReadDescription(fields, *role.mutable_description());
   for (const YamlEntry& entry : Declarations(fields["types"], "`types`")) ReadType(entry);
   ReadState(Declarations(fields["state"], "`state`"));
+  for (const YamlEntry& entry : Declarations(fields["derived"], "`derived`")) ReadDerived(entry);
   ReadStrings(fields["invariants"], "invariants", "`invariants`", *role.mutable_invariants());
   ReadText(fields, "", "finish", *role.mutable_finish());
   RefuseBlank(fields, "finish");
@@ -146,6 +147,27 @@ YamlFields RoleReader::ReadNamed(const YamlNode& node, const std::string& path,
   ReadText(fields, path, "name", *message.mutable_name());
   ReadDescription(fields, *message.mutable_description());
   return fields;
+}
+
+void RoleReader::ReadDerived(const YamlEntry& entry) {
+  const std::string path = ItemPath("derived", file_.definition.derived_size());
+  v1::DerivedFact& fact = *file_.definition.add_derived();
+  fact.set_name(entry.key.text);
+  file_.places.Add(path, entry.key.place);
+  if (fact.name().find('[') != std::string::npos) {
+    reader_.Report(entry.key, "a derived fact has parameters, not keys",
+                   "write `near: {parameters: {r: room}, value: …}`");
+    malformed_.insert(path);
+    fact.set_name(fact.name().substr(0, fact.name().find('[')));
+    return;
+  }
+  if (!entry.value.is_map()) {
+    return ReadScalar(entry.value, path + ".value", Quoted(fact.name()), *fact.mutable_value());
+  }
+  const YamlFields fields = reader_.Fields(entry.value, "a derived fact", kDerivedKeys);
+  ReadDescription(fields, *fact.mutable_description());
+  ReadParameters(fields, path, "parameters", *fact.mutable_parameters());
+  ReadText(fields, path, "value", *fact.mutable_value());
 }
 
 void RoleReader::ReadGoal(const YamlNode& node) {

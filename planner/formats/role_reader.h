@@ -41,6 +41,7 @@ class RoleReader {
   template <typename Message>
   YamlFields ReadNamed(const YamlNode& node, const std::string& path, std::string_view what,
                        std::span<const std::string_view> keys, Message& message);
+  void ReadDerived(const YamlEntry& entry);
   void ReadGoal(const YamlNode& node);
   void ReadAction(const YamlNode& node);
   void ReadParameters(const YamlFields& fields, const std::string& owner, const std::string& key,

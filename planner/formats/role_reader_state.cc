@@ -13,7 +13,7 @@ namespace surefoot {
 std::span<const YamlEntry> RoleReader::Declarations(const YamlNode* node, std::string_view what) {
   if (node == nullptr) return {};
   if (!node->is_map() && !node->is_null()) {
-    malformed_.insert({"state", "invariants", "goals", "actions"});
+    malformed_.insert({"state", "derived", "invariants", "goals", "actions"});
   }
   return reader_.Entries(*node, what);
 }

@@ -124,6 +124,16 @@ void AddParameters(YamlPairs& pairs, const char* key,
   if (!types.empty()) pairs.emplace_back(key, FlowMap(types));
 }
 
+std::string WriteDerived(const v1::DerivedFact& fact) {
+  const std::string value(Trim(fact.value()));
+  YamlPairs pairs;
+  AddText(pairs, "description", fact.description(), Context::kFlow);
+  AddParameters(pairs, "parameters", fact.parameters());
+  if (pairs.empty()) return BlockEntry(fact.name(), YamlText(value));
+  AddText(pairs, "value", value, Context::kFlow);
+  return BlockEntry(fact.name(), FlowMap(pairs));
+}
+
 std::string WriteGoal(const v1::Goal& goal) {
   YamlPairs pairs;
   AddText(pairs, "name", goal.name());
@@ -181,6 +191,7 @@ std::string WriteRoleYaml(const v1::Role& role) {
                                                                     role.initial_entries().end())) {
     out += BlockEntry(name, YamlValue(value));
   }
+  WriteSection(out, "derived", role.derived(), WriteDerived);
   WriteSection(out, "invariants", role.invariants(),
                [](const std::string& text) { return absl::StrCat("  - ", YamlText(text), "\n"); });
   WriteSection(out, "goals", role.goals(), WriteGoal);

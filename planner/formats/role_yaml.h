@@ -12,12 +12,14 @@
 namespace surefoot {
 
 inline constexpr auto kRoleKeys =
-    std::to_array<std::string_view>({"name", "description", "types", "state", "invariants", "goals",
-                                     "actions", "finish", "retention"});
+    std::to_array<std::string_view>({"name", "description", "types", "state", "derived",
+                                     "invariants", "goals", "actions", "finish", "retention"});
 inline constexpr auto kTypeKeys =
     std::to_array<std::string_view>({"description", "parent", "objects"});
 inline constexpr auto kVariableKeys = std::to_array<std::string_view>(
     {"description", "type", "keys", "values", "initial", "external"});
+inline constexpr auto kDerivedKeys =
+    std::to_array<std::string_view>({"description", "parameters", "value"});
 inline constexpr auto kGoalKeys = std::to_array<std::string_view>(
     {"name", "description", "each", "when", "condition", "priority", "utility"});
 inline constexpr auto kActionKeys = std::to_array<std::string_view>(

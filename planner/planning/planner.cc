@@ -8,6 +8,7 @@
 #include "planner/planning/plain_plan.h"
 #include "planner/planning/rank_goals.h"
 #include "planner/planning/reformulation.h"
+#include "planner/semantics/derivations.h"
 
 namespace surefoot {
 namespace {
@@ -114,6 +115,18 @@ absl::StatusOr<Plan> Planner::MakePlan(const State& state, const PlanQuery& quer
   if (!AreGround(GoalsOf(query, state.world()))) {
     return MakePlan(state, WithGroundGoals(query, state.world()), limits, basis);
   }
+  const DerivationWatch watch;
+  absl::StatusOr<Plan> plan = MakeUnwatchedPlan(state, query, limits, basis);
+  if (watch.met_limit()) {
+    plan = absl::ResourceExhaustedError("the task is too large to plan: " +
+                                        DerivationWatch::Describe());
+  }
+  return plan;
+}
+
+absl::StatusOr<Plan> Planner::MakeUnwatchedPlan(const State& state, const PlanQuery& query,
+                                                const SearchLimits& limits,
+                                                PlanBasis& basis) const {
   Budget budget(limits);
   if (observes_ || NeedsReformulating(query)) {
     return Reformulator(*this, state, query, budget).MakePlan(basis);

@@ -33,8 +33,8 @@ class Planner {
   ~Planner();
 
   // The verdicts are on the ground goals, as GroundGoals numbers them. Goals left unplanned are
-  // verdicts, not errors. The error is RESOURCE_EXHAUSTED, for a task too large to compile, or
-  // INTERNAL, for a plan that failed its replay.
+  // verdicts, not errors. The error is RESOURCE_EXHAUSTED, for a task too large to compile or
+  // derived facts that take too much work, or INTERNAL, for a plan that failed its replay.
   absl::StatusOr<Plan> MakePlan(const State& state, const PlanQuery& query = {},
                                 const SearchLimits& limits = {}) const {
     PlanBasis basis;
@@ -55,6 +55,9 @@ class Planner {
 
  private:
   class Reformulator;
+
+  absl::StatusOr<Plan> MakeUnwatchedPlan(const State& state, const PlanQuery& query,
+                                         const SearchLimits& limits, PlanBasis& basis) const;
 
   std::unique_ptr<const search::Compiler> compiler_;
   std::unique_ptr<const search::PlainRoles> plain_roles_;

@@ -10,6 +10,7 @@
 #include "planner/expressions/limits.h"
 #include "planner/expressions/reads.h"
 #include "planner/expressions/scalar.h"
+#include "planner/roles/check_derived.h"
 #include "planner/roles/check_vocabulary.h"
 #include "planner/roles/link_invariants.h"
 #include "planner/roles/work.h"
@@ -46,7 +47,10 @@ bool AlwaysMeet(const Assignment& a, const Assignment& b) {
 // The value of a number, if it is only arithmetic on constants.
 std::optional<Scalar> ConstantNumber(const Expression& node) {
   if (node.op == Op::kConstant) return Scalar::Of(node.constant);
-  if (node.op == Op::kVariable || node.op == Op::kConditional) return std::nullopt;
+  if (node.op == Op::kVariable || node.op == Op::kDerived || node.op == Op::kConditional ||
+      node.op == Op::kSum) {
+    return std::nullopt;
+  }
   std::optional<Scalar> result;
   for (const Expression& operand : node.operands) {
     const std::optional<Scalar> next = ConstantNumber(operand);
@@ -216,25 +220,9 @@ class RoleChecker {
   // False if there are too many to go on with.
   bool Parameters(const google::protobuf::RepeatedPtrField<v1::Parameter>& messages,
                   const std::string& path, std::vector<Parameter>& parameters) {
-    if (messages.size() > static_cast<int>(kMaxArity)) {
-      diagnostics_.Add(path, absl::StrCat("there are over ", kMaxArity, " parameters"));
-      return false;
-    }
-    for (int i = 0; i < messages.size(); ++i) {
-      const std::string& name = messages[i].name();
-      const std::string place = ItemPath(path, i);
-      ObjectTypeId type =
-          FindObjectType(messages[i].type(), vocabulary_, place + ".type", speller_, diagnostics_);
-      diagnostics_.CheckName(place + ".name", "a parameter", name, NameKind::kIdentifier);
-      const bool is_variable = vocabulary_.variable_ids.contains(name);
-      if (is_variable || std::ranges::count(parameters, name, &Parameter::name) > 0) {
-        diagnostics_.Add(place + ".name",
-                         Quoted(name) + " is already a " + (is_variable ? "variable" : "parameter"),
-                         "choose another name");
-        type = kNoObjectType;
-      }
-      parameters.push_back({name, type});
-    }
+    auto checked = CheckParameters(messages, path, vocabulary_, speller_, diagnostics_);
+    if (!checked) return false;
+    parameters = *std::move(checked);
     return true;
   }
 
@@ -356,14 +344,15 @@ CheckedRole CheckRole(const v1::Role& definition) {
   role->name = definition.name();
   diagnostics.CheckName("name", "a role", role->name, NameKind::kLabel);
   Speller speller;
-  if (const auto refused = CheckVocabulary(definition, *role, speller, diagnostics)) {
+  if (auto refused = CheckVocabulary(definition, *role, speller, diagnostics)) {
+    CheckDerived(definition, *role, *refused, speller, diagnostics);
     RoleChecker checker(role->vocabulary, role->objects, speller, diagnostics);
     for (const std::string& name : *refused) checker.Forgive(name);
     role->goals = checker.Goals(definition.goals());
     checker.Actions(definition, *role);
     role->invariants = checker.Invariants(definition);
     role->finish = checker.Finish(definition.finish());
-    role->evaluation_work = checker.most_work();
+    role->evaluation_work = checker.most_work() + DerivationWork(role->vocabulary, role->objects);
     LinkInvariants(*role, diagnostics);
   }
   if (definition.has_retention()) {

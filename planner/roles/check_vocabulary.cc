@@ -272,6 +272,34 @@ ObjectTypeId FindObjectType(const std::string& name, const Vocabulary& vocabular
   return kNoObjectType;
 }
 
+std::optional<std::vector<Parameter>> CheckParameters(
+    const google::protobuf::RepeatedPtrField<v1::Parameter>& messages, const std::string& path,
+    const Vocabulary& vocabulary, Speller& speller, DiagnosticList& diagnostics) {
+  if (messages.size() > static_cast<int>(kMaxArity)) {
+    diagnostics.Add(path, absl::StrCat("there are over ", kMaxArity, " parameters"));
+    return std::nullopt;
+  }
+  std::vector<Parameter> parameters;
+  for (int i = 0; i < messages.size(); ++i) {
+    const std::string& name = messages[i].name();
+    const std::string place = ItemPath(path, i);
+    ObjectTypeId type =
+        FindObjectType(messages[i].type(), vocabulary, place + ".type", speller, diagnostics);
+    diagnostics.CheckName(place + ".name", "a parameter", name, NameKind::kIdentifier);
+    std::string namesake;
+    if (std::ranges::count(parameters, name, &Parameter::name) > 0) namesake = "parameter";
+    if (vocabulary.derived_by_name.contains(name)) namesake = "derived fact";
+    if (vocabulary.variable_ids.contains(name)) namesake = "variable";
+    if (!namesake.empty()) {
+      diagnostics.Add(place + ".name", Quoted(name) + " is already a " + namesake,
+                      "choose another name");
+      type = kNoObjectType;
+    }
+    parameters.push_back({name, type});
+  }
+  return parameters;
+}
+
 std::string EntryPath(const std::string& flat_name) {
   return absl::StrCat("initial_entries[\"", flat_name, "\"]");
 }

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "planner/expressions/spelling.h"
 #include "planner/roles/diagnostics.h"
@@ -22,6 +23,12 @@ std::optional<NameSet> CheckVocabulary(const v1::Role& definition, Role& role, S
 ObjectTypeId FindObjectType(const std::string& name, const Vocabulary& vocabulary,
                             const std::string& field_path, Speller& speller,
                             DiagnosticList& diagnostics);
+
+// `path` is that of the list. A parameter with a mistake gets the type kNoObjectType. Nothing if
+// there are too many.
+std::optional<std::vector<Parameter>> CheckParameters(
+    const google::protobuf::RepeatedPtrField<v1::Parameter>& messages, const std::string& path,
+    const Vocabulary& vocabulary, Speller& speller, DiagnosticList& diagnostics);
 
 // The field path of an initial entry.
 std::string EntryPath(const std::string& flat_name);

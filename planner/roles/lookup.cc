@@ -21,6 +21,10 @@ absl::Status WhyNoSlot(const Role& role, const ObjectTable& objects, std::string
   const Vocabulary& vocabulary = role.vocabulary;
   const std::optional<FlatName> parts = SplitFlatName(name);
   if (!parts) return Invalid(Quoted(name) + " is not a name like `health` or `open[lab]`");
+  if (vocabulary.FindDerived(parts->variable) != nullptr) {
+    return Invalid(Quoted(parts->variable) + " is derived, so it is no part of the state",
+                   "name the variables that it reads");
+  }
   const auto found = vocabulary.variable_ids.find(parts->variable);
   if (found == vocabulary.variable_ids.end()) {
     return Invalid("the role has no variable " + Quoted(parts->variable),

@@ -26,7 +26,12 @@ size_t HeapBytesOf(const Action& action) {
 
 size_t HeapBytesOf(const Role& role) {
   const Vocabulary& vocabulary = role.vocabulary;
-  return HeapBytes(vocabulary.types, vocabulary.variables, vocabulary.type_ids,
+  size_t derived_bytes = BlockBytes(vocabulary.derived) + HeapBytes(vocabulary.derived_by_name);
+  for (const auto& fact : vocabulary.derived) {
+    derived_bytes += Allocated(sizeof(DerivedFact)) + HeapBytes(*fact);
+  }
+  return derived_bytes +
+         HeapBytes(vocabulary.types, vocabulary.variables, vocabulary.type_ids,
                    vocabulary.variable_ids) +
          HeapBytes(role.name, role.slots, role.goals, role.actions, role.invariants, role.finish,
                    role.action_ids) +

@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
+#include "planner/base/content_stamp.h"
 #include "planner/base/copy_on_write.h"
 #include "planner/base/shared_shards.h"
 #include "planner/expressions/value.h"
@@ -34,6 +35,7 @@ class SlotValues {
   }
   // Requires a value that fits the slot.
   void Set(Slot slot, Value value) {
+    stamp_.Reset();
     Value& place = Place(slot);
     if (place.is_string() || value.is_string()) CountText(place, value);
     place = std::move(value);
@@ -55,6 +57,12 @@ class SlotValues {
   // Visits, in no order, its values that differ from those of `other`, which is of the same role.
   // What the two share costs nothing.
   void ForEachDifference(const SlotValues& other, Visitor visit) const;
+
+  // Copies with the same stamp have the same values.
+  uint64_t stamp() const { return stamp_.Get(); }
+
+ protected:
+  void ResetStamp() { stamp_.Reset(); }
 
  private:
   static constexpr unsigned kPageSize = 128;
@@ -78,6 +86,7 @@ class SlotValues {
   Value& PlaceEntry(Slot slot);
   void CountText(const Value& before, const Value& after);
 
+  ContentStamp stamp_;
   size_t variables_ = 0;
   size_t strings_ = 0;
   size_t text_bytes_ = 0;

@@ -25,6 +25,16 @@ double StringWork(const Expression& node) {
   return static_cast<double>(bytes) / kBytesPerOperation;
 }
 
+// Of the node itself, without that of its operands.
+double NodeWork(const Expression& node) {
+  double work = 1;
+  if (node.op == Op::kDerived) work += node.fact->inline_work.value_or(0);
+  for (size_t i = 1; i < node.operands.size(); ++i) {
+    work += std::min(StringWork(node.operands.front()), StringWork(node.operands[i]));
+  }
+  return work;
+}
+
 double AssignmentWork(const Assignment& assignment, const ObjectTable& objects) {
   double entries = 1;  // A key that turns out unknown makes every entry it could mean unknown.
   for (const Expression& key : assignment.target.operands) {
@@ -55,13 +65,29 @@ double GroundingWork(const Goal& goal) {
 
 double WorkOf(const Expression& expression, const ObjectTable& objects) {
   double work = 0;
-  for (const Expression& operand : expression.operands) {
-    work += WorkOf(operand, objects);
-    if (&operand == expression.operands.data()) continue;
-    work += std::min(StringWork(expression.operands.front()), StringWork(operand));
+  for (const Expression& operand : expression.operands) work += WorkOf(operand, objects);
+  if (IsQuantifier(expression.op)) work *= Repeats(expression.index, objects);
+  return NodeWork(expression) + work;
+}
+
+double WorkOutsideQuantifiers(const Expression& expression) {
+  double work = NodeWork(expression);
+  if (IsQuantifier(expression.op)) return work;
+  for (const Expression& operand : expression.operands) work += WorkOutsideQuantifiers(operand);
+  return work;
+}
+
+double DerivationWork(const Vocabulary& vocabulary, const ObjectTable& objects) {
+  double total = 0;
+  for (const auto& fact : vocabulary.derived) {
+    if (fact->inline_work) continue;
+    double work = WorkOf(fact->value, objects);
+    // A recursive entry is evaluated again whenever one that it has read changes.
+    if (fact->recursive) work *= work;
+    for (const Parameter& parameter : fact->parameters) work *= Repeats(parameter.type, objects);
+    total += work;
   }
-  const bool repeats = expression.op == Op::kAll || expression.op == Op::kAny;
-  return 1 + (repeats ? work * Repeats(expression.index, objects) : work);
+  return std::min<double>(total, kMaxDerivationWork);
 }
 
 double WorkOf(const Action& action, const ObjectTable& objects) {
@@ -107,7 +133,7 @@ absl::StatusOr<double> CheckWork(const Role& role, const ObjectTable& objects) {
   for (const Expression& invariant : role.invariants) work += WorkOf(invariant, objects);
   if (is_too_much(work)) return refuse("the invariants");
   if (role.finish && is_too_much(WorkOf(*role.finish, objects))) return refuse("`finish`");
-  return most;
+  return most + DerivationWork(role.vocabulary, objects);
 }
 
 }  // namespace surefoot

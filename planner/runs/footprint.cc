@@ -7,9 +7,18 @@
 #include "planner/semantics/evaluator.h"
 
 namespace surefoot {
+namespace {
+
+bool HasFixedKeys(const Expression& entry, const Arguments& bound) {
+  return std::ranges::all_of(entry.operands, [&](const Expression& key) {
+    return key.op == Op::kConstant || (key.op == Op::kBound && key.index < std::ssize(bound));
+  });
+}
+
+}  // namespace
 
 bool Mentions(const Expression& expression, VariableId variable) {
-  return (expression.op == Op::kVariable && expression.index == variable) ||
+  return NodeReads(expression, variable) ||
          std::ranges::any_of(expression.operands, [&](const Expression& operand) {
            return Mentions(operand, variable);
          });
@@ -17,9 +26,10 @@ bool Mentions(const Expression& expression, VariableId variable) {
 
 bool MentionsAny(const Expression& expression, const Changes& changes) {
   const auto is_of_it = [&](const Change& change) {
-    return change.slot.variable() == expression.index;
+    return NodeReads(expression, change.slot.variable());
   };
-  return (expression.op == Op::kVariable && std::ranges::any_of(changes, is_of_it)) ||
+  const bool is_name = expression.op == Op::kVariable || expression.op == Op::kDerived;
+  return (is_name && std::ranges::any_of(changes, is_of_it)) ||
          std::ranges::any_of(expression.operands, [&](const Expression& operand) {
            return MentionsAny(operand, changes);
          });
@@ -72,13 +82,8 @@ bool Footprint::IsTiedTo(const Footprint& other) const {
 
 void Footprint::Places::Add(const Expression& variable, const State& state,
                             const Arguments& bound) {
-  const auto is_fixed = [&](const Expression& key) {
-    return key.op == Op::kConstant || (key.op == Op::kBound && key.index < std::ssize(bound));
-  };
   std::optional<Slot> slot;
-  if (std::ranges::all_of(variable.operands, is_fixed)) {
-    slot = Evaluator(state, bound).SlotOf(variable);
-  }
+  if (HasFixedKeys(variable, bound)) slot = Evaluator(state, bound).SlotOf(variable);
   variables.insert(variable.index);
   if (slot) {
     slots.insert(*slot);
@@ -91,6 +96,13 @@ void Footprint::Places::AddReads(const Expression& expression, const State& stat
                                  const Arguments& bound) {
   ForEachNode(expression, [&](const Expression& node) {
     if (node.op == Op::kVariable) Add(node, state, bound);
+    if (node.op != Op::kDerived) return;
+    if (node.fact->inline_work && HasFixedKeys(node, bound)) {
+      const std::optional<DerivedEntry> entry = Evaluator(state, bound).EntryOf(node);
+      if (entry) return AddReads(node.fact->value, state, entry->arguments);
+    }
+    variables.insert(node.fact->reads.begin(), node.fact->reads.end());
+    whole.insert(node.fact->reads.begin(), node.fact->reads.end());
   });
 }
 

@@ -12,6 +12,7 @@ bool Mentions(const Expression& expression, VariableId variable);
 bool MentionsAny(const Expression& expression, const Changes& changes);
 
 // Of one call or several. An entry whose keys depend on the state stands for its whole variable.
+// So does one that a derived fact reads, unless the fact is small.
 class Footprint {
  public:
   Footprint() = default;

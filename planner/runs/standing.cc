@@ -290,8 +290,7 @@ class RunJudge {
 };
 
 void MarkVariables(const Expression& node, std::vector<bool>& marks) {
-  if (node.op == Op::kVariable) marks[node.index] = true;
-  for (const Expression& operand : node.operands) MarkVariables(operand, marks);
+  for (const VariableId variable : VariablesRead(node)) marks[variable] = true;
 }
 
 void MarkVariables(const std::vector<Assignment>& assignments, std::vector<bool>& marks) {

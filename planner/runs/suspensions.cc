@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "planner/base/times.h"
+#include "planner/expressions/reads.h"
 #include "planner/expressions/text.h"
 #include "planner/runs/footprint.h"
 #include "planner/runs/history.h"
@@ -16,12 +17,18 @@
 namespace surefoot {
 namespace {
 
-// Whether evaluating `node` may read the slot. An entry with an unknown key may be any.
+// Whether evaluating `node` may read the slot. An entry with an unknown key may be any, and so
+// may one that a larger derived fact reads.
 bool ReadsSlot(const Expression& node, const State& state, Arguments& bound, Slot slot) {
-  if (node.op == Op::kAll || node.op == Op::kAny) {
+  if (IsQuantifier(node.op)) {
     return !state.world().ForEachTuple(std::span(&node.index, 1), bound, [&] {
       return !ReadsSlot(node.operands[0], state, bound, slot);
     });
+  }
+  if (node.op == Op::kDerived && NodeReads(node, slot.variable())) {
+    std::optional<DerivedEntry> entry = Evaluator(state, bound).EntryOf(node);
+    if (!entry || !node.fact->inline_work) return true;
+    if (ReadsSlot(node.fact->value, state, entry->arguments, slot)) return true;
   }
   if (node.op == Op::kVariable && node.index == slot.variable() &&
       Evaluator(state, bound).SlotOf(node).value_or(slot) == slot) {

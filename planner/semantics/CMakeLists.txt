@@ -1,4 +1,5 @@
 surefoot_library(surefoot_semantics
   SOURCES
-    evaluate.cc evaluator.cc goals.cc guard.cc messages.cc rounding.cc state.cc world.cc
+    derivations.cc evaluate.cc evaluator.cc goals.cc guard.cc messages.cc rounding.cc state.cc
+    witnesses.cc world.cc
   PUBLIC surefoot_roles)

@@ -54,7 +54,8 @@ inline std::optional<double> CostOf(const Call& call, const State& state) {
 }
 
 // The guard: whether the precondition fails in `state`, or `predicted` would break an invariant.
-// An invariant `all(…)` counts as one for each object, as `a && b` counts as two.
+// An invariant `all(…)` counts as one for each object, as `a && b` counts as two. A step is
+// also stale if the derived facts that it must check take too much work.
 bool IsStale(const Call& call, const State& state, const Changes& predicted);
 
 // For a stale call, a phrase such as "its precondition `ammo <= 10` is false (ammo is 50)".

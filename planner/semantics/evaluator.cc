@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "planner/roles/work.h"
+#include "planner/semantics/derivations.h"
+
 namespace surefoot {
 namespace {
 
@@ -20,6 +23,21 @@ class ThreeValuedFold {
 
  private:
   bool decisive_;
+  Scalar result_;
+};
+
+class SumFold {
+ public:
+  explicit SumFold(Type type) : result_(Scalar::Int(0).WidenedTo(type)) {}
+
+  // Returns whether the result is now decided.
+  bool Add(Scalar operand) {
+    result_ = Calculate(Op::kAdd, result_, operand);
+    return !result_.known();
+  }
+  Scalar result() const { return result_; }
+
+ private:
   Scalar result_;
 };
 
@@ -46,6 +64,44 @@ std::optional<Slot> Evaluator::SlotOf(const Expression& node) const {
   return state_.world().SlotOf(node.index, keys);
 }
 
+std::optional<DerivedEntry> Evaluator::EntryOf(const Expression& node) const {
+  DerivedEntry entry = {node.fact};
+  for (const Expression& argument : node.operands) {
+    entry.arguments.push_back(ObjectOf(argument));
+    if (entry.arguments.back() == kNoObject) return std::nullopt;
+  }
+  return entry;
+}
+
+template <typename Fold>
+Scalar Evaluator::FoldOver(const Expression& quantifier, Fold fold) const {
+  const Expression& body = quantifier.operands[0];
+  Arguments bound(bound_.begin(), bound_.end());
+  bound.push_back(kNoObject);
+  const Evaluator inner(state_, bound, changes_, derivations_);
+  const auto decides = [&](ObjectId object) {
+    bound.back() = object;
+    return fold.Add(inner.Evaluate(body));
+  };
+  const auto fold_until = [&](const auto& objects, const auto& is_last) {
+    for (const ObjectId object : objects) {
+      if (is_last(object)) break;
+    }
+    return fold.result();
+  };
+  const ObjectRange all = state_.world().ObjectsOf(quantifier.index);
+  if (derivations_ == nullptr) return fold_until(all, decides);
+
+  if (derivations_->exhausted()) return {};
+  const double work = WorkOutsideQuantifiers(body);
+  derivations_->Spend(work);
+  const auto is_last = [&](ObjectId object) {
+    return !derivations_->Spend(work) || decides(object);
+  };
+  const auto witnesses = derivations_->Witnesses(quantifier, bound_, state_);
+  return witnesses ? fold_until(*witnesses, is_last) : fold_until(all, is_last);
+}
+
 Scalar Evaluator::EvaluateOperator(const Expression& node) const {
   const std::vector<Expression>& operands = node.operands;
   switch (node.op) {
@@ -66,7 +122,11 @@ Scalar Evaluator::EvaluateOperator(const Expression& node) const {
       return EvaluateJunction(node);
     case Op::kAll:
     case Op::kAny:
-      return EvaluateQuantifier(node);
+      return FoldOver(node, ThreeValuedFold(node.op == Op::kAny));
+    case Op::kSum:
+      return FoldOver(node, SumFold(node.type));
+    case Op::kDerived:
+      return EvaluateDerived(node);
     case Op::kKnown:
       return Scalar::Bool(Evaluate(operands[0]).known());
     case Op::kIn:
@@ -87,6 +147,7 @@ Scalar Evaluator::EvaluateOperator(const Expression& node) const {
     case Op::kAbs:
     case Op::kFloor:
     case Op::kCeil:
+    case Op::kSqrt:
       return Calculate(node.op, Evaluate(operands[0]));
     case Op::kAdd:
     case Op::kSubtract:
@@ -116,16 +177,15 @@ Scalar Evaluator::EvaluateJunction(const Expression& node) const {
   return fold.result();
 }
 
-Scalar Evaluator::EvaluateQuantifier(const Expression& node) const {
-  Arguments bound(bound_.begin(), bound_.end());
-  bound.push_back(kNoObject);
-  const Evaluator inner(state_, bound, changes_);
-  ThreeValuedFold fold(node.op == Op::kAny);
-  for (const ObjectId object : state_.world().ObjectsOf(node.index)) {
-    bound.back() = object;
-    if (fold.Add(inner.Evaluate(node.operands[0]))) break;
+Scalar Evaluator::EvaluateDerived(const Expression& node) const {
+  const std::optional<DerivedEntry> entry = EntryOf(node);
+  if (!entry) return {};
+  if (node.fact->inline_work) {
+    return Evaluator(state_, entry->arguments, changes_).Evaluate(node.fact->value);
   }
-  return fold.result();
+  Derivations& derivations =
+      derivations_ != nullptr ? *derivations_ : Derivations::Of(state_, changes_);
+  return derivations.Read(*entry, state_);
 }
 
 Scalar Evaluator::EvaluateMembership(const Expression& node) const {

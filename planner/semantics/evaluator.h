@@ -4,18 +4,22 @@
 #include <span>
 
 #include "planner/expressions/scalar.h"
+#include "planner/semantics/derived_entry.h"
 #include "planner/semantics/state.h"
 
 namespace surefoot {
+
+class Derivations;
 
 // Evaluates expressions in one state, with some objects bound. It borrows all that it is given,
 // and so do the strings that it returns.
 class Evaluator {
  public:
-  // `changes`, in the order of their slots, are read in place of the state's values.
+  // `changes`, in the order of their slots, are read in place of the state's values. `derivations`
+  // are given only by themselves, for the value of a derived fact.
   Evaluator(const State& state, std::span<const ObjectId> bound,
-            std::span<const Change> changes = {})
-      : state_(state), bound_(bound), changes_(changes) {}
+            std::span<const Change> changes = {}, Derivations* derivations = nullptr)
+      : state_(state), bound_(bound), changes_(changes), derivations_(derivations) {}
 
   Scalar Evaluate(const Expression& node) const {
     if (node.op == Op::kConstant) return Scalar::Of(node.constant);
@@ -27,6 +31,8 @@ class Evaluator {
   ObjectId ObjectOf(const Expression& node) const;
   // For a kVariable node. Nothing if a key is unknown.
   std::optional<Slot> SlotOf(const Expression& node) const;
+  // The same for a kDerived node.
+  std::optional<DerivedEntry> EntryOf(const Expression& node) const;
 
  private:
   Scalar Read(Slot slot) const {
@@ -37,12 +43,15 @@ class Evaluator {
   Scalar EvaluateOperator(const Expression& node) const;
   Scalar EvaluateArithmetic(const Expression& node) const;
   Scalar EvaluateJunction(const Expression& node) const;
-  Scalar EvaluateQuantifier(const Expression& node) const;
+  Scalar EvaluateDerived(const Expression& node) const;
+  template <typename Fold>
+  Scalar FoldOver(const Expression& quantifier, Fold fold) const;
   Scalar EvaluateMembership(const Expression& node) const;
 
   const State& state_;
   std::span<const ObjectId> bound_;
   std::span<const Change> changes_;
+  Derivations* derivations_;
 };
 
 }  // namespace surefoot

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "planner/semantics/derivations.h"
 #include "planner/semantics/evaluate.h"
 #include "planner/semantics/evaluator.h"
 #include "planner/semantics/invariants.h"
@@ -85,30 +86,59 @@ const Expression* FailingPart(const Expression& node, const State& state, Argume
   return &node;
 }
 
-// The first few slots that `node` reads outside quantifiers.
-void CollectSlots(const Expression& node, const Evaluator& evaluator, std::vector<Slot>& slots) {
-  constexpr size_t kShown = 6;
-  if (node.op == Op::kAll || node.op == Op::kAny) return;
-  for (const Expression& operand : node.operands) CollectSlots(operand, evaluator, slots);
-  if (node.op != Op::kVariable || slots.size() == kShown) return;
-  const std::optional<Slot> slot = evaluator.SlotOf(node);
-  if (slot && std::ranges::find(slots, *slot) == slots.end()) slots.push_back(*slot);
+// The first few variables, derived facts and sums that `node` reads outside quantifiers.
+void CollectReadings(const Expression& node, std::vector<const Expression*>& readings) {
+  constexpr size_t kMostCollected = 64;
+  if (!IsQuantifier(node.op)) {
+    for (const Expression& operand : node.operands) CollectReadings(operand, readings);
+  }
+  const bool is_reading =
+      node.op == Op::kVariable || node.op == Op::kDerived || node.op == Op::kSum;
+  if (is_reading && readings.size() < kMostCollected) readings.push_back(&node);
+}
+
+struct Reading {
+  std::string name;
+  Value before;
+  Value after;
+};
+
+// Nothing for an entry whose keys are unknown.
+std::optional<Reading> TakeReading(const Expression& node, const State& state,
+                                   const Arguments& bound, std::span<const Change> changes) {
+  const World& world = state.world();
+  const Evaluator before(state, bound);
+  if (node.op != Op::kVariable) {
+    return Reading{Abridged(world.Describe(node, bound)), before.Evaluate(node).ToValue(),
+                   Evaluator(state, bound, changes).Evaluate(node).ToValue()};
+  }
+  const std::optional<Slot> slot = before.SlotOf(node);
+  if (!slot) return std::nullopt;
+  const auto change = std::ranges::find(changes, *slot, &Change::slot);
+  return Reading{world.SlotName(*slot), state.Get(*slot),
+                 change == changes.end() ? state.Get(*slot) : change->value};
 }
 
 // Such as " (ammo is 50, air would go from 1 to 0)".
 std::string Evidence(const Expression& node, const State& state, const Arguments& bound,
                      const Changes& changes, const char* goes = "would go") {
-  std::vector<Slot> slots;
-  CollectSlots(node, Evaluator(state, bound), slots);
+  constexpr size_t kShown = 6;
+  Changes storage;
+  const std::span<const Change> sorted = InSlotOrder(changes, storage);
+  std::vector<const Expression*> parts;
+  CollectReadings(node, parts);
+  NameSet shown;
   std::string text;
-  for (const Slot slot : slots) {
-    absl::StrAppend(&text, text.empty() ? " (" : ", ", state.world().SlotName(slot));
-    const std::string now = Abridged(ToString(state.Get(slot)));
-    const auto* const change = std::ranges::find(changes, slot, &Change::slot);
-    if (change == changes.end() || change->value == state.Get(slot)) {
+  for (const Expression* part : parts) {
+    if (shown.size() == kShown) break;
+    const std::optional<Reading> reading = TakeReading(*part, state, bound, sorted);
+    if (!reading || !shown.insert(reading->name).second) continue;
+    absl::StrAppend(&text, text.empty() ? " (" : ", ", reading->name);
+    const std::string now = Abridged(ToString(reading->before));
+    if (reading->after == reading->before) {
       absl::StrAppend(&text, " is ", now);
     } else {
-      absl::StrAppend(&text, " ", goes, " from ", now, " to ", Abridged(ToString(change->value)));
+      absl::StrAppend(&text, " ", goes, " from ", now, " to ", Abridged(ToString(reading->after)));
     }
   }
   return text.empty() ? text : text + ")";
@@ -123,14 +153,17 @@ bool PreconditionFails(const Action& action, const Call& call, const State& stat
 
 bool IsStale(const Call& call, const State& state, const Changes& predicted) {
   const Action& action = state.world().role().actions[call.action];
+  const DerivationWatch watch;
   return PreconditionFails(action, call, state) ||
-         (!action.invariants.empty() && FindBreach(action, state, predicted));
+         (!action.invariants.empty() && FindBreach(action, state, predicted)) || watch.met_limit();
 }
 
 std::string WhyStale(const Call& call, const State& state, const Changes& predicted) {
   const World& world = state.world();
   const Action& action = world.role().actions[call.action];
+  const DerivationWatch watch;
   if (PreconditionFails(action, call, state)) {
+    if (watch.met_limit()) return DerivationWatch::Describe();
     Arguments bound = call.arguments;
     const Expression& part = *FailingPart(*action.precondition, state, bound);
     return absl::StrCat("its precondition ", Quoted(world.Describe(part, bound)), " is ",
@@ -154,7 +187,9 @@ std::string DescribeBreach(const Breach& breach, const State& before, const Chan
 
 std::optional<std::string> WhyItBreaksInvariant(const Action& action, const State& state,
                                                 const Changes& predicted) {
+  const DerivationWatch watch;
   const std::optional<Breach> breach = FindBreach(action, state, predicted);
+  if (watch.met_limit()) return DerivationWatch::Describe();
   if (!breach) return std::nullopt;
   const std::string invariant = Quoted(state.world().Describe(*breach->condition, breach->bound));
   return absl::StrCat(breach->false_already

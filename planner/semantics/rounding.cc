@@ -40,21 +40,39 @@ double SizeOfValue(const Expression& node, const Evaluator& evaluator) {
 
 // The size against which the node's rounding errors are to be judged. It is larger than the node's
 // value where terms cancel.
-double OperandSize(const Expression& node, const Evaluator& evaluator) {
-  const double own = SizeOfValue(node, evaluator);
+double OperandSize(const Expression& node, const State& state, Arguments& bound) {
+  const auto value_size = [&](const Expression& part) {
+    return SizeOfValue(part, Evaluator(state, bound));
+  };
+  const double own = value_size(node);
   if (node.type != Type::kDouble || node.op == Op::kVariable) return own;
-  const auto operand = [&](size_t index) { return OperandSize(node.operands[index], evaluator); };
+  if (node.op == Op::kDerived) {
+    std::optional<DerivedEntry> entry = Evaluator(state, bound).EntryOf(node);
+    if (!entry || !node.fact->inline_work) return own;
+    return OperandSize(node.fact->value, state, entry->arguments);
+  }
+  const auto operand = [&](size_t index) {
+    return OperandSize(node.operands[index], state, bound);
+  };
+  if (node.op == Op::kSum) {
+    double size = own;
+    state.world().ForEachTuple(std::span(&node.index, 1), bound, [&] {
+      size = std::max(size, operand(0));
+      return true;
+    });
+    return size;
+  }
   if (node.op == Op::kMultiply) return operand(0) * operand(1);
   if (node.op == Op::kDivide) {
-    const double divisor = SizeOfValue(node.operands[1], evaluator);
+    const double divisor = value_size(node.operands[1]);
     return divisor == 0 ? 0 : operand(0) / divisor;
   }
   // The other operators hand on one operand, and the rest of theirs do not count.
   const bool combines = node.op == Op::kAdd || node.op == Op::kSubtract || node.op == Op::kModulo;
   double size = own;
   for (const Expression& part : node.operands) {
-    if (!combines && SizeOfValue(part, evaluator) != own) continue;
-    size = std::max(size, OperandSize(part, evaluator));
+    if (!combines && value_size(part) != own) continue;
+    size = std::max(size, OperandSize(part, state, bound));
   }
   return size;
 }
@@ -72,7 +90,7 @@ OperandSizes OperandSizesOf(const Call& call, const State& state) {
           !assignment.condition || evaluator.Evaluate(*assignment.condition).is_true();
       if (const std::optional<Slot> slot = evaluator.SlotOf(assignment.target); slot && made) {
         double& size = sizes[*slot];
-        size = std::max(size, OperandSize(assignment.value, evaluator));
+        size = std::max(size, OperandSize(assignment.value, state, bound));
       }
       return true;
     });

@@ -31,7 +31,10 @@ class State : public SlotValues {
   const World& world() const { return *world_; }
   const std::shared_ptr<const World>& shared_world() const { return world_; }
   // Keeps its values. Requires a world with the same variables, and all of this one's objects.
-  void MoveTo(std::shared_ptr<const World> world) { world_ = std::move(world); }
+  void MoveTo(std::shared_ptr<const World> world) {
+    ResetStamp();
+    world_ = std::move(world);
+  }
 
   // Moves to a world without these objects, and returns the entries that have gone with them.
   // Requires added objects, each once. It takes a look at every entry.

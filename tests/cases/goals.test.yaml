@@ -44,3 +44,26 @@ tests:
     bodies: {walk: {takes: 10s}}
     later: [{after: 2s, set: {wolf: true}}]
     expect: {rows: [STOPPED, EXECUTED, EXECUTED], steps: [hide, walk], status: DONE, elapsed: 12s}
+---
+role:
+  name: Plumber
+  types: {joint: [main, tee, sink, bath]}
+  state:
+    pipe[joint, joint]: false
+    pipe[main, tee]: true
+    pipe[tee, sink]: true
+    pipe[tee, bath]: true
+    open[joint]: false
+    open[bath]: true
+  derived:
+    wet:
+      parameters: {j: joint}
+      value: j == main or (open[j] and any(pipe[k, j] and wet[k] for k in joint))
+    taps: count(open[j] for j in joint)
+  invariants: [taps <= 3]
+  goals: [{name: washing, condition: "wet[sink] and not wet[bath]"}]
+  actions:
+    - {name: turnOn, parameters: {j: joint}, postcondition: "open[j] = true"}
+    - {name: turnOff, parameters: {j: joint}, postcondition: "open[j] = false"}
+tests:
+  - {name: a derived fact follows the state both ways, expect: {cost: 3, optimal: true, state: {"open[tee]": true, "open[bath]": false}}}

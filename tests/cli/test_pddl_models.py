@@ -14,6 +14,7 @@ class PddlModelsTest(CommandTest):
             (pair("dosing", "fill"), 10),
             (pair("islands"), 5),
             (pair("orchard"), 2),
+            (pair("patchbay"), 3),
         ]:
             with self.subTest(files[1]):
                 self.assertEqual(self.json("plan", *files)["cost"], cost)

@@ -349,6 +349,26 @@ def test_a_class_declares_what_waits_and_finishes():
     ]
 
 
+def test_a_class_declares_derived_facts(server):
+    class Lamplighter:
+        lit: Annotated[dict[Room, bool], variable(default=False)]
+        rooms = objects(Room, "hall", "lab")
+        dark = surefoot.derived("not lit[r]", parameters={"r": Room})
+        unlit = surefoot.derived("count(dark[r] for r in Room)")
+        bright = goal("unlit == 0")
+
+        def __init__(self):
+            self.lit = {"hall": True}
+
+        @action(precondition="dark[r]", postcondition="lit[r] = true")
+        def light(self, r: Room):
+            self.lit[r] = True
+
+    lamplighter = Lamplighter()
+    server.client.attach(lamplighter).think()
+    assert lamplighter.lit == {"hall": True, "lab": True}
+
+
 def test_json_data_that_is_changed_in_place_is_reported(server, instance):
     class Collector(Counter):
         basket: surefoot.Json = []  # noqa: RUF012

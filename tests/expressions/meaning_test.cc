@@ -27,6 +27,39 @@ TEST_F(MeaningTest, OperatorsBindAsInC) {
                 {"!f && f", "false"}});
 }
 
+TEST_F(MeaningTest, CountsAndSumsAddUpOverObjects) {
+  ExpectValues({{"count(open[r] for r in room)", "1"},
+                {"COUNT(not open[r] for r in room if r != hall)", "1"},
+                {"count(a != b for a in room for b in room)", "6"},
+                {"count(true for g in ghost)", "0"},
+                {"count(u for r in room)", "unknown"},
+                {"sum(0.1 for r in room) == 0.3", "true"},
+                {"sum(x for g in ghost)", "0.0"},
+                {"sum(far[hall, r] for r in room)", "unknown"},
+                {"sum(far[hall, r] for r in room if known(far[hall, r]))", "4"},
+                {"sum(big for r in room)", "unknown"}});
+}
+
+TEST_F(MeaningTest, RootsAndClamps) {
+  ExpectValues({{"sqrt(n + 2)", "3.0"},
+                {"sqrt(0.01) == 0.1", "true"},
+                {"sqrt(-1)", "unknown"},
+                {"clamp(n, 0, 5)", "5"},
+                {"clamp(-n, 0, 5)", "0"},
+                {"clamp(x, 0, 5)", "0.5"},
+                {"clamp(un, 0, 5)", "unknown"}});
+}
+
+TEST_F(MeaningTest, FunctionsMayAlsoBeNames) {
+  const State named = StateOfRole(R"(
+name: Words
+types: {sum: [clamp]}
+state: {count: 4, "sqrt[sum]": 2, derived: 1}
+finish: count(sqrt[s] == sqrt(count) for s in sum if s == clamp) == derived
+)");
+  EXPECT_TRUE(Evaluate(*named.world().role().finish, named).is_true());
+}
+
 TEST_F(MeaningTest, NotBindsAsInPython) {
   ExpectValues({{"not n == 3", "true"},
                 {"not f and f", "false"},

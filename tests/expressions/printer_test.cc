@@ -29,6 +29,7 @@ TEST_F(PrinterTest, WritesOnlyTheParenthesesNeeded) {
   for (const char* text :
        {"t && (f || u)", "!(n > 1)", "n - (n - 1) * 2", "n - (1 - n)", "(n > 1) == t", "-(n + 1)",
         "(t ? 1 : 2) + 1.0", "mood in [\"calm\", \"angry\"]", "s == \"a\\\"\\n\"",
+        "count(open[r] for r in room) < sum(sqrt(x) for r in room)",
         "all(open[r] || r == `safe-1` for r in room)"}) {
     EXPECT_EQ(ToString(Checked(text), vocabulary), text);
   }

@@ -169,10 +169,18 @@ TEST(PddlTest, FilesAsPeopleSaveThemGiveTheSameRole) {
   }
 }
 
+TEST(PddlTest, OnlyItsRulesGiveADerivedPredicateAValue) {
+  const PddlProblem problem = PddlEdits{"(:derived (in ?b - box ?v - van) (and))"}.Read();
+  EXPECT_THAT(Shown(problem.diagnostics), testing::StartsWith("p:3:21: `in` is derived"));
+}
+
 TEST(PddlTest, RefusesByNameAndPlace) {
   const std::vector<std::pair<PddlEdits, std::string>> cases = {
       {{"(:durative-action a)"}, "d:14:2: durative actions (`:durative-action`) are not supported"},
-      {{"(:derived (true) (and))"}, "d:14:2: derived predicates (`:derived`) are not supported"},
+      {{"(:derived (true) (not (true)))"}, "d:14:12: `true_` depends on its own negation"},
+      {{"(:derived (true))"}, "d:14:2: expected `(:derived (name ?x - type) condition)`"},
+      {{"(:derived (seen ?t - town) (and))"},
+       "d:13:61: `seen` is derived, so no effect may change it"},
       {{"(:action a :effect (oneof (true) (and)))"}, "d:14:21: effects with several outcomes"},
       {{"(:action a :precondtion (true))"},
        "d:14:12: `:precondtion` is not supported in an action; did"},

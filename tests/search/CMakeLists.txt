@@ -6,7 +6,7 @@ surefoot_library(surefoot_search_test_support
 
 surefoot_test(search_test
   SOURCES
-    analysis_test.cc anytime_test.cc decimals_test.cc differential_test.cc equivalence_test.cc
+    analysis_test.cc anytime_test.cc decimals_test.cc derived_test.cc differential_test.cc equivalence_test.cc
     explanation_checker.cc explanations_test.cc limits_test.cc objects_test.cc rules_test.cc
   PRIVATE surefoot_search_test_support)
 

@@ -29,7 +29,7 @@ double PrunedLeastCost(const Task& task, const PackedState& start) {
     if (task.IsGoal(state.data())) return cost;
     if (!seen.insert(state).second) continue;
     task.Applicable(state.data(), ops);
-    StubbornSets(task).Prune(state.data(), ops);
+    if (!task.has_axioms()) StubbornSets(task).Prune(state.data(), ops);
     for (OperatorId op : ops) {
       PackedState next = state;
       task.Apply(op, state.data(), next.data());
@@ -59,7 +59,7 @@ void CheckAlgorithms(const Task& task, const PackedState& start, double least, B
 
 TEST(AlgorithmsTest, EachAgreesWithExhaustiveSearch) {
   for (const uint64_t seed : Seeds(1200)) {
-    const std::string yaml = RandomRole(seed);
+    const std::string yaml = seed % 5 == 0 ? RandomDerivedRole(seed) : RandomRole(seed);
     CompiledExample role(yaml);
     const Exhaustive truth(role.state(), {}, 200);
     if (!truth.complete()) continue;

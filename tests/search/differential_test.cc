@@ -221,11 +221,11 @@ std::string WithExternals(const std::string& yaml, uint64_t seed) {
       yaml, {{"b1: {", "b1: {external: true, "}, {"n1: {", "n1: {external: true, "}});
 }
 
-TEST(DifferentialTest, EveryStrategyAgreesWithExhaustiveSearch) {
+void CheckEveryStrategy(std::string (*random_role)(uint64_t), uint64_t usual_seeds) {
   std::map<Verdict, int> seen;
-  const auto seeds = Seeds(2400);
+  const auto seeds = Seeds(usual_seeds);
   for (const uint64_t seed : seeds) {
-    const std::string yaml = WithExternals(RandomRole(seed), seed);
+    const std::string yaml = WithExternals(random_role(seed), seed);
     SCOPED_TRACE(testing::Message() << "seed " << seed << '\n' << yaml);
     const Example example(yaml);
     State state = example.state();
@@ -244,8 +244,9 @@ TEST(DifferentialTest, EveryStrategyAgreesWithExhaustiveSearch) {
         ASSERT_TRUE(explained.ok()) << explained.status();
         PlanChecker(state, query, truth, *explained)
             .CheckEverything(static_cast<Flavor>(seed % kFlavors));
-        ASSERT_FALSE(HasFailure()) << "variant " << variant << ", round " << round << '\n'
-                                   << explained->message.DebugString();
+        ASSERT_FALSE(testing::Test::HasFailure())
+            << "variant " << variant << ", round " << round << '\n'
+            << explained->message.DebugString();
         for (const GoalVerdict& one : explained->plan.goals) ++seen[one.verdict];
       }
       state = truth.reached()[truth.reached().size() / 2].state;
@@ -254,6 +255,14 @@ TEST(DifferentialTest, EveryStrategyAgreesWithExhaustiveSearch) {
   if (seeds.size() >= 1000) {
     EXPECT_EQ(seen.size(), 6U) << "some verdict is never exercised";
   }
+}
+
+TEST(DifferentialTest, EveryStrategyAgreesWithExhaustiveSearch) {
+  CheckEveryStrategy(RandomRole, 2400);
+}
+
+TEST(DifferentialTest, EveryStrategyAgreesOnDerivedFacts) {
+  CheckEveryStrategy(RandomDerivedRole, 600);
 }
 
 // Adds a first goal that has nothing to do with the rest: to count several numbers up, in any

@@ -29,7 +29,8 @@ TEST(EquivalenceTest, ARequestsGoalsArePlannedLikeTheRoles) {
 
 TEST(EquivalenceTest, NoPlanDependsOnEarlierRequests) {
   for (const uint64_t seed : Seeds(200)) {
-    const std::string yaml = RandomRole(seed * kFlavors + static_cast<int>(Flavor::kObjects));
+    const auto random_role = seed % 4 == 0 ? RandomDerivedRole : RandomRole;
+    const std::string yaml = random_role(seed * kFlavors + static_cast<int>(Flavor::kObjects));
     const Example example(yaml);
     const Exhaustive truth(example.state(), {}, 24);
     for (size_t next = 0; next < truth.reached().size(); next += 4) {

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 
 namespace surefoot {
 namespace {
@@ -14,19 +15,22 @@ using Texts = std::vector<std::string>;
 
 class RoleWriter {
  public:
-  explicit RoleWriter(uint64_t seed)
+  RoleWriter(uint64_t seed, bool derives)
       : random_(seed),
+        derives_(derives),
         flavor_(static_cast<Flavor>(seed % kFlavors)),
         depth_(flavor_ == Flavor::kWild || flavor_ == Flavor::kObjects ? 2 : 0) {}
 
   std::string Write() {
-    std::string text = "name: Random\n" + WriteState() + "goals:\n";
+    std::string text = "name: Random\n" + WriteState();
+    if (derives_) text += WriteDerived();
+    text += "goals:\n";
     for (int goal = Between(1, 4); goal > 0; --goal) {
       absl::StrAppend(&text, "  - {name: g", goal, ", priority: ", Pick({"HIGH", "MEDIUM", "LOW"}),
                       ", condition: \"", Conjunction(1, 2), "\"}\n");
     }
-    if (flavor_ != Flavor::kFlags && Chance(40)) {
-      absl::StrAppend(&text, "invariants: [\"", Chance(60) ? Bound() : Condition(1), "\"]\n");
+    if ((derives_ || flavor_ != Flavor::kFlags) && Chance(40)) {
+      absl::StrAppend(&text, "invariants: [\"", Invariant(), "\"]\n");
     }
     text += "actions:\n";
     const int actions = flavor_ == Flavor::kFlags ? Between(8, 26) : Between(3, 8);
@@ -94,12 +98,76 @@ class RoleWriter {
     return text + "\ntypes: {room: [hall, lab, yard]}\n";
   }
 
+  // Each fact may read those before it. The two recursive ones also read each other.
+  std::string WriteDerived() {
+    const bool has_objects = flavor_ == Flavor::kObjects;
+    std::string text = "derived:\n";
+    const auto define = [&](const std::string& name, bool of_room, const Texts& patterns) {
+      if (of_room) bound_ = {"d"};
+      absl::StrAppend(&text, "  ", name, ": {", of_room ? "parameters: {d: room}, " : "",
+                      "value: \"", Expand(Pick(patterns), std::min(depth_, 1)), "\"}\n");
+      bound_.clear();
+      return of_room ? name + "[$r]" : name;
+    };
+    if (!ints_.empty()) {
+      derived_ints_.push_back(define("total", has_objects, {"$v + $i", "$i", "2 * $v - $k"}));
+    }
+    if (has_objects) derived_rooms_.push_back(define("spot", false, {"$c ? at : $r", "at"}));
+    derived_bools_.push_back(define("plain", has_objects, {"$c && $c", "$c || $c", "!($c)"}));
+    const Texts recursions =
+        has_objects
+            ? Texts{"d == $r || any(door[k, d] && far[k] for k in room if $c)",
+                    "lit[d] && (d == at || any(near[k] for k in room if door[d, k]))",
+                    "$c || lit[d] && any((door[d, k] || door[k, d]) && near[k] for k in room)",
+                    "$c && all(far[k] for k in room if door[k, d])",
+                    "$c ? near[$r] : ($c || !(!far[$r]))"}
+            : Texts{"$c || $c && near", "$c && ($c || far)", "$c && far || $c && near || $c",
+                    "$c ? far : $c"};
+    const Texts recursive = {define("near", has_objects, recursions),
+                             define("far", has_objects, recursions)};
+    derived_bools_.insert(derived_bools_.end(), recursive.begin(), recursive.end());
+    const std::string upper = has_objects ? "upper[$r]" : "upper";
+    derived_bools_.push_back(
+        define("upper", has_objects, {"!" + recursive[0] + " || $c && " + upper}));
+    return text;
+  }
+
+  std::string OverRooms(const std::string& pattern) {
+    const std::string name = absl::StrCat("q", bound_.size());
+    bound_.push_back(name);
+    const std::string text = Expand(pattern, 0);
+    bound_.pop_back();
+    return absl::StrReplaceAll(text, {{"#", name}});
+  }
+
+  std::string DerivedInt(int depth) {
+    if (flavor_ == Flavor::kObjects && bound_.size() < 4 && Chance(60)) {
+      return OverRooms(Pick({"count($c for # in room)", "count(lit[#] for # in room if $c)",
+                             "sum(load[#] for # in room)", "sum($i for # in room if door[$r, #])",
+                             "floor(sum(load[#] * 0.7 for # in room))"}));
+    }
+    if (!derived_ints_.empty() && Chance(50)) return Expand(Pick(derived_ints_), 0);
+    return Expand(Pick({"clamp($i, $k, $i)", "ceil(sqrt($n))"}), depth - 1);
+  }
+
+  std::string DerivedCondition(int depth) {
+    if (!ints_.empty() && Chance(10)) return Expand("sqrt($n) $o 1.5", 0);
+    if (!ints_.empty() && (derived_bools_.empty() || Chance(30))) {
+      const std::string number = DerivedInt(depth);
+      return number + Expand(" $o $k", 0);
+    }
+    const std::string sign = Pick({"", "", "!"});
+    return sign + Expand(Pick(derived_bools_.empty() ? bools_ : derived_bools_), 0);
+  }
+
   std::string Room() {
+    if (!derived_rooms_.empty() && Chance(8)) return Pick(derived_rooms_);
     if (!bound_.empty() && Chance(75)) return Pick(bound_);
     return Pick({"hall", "lab", "yard", "at"});
   }
 
   std::string Int(int depth) {
+    if (derives_ && Chance(12)) return DerivedInt(depth);
     if (depth <= 0 || Chance(50)) {
       return Expand(
           flavor_ == Flavor::kObjects && Chance(30) ? "load[$r]" : Pick({"$v", "$v", "$k"}), 0);
@@ -125,6 +193,7 @@ class RoleWriter {
   }
 
   std::string Condition(int depth) {
+    if (derives_ && Chance(30)) return DerivedCondition(depth);
     if (flavor_ == Flavor::kObjects && Chance(55)) return AboutRooms(depth);
     if (depth > 0 && Chance(45)) {
       return Expand(
@@ -151,6 +220,11 @@ class RoleWriter {
     bound_.pop_back();
     const std::string filter = Chance(30) ? " if lit[" + name + "]" : "";
     return absl::StrCat(Pick({"all(", "any("}), body, " for ", name, " in room", filter, ")");
+  }
+
+  std::string Invariant() {
+    if (flavor_ == Flavor::kFlags) return Expand("$c || $c", 0);
+    return Chance(derives_ ? 20 : 60) ? Bound() : Condition(1);
   }
 
   std::string Conjunction(int fewest, int most) {
@@ -232,15 +306,22 @@ class RoleWriter {
   }
 
   std::mt19937_64 random_;
+  const bool derives_;
   const Flavor flavor_;
   const int depth_;
   Texts bools_;
   Texts ints_;
   Texts bound_;
+  // Patterns that read the derived facts so far.
+  Texts derived_bools_;
+  Texts derived_ints_;
+  Texts derived_rooms_;
 };
 
 }  // namespace
 
-std::string RandomRole(uint64_t seed) { return RoleWriter(seed).Write(); }
+std::string RandomRole(uint64_t seed) { return RoleWriter(seed, /*derives=*/false).Write(); }
+
+std::string RandomDerivedRole(uint64_t seed) { return RoleWriter(seed, /*derives=*/true).Write(); }
 
 }  // namespace surefoot

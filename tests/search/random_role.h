@@ -15,5 +15,7 @@ inline constexpr int kFlavors = 4;
 
 // The YAML of a small valid role. Its flavor is the seed's remainder.
 std::string RandomRole(uint64_t seed);
+// The same, with derived facts, recursive ones too, and with `count`, `sum`, `sqrt` and `clamp`.
+std::string RandomDerivedRole(uint64_t seed);
 
 }  // namespace surefoot

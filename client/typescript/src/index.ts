@@ -30,6 +30,7 @@ export type {
 export { defineRole } from "./role.js";
 export type {
   ActionSpec,
+  DerivedSpec,
   Goals,
   GoalSpec,
   JsonSpec,

@@ -46,6 +46,13 @@ export interface JsonSpec {
   description?: string;
 }
 
+export interface DerivedSpec {
+  /** An object type for each name. Conditions give their objects as keys: `near[lab]`. */
+  parameters?: Record<string, string>;
+  value: string;
+  description?: string;
+}
+
 export interface GoalSpec {
   condition: string;
   priority?: "CRITICAL" | "HIGH" | "MEDIUM" | "LOW";
@@ -92,6 +99,8 @@ export interface RoleSpec<T> {
   types?: Record<string, string[] | { objects?: string[]; parent?: string }>;
   /** Fields, and sensors: methods and getters. */
   state: { [K in keyof T]?: TypeName<Held<T[K]>> | VariableSpec<Held<T[K]>> | "json" | JsonSpec };
+  /** Expressions that conditions read by name. A string is just the value. */
+  derived?: Record<string, string | DerivedSpec>;
   goals?: Goals;
   invariants?: string[];
   /** If this holds when a run ends, the instance takes no more runs. */
@@ -141,6 +150,10 @@ export function defineRole<T>(spec: RoleSpec<T>): Role<T> {
         values: variable.values?.map((value) => value as string),
         keys: variable.keys?.slice(),
       };
+    }),
+    derived: Object.entries(spec.derived ?? {}).map(([name, given]) => {
+      const fact = typeof given === "string" ? { value: given } : given;
+      return { ...fact, name, parameters: encodeParameters(fact.parameters) };
     }),
     goals: encodeGoals(spec.goals),
     actions: Object.entries(spec.actions as Record<string, ActionSpec>).map(([name, action]) => ({

@@ -86,6 +86,7 @@ CandidateFinder::CandidateFinder(const World& world, std::span<const Goal> goals
       }
     }
   }
+  while (const auto use = derived_uses_.Next()) Visit(use->first->value, use->second);
 }
 
 void CandidateFinder::Visit(const Expression& node, Wanted wanted) {
@@ -96,6 +97,9 @@ void CandidateFinder::Visit(const Expression& node, Wanted wanted) {
   } else if (node.op == Op::kAnd || node.op == Op::kOr || node.op == Op::kAll ||
              node.op == Op::kAny) {
     VisitOperands(node, wanted);
+  } else if (node.op == Op::kDerived) {
+    derived_uses_.Add({node.fact, wanted});
+    VisitOperands(node, Wanted::kEither);
   } else if (IsComparison(node.op) || node.op == Op::kIn) {
     VisitComparison(node, wanted);
   } else if (node.op == Op::kKnown && node.operands[0].op == Op::kVariable) {

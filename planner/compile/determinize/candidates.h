@@ -4,8 +4,10 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
+#include "planner/base/agenda.h"
 #include "planner/semantics/world.h"
 
 namespace surefoot::search {
@@ -52,6 +54,7 @@ class CandidateFinder {
 
   const World& world_;
   std::vector<Uses> uses_;  // By variable.
+  Agenda<std::pair<const DerivedFact*, Wanted>> derived_uses_;
 };
 
 }  // namespace surefoot::search

@@ -40,9 +40,24 @@ bool HasDecimals(const Formulas& formulas, const Valuation& values) {
     return value.is(Type::kDouble) && !IsBinary(value.as_number());
   };
   for (FormulaId id(0); id < formulas.size(); ++id) {
-    if (formulas[id].op == Op::kDivide || is_decimal(formulas[id].constant)) return true;
+    const Formula& node = formulas[id];
+    if (node.op == Op::kDivide || node.op == Op::kSqrt || is_decimal(node.constant)) return true;
   }
   return std::ranges::any_of(values, is_decimal);
+}
+
+bool ReadsAxioms(const Task& task) {
+  const Model& model = *task.model;
+  const auto reads_axioms = [&](FormulaId id) { return model.formulas[id].reads_axioms; };
+  const auto computes_from_axioms = [&](CallId call) {
+    return reads_axioms(model.costs[call]) ||
+           std::ranges::any_of(model.effects[call], [&](const Effect& effect) {
+             const Write& write = model.writes[effect.write];
+             return task.Tracks(write.variable) && reads_axioms(write.value);
+           });
+  };
+  return model.formulas.has_axioms() && (std::ranges::any_of(task.conditions, reads_axioms) ||
+                                         std::ranges::any_of(task.calls, computes_from_axioms));
 }
 
 class Flattener {
@@ -278,6 +293,7 @@ class Flattener {
 }  // namespace
 
 std::optional<FlatTask> Flatten(const Task& task, const Valuation& values, Budget& budget) {
+  if (ReadsAxioms(task)) return std::nullopt;
   return Flattener(task, values).Flatten(budget);
 }
 

@@ -44,6 +44,7 @@ int Monotony(Op op, size_t operand) {
     case Op::kMax:
     case Op::kFloor:
     case Op::kCeil:
+    case Op::kSqrt:
       return 1;
     case Op::kConditional:
       return operand == 0 ? 0 : 1;
@@ -71,6 +72,8 @@ int Monotony(Op op, size_t operand) {
     case Op::kIn:
     case Op::kAll:
     case Op::kAny:
+    case Op::kSum:
+    case Op::kDerived:
       break;
   }
   return 0;
@@ -181,7 +184,8 @@ Quantity Quantities::AddNode(Node node) {
   }
   KeepSteepest(slopes);
   const bool rounds = node.op == Op::kFloor || node.op == Op::kCeil;
-  is_decimal_.push_back(node.op == Op::kDivide || (node.has_decimal_inputs && !rounds));
+  const bool makes_fractions = node.op == Op::kDivide || node.op == Op::kSqrt;
+  is_decimal_.push_back(makes_fractions || (node.has_decimal_inputs && !rounds));
   nodes_.push_back(std::move(node));
   return Quantity(slopes_.Append(slopes));
 }

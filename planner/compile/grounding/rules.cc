@@ -100,6 +100,12 @@ class RuleBuilder {
       scope_.push_back(NewRegister({node.index}));
       Require(node.operands[0], value, most);
       scope_.pop_back();
+    } else if (node.op == Op::kDerived && node.fact->inline_work) {
+      Registers arguments;
+      for (const Expression& argument : node.operands) arguments.push_back(TermOf(argument));
+      std::swap(scope_, arguments);
+      Require(node.fact->value, value, most);
+      std::swap(scope_, arguments);
     } else if (!RequireRows(node, value) && IsUnchanging(node)) {
       AddFilter(node, value);
     }
@@ -203,7 +209,11 @@ class RuleBuilder {
     return added;
   }
 
+  // A larger derived fact is left to the model, which has a limit for the work of all of them.
   bool IsUnchanging(const Expression& node) const {
+    if (node.op == Op::kDerived && !(node.fact->inline_work && IsUnchanging(node.fact->value))) {
+      return false;
+    }
     if (node.op == Op::kVariable && !unchanging_[node.index]) return false;
     return std::ranges::all_of(node.operands,
                                [&](const auto& below) { return IsUnchanging(below); });
@@ -212,8 +222,8 @@ class RuleBuilder {
   void AddFilter(const Expression& condition, bool value) {
     Filter filter = {&condition, value, scope_};
     filter.work = static_cast<int64_t>(WorkOf(condition, world_.objects()));
+    for (const VariableId variable : VariablesRead(condition)) set_.filtered[variable] = true;
     ForEachNode(condition, [&](const Expression& node) {
-      if (node.op == Op::kVariable) set_.filtered[node.index] = true;
       if (node.op == Op::kBound && node.index < std::ssize(scope_) &&
           std::ranges::count(filter.used, scope_[node.index]) == 0) {
         filter.used.push_back(scope_[node.index]);

@@ -8,6 +8,7 @@
 #include "planner/compile/model/instantiator.h"
 #include "planner/compile/model/normal_form.h"
 #include "planner/compile/model/postcondition.h"
+#include "planner/expressions/limits.h"
 
 namespace surefoot::search {
 namespace {
@@ -66,6 +67,10 @@ class ModelBuilder {
       model_.goals.Append(formulas_.Split(Op::kAnd, normalizer_.Normalize(condition)));
       if (!KeepGoing()) return Failure();
     }
+    while (normalizer_.DefineNextAxiomTest()) {
+      if (!KeepGoing()) return Failure();
+    }
+    instantiator_.RecordSparseStatics();
     model_.effects = std::move(normal_effects_);
     formulas_.Freeze();
     return absl::OkStatus();
@@ -79,13 +84,20 @@ class ModelBuilder {
   bool KeepGoing() {
     const int64_t weight = Weight();
     return budget_.Continue(30 + 4 * (weight - std::exchange(last_weight_, weight))) &&
-           weight * kBytesPerWeight <= budget_.compiling_bytes() && !formulas_.overgrown();
+           weight * kBytesPerWeight <= budget_.compiling_bytes() && !formulas_.overgrown() &&
+           instantiator_.overworked_by() == nullptr;
   }
   absl::Status Failure() const {
     if (budget_.interrupted()) return absl::CancelledError("interrupted");
+    if (const DerivedFact* fact = instantiator_.overworked_by()) {
+      return absl::ResourceExhaustedError(
+          absl::StrCat("the task is too large to plan: writing out the derived fact ",
+                       Quoted(fact->name), " takes over ", kMaxWrittenOutWork, " operations"));
+    }
     if (formulas_.overgrown()) {
       return absl::ResourceExhaustedError(
-          "the task is too large to plan: an expression nests computed keys or `in` too deeply");
+          "the task is too large to plan: an expression nests computed keys, `in` or derived facts "
+          "too deeply");
     }
     return absl::ResourceExhaustedError(
         absl::StrCat("the task is too large to plan: written out for all their objects, its ",

@@ -30,7 +30,7 @@ FormulaId Formulas::Make(Op op, Type type, std::span<const FormulaId> operands) 
     if (low <= kTrue) return (low == kTrue) == (op == Op::kEqual) ? high : Not(high);
   }
   const FormulaId id = Intern({.op = op, .type = type}, operands);
-  if (!variables(id).empty()) return id;
+  if (!variables(id).empty() || nodes_[id].reads_axioms) return id;
   return Constant(type, Evaluate(id, [](Var) { return Scalar(); }));
 }
 
@@ -57,10 +57,14 @@ FormulaList Formulas::Split(Op op, FormulaId id) const {
   return {id};
 }
 
-Scalar Formulas::EvaluateOperator(FormulaId id, absl::FunctionRef<Scalar(Var)> read) const {
+Scalar Formulas::EvaluateOperator(FormulaId id, Reader read, AxiomValues* axioms) const {
   const Formula& node = nodes_[id];
+  if (node.reads_axioms) [[unlikely]] {
+    if (axioms == nullptr) return EvaluateWithAxioms(id, read);
+    if (node.op == kAxiom) return EvaluateAxiom(id, read, *axioms);
+  }
   const std::span<const FormulaId> parts = operands_[id];
-  const auto operand = [&](size_t index) { return Evaluate(parts[index], read); };
+  const auto operand = [&](size_t index) { return EvaluatePart(parts[index], read, axioms); };
   Scalar result = operand(0);
   if (node.op == kFurther) {
     const Scalar right = operand(1);
@@ -68,6 +72,8 @@ Scalar Formulas::EvaluateOperator(FormulaId id, absl::FunctionRef<Scalar(Var)> r
                         MovesFurther(Op::kLess, result, right, operand(2), operand(3)));
   }
   switch (node.op) {
+    case Op::kDerived:
+      return result;
     case Op::kNot:
       return result.known() ? Scalar::Bool(result.is_false()) : result;
     case Op::kAnd:
@@ -95,6 +101,7 @@ Scalar Formulas::EvaluateOperator(FormulaId id, absl::FunctionRef<Scalar(Var)> r
     case Op::kAbs:
     case Op::kFloor:
     case Op::kCeil:
+    case Op::kSqrt:
       return Calculate(node.op, result);
     case Op::kAdd:
     case Op::kSubtract:
@@ -112,6 +119,7 @@ Scalar Formulas::EvaluateOperator(FormulaId id, absl::FunctionRef<Scalar(Var)> r
     case Op::kIn:
     case Op::kAll:
     case Op::kAny:
+    case Op::kSum:
       break;
   }
   return {};
@@ -135,11 +143,14 @@ FormulaId Formulas::Intern(const Formula& node, std::span<const FormulaId> opera
 FormulaId Formulas::Add(const Formula& node, std::span<const FormulaId> operands) {
   absl::InlinedVector<Var, 8> read;
   if (node.op == Op::kVariable) read.push_back(node.variable);
+  Formula added = node;
   for (FormulaId operand : operands) {
     read.insert(read.end(), variables(operand).begin(), variables(operand).end());
+    added.reads_axioms |= nodes_[operand].reads_axioms;
+    added.in_recursion |= nodes_[operand].in_recursion;
   }
   SortUnique(read);
-  nodes_.push_back(node);
+  nodes_.push_back(added);
   variables_.Append(read);
   return FormulaId(operands_.Append(operands));
 }

@@ -2,6 +2,12 @@
 //
 // Formulas live in a pool, where equal formulas have one id, and are folded as they are made.
 // They mean what planner/semantics/evaluate.h says that expressions mean, unknowns included.
+//
+// A derived fact is written out where it is read, unless it is recursive. Then each of its entries
+// is an *axiom*: a kAxiom formula that has a definition. Other formulas read it through a kDerived
+// one, a *use*, whose operand it is. Each use within the definitions of its own stratum is a
+// formula of its own, and lists no variables. The one use outside them lists all that the axiom
+// depends on.
 
 #pragma once
 
@@ -17,6 +23,8 @@
 #include "absl/functional/function_ref.h"
 #include "planner/base/lists.h"
 #include "planner/expressions/scalar.h"
+#include "planner/semantics/derived_entry.h"
+#include "planner/semantics/least_fixpoint.h"
 
 namespace surefoot::search {
 
@@ -40,8 +48,9 @@ inline Scalar FromBits(Type type, uint64_t bits) {
   return type == Type::kBool ? Scalar::Bool(bits != 0) : Scalar::Int(static_cast<int64_t>(bits));
 }
 
-// An operator that the language lacks: MovesFurther, for `<`, on four operands.
-inline constexpr Op kFurther{UINT8_MAX};
+// Operators that the language lacks.
+inline constexpr Op kFurther{UINT8_MAX};  // MovesFurther, for `<`, on four operands.
+inline constexpr Op kAxiom{UINT8_MAX - 1};
 
 inline bool IsUpperBound(Op op) { return op == Op::kLess || op == Op::kLessEqual; }
 inline bool IsStrict(Op op) { return op == Op::kLess || op == Op::kGreater; }
@@ -49,9 +58,20 @@ inline bool IsStrict(Op op) { return op == Op::kLess || op == Op::kGreater; }
 struct Formula {
   Op op = Op::kConstant;
   Type type = Type::kBool;
-  Var variable = kNone;   // For kVariable.
-  int64_t tree_size = 1;  // Counting shared parts each time, as evaluation meets them.
-  Scalar constant;        // For kConstant.
+  bool reads_axioms = false;
+  bool in_recursion = false;  // It is an axiom, or has a use that lies within the axiom's stratum.
+  Var variable = kNone;       // For kVariable.
+  int64_t tree_size = 1;      // Counting shared parts each time, as evaluation meets them.
+  Scalar constant;            // For kConstant.
+};
+
+struct Axiom {
+  DerivedEntry entry;
+  FormulaId definition = kNone;
+  FormulaList used;  // The axioms of its stratum that the definition reads.
+  FormulaId outer_use = kNone;
+  // Of its definition; and once it has an outer use, of all those that it depends on.
+  bool may_be_unknown = false;
 };
 
 class Formulas {
@@ -77,6 +97,17 @@ class Formulas {
   FormulaId Not(FormulaId operand) { return Make(Op::kNot, Type::kBool, {operand}); }
   FormulaId And(FormulaId a, FormulaId b) { return Make(Op::kAnd, Type::kBool, {a, b}); }
   FormulaId Or(FormulaId a, FormulaId b) { return Make(Op::kOr, Type::kBool, {a, b}); }
+
+  // In formula_axioms.cc.
+  FormulaId AddAxiom(DerivedEntry entry);
+  FormulaId InnerUse(FormulaId axiom);
+  // `may_be_unknown` takes the inner uses to be known.
+  void Define(FormulaId axiom, FormulaId definition, bool may_be_unknown);
+  // Requires that all that the axiom depends on are defined. A constant if they read no variable.
+  FormulaId OuterUse(FormulaId axiom);
+  bool has_axioms() const { return !axioms_.empty(); }
+  // For an axiom or a use of it. Adding an axiom invalidates the result.
+  const Axiom& AxiomOf(FormulaId id) const;
 
   // Frees what only the making of formulas needs.
   void Freeze() { ids_ = {}; }
@@ -108,13 +139,25 @@ class Formulas {
   Scalar Evaluate(FormulaId id, const Read& read) const {
     const Formula& node = nodes_[id];
     if (node.op == Op::kConstant) return node.constant;
-    return node.op == Op::kVariable ? read(node.variable) : EvaluateOperator(id, read);
+    return node.op == Op::kVariable ? read(node.variable) : EvaluateOperator(id, read, nullptr);
   }
 
   friend size_t HeapBytesOf(const Formulas& pool);
 
  private:
-  Scalar EvaluateOperator(FormulaId id, absl::FunctionRef<Scalar(Var)> read) const;
+  using Reader = absl::FunctionRef<Scalar(Var)>;
+  using AxiomValues = LeastFixpoint<FormulaId>;
+
+  // `axioms` are those that this evaluation has worked out, or null if it has met none.
+  Scalar EvaluatePart(FormulaId id, Reader read, AxiomValues* axioms) const {
+    const Formula& node = nodes_[id];
+    if (node.op == Op::kConstant) return node.constant;
+    return node.op == Op::kVariable ? read(node.variable) : EvaluateOperator(id, read, axioms);
+  }
+  Scalar EvaluateOperator(FormulaId id, Reader read, AxiomValues* axioms) const;
+  Scalar EvaluateWithAxioms(FormulaId id, Reader read) const;
+  Scalar EvaluateAxiom(FormulaId axiom, Reader read, AxiomValues& axioms) const;
+  void CollectAxioms(FormulaId id, FormulaList& axioms) const;
   FormulaId MakeConnective(Op op, std::span<const FormulaId> operands);
   FormulaId Intern(const Formula& node, std::span<const FormulaId> operands);
   FormulaId Add(const Formula& node, std::span<const FormulaId> operands);
@@ -124,6 +167,7 @@ class Formulas {
   Lists<FormulaId> operands_;
   Lists<Var> variables_;
   absl::flat_hash_map<std::tuple<int, uint64_t, FormulaList>, FormulaId> ids_;
+  absl::flat_hash_map<FormulaId, Axiom> axioms_;
 };
 
 }  // namespace surefoot::search

@@ -115,11 +115,41 @@ FormulaId GuardWriter::NoFurther(const Part& part) {
 // The formula's value after the call, in terms of the state before it.
 FormulaId GuardWriter::After(FormulaId formula) {
   if (const auto found = after_.find(formula); found != after_.end()) return found->second;
+  if (formulas_[formula].op == Op::kDerived) {
+    const FormulaId use = UseAfter(formula);
+    return after_[formula] = use;
+  }
   FormulaList operands = formulas_.CopyOperands(formula);
   if (operands.empty()) return formula;
   for (FormulaId& operand : operands) operand = After(operand);
   const Formula node = formulas_[formula];
   return after_[formula] = formulas_.Make(node.op, node.type, operands);
+}
+
+// A call that changes what an axiom depends on gets its own copy of all those axioms.
+FormulaId GuardWriter::UseAfter(FormulaId use) {
+  const FormulaId axiom = formulas_.operands(use)[0];
+  if (formulas_[use].in_recursion) return formulas_.InnerUse(AxiomAfter(axiom));
+  const auto changes = [&](Var read) { return after_.contains(model_.variables[read].formula); };
+  if (std::ranges::none_of(formulas_.variables(use), changes)) return use;
+  const size_t waiting = undefined_.size();
+  const FormulaId copy = AxiomAfter(axiom);
+  while (undefined_.size() > waiting) {
+    const auto [next, original] = undefined_.back();
+    undefined_.pop_back();
+    const FormulaId definition = After(formulas_.AxiomOf(original).definition);
+    formulas_.Define(next, definition, WhetherKnown(model_, definition) != Formulas::kTrue);
+  }
+  return formulas_.OuterUse(copy);
+}
+
+FormulaId GuardWriter::AxiomAfter(FormulaId axiom) {
+  const auto [place, is_new] = after_.try_emplace(axiom, kNone);
+  if (is_new) {
+    place->second = formulas_.AddAxiom(formulas_.AxiomOf(axiom).entry);
+    undefined_.emplace_back(place->second, axiom);
+  }
+  return place->second;
 }
 
 }  // namespace surefoot::search

@@ -45,6 +45,8 @@ class GuardWriter {
   FormulaId Guard(const Part& part);
   FormulaId NoFurther(const Part& part);
   FormulaId After(FormulaId formula);
+  FormulaId UseAfter(FormulaId use);
+  FormulaId AxiomAfter(FormulaId axiom);
 
   Instantiator& instantiator_;
   Normalizer& normalizer_;
@@ -54,6 +56,8 @@ class GuardWriter {
   std::vector<Part> parts_;
   Lists<int> readers_;                               // By variable: ground invariants.
   absl::flat_hash_map<FormulaId, FormulaId> after_;  // For the current call.
+  // Axioms of the state after it that lack their definitions, each with its original.
+  std::vector<std::pair<FormulaId, FormulaId>> undefined_;
 };
 
 }  // namespace surefoot::search

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "planner/roles/work.h"
+
 namespace surefoot::search {
 
 Instantiator::Instantiator(const State& state, const RoleIndex* index, Model& model,
@@ -24,7 +26,7 @@ FormulaId Instantiator::Instantiate(const Expression& node, Arguments& bound) {
   if (node.op == Op::kBound) {
     return Constant(Value::String(world_.ObjectName(bound[node.index])), Type::kString);
   }
-  if (node.op == Op::kVariable) {
+  if (node.op == Op::kVariable || node.op == Op::kDerived) {
     Arguments keys;
     const FormulaId entry = Entry(node, bound, keys);
     const std::span<const Var> read = formulas_.variables(entry);
@@ -34,6 +36,7 @@ FormulaId Instantiator::Instantiate(const Expression& node, Arguments& bound) {
   if (node.op == Op::kAnd || node.op == Op::kOr || node.op == Op::kAll || node.op == Op::kAny) {
     return Junction(node, bound);
   }
+  if (node.op == Op::kSum) return Sum(node, bound);
   // Most comparisons of objects are between parameters, and need no strings.
   if (IsComparison(node.op) && node.operands[0].op == Op::kBound &&
       node.operands[1].op == Op::kBound) {
@@ -73,10 +76,38 @@ FormulaId Instantiator::Junction(const Expression& node, Arguments& bound) {
       if (!add(operand)) break;
     }
   } else {
-    world_.ForEachTuple(std::span(&node.index, 1), bound,
-                        [&] { return add(node.operands[0]) && KeepGoing(); });
+    ForEachObject(node, bound, [&] { return add(node.operands[0]); });
   }
   return formulas_.Make(conjunction ? Op::kAnd : Op::kOr, Type::kBool, parts);
+}
+
+// The same formula as for the sum written out, less the terms that are 0.
+FormulaId Instantiator::Sum(const Expression& node, Arguments& bound) {
+  const FormulaId zero = Constant(Value::Int(0), node.type);
+  FormulaList terms;
+  ForEachObject(node, bound, [&] {
+    const FormulaId term = Instantiate(node.operands[0], bound);
+    if (term != zero) terms.push_back(term);
+    return true;
+  });
+  if (terms.empty()) return zero;
+  return terms.size() == 1 ? terms[0] : formulas_.Make(Op::kAdd, node.type, terms);
+}
+
+void Instantiator::ForEachObject(const Expression& quantifier, Arguments& bound,
+                                 absl::FunctionRef<bool()> visit) {
+  const double work = deriving_ != nullptr ? WorkOutsideQuantifiers(quantifier.operands[0]) : 0;
+  const auto visit_all = [&](const auto& objects) {
+    for (const ObjectId object : objects) {
+      bound.push_back(object);
+      const bool go_on = visit();
+      bound.pop_back();
+      SpendOnDerived(work);
+      if (!go_on || !KeepGoing()) return;
+    }
+  };
+  if (const auto witnesses = Witnesses(quantifier, bound)) return visit_all(*witnesses);
+  visit_all(world_.ObjectsOf(quantifier.index));
 }
 
 ObjectId Instantiator::FixedKey(const Expression& key, Arguments& bound, FormulaId& formula) {
@@ -88,7 +119,9 @@ ObjectId Instantiator::FixedKey(const Expression& key, Arguments& bound, Formula
 
 // `keys` are those of the node's keys that have been chosen so far.
 FormulaId Instantiator::Entry(const Expression& node, Arguments& bound, Arguments& keys) {
-  if (keys.size() == node.operands.size()) return Place(node.index, keys);
+  if (keys.size() == node.operands.size()) {
+    return node.op == Op::kDerived ? Derive({node.fact, keys}) : Place(node.index, keys);
+  }
   const auto entry = [&](ObjectId object) {
     keys.push_back(object);
     const FormulaId found = Entry(node, bound, keys);

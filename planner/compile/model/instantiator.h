@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "absl/functional/function_ref.h"
 #include "planner/compile/model/model.h"
 #include "planner/compile/model/role_index.h"
+#include "planner/semantics/witnesses.h"
 
 namespace surefoot::search {
 
@@ -21,7 +23,11 @@ class Instantiator {
   Instantiator(const State& state, const RoleIndex* index, Model& model,
                std::function<bool()> keep_going);
 
-  bool KeepGoing() { return keep_going_(); }
+  bool KeepGoing() { return overworked_by_ == nullptr && keep_going_(); }
+  // The derived fact, if any, at which it stopped for having written out too much.
+  const DerivedFact* overworked_by() const { return overworked_by_; }
+  // Call once, at the end. Adds to the model's assumptions what it has taken to be false.
+  void RecordSparseStatics();
 
   FormulaId Instantiate(const Expression& node, Arguments& bound);
 
@@ -45,6 +51,10 @@ class Instantiator {
  private:
   FormulaId Constant(const Value& value, Type type);
   FormulaId Junction(const Expression& node, Arguments& bound);
+  FormulaId Sum(const Expression& node, Arguments& bound);
+  // Calls `visit()` with each object that may matter to the quantifier bound, until it is false.
+  void ForEachObject(const Expression& quantifier, Arguments& bound,
+                     absl::FunctionRef<bool()> visit);
   FormulaId Entry(const Expression& node, Arguments& bound, Arguments& keys);
   FormulaId Select(FormulaId key, std::span<const ObjectId> objects,
                    absl::FunctionRef<FormulaId(ObjectId)> entry);
@@ -53,6 +63,14 @@ class Instantiator {
                   absl::FunctionRef<void(Var, FormulaId)> visit);
   // The object that a key names, or kNoObject if that depends on the state: then see `formula`.
   ObjectId FixedKey(const Expression& key, Arguments& bound, FormulaId& formula);
+
+  // In instantiator_derived.cc.
+  FormulaId Derive(const DerivedEntry& entry);
+  FormulaId WriteOut(const DerivedEntry& entry);
+  FormulaId AxiomFor(const DerivedEntry& entry);
+  std::optional<std::vector<ObjectId>> Witnesses(const Expression& quantifier,
+                                                 const Arguments& bound);
+  void SpendOnDerived(double work);
 
   const State& state_;
   const World& world_;
@@ -66,6 +84,14 @@ class Instantiator {
   absl::flat_hash_map<Slot, FormulaId> places_;
   std::vector<Var> reads_;
   std::vector<Var> taken_reads_;
+
+  // The formula of an entry, or its axiom.
+  absl::flat_hash_map<DerivedEntry, FormulaId> derived_;
+  std::vector<FormulaId> undefined_;       // Axioms.
+  const DerivedFact* deriving_ = nullptr;  // The innermost fact that is being written out.
+  std::optional<WitnessFinder> witnesses_;
+  double derivation_work_ = 0;
+  const DerivedFact* overworked_by_ = nullptr;
 };
 
 }  // namespace surefoot::search

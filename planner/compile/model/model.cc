@@ -4,6 +4,17 @@
 #include <string_view>
 
 namespace surefoot::search {
+namespace {
+
+bool HasJustSoManyEntries(const State& state, absl::flat_hash_map<VariableId, size_t> counts) {
+  state.ForEachEntry([&](Slot slot, const Value& value) {
+    const auto count = counts.find(slot.variable());
+    if (count != counts.end() && value != Value::Bool(false)) --count->second;
+  });
+  return std::ranges::all_of(counts, [](const auto& count) { return count.second == 0; });
+}
+
+}  // namespace
 
 ValueKind KindOfValue(const Value& value) {
   if (!value.known()) return ValueKind::kUnknown;
@@ -15,6 +26,7 @@ bool Model::Read(const State& state, Valuation& values) const {
   for (const auto& [slot, value] : static_slots) {
     if (state.Get(slot) != value) return false;
   }
+  if (!sparse_statics.empty() && !HasJustSoManyEntries(state, sparse_statics)) return false;
   // Strings that the model never names can still be compared with each other.
   absl::flat_hash_map<std::string_view, size_t> strangers;
   const auto string_id = [&](const std::string& text) -> int64_t {

@@ -10,6 +10,7 @@
 // Everything that could rule a step out is a precondition here: its invariants, and that its
 // cost and its assigned values are usable. Conditions are in a normal form, where only truth
 // matters: a list of conjuncts, each of which is a test or a kOr of further conjunctions.
+// An axiom, a use of one, or the negation of either is a test that has a definition in that form.
 
 #pragma once
 
@@ -109,6 +110,13 @@ struct Model {
     return found == linear_tests.end() ? nullptr : &found->second;
   }
 
+  // kNone unless the test is of an axiom.
+  FormulaId DefinitionOf(FormulaId test) const {
+    if (!formulas[test].reads_axioms) return kNone;
+    const auto found = definitions.find(test);
+    return found == definitions.end() ? kNone : found->second;
+  }
+
   // The constant, if the test is like `at == hall` and nothing counts with the variable. No write
   // of another constant helps such a test. Otherwise kNone.
   FormulaId OnlyValueFor(FormulaId test) const;
@@ -136,10 +144,14 @@ struct Model {
   Formulas formulas;
   std::vector<ModelVariable> variables;
   std::vector<std::pair<Slot, Value>> static_slots;
+  // Variables whose entries are false, apart from this many that are among the static slots.
+  absl::flat_hash_map<VariableId, size_t> sparse_statics;
   std::vector<std::pair<FormulaId, bool>> invariants_at_start;  // Whether each is true.
   std::vector<std::string> strings;
   absl::flat_hash_map<std::string, int> string_ids;
   absl::flat_hash_map<FormulaId, LinearTest> linear_tests;
+  // Where they are recursive, axioms have the least solution, and their negations the greatest.
+  absl::flat_hash_map<FormulaId, FormulaId> definitions;
 
   // By call, in the order of declaration.
   std::vector<Call> calls;

@@ -32,6 +32,10 @@ FormulaId WhetherKnown(Model& model, FormulaId id) {
   if (node.op == Op::kConstant) return node.constant.known() ? Formulas::kTrue : Formulas::kFalse;
   if (node.op == Op::kVariable) return model.variables[node.variable].known;
   if (node.op == Op::kKnown || node.op == kFurther) return Formulas::kTrue;
+  if (node.op == Op::kDerived) {
+    const bool may_be_unknown = !node.in_recursion && formulas.AxiomOf(id).may_be_unknown;
+    return may_be_unknown ? formulas.Make(Op::kKnown, Type::kBool, {id}) : Formulas::kTrue;
+  }
 
   const bool lazy = node.op == Op::kAnd || node.op == Op::kOr || node.op == Op::kConditional;
   const bool cannot_fail = node.type == Type::kBool || lazy || node.op == Op::kMin ||
@@ -68,6 +72,7 @@ FormulaId Normalizer::Rewrite(FormulaId condition, bool wanted) {
     return holds ? Formulas::kTrue : Formulas::kFalse;
   }
   if (node.op == Op::kNot) return Normalize(parts[0], !wanted);
+  if (node.op == Op::kDerived || node.op == kAxiom) return AxiomTest(condition, wanted);
   if (node.op == Op::kAnd || node.op == Op::kOr) {
     for (FormulaId& part : parts) part = Normalize(part, wanted);
     return formulas_.Make((node.op == Op::kAnd) == wanted ? Op::kAnd : Op::kOr, node.type, parts);
@@ -80,9 +85,10 @@ FormulaId Normalizer::Rewrite(FormulaId condition, bool wanted) {
     if (known != condition) return Normalize(known, wanted);
   }
   if (node.op == Op::kConditional) {
-    // Each level of nesting would double the condition, so a large one stays a single test.
+    // Each level of nesting would double the condition, so a large one stays a single test. In a
+    // recursion none may, or a task could not tell what depends on what.
     const FormulaId if_true = Normalize(parts[0]);
-    if (formulas_[if_true].tree_size <= kLargestCopiedCondition) {
+    if (node.in_recursion || formulas_[if_true].tree_size <= kLargestCopiedCondition) {
       const auto branch = [&](bool taken) {
         const FormulaId chosen = Normalize(parts[0], taken);
         return formulas_.And(chosen, Normalize(parts[taken ? 1 : 2], wanted));
@@ -93,6 +99,27 @@ FormulaId Normalizer::Rewrite(FormulaId condition, bool wanted) {
   }
   // Anything else is a test of its own.
   return wanted ? condition : formulas_.Not(condition);
+}
+
+// Only the negation of an inner use is a test of its own: see compile/task/axioms.h.
+FormulaId Normalizer::AxiomTest(FormulaId condition, bool wanted) {
+  if (wanted && formulas_[condition].op == Op::kDerived && formulas_[condition].in_recursion) {
+    return Normalize(formulas_.operands(condition)[0]);
+  }
+  undefined_.emplace_back(condition, wanted);
+  return wanted ? condition : formulas_.Not(condition);
+}
+
+bool Normalizer::DefineNextAxiomTest() {
+  if (undefined_.empty()) return false;
+  const auto [condition, wanted] = undefined_.back();
+  undefined_.pop_back();
+  const FormulaId meaning = formulas_[condition].op == kAxiom
+                                ? formulas_.AxiomOf(condition).definition
+                                : formulas_.operands(condition)[0];
+  const FormulaId definition = Normalize(meaning, wanted);
+  model_.definitions.emplace(Normalize(condition, wanted), definition);
+  return true;
 }
 
 FormulaId Normalizer::Comparison(Op op, FormulaId left, FormulaId right) {

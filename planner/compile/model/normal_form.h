@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "planner/compile/model/model.h"
@@ -21,14 +22,19 @@ class Normalizer {
 
   // A formula that is true just where `condition` has the value `wanted`.
   FormulaId Normalize(FormulaId condition, bool wanted = true);
+  // Gives the model the definition of one more of the axioms' tests that it has made. False if none
+  // is left.
+  bool DefineNextAxiomTest();
 
  private:
   FormulaId Rewrite(FormulaId condition, bool wanted);
   FormulaId Comparison(Op op, FormulaId left, FormulaId right);
+  FormulaId AxiomTest(FormulaId condition, bool wanted);
 
   Model& model_;
   Formulas& formulas_;
-  std::vector<FormulaId> done_;  // Two for each formula.
+  std::vector<FormulaId> done_;                        // Two for each formula.
+  std::vector<std::pair<FormulaId, bool>> undefined_;  // Axioms and uses, and the value wanted.
 };
 
 }  // namespace surefoot::search

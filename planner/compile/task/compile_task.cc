@@ -13,6 +13,15 @@ namespace {
 
 // With no more operators than this, trying each is quicker than looking them up.
 constexpr int kFewOperators = 32;
+constexpr int64_t kWorkPerAxiomTest = 2;
+
+// Of a condition in normal form.
+int64_t CountTests(const Formulas& formulas, FormulaId condition) {
+  if (formulas[condition].op != Op::kAnd && formulas[condition].op != Op::kOr) return 1;
+  int64_t count = 0;
+  for (FormulaId part : formulas.operands(condition)) count += CountTests(formulas, part);
+  return count;
+}
 
 void Merge(const Update& update, std::vector<Update>& updates) {
   // Words mostly come in ascending order, so a long list is not searched to its start.
@@ -49,7 +58,13 @@ class TaskCompiler {
     }
     for (const std::vector<Update>& updates : slow_updates_) task_.updates.Append(updates);
     for (Fact fact = task_.first_disjunction; fact < task_.always(); ++fact) {
-      AddAlternatives(fact);
+      AddAlternatives(fact, task_.conditions[fact]);
+      if (!keep_going()) return false;
+    }
+    for (Fact fact = task_.first_axiom; fact < task_.first_test; ++fact) {
+      const FormulaId definition = model_.DefinitionOf(task_.conditions[fact]);
+      AddAlternatives(fact, definition);
+      task_.axiom_work += kWorkPerAxiomTest * CountTests(model_.formulas, definition);
       if (!keep_going()) return false;
     }
     rules_.Index();
@@ -142,10 +157,10 @@ class TaskCompiler {
     rules_.Finish(branch.op);
   }
 
-  void AddAlternatives(Fact disjunction) {
-    for (FormulaId alternative : model_.formulas.operands(task_.conditions[disjunction])) {
+  void AddAlternatives(Fact fact, FormulaId disjunction) {
+    for (FormulaId alternative : model_.formulas.Split(Op::kOr, disjunction)) {
       rules_.Require(model_.formulas.Split(Op::kAnd, alternative));
-      rules_.Add(disjunction);
+      rules_.Add(fact);
       rules_.Finish(task_.no_operator());
     }
   }

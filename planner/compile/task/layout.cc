@@ -1,15 +1,17 @@
 #include "planner/compile/task/layout.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace surefoot::search {
 namespace {
 
-enum class FactKind : uint8_t { kStored, kTest, kDisjunction };
+enum class FactKind : uint8_t { kStored, kAxiom, kTest, kDisjunction };
 
 FactKind KindOf(const Model& model, const Relevance& relevance, FormulaId condition) {
   if (model.formulas[condition].op == Op::kOr) return FactKind::kDisjunction;
+  if (model.DefinitionOf(condition) != kNone) return FactKind::kAxiom;
   for (Var variable : model.formulas.variables(condition)) {
     if (condition == model.variables[variable].known) break;
     if (relevance.tracking[variable] == Tracking::kValue) return FactKind::kTest;
@@ -18,26 +20,29 @@ FactKind KindOf(const Model& model, const Relevance& relevance, FormulaId condit
 }
 
 void NumberFacts(const Model& model, const Relevance& relevance, Task& task) {
-  std::vector<std::pair<FactKind, FormulaId>> order;
+  std::vector<std::tuple<FactKind, AxiomRank, FormulaId>> order;
   order.reserve(relevance.conditions.size());
   for (FormulaId condition : relevance.conditions) {
-    order.emplace_back(KindOf(model, relevance, condition), condition);
+    const FactKind kind = KindOf(model, relevance, condition);
+    order.emplace_back(
+        kind, kind == FactKind::kAxiom ? AxiomRank::Of(model, condition) : AxiomRank(), condition);
   }
   std::ranges::sort(order);
   std::vector<std::pair<int, Fact>> readers;
-  for (const auto& [kind, condition] : order) {
-    if (kind != FactKind::kDisjunction) {
+  for (const auto& [kind, rank, condition] : order) {
+    if (kind == FactKind::kStored || kind == FactKind::kTest) {
       for (Var variable : model.formulas.variables(condition)) {
         readers.emplace_back(variable, task.fact_count());
       }
-      ++task.first_disjunction;
     }
     if (kind == FactKind::kStored) {
       const bool negated = model.formulas[condition].op == Op::kNot;
       const FormulaId atom = negated ? model.formulas.operands(condition)[0] : condition;
       task.literals.push_back({model.formulas[atom].variable, !negated});
-      ++task.first_test;
     }
+    if (kind < FactKind::kAxiom) ++task.first_axiom;
+    if (kind < FactKind::kTest) ++task.first_test;
+    if (kind < FactKind::kDisjunction) ++task.first_disjunction;
     task.conditions.push_back(condition);
     task.linear.push_back(kind == FactKind::kTest ? model.AsLinear(condition) : nullptr);
   }
@@ -53,6 +58,7 @@ std::vector<Fact> LayOutTask(const Model& model, const Relevance& relevance, Tas
   NumberFacts(model, relevance, task);
   std::vector<Fact> fact_of(model.formulas.size(), kNone);
   for (Fact fact(0); fact < task.always(); ++fact) fact_of[task.conditions[fact]] = fact;
+  if (task.has_axioms()) task.axioms = TaskAxioms::Index(task, fact_of);
 
   int words = WordsFor(task.first_test);
   task.registers.resize(model.variables.size());

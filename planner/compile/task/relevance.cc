@@ -37,11 +37,15 @@ class RelevanceFinder {
     for (int goal : goals) {
       for (FormulaId condition : model_.goals[goal]) Need(condition);
     }
-    while ((!new_writes_.empty() || !new_tracking_.empty()) && !budget_.interrupted()) {
-      if (!new_writes_.empty()) {
+    while (!budget_.interrupted()) {
+      if (!new_definitions_.empty()) {
+        NeedAlternatives(PopBack(new_definitions_));
+      } else if (!new_writes_.empty()) {
         UseWriters(PopBack(new_writes_));
-      } else {
+      } else if (!new_tracking_.empty()) {
         RevisitWriters(PopBack(new_tracking_));
+      } else {
+        break;
       }
     }
     for (CallId call(0); call < std::ssize(uses_); ++call) {
@@ -65,7 +69,7 @@ class RelevanceFinder {
     if (tracked_[condition]) return;
     tracked_[condition] = true;
     found_.conditions.push_back(condition);
-    if (formulas_[condition].op == Op::kOr) return;
+    if (formulas_[condition].op == Op::kOr || model_.DefinitionOf(condition) != kNone) return;
     const std::span<const Var> read = formulas_.variables(condition);
     for (Var variable : read) {
       const bool is_presence = condition == model_.variables[variable].known;
@@ -78,13 +82,11 @@ class RelevanceFinder {
   void Need(FormulaId condition) {
     if (needed_[condition]) return;
     needed_[condition] = true;
-    found_.needs.push_back(condition);
+    if (!formulas_[condition].in_recursion) found_.needs.push_back(condition);
     Track(condition);
-    if (formulas_[condition].op == Op::kOr) {
-      for (FormulaId alternative : formulas_.operands(condition)) {
-        for (FormulaId part : formulas_.Split(Op::kAnd, alternative)) Need(part);
-      }
-      return;
+    if (formulas_[condition].op == Op::kOr) return NeedAlternatives(condition);
+    if (const FormulaId definition = model_.DefinitionOf(condition); definition != kNone) {
+      return new_definitions_.push_back(definition);
     }
     const FormulaId only_value = model_.OnlyValueFor(condition);
     for (Var variable : formulas_.variables(condition)) {
@@ -99,6 +101,12 @@ class RelevanceFinder {
       for (WriteId write : model_.writes_to[variable]) {
         if (!useful_[write] && model_.Helps(write, condition)) MarkUseful(write);
       }
+    }
+  }
+
+  void NeedAlternatives(FormulaId disjunction) {
+    for (FormulaId alternative : formulas_.Split(Op::kOr, disjunction)) {
+      for (FormulaId part : formulas_.Split(Op::kAnd, alternative)) Need(part);
     }
   }
 
@@ -191,6 +199,7 @@ class RelevanceFinder {
   std::vector<bool> useful_;    // By write.
   std::vector<bool> exact_;     // By variable.
   std::vector<bool> compared_;  // By variable: whether a test for one value is needed.
+  std::vector<FormulaId> new_definitions_;
   std::vector<WriteId> new_writes_;
   std::vector<Var> new_tracking_;
 };

@@ -26,8 +26,8 @@ enum class Tracking : uint8_t {
 struct Relevance {
   std::vector<CallId> calls;          // Ascending.
   std::vector<FormulaId> conditions;  // Tests and disjunctions.
-  std::vector<FormulaId> needs;       // Those of them that a plan may have to make true.
-  std::vector<Tracking> tracking;     // By variable.
+  std::vector<FormulaId> needs;    // Those that a plan may have to make true, outside recursions.
+  std::vector<Tracking> tracking;  // By variable.
 };
 
 // `banned` is ascending. If the budget is interrupted, the result is incomplete.

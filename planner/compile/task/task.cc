@@ -33,7 +33,7 @@ PackedState Task::Pack(const Valuation& values) const {
   PackedState packed(words);
   Word* const state = packed.data();
   const Scalar* const value_of = values.data();
-  for (Fact fact(0); fact < first_test; ++fact) {
+  for (Fact fact(0); fact < first_axiom; ++fact) {
     const auto [variable, value] = literals[fact];
     const bool holds = variable != kNone
                            ? value_of[variable].known() && value_of[variable].is_true() == value
@@ -43,6 +43,7 @@ PackedState Task::Pack(const Valuation& values) const {
   for (Var variable : register_variables) {
     state[registers[variable].word] = ToBits(value_of[variable]);
   }
+  axioms.Derive(*this, state);
   return packed;
 }
 
@@ -59,9 +60,7 @@ Scalar Task::Evaluate(FormulaId formula, const Word* state) const {
 bool Task::Holds(Fact fact, const Word* state) const {
   if (IsStored(fact)) return HasBit(state, fact);
   if (double deficit = 0; IsTest(fact)) return Measure(*this, fact, state, deficit);
-  return fact == always() || std::ranges::any_of(achievers[fact], [&](const Achiever& way) {
-           return Satisfies(state, way.rule);
-         });
+  return fact == always() || FollowsByRule(fact, state);
 }
 
 void Task::Observe(const Word* state, Observation& seen) const {

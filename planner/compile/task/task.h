@@ -3,14 +3,17 @@
 // A state is a few words. First come the stored facts, one bit for each test of a variable that
 // is only ever set to constants: `health <= 50` is a bit, and `health = 100` clears it. Then
 // comes a register for each variable whose very value matters. Tests of registers, and
-// disjunctions, are derived facts, which are computed when asked for.
+// disjunctions, are derived facts, which are computed when asked for. The last of the stored facts
+// may be axioms.
 //
 // A rule says that some facts together lead to others. Operator n has rule n. The goal has the
-// next, and the rest belong to conditional effects and to the alternatives of disjunctions.
-// Read with nothing ever undone, the rules are the relaxation that every heuristic explores.
+// next, and the rest belong to conditional effects and to the alternatives of disjunctions and
+// axioms. Read with nothing ever undone, the rules are the relaxation that every heuristic
+// explores.
 
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -19,11 +22,11 @@
 
 #include "planner/base/lists.h"
 #include "planner/compile/model/model.h"
+#include "planner/compile/task/axioms.h"
 #include "planner/compile/task/word_task.h"
 
 namespace surefoot::search {
 
-using Fact = Id<struct FactTag>;
 using RuleId = Id<struct RuleTag>;
 using OperatorId = Id<struct OperatorTag>;
 using Steps = absl::InlinedVector<OperatorId, 16>;
@@ -100,11 +103,13 @@ struct Task {
   Fact always() const { return Fact(fact_count() - 2); }
   Fact goal() const { return Fact(fact_count() - 1); }
   bool IsStored(Fact fact) const { return fact < first_test; }
+  bool IsAxiom(Fact fact) const { return fact >= first_axiom && fact < first_test; }
   bool IsTest(Fact fact) const { return fact >= first_test && fact < first_disjunction; }
   bool IsDisjunction(Fact fact) const { return fact >= first_disjunction && fact < always(); }
   bool Tracks(Var variable) const {
     return registers[variable].word != kNone || !facts_of[variable].empty();
   }
+  bool has_axioms() const { return first_axiom < first_test; }
   bool has_registers() const { return !register_variables.empty(); }
 
   PackedState Pack(const Valuation& values) const;
@@ -121,6 +126,11 @@ struct Task {
     }
     return true;
   }
+  // For a disjunction or an axiom: whether one of its rules is satisfied.
+  bool FollowsByRule(Fact fact, const Word* state) const {
+    return std::ranges::any_of(achievers[fact],
+                               [&](const Achiever& way) { return Satisfies(state, way.rule); });
+  }
   bool Applies(OperatorId op, const Word* state) const { return Satisfies(state, RuleOf(op)); }
   bool IsGoal(const Word* state) const { return Satisfies(state, goal_rule()); }
 
@@ -135,6 +145,7 @@ struct Task {
       after[update.word] = (after[update.word] & ~update.clear) | update.set;
     }
     if (!slow_effects[op].empty()) ApplySlowEffects(op, before, after);
+    if (has_axioms()) axioms.Derive(*this, after);
   }
   void ApplySlowEffects(OperatorId op, const Word* before, Word* after) const;
 
@@ -154,10 +165,12 @@ struct Task {
   // Facts: the stored ones, then tests, then disjunctions.
   std::vector<FormulaId> conditions;
   std::vector<const LinearTest*> linear;  // Null unless a linear test.
-  std::vector<Literal> literals;          // By stored fact.
+  std::vector<Literal> literals;          // By stored fact, up to the axioms.
+  Fact first_axiom{0};
   Fact first_test{0};
   Fact first_disjunction{0};
   Lists<Fact> facts_of;  // By variable: the stored facts and tests that read it.
+  TaskAxioms axioms;
 
   // Operators.
   std::vector<CallId> calls;
@@ -167,7 +180,7 @@ struct Task {
   Lists<Candidate> candidates;  // By stored fact. One more list is tried in every state.
 
   // Rules.
-  std::vector<OperatorId> owners;     // no_operator() for the goal and disjunctions.
+  std::vector<OperatorId> owners;     // no_operator() for the goal, disjunctions and axioms.
   Lists<Fact> preconditions;          // Never empty.
   Lists<Mask> masks;                  // The stored ones among them,
   Lists<Fact> derived_preconditions;  // and the others.
@@ -178,6 +191,8 @@ struct Task {
   Lists<Achiever> achievers;  // By fact.
   // The work of one pass over the relaxation.
   int relaxation_size = 0;
+  // What the axioms add to the work of a step.
+  int64_t axiom_work = 0;
 
   std::unique_ptr<const WordTask> as_words;  // Null unless the task is small and plain enough.
 };

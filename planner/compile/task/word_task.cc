@@ -6,7 +6,8 @@ namespace surefoot::search {
 
 std::unique_ptr<const WordTask> WordTask::From(const Task& task) {
   if (task.has_registers() || task.first_test != task.always() || task.first_test > kCapacity ||
-      task.operator_count() > kCapacity || task.slow_effects.item_count() > 0) {
+      task.operator_count() > kCapacity || task.slow_effects.item_count() > 0 ||
+      task.has_axioms()) {
     return nullptr;
   }
   const auto needs = [&](RuleId rule) {

@@ -118,6 +118,11 @@ class ActionReader {
     size_t bytes = 0;
     for (const Phrase& condition : conditions_) bytes += condition.text.size() + sizeof(Phrase);
     if (target.fluent == nullptr || !errors_.Repeat(form, bytes)) return;
+    if (target.fluent->derived) {
+      return errors_.Report(form,
+                            Quoted(target.fluent->name) + " is derived, so no effect may change it",
+                            "change what its rules read");
+    }
     target.fluent->changed = true;
     std::string binders = formulas_.Binders(draft_.message.parameters_size());
     errors_.Repeat(form, binders.size());

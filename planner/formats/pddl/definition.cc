@@ -8,14 +8,13 @@ namespace surefoot::pddl {
 namespace {
 
 constexpr auto kDomainSections = std::to_array<std::string_view>(
-    {":requirements", ":types", ":constants", ":predicates", ":functions", ":action"});
+    {":requirements", ":types", ":constants", ":predicates", ":functions", ":action", ":derived"});
 constexpr auto kProblemSections = std::to_array<std::string_view>(
     {":domain", ":requirements", ":objects", ":init", ":goal", ":metric", ":length"});
 
 constexpr auto kUnsupportedSections = std::to_array<std::pair<std::string_view, std::string_view>>({
     {":durative-action", "durative actions"},
-    {":derived", "derived predicates"},
-    {":axiom", "axioms"},
+    {":axiom", "axioms in the form of PDDL 1.2"},
     {":process", "processes"},
     {":event", "events"},
     {":constraints", "trajectory constraints"},
@@ -83,7 +82,7 @@ void CheckSections(const Definition& definition, File file, Errors& errors) {
     } else if (std::ranges::count(known, keyword) == 0) {
       errors.Report(section, "unknown section " + Quoted(keyword),
                     DidYouMean(errors.speller().Closest(keyword, known)));
-    } else if (keyword != ":action" && !seen.emplace(keyword).second) {
+    } else if (keyword != ":action" && keyword != ":derived" && !seen.emplace(keyword).second) {
       errors.Report(section, Quoted(keyword) + " is given twice", "join the two");
     } else if (keyword == ":requirements") {
       CheckRequirements(section, errors);

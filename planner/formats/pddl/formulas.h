@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "planner/expressions/syntax.h"
@@ -33,7 +34,8 @@ struct Reference {
   std::string text;
 };
 
-// Translates the formulas of one action, or of the goal. After a mistake the text is meaningless.
+// Translates the formulas of an action, a derived predicate or the goal. After a mistake the text
+// is meaningless.
 class Formulas {
  public:
   // A `?variable` in scope.
@@ -55,6 +57,8 @@ class Formulas {
   const std::vector<Bound>& scope() const { return scope_; }
   // Ends the scope of all but the first `kept` variables.
   void Unbind(size_t kept) { scope_.resize(kept); }
+  // Gives a variable in scope another name in the role.
+  void Rename(size_t position, std::string name) { scope_[position].name = std::move(name); }
   // " for r in room", for each variable after the first `kept`.
   std::string Binders(size_t kept) const;
 

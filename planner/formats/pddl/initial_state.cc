@@ -52,6 +52,11 @@ class InitialStateReader {
   void Set(const Form& use, Value value) {
     Fluent* const fluent = symbols_.FindFluent(use, value.type() == Type::kDouble);
     if (fluent == nullptr) return;
+    if (fluent->derived) {
+      return errors_.Report(use,
+                            Quoted(fluent->name) + " is derived, so only its rules give it a value",
+                            "remove it from `:init`");
+    }
     Arguments keys;
     for (const Form& argument : use.rest()) {
       const ObjectSymbol* const object = symbols_.FindObject(argument);

@@ -28,6 +28,7 @@ struct Fluent {
   std::vector<ObjectTypeId> keys;
   bool read = false;     // By a condition or a value.
   bool changed = false;  // By an effect.
+  bool derived = false;  // It has rules, and is no variable.
 };
 
 class Symbols {

@@ -4,6 +4,7 @@
 
 #include "planner/expressions/limits.h"
 #include "planner/formats/pddl/actions.h"
+#include "planner/formats/pddl/derived.h"
 #include "planner/formats/pddl/metric.h"
 
 namespace surefoot::pddl {
@@ -17,6 +18,7 @@ class RoleMaker {
     total_cost_ = symbols_.Function("total-cost");
     if (total_cost_ != nullptr && !total_cost_->keys.empty()) total_cost_ = nullptr;
 
+    const std::vector<DerivedPredicate> derived = ReadDerivedPredicates(domain, symbols_, errors_);
     std::vector<ActionDraft> drafts;
     for (const Form& section : domain.sections) {
       if (section.head() != ":action") continue;
@@ -35,6 +37,7 @@ class RoleMaker {
     if (errors_.empty()) {
       WriteTypes();
       WriteVariables();
+      WriteDerived(derived);
       WriteActions(drafts);
     }
     if (errors_.empty()) Check();
@@ -75,7 +78,7 @@ class RoleMaker {
 
   void WriteVariables() {
     for (const Fluent& fluent : symbols_.fluents()) {
-      if (OnlyCountsCost(fluent)) continue;
+      if (fluent.derived || OnlyCountsCost(fluent)) continue;
       origins_[ItemPath("state", file_.definition.state_size())] = fluent.form;
       v1::Variable& variable = *file_.definition.add_state();
       variable.set_name(fluent.name);
@@ -83,6 +86,14 @@ class RoleMaker {
       if (!fluent.numeric) variable.mutable_initial()->set_bool_value(false);
       if (&fluent == total_cost_) variable.mutable_initial()->set_double_value(0);
       for (const ObjectTypeId key : fluent.keys) variable.add_keys(symbols_.types()[key].name);
+    }
+  }
+
+  void WriteDerived(const std::vector<DerivedPredicate>& predicates) {
+    for (const DerivedPredicate& predicate : predicates) {
+      origins_[ItemPath("derived", file_.definition.derived_size())] =
+          &predicate.rules[0]->rest()[0];
+      *file_.definition.add_derived() = MakeDerivedFact(predicate, symbols_, errors_);
     }
   }
 

@@ -116,7 +116,7 @@ bool AStar::Expand(StateId id, uint64_t rank) {
   std::optional<uint64_t> resume_at;
   nodes_[id].stage = kClosed;
   int64_t work = task_.Applicable(pool_[id], applicable_);
-  if (++expansions_ == kExpansionsBeforePruning) pruning_.emplace(task_);
+  if (++expansions_ == kExpansionsBeforePruning && !task_.has_axioms()) pruning_.emplace(task_);
   if (pruning_) work += pruning_->Prune(pool_[id], applicable_);
   if (!budget_.Fits(pool_.bytes() + applicable_.size() * task_.words * sizeof(Word)) ||
       !pool_.MakeRoom(std::ssize(applicable_), budget_)) {
@@ -137,6 +137,7 @@ bool AStar::Expand(StateId id, uint64_t rank) {
       continue;
     }
     task_.Apply(op, state, pool_.draft());
+    work += task_.axiom_work;
     const auto [next, is_new] = pool_.Add();
     if (is_new) nodes_.push_back({.cost = kInfinity});
     Node& node = nodes_[next];

@@ -44,7 +44,8 @@ class GreedySearch::Pass {
       if (!next) return {.outcome = Outcome::kImpossible};
       arrival_ = *next;
 
-      const int64_t work = std::exchange(work_, 0) + kWorkPerState + 2 * task_.words;
+      const int64_t work =
+          std::exchange(work_, 0) + kWorkPerState + 2 * task_.words + task_.axiom_work;
       work_since_advance_ += work;
       if (!budget_.Spend(work)) break;
     }

@@ -19,6 +19,7 @@ namespace surefoot::search {
 
 class StubbornSets {
  public:
+  // Requires a task without axioms.
   explicit StubbornSets(const Task& task);
 
   // Removes operators that need not be tried in `state`, which is not a goal. Returns the work

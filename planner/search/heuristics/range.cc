@@ -1,6 +1,7 @@
 #include "planner/search/heuristics/range.h"
 
 #include <cmath>
+#include <optional>
 
 #include "planner/expressions/decimal.h"
 
@@ -80,6 +81,9 @@ Range Combine(Op op, const Range& a, const Range& b) {
       return {std::floor(a.low), std::floor(a.high)};
     case Op::kCeil:
       return {std::ceil(a.low), std::ceil(a.high)};
+    case Op::kSqrt:
+      if (a.high < 0) return {};
+      return {decimal::SquareRoot(std::max(a.low, 0.0)), decimal::SquareRoot(a.high), a.low < 0};
     // RangeOf deals with these itself, and the others are in no formula.
     case Op::kConstant:
     case Op::kVariable:
@@ -87,10 +91,12 @@ Range Combine(Op op, const Range& a, const Range& b) {
     case Op::kOr:
     case Op::kConditional:
     case Op::kKnown:
+    case Op::kDerived:
     case Op::kBound:
     case Op::kIn:
     case Op::kAll:
     case Op::kAny:
+    case Op::kSum:
       break;
   }
   return {-kInfinity, kInfinity, true};
@@ -111,6 +117,24 @@ Range Connective(const Formulas& formulas, FormulaId id, const Ranges& ranges, d
                        : Truth(none_decides, some_decides, unknown);
 }
 
+// Where one operand of a sum or a difference must lie, given the `whole` and the `other` operand.
+// Nothing if either can only be unknown.
+std::optional<Range> RangeOfOperand(const Formula& node, bool is_first, const Range& whole,
+                                    const Range& other) {
+  if (whole.empty() || other.empty()) return std::nullopt;
+  const bool flips = !is_first && node.op == Op::kSubtract;
+  const Op inverse = node.op == Op::kAdd ? Op::kSubtract : Op::kAdd;
+  const Range range =
+      Blur(flips ? Combine(Op::kSubtract, other, whole) : Combine(inverse, whole, other));
+  if (node.type != Type::kDouble) return range;
+  // Undoing a sum of doubles does not undo its rounding.
+  const auto error = [](double bound, double sum) {
+    return 4e-15 * (std::abs(bound) + std::abs(sum));
+  };
+  return Range{range.low - error(range.low, flips ? whole.high : whole.low),
+               range.high + error(range.high, flips ? whole.low : whole.high)};
+}
+
 // Shrinks the ranges of the formula's variables, given that its value lies in [low, high].
 void Confine(const Formulas& formulas, FormulaId id, double low, double high, Ranges& ranges) {
   const Formula& node = formulas[id];
@@ -121,31 +145,27 @@ void Confine(const Formulas& formulas, FormulaId id, double low, double high, Ra
              std::min(range.high, whole ? std::floor(high) : high)};
     return;
   }
-  if ((node.op != Op::kAdd && node.op != Op::kSubtract) || formulas.operands(id).size() > 2) return;
-  const FormulaId left = formulas.operands(id)[0];
-  const FormulaId right = formulas.operands(id)[1];
-  const Range a = RangeOf(formulas, left, ranges);
-  const Range b = RangeOf(formulas, right, ranges);
-  const auto confine = [&](FormulaId operand, Op op, const Range& x, const Range& y) {
-    if (x.empty() || y.empty()) return;
-    const Range range = Blur(Combine(op, x, y));
-    // Undoing a sum of doubles does not undo its rounding.
-    const double slack = node.type == Type::kDouble ? 4e-15 : 0;
-    const auto error = [&](double bound, double sum) {
-      return slack == 0 ? 0 : slack * (std::abs(bound) + std::abs(sum));
-    };
-    const bool flips = operand == right && node.op == Op::kSubtract;
-    Confine(formulas, operand, range.low - error(range.low, flips ? high : low),
-            range.high + error(range.high, flips ? low : high), ranges);
-  };
-  const Range sum = {low, high};
-  if (left == right) return;
-  confine(left, node.op == Op::kAdd ? Op::kSubtract : Op::kAdd, sum, b);
-  if (node.op == Op::kAdd) {
-    confine(right, Op::kSubtract, sum, a);
-  } else {
-    confine(right, Op::kSubtract, a, sum);
+  if (node.op != Op::kAdd && node.op != Op::kSubtract) return;
+  const std::span<const FormulaId> operands = formulas.operands(id);
+  if (operands.size() == 2 && operands[0] == operands[1]) return;
+  // A long sum is undone as `a + b + c` would be: its last term first.
+  absl::InlinedVector<Range, 2> terms;
+  absl::InlinedVector<Range, 2> sums_so_far;
+  for (FormulaId operand : operands) {
+    terms.push_back(RangeOf(formulas, operand, ranges));
+    const bool is_first = sums_so_far.empty();
+    if (!is_first && (terms.back().empty() || sums_so_far.back().empty())) return;
+    sums_so_far.push_back(is_first ? terms[0]
+                                   : Blur(Combine(node.op, sums_so_far.back(), terms.back())));
   }
+  std::optional<Range> whole = Range{low, high};
+  for (size_t i = operands.size() - 1; i > 0 && whole; --i) {
+    if (const auto term = RangeOfOperand(node, /*is_first=*/false, *whole, sums_so_far[i - 1])) {
+      Confine(formulas, operands[i], term->low, term->high, ranges);
+    }
+    whole = RangeOfOperand(node, /*is_first=*/true, *whole, terms[i]);
+  }
+  if (whole) Confine(formulas, operands[0], whole->low, whole->high, ranges);
 }
 
 }  // namespace
@@ -165,6 +185,7 @@ Range RangeOf(const Formulas& formulas, FormulaId formula, const Ranges& ranges)
   if (node.op == Op::kAnd) return Connective(formulas, formula, ranges, 0);
   if (node.op == Op::kOr) return Connective(formulas, formula, ranges, 1);
   if (node.op == kFurther) return {0, 1};
+  if (node.op == Op::kDerived) return {0, 1, formulas.AxiomOf(formula).may_be_unknown};
   Range result = RangeOf(formulas, operands[0], ranges);
   if (node.op == Op::kKnown) return Truth(!result.empty(), result.unknown, false);
   if (node.op == Op::kConditional) {

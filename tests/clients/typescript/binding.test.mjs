@@ -235,6 +235,30 @@ test("a role declares what waits and finishes", () => {
   );
 });
 
+test("a role declares derived facts", async () => {
+  const role = defineRole({
+    name: "Lamplighter",
+    types: { room: ["hall", "lab"] },
+    state: { lit: { type: "bool", keys: ["room"], initial: false } },
+    derived: {
+      dark: { parameters: { r: "room" }, value: "not lit[r]" },
+      unlit: "count(dark[r] for r in room)",
+    },
+    goals: { bright: "unlit == 0" },
+    actions: {
+      light: { parameters: { r: "room" }, precondition: "dark[r]", postcondition: "lit[r] = true" },
+    },
+  });
+  const lamplighter = {
+    lit: { hall: true },
+    light(room) {
+      this.lit[room] = true;
+    },
+  };
+  await (await client.attach(lamplighter, { role })).think();
+  assert.deepEqual(lamplighter.lit, { hall: true, lab: true });
+});
+
 test("json data that is changed in place is reported, and a Map in it is refused", async () => {
   const role = defineRole({
     name: "Collector",

@@ -10,6 +10,7 @@ from surefoot._context import Context
 from surefoot._declare import (
     Goal,
     action,
+    derived,
     finish,
     goal,
     invariant,
@@ -68,6 +69,7 @@ __all__ = [
     "Wait",
     "action",
     "connect",
+    "derived",
     "finish",
     "goal",
     "invariant",

@@ -37,6 +37,13 @@ class Goal:
 
 
 @dataclass(frozen=True)
+class Derived:
+    value: str
+    parameters: Mapping[str, Any]
+    description: str
+
+
+@dataclass(frozen=True)
 class Invariant:
     condition: str
 
@@ -75,7 +82,7 @@ class Sensor:
     method: Callable[..., Any]
 
 
-Mark = Goal | Invariant | Finish | Retention | Objects | Action | Sensor
+Mark = Goal | Derived | Invariant | Finish | Retention | Objects | Action | Sensor
 
 
 def goal(
@@ -95,6 +102,16 @@ def goal(
     """
     parameters = tuple((each or {}).items())
     return Goal(condition, priority, name, description, when, str(utility), parameters)
+
+
+def derived(
+    value: str, *, parameters: Mapping[str, Any] | None = None, description: str = ""
+) -> Derived:
+    """As a class attribute: an expression that conditions read by the attribute's name.
+
+    `parameters` gives each name a `NewType` of str. The fact is never assigned or reported.
+    """
+    return Derived(value, parameters or {}, description)
 
 
 def invariant(condition: str) -> Invariant:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin, get_
 from surefoot._binding import context_parameter
 from surefoot._declare import (
     Action,
+    Derived,
     Finish,
     Goal,
     Invariant,
@@ -41,6 +42,8 @@ def role_of(cls: type) -> role_pb2.Role:
         match mark:
             case Goal():
                 _add_goal(role, attribute, mark)
+            case Derived():
+                _add_derived(role, attribute, mark)
             case Invariant():
                 role.invariants.append(mark.condition)
             case Finish():
@@ -119,6 +122,13 @@ def _add_goal(role: role_pb2.Role, attribute: str, mark: Goal) -> None:
         if not isinstance(hint, str):
             _object_type(role, hint, f"{name} of the goal {attribute}")
     role.goals.append(mark.message(attribute))
+
+
+def _add_derived(role: role_pb2.Role, name: str, mark: Derived) -> None:
+    fact = role.derived.add(name=name, value=mark.value, description=mark.description)
+    for parameter, hint in mark.parameters.items():
+        place = f"the parameter {parameter} of {name}"
+        fact.parameters.add(name=parameter, type=_object_type(role, hint, place).name)
 
 
 def _add_action(role: role_pb2.Role, mark: Action) -> None:

@@ -54,6 +54,18 @@ class Action(_message.Message):
     within: _duration_pb2.Duration
     def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., precondition: _Optional[str] = ..., postcondition: _Optional[str] = ..., fulfills: _Optional[_Iterable[str]] = ..., cost: _Optional[str] = ..., idempotent: bool = ..., timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., max_attempts: _Optional[int] = ..., parameters: _Optional[_Iterable[_Union[Parameter, _Mapping]]] = ..., observes: _Optional[_Iterable[str]] = ..., forgets: _Optional[_Iterable[str]] = ..., within: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., backoff: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., cooldown: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., interruptible: bool = ...) -> None: ...
 
+class DerivedFact(_message.Message):
+    __slots__ = ["description", "name", "parameters", "value"]
+    DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PARAMETERS_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    description: str
+    name: str
+    parameters: _containers.RepeatedCompositeFieldContainer[Parameter]
+    value: str
+    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., parameters: _Optional[_Iterable[_Union[Parameter, _Mapping]]] = ..., value: _Optional[str] = ...) -> None: ...
+
 class Diagnostic(_message.Message):
     __slots__ = ["column", "field_path", "filename", "hint", "length", "line", "message", "severity"]
     COLUMN_FIELD_NUMBER: _ClassVar[int]
@@ -136,7 +148,7 @@ class Parameter(_message.Message):
     def __init__(self, name: _Optional[str] = ..., type: _Optional[str] = ...) -> None: ...
 
 class Role(_message.Message):
-    __slots__ = ["actions", "description", "finish", "goals", "initial_entries", "invariants", "name", "retention", "state", "types"]
+    __slots__ = ["actions", "derived", "description", "finish", "goals", "initial_entries", "invariants", "name", "retention", "state", "types"]
     class InitialEntriesEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -145,6 +157,7 @@ class Role(_message.Message):
         value: _value_pb2.Value
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_value_pb2.Value, _Mapping]] = ...) -> None: ...
     ACTIONS_FIELD_NUMBER: _ClassVar[int]
+    DERIVED_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
     FINISH_FIELD_NUMBER: _ClassVar[int]
     GOALS_FIELD_NUMBER: _ClassVar[int]
@@ -155,6 +168,7 @@ class Role(_message.Message):
     STATE_FIELD_NUMBER: _ClassVar[int]
     TYPES_FIELD_NUMBER: _ClassVar[int]
     actions: _containers.RepeatedCompositeFieldContainer[Action]
+    derived: _containers.RepeatedCompositeFieldContainer[DerivedFact]
     description: str
     finish: str
     goals: _containers.RepeatedCompositeFieldContainer[Goal]
@@ -164,7 +178,7 @@ class Role(_message.Message):
     retention: _duration_pb2.Duration
     state: _containers.RepeatedCompositeFieldContainer[Variable]
     types: _containers.RepeatedCompositeFieldContainer[ObjectType]
-    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., state: _Optional[_Iterable[_Union[Variable, _Mapping]]] = ..., goals: _Optional[_Iterable[_Union[Goal, _Mapping]]] = ..., actions: _Optional[_Iterable[_Union[Action, _Mapping]]] = ..., invariants: _Optional[_Iterable[str]] = ..., types: _Optional[_Iterable[_Union[ObjectType, _Mapping]]] = ..., initial_entries: _Optional[_Mapping[str, _value_pb2.Value]] = ..., finish: _Optional[str] = ..., retention: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., state: _Optional[_Iterable[_Union[Variable, _Mapping]]] = ..., goals: _Optional[_Iterable[_Union[Goal, _Mapping]]] = ..., actions: _Optional[_Iterable[_Union[Action, _Mapping]]] = ..., invariants: _Optional[_Iterable[str]] = ..., types: _Optional[_Iterable[_Union[ObjectType, _Mapping]]] = ..., initial_entries: _Optional[_Mapping[str, _value_pb2.Value]] = ..., finish: _Optional[str] = ..., retention: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., derived: _Optional[_Iterable[_Union[DerivedFact, _Mapping]]] = ...) -> None: ...
 
 class Source(_message.Message):
     __slots__ = ["filename", "text"]

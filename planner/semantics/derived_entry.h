@@ -1,0 +1,23 @@
+#pragma once
+
+#include <utility>
+
+#include "planner/expressions/expression.h"
+#include "planner/roles/slots.h"
+
+namespace surefoot {
+
+// A derived fact with an object for each parameter.
+struct DerivedEntry {
+  bool operator==(const DerivedEntry&) const = default;
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const DerivedEntry& entry) {
+    return Hash::combine(std::move(hash), entry.fact, entry.arguments);
+  }
+  friend size_t HeapBytesOf(const DerivedEntry& entry) { return HeapBytes(entry.arguments); }
+
+  const DerivedFact* fact = nullptr;
+  Arguments arguments;
+};
+
+}  // namespace surefoot
