@@ -20,6 +20,8 @@ namespace {
 // For all of a plan's obstacles and remedies together. It is not counted in the plan's effort.
 constexpr int64_t kExplainingEffort = 10'000'000;
 constexpr int64_t kExplainingEffortPerCall = 500;
+// Of the goals that one `each` makes, most are explained for very little, like the first.
+constexpr int64_t kMostSharers = 8;
 
 // The API's enums list the same things in the same order, after an unspecified one.
 static_assert(static_cast<int>(Verdict::kDeferred) + 1 == v1::VERDICT_DEFERRED);
@@ -88,7 +90,10 @@ class Explainer {
       const size_t left_out = WriteVerdict(verdict, reasons, out);
       std::string remark;
       if (verdict.verdict == Verdict::kUnreachable) {
-        const Budget::Share share(budget, budget.left() / unexplained--);
+        const bool has_siblings = !goals_[verdict.goal].objects.empty();
+        const int64_t sharers = has_siblings ? std::min(unexplained, kMostSharers) : unexplained;
+        --unexplained;
+        const Budget::Share share(budget, budget.left() / sharers);
         remark = obstacles.Explain(verdict.goal, budget, out);
       }
       if (IsKept(verdict.verdict)) {

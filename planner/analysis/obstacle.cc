@@ -24,6 +24,8 @@ namespace surefoot::search {
 namespace {
 
 constexpr int64_t kNearCallsEffort = 40'000'000;
+// Of many goals, only so many are explained by the whole model, which takes time by its size.
+constexpr int kMostWholeLooks = 16;
 
 // The goal's task under one way of compiling the role.
 struct View {
@@ -47,11 +49,19 @@ class ObstacleFinder {
         goal_(goal),
         budget_(budget) {}
 
+  // Only by the bounds of a model of few calls. False if they do not rule the goal out.
+  bool ExplainBriefly(const std::shared_ptr<const CompiledRole>& small, v1::GoalVerdict& out) {
+    const std::optional<View> view = Look(small);
+    if (!view || !view->rules_out_goal()) return false;
+    Explain(small, out);
+    return true;
+  }
+
   // `literal` may be null.
   void Explain(const std::shared_ptr<const CompiledRole>& literal, v1::GoalVerdict& out) {
     v1::Obstacle& obstacle = *out.mutable_obstacle();
     obstacle.set_kind(v1::OBSTACLE_KIND_EXHAUSTED);
-    const Goal& goal = (query_.goals ? *query_.goals : world_.role().goals)[goal_];
+    const Goal& goal = GoalsOf(query_, world_)[goal_];
     obstacle.add_chain()->set_condition(world_.Describe(goal.condition));
     std::optional<View> view = Look(literal);
     if (Valuation values; !view) {
@@ -251,6 +261,13 @@ class ObstacleFinder {
   std::string remark_;
 };
 
+// What the obstacles of two objects' goals have in common, if they have the same cause.
+std::string ShapeOf(const Goal& goal, const v1::Obstacle& obstacle) {
+  std::string shape = absl::StrCat(goal.position, " ", obstacle.kind());
+  for (const v1::Need& need : obstacle.chain()) absl::StrAppend(&shape, "\n", need.action());
+  return shape;
+}
+
 }  // namespace
 
 ObstacleExplainer::ObstacleExplainer(const Compiler& compiler, const State& state,
@@ -264,8 +281,44 @@ ObstacleExplainer::ObstacleExplainer(const Compiler& compiler, const State& stat
 
 std::string ObstacleExplainer::Explain(int goal, Budget& budget, v1::GoalVerdict& out) {
   if (!literal_) literal_ = CompileLiterally();
+  const std::vector<Goal>& goals = GoalsOf(query_, state_.world());
+  const bool is_one_of_many = std::ssize(goals) > kManyGoals && !goals[goal].objects.empty();
+  if (is_one_of_many && *literal_ != nullptr && !shapes_.empty()) {
+    if (std::optional<std::string> remark = ExplainLikeAnother(goal, budget, out)) return *remark;
+  }
+  if (is_one_of_many && ++whole_looks_ > kMostWholeLooks) {
+    out.mutable_obstacle()->set_kind(v1::OBSTACLE_KIND_EXHAUSTED);
+    out.mutable_obstacle()->add_chain()->set_condition(
+        state_.world().Describe(goals[goal].condition));
+    return "";
+  }
   ObstacleFinder finder(compiler_, state_, query_, goal, budget);
   finder.Explain(*literal_, out);
+  if (is_one_of_many) shapes_.insert(ShapeOf(goals[goal], out.obstacle()));
+  return finder.remark();
+}
+
+// A model of the goal's own calls is quick to make, but may blame what another object's call would
+// mend. So it is believed only where the whole model gave an obstacle of the same shape.
+std::optional<std::string> ObstacleExplainer::ExplainLikeAnother(int goal, Budget& budget,
+                                                                 v1::GoalVerdict& out) {
+  const CompiledRole& literal = **literal_;
+  if (!own_calls_) own_calls_.emplace(literal, state_.world());
+  const Goal& own = GoalsOf(query_, state_.world())[goal];
+  const PlanQuery alone = {.goals = std::make_shared<const std::vector<Goal>>(1, own),
+                           .excluded = query_.excluded,
+                           .suspended = query_.suspended};
+  absl::StatusOr<Model> model =
+      BuildModel(state_, *alone.goals, own_calls_->For({goal}, {}), {}, budget);
+  if (!model.ok()) return std::nullopt;
+  const auto small =
+      std::make_shared<const CompiledRole>(state_.world().role(), alone.goals, *std::move(model));
+  ObstacleFinder finder(compiler_, state_, alone, 0, budget);
+  v1::GoalVerdict found = out;
+  if (!finder.ExplainBriefly(small, found) || !shapes_.contains(ShapeOf(own, found.obstacle()))) {
+    return std::nullopt;
+  }
+  out = std::move(found);
   return finder.remark();
 }
 

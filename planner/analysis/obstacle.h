@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "planner/compile/compiler.h"
+#include "planner/planning/own_calls.h"
 #include "planner/planning/query.h"
 #include "surefoot/v1/plan.pb.h"
 
@@ -27,6 +28,7 @@ class ObstacleExplainer {
   // The role with its conditions as they were written, and with calls that can never run: all of
   // them if they are few, and otherwise the nearest. Null if that is too large.
   std::shared_ptr<const CompiledRole> CompileLiterally() const;
+  std::optional<std::string> ExplainLikeAnother(int goal, Budget& budget, v1::GoalVerdict& out);
 
   const Compiler& compiler_;
   const State& state_;
@@ -34,6 +36,10 @@ class ObstacleExplainer {
   const std::vector<int> unreachable_;
   const SearchLimits& limits_;
   std::optional<std::shared_ptr<const CompiledRole>> literal_;  // Made on first use.
+  // For many goals.
+  std::optional<OwnCalls> own_calls_;
+  NameSet shapes_;
+  int whole_looks_ = 0;
 };
 
 }  // namespace surefoot::search

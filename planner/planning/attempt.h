@@ -29,8 +29,6 @@ class Attempt {
 
   // Why Find was stopped.
   Limit limit() const { return limit_; }
-  // The work of one pass over its task. 0 if the budget is interrupted.
-  int64_t size() { return Compile() ? task_->relaxation_size : 0; }
   size_t bytes() const { return solver_ ? solver_->bytes() : 0; }
 
   // Each requires a plan.

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "planner/compile/model/build_model.h"
-#include "planner/planning/attempt.h"
 #include "planner/semantics/evaluate.h"
 
 namespace surefoot::search {
@@ -13,13 +12,22 @@ namespace {
 
 // Each try adds to the batch the protected goals that the last one broke.
 constexpr int kMostTries = 3;
+// Tidying ends after so many turns in a row that save nothing.
+constexpr int kPatientTurns = 2;
+constexpr int64_t kBatchTidyingPerStep = 2'500;
+constexpr int64_t kMostBatchTidying = 150'000;
+// After so many batches in a row in which it saved nothing, only one in several is tidied.
+constexpr int kPatientBatches = 4;
+constexpr int kSampledBatches = 8;
 
 }  // namespace
 
-Batches::Batches(const Request& request, Budget& budget)
+Batches::Batches(const Request& request, Ambition ambition, Budget& budget)
     : request_(request),
       model_(request.model()),
+      ambition_(ambition),
       budget_(budget),
+      own_calls_(request.compiled, request.state.world()),
       index_(request.state.world().role()),
       goals_reading_(model_.goal_reads.Inverted<int>(std::ssize(model_.variables))),
       is_protected_(request.compiled.goals().size()),
@@ -27,18 +35,6 @@ Batches::Batches(const Request& request, Budget& budget)
       end_(request.state) {
   for (const CallId call : request.taken) Take(call, start_);
   end_ = start_;
-  const ObjectTable& objects = request.state.world().objects();
-  for (const Goal& goal : request.compiled.goals()) {
-    for (const ObjectId object : goal.objects) {
-      if (objects.Count(objects.TypeOf(object)) > kManyGoals) calls_about_.try_emplace(object);
-    }
-  }
-  for (CallId call(0); call < std::ssize(model_.calls); ++call) {
-    const Arguments& arguments = model_.calls[call].arguments;
-    const auto* const first = std::ranges::find_if(
-        arguments, [&](ObjectId object) { return calls_about_.contains(object); });
-    (first == arguments.end() ? shared_calls_ : calls_about_[*first]).push_back(call);
-  }
 }
 
 std::optional<CallSequence> Batches::Extend(const Plan& plan, const GoalSet& goals, Calls calls) {
@@ -75,32 +71,6 @@ void Batches::Take(CallId call, State& state) const {
   state.Apply(OutcomeOf(model_.calls[call], state, Predict(model_.calls[call], state)));
 }
 
-std::vector<Call> Batches::CallsFor(const GoalSet& goals, std::span<const CallId> banned) const {
-  Arguments own;
-  for (const int goal : goals) {
-    const Arguments& objects = request_.compiled.goals()[goal].objects;
-    own.insert(own.end(), objects.begin(), objects.end());
-  }
-  SortUnique(own);
-  const auto is_anothers = [&](ObjectId object) {
-    return calls_about_.contains(object) && !std::ranges::binary_search(own, object);
-  };
-  std::vector<CallId> ids = shared_calls_;
-  for (const ObjectId object : own) {
-    const auto about = calls_about_.find(object);
-    if (about == calls_about_.end()) continue;
-    for (const CallId call : about->second) {
-      if (std::ranges::none_of(model_.calls[call].arguments, is_anothers)) ids.push_back(call);
-    }
-  }
-  std::ranges::sort(ids);
-  std::vector<Call> calls;
-  for (const CallId call : ids) {
-    if (!std::ranges::binary_search(banned, call)) calls.push_back(model_.calls[call]);
-  }
-  return calls;
-}
-
 std::optional<CallSequence> Batches::SearchOwnCalls(const GoalSet& goals,
                                                     std::span<const CallId> banned) {
   auto own_goals = std::make_shared<std::vector<Goal>>();
@@ -110,7 +80,7 @@ std::optional<CallSequence> Batches::SearchOwnCalls(const GoalSet& goals,
     own_goals->push_back(request_.compiled.goals()[goal]);
   }
   absl::StatusOr<Model> model =
-      BuildModel(end_, *own_goals, CallsFor(goals, banned), {.statics = &index_}, budget_);
+      BuildModel(end_, *own_goals, own_calls_.For(goals, banned), {.statics = &index_}, budget_);
   if (!model.ok()) return std::nullopt;
   const CompiledRole compiled(end_.world().role(), std::move(own_goals), *std::move(model));
   Valuation values;
@@ -118,6 +88,7 @@ std::optional<CallSequence> Batches::SearchOwnCalls(const GoalSet& goals,
   const Request request(compiled, end_, values, {.strategy = request_.strategy});
   Attempt attempt(request, std::move(all), budget_);
   if (attempt.Find(budget_.left()) != Outcome::kSolved) return std::nullopt;
+  Tidy(attempt);
   CallSequence calls = attempt.calls();
   for (CallId& call : calls) call = request_.compiled.Find(compiled.model().calls[call]);
   return calls;
@@ -126,7 +97,23 @@ std::optional<CallSequence> Batches::SearchOwnCalls(const GoalSet& goals,
 std::optional<CallSequence> Batches::SearchAllCalls(const GoalSet& goals, const Plan& plan) {
   Attempt attempt(request_, goals, plan.end, plan.banned, budget_);
   if (attempt.Find(budget_.left()) != Outcome::kSolved) return std::nullopt;
+  Tidy(attempt);
   return attempt.calls();
+}
+
+// The whole plan will be too long for local search to get far with, so this is the time for it.
+void Batches::Tidy(Attempt& attempt) {
+  ++batches_since_saving_;
+  if (batches_since_saving_ > kPatientBatches && batches_since_saving_ % kSampledBatches != 0)
+    return;
+  const int64_t turn =
+      std::min(kBatchTidyingPerStep * std::ssize(attempt.calls()), kMostBatchTidying);
+  for (int fruitless = 0; fruitless < kPatientTurns && !attempt.optimal() && budget_.left() > 0;) {
+    const double cost = attempt.cost();
+    attempt.Improve(std::min(ambition_, Ambition::kTidy), turn);
+    ++fruitless;
+    if (attempt.cost() < cost) fruitless = batches_since_saving_ = 0;
+  }
 }
 
 // Of the protected goals and those of the batch.

@@ -10,14 +10,14 @@
 #include <span>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "planner/compile/model/role_index.h"
-#include "planner/planning/request.h"
+#include "planner/planning/attempt.h"
+#include "planner/planning/own_calls.h"
 
 namespace surefoot::search {
 
-// More open goals of `each` than this are *many*.
-inline constexpr int kManyGoals = 32;
+// The most goals that need steps in one search. Its time for each grows with their number.
+inline constexpr int kLargestBatch = 128;
 
 class Batches {
  public:
@@ -30,7 +30,7 @@ class Batches {
   enum class Calls : uint8_t { kOwn, kAll };
 
   // The arguments must outlive this.
-  Batches(const Request& request, Budget& budget);
+  Batches(const Request& request, Ambition ambition, Budget& budget);
 
   // From now on, extensions must leave the goal true.
   void Protect(int goal) { is_protected_[goal] = true; }
@@ -41,21 +41,21 @@ class Batches {
  private:
   void CatchUp(const CallSequence& calls);
   void Take(CallId call, State& state) const;
-  std::vector<Call> CallsFor(const GoalSet& goals, std::span<const CallId> banned) const;
   std::optional<CallSequence> SearchOwnCalls(const GoalSet& goals, std::span<const CallId> banned);
   std::optional<CallSequence> SearchAllCalls(const GoalSet& goals, const Plan& plan);
+  void Tidy(Attempt& attempt);
   GoalSet BrokenBy(const CallSequence& calls, const GoalSet& batch) const;
 
   const Request& request_;
   const Model& model_;
+  const Ambition ambition_;
   Budget& budget_;
+  const OwnCalls own_calls_;
   const RoleIndex index_;
   const Lists<int> goals_reading_;  // By variable.
   std::vector<bool> is_protected_;  // By goal.
 
-  // For each object of a goal, if its type has many: the calls in which it is the first such.
-  absl::flat_hash_map<ObjectId, std::vector<CallId>> calls_about_;
-  std::vector<CallId> shared_calls_;  // The others.
+  int batches_since_saving_ = 0;
 
   State start_;
   CallSequence taken_;

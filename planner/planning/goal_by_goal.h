@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -22,9 +23,11 @@ class GoalByGoal {
 
   // Gives each goal its verdict, spending at most `effort`. Call it once.
   void Decide(int64_t effort);
-  // The same for many goals, of which some may be kUnreachable already. Those that do not simply
-  // follow on from the plan so far share the `spare` effort, and once that is spent are undecided.
-  void DecideInBatches(int64_t spare);
+  // For many goals, of which some may be kUnreachable already, these two take its place. The first
+  // keeps goals for as long as they simply follow on from the plan, and says whether that was all.
+  bool KeepLeadingBatches();
+  // The goals that do not follow on share the `spare` effort, and once that is spent are undecided.
+  void DecideTheRest(int64_t spare);
   // Leaves out needless steps, and makes the plan as cheap as the restrictions allow. Returns
   // whether it is then proven that no plan for the kept goals is cheaper.
   bool Polish(Ambition ambition, int64_t effort);
@@ -34,6 +37,8 @@ class GoalByGoal {
 
   const std::vector<GoalVerdict>& goals() const { return goals_; }
   const CallSequence& calls() const { return calls_; }
+  // What the steps that batches have added cost.
+  double cost_of_batches() const { return cost_of_batches_; }
 
  private:
   struct Finding {
@@ -58,9 +63,9 @@ class GoalByGoal {
   int64_t ModelSize() const;
 
   // In goal_by_goal_batches.cc.
-  std::vector<GoalVerdict*> TakeBatch(std::span<GoalVerdict>& rest);
-  bool KeepBatch(std::span<GoalVerdict* const> batch, Batches& batches);
-  void SeekSparingly(GoalVerdict& verdict, Batches& batches);
+  std::vector<GoalVerdict*> TakeBatch(int size);
+  std::optional<double> KeepBatch(std::span<GoalVerdict* const> batch);
+  void SeekSparingly(GoalVerdict& verdict);
   void Spare(absl::FunctionRef<void()> work);
 
   const Request& request_;
@@ -68,7 +73,6 @@ class GoalByGoal {
   Budget& budget_;
   std::vector<GoalVerdict> goals_;
   int places_;  // What is left of the request's `max_goals`.
-  int64_t spare_ = 0;
 
   // The goals kept so far, by rank; a plan for them; and the state in which it ends.
   GoalSet kept_;
@@ -81,6 +85,12 @@ class GoalByGoal {
   std::optional<int> newly_undecided_;  // A goal whose restrictions are yet to be imposed.
   size_t fixed_steps_ = 0;
   Valuation after_fixed_steps_;
+
+  // For many goals.
+  std::optional<Batches> batches_;
+  size_t next_ = 0;  // The rank of the first that is in no batch yet.
+  int64_t spare_ = 0;
+  double cost_of_batches_ = 0;
 };
 
 }  // namespace surefoot::search

@@ -22,13 +22,14 @@ constexpr int64_t kKeptBack = 8;
 constexpr int64_t kPartOfFirstRound = 3;
 constexpr int64_t kPartOfLaterRounds = 6;
 
-// Many goals get this much for all together: a fixed part, and passes over their task. Where one
-// trip serves many goals, that is enough. Where it does not, batches lose little.
-constexpr int64_t kLeastEffortForMany = 3'000'000;
-constexpr int64_t kPassesForMany = 60;
+// Many goals that fit one batch first get this much, all together.
+constexpr int64_t kEffortForOneBatch = 5'000'000;
 // Those that no batch reaches share a fixed part, and a part for each goal.
 constexpr int64_t kLeastSpareEffort = 30'000'000;
 constexpr int64_t kSpareEffortPerGoal = 20'000;
+// If that leaves more than a few undecided, all together get a multiple of it.
+constexpr int kFewUndecided = 8;
+constexpr int64_t kSparesForAllTogether = 20;
 
 bool IsUndecided(const GoalVerdict& one) { return one.verdict == Verdict::kLimitReached; }
 
@@ -156,22 +157,43 @@ void RuleOutHopelessGoals(const Request& request, Budget& budget, Plan& plan) {
   }
 }
 
-// In time that is linear in the goals. More than the usual effort raises each part in proportion.
-CallSequence KeepMany(const Request& request, int64_t usual_effort, Ambition ambition,
-                      Budget& budget, Plan& plan) {
-  const int64_t scale =
-      ambition == Ambition::kLeastCost ? std::max<int64_t>(budget.left() / usual_effort, 1) : 1;
+// In time that is linear in the goals. Whoever asks for the least cost, or names an effort, gets
+// a share of all that there is in place of each fixed part.
+CallSequence KeepMany(const Request& request, Ambition ambition, Budget& budget, Plan& plan) {
+  const auto part = [&](int64_t usual) {
+    const int64_t most = budget.left() / kRoundGrowth;
+    return ambition == Ambition::kLeastCost ? most : std::min(usual, most);
+  };
   RuleOutHopelessGoals(request, budget, plan);
-  {
-    Attempt together(request, FirstChoice(request, plan), budget);
-    const int64_t effort = kLeastEffortForMany + kPassesForMany * together.size();
-    if (together.Find(std::min(effort, budget.left() / 4 / scale) * scale) == Outcome::kSolved) {
-      return Conclude(request, together, Outcome::kSolved, ambition, plan);
+  Attempt together(request, FirstChoice(request, plan), budget);
+  const int64_t open = std::ranges::count_if(plan.goals, IsUndecided);
+  const int64_t wanted = std::min<int64_t>(open, request.max_goals);
+  Outcome outcome = Outcome::kStopped;
+  const auto solves_together = [&](int64_t effort) {
+    if (outcome == Outcome::kStopped) outcome = together.Find(effort);
+    return outcome == Outcome::kSolved;
+  };
+  const auto conclude = [&] { return Conclude(request, together, outcome, ambition, plan); };
+  if (wanted <= kLargestBatch &&
+      solves_together(std::min(kEffortForOneBatch, budget.left() / kRoundGrowth)) &&
+      (wanted <= kManyGoals || together.optimal())) {
+    return conclude();
+  }
+
+  GoalByGoal batches(request, plan.goals, ambition, budget);
+  if (batches.KeepLeadingBatches()) {
+    if (outcome == Outcome::kSolved && together.cost() <= batches.cost_of_batches())
+      return conclude();
+  } else {
+    // The batches may have led to a dead end, as when the one ferry has left with the first.
+    const int64_t spare = kLeastSpareEffort + kSpareEffortPerGoal * open;
+    if (solves_together(part(spare) / kRoundGrowth)) return conclude();
+    batches.DecideTheRest(part(spare));
+    if (std::ranges::count_if(batches.goals(), IsUndecided) > kFewUndecided &&
+        solves_together(part(kSparesForAllTogether * spare))) {
+      return conclude();
     }
   }
-  GoalByGoal batches(request, plan.goals, ambition, budget);
-  const int64_t spare = kLeastSpareEffort + kSpareEffortPerGoal * std::ssize(plan.goals);
-  batches.DecideInBatches(std::min(spare, budget.left() / 2 / scale) * scale);
   plan.optimal = batches.Finish();
   plan.goals = batches.goals();
   return batches.calls();
@@ -185,7 +207,7 @@ CallSequence KeepGoals(const Request& request, int64_t usual_effort, Ambition am
     plan.optimal = true;
     return {};
   }
-  if (HasManyGoals(request, plan)) return KeepMany(request, usual_effort, ambition, budget, plan);
+  if (HasManyGoals(request, plan)) return KeepMany(request, ambition, budget, plan);
   GoalSet goals = FirstChoice(request, plan);
   if (std::ranges::count_if(plan.goals, IsSought, &GoalVerdict::verdict) > 1) {
     return KeepSeveral(request, std::move(goals), usual_effort, ambition, budget, plan);

@@ -7,6 +7,7 @@
 #include "planner/compile/task/relevance.h"
 #include "planner/planning/critical_first.h"
 #include "planner/planning/finish_plan.h"
+#include "planner/planning/own_calls.h"
 
 namespace surefoot::search {
 namespace {
@@ -43,14 +44,25 @@ Ambition AmbitionOf(const PlanQuery& query) {
   return Ambition::kNone;
 }
 
+// A call that was given up for one parcel is no lack to the others, though they share a courier.
+bool LacksCalls(const Request& request, int goal, Budget& budget) {
+  std::vector<CallId> suspects;
+  for (const CallId call : request.excluded) {
+    const Concern concern = ConcernOf(request.compiled.goals()[goal],
+                                      request.model().calls[call].arguments, request.state.world());
+    if (concern != Concern::kAnothers) suspects.push_back(call);
+  }
+  if (suspects.empty()) return false;
+  const auto is_suspect = [&](CallId call) { return std::ranges::binary_search(suspects, call); };
+  return std::ranges::any_of(FindRelevance(request.model(), {&goal, 1}, {}, budget).calls,
+                             is_suspect);
+}
+
 void NoteLackingCalls(const Request& request, Budget& budget, Plan& plan) {
-  const auto is_excluded = [&](CallId call) {
-    return std::ranges::binary_search(request.excluded, call);
-  };
   for (GoalVerdict& one : plan.goals) {
-    if (!IsMissed(one.verdict) || budget.interrupted()) continue;
-    const Relevance relevance = FindRelevance(request.model(), {&one.goal, 1}, {}, budget);
-    one.lacks_calls = std::ranges::any_of(relevance.calls, is_excluded);
+    if (IsMissed(one.verdict) && !budget.interrupted()) {
+      one.lacks_calls = LacksCalls(request, one.goal, budget);
+    }
   }
 }
 

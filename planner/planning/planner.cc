@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "planner/base/error.h"
+#include "planner/planning/outside_help.h"
 #include "planner/planning/plain_plan.h"
 #include "planner/planning/rank_goals.h"
 #include "planner/planning/reformulation.h"
@@ -18,6 +19,7 @@ using search::StandIn;
 
 // For finding what a plan's open goals wait for. It is not counted in the plan's effort.
 constexpr int64_t kEffortForWaits = 5'000'000;
+constexpr int64_t kEffortForWaitsPerObject = 200'000;
 
 bool NeedsReformulating(const PlanQuery& query) {
   return !query.undone.empty() || !query.pending.empty() || !query.awaited.empty() ||
@@ -146,6 +148,9 @@ void Planner::FindWaits(const State& state, const PlanQuery& query, const Search
   PlanQuery quick = query;
   quick.strategy = Strategy::kFast;
   quick.effort = kEffortForWaits;
+  for (const Goal& goal : GoalsOf(query, state.world())) {
+    if (!goal.objects.empty()) quick.effort += kEffortForWaitsPerObject;
+  }
   quick.cooldowns.clear();
   quick.max_goals = 0;
   Budget budget(limits);
@@ -153,9 +158,10 @@ void Planner::FindWaits(const State& state, const PlanQuery& query, const Search
   const auto open =
       reformulator.Solve({.awaited = reformulator.query().awaited, .externals = true});
   if (!open.ok()) return;
+  const search::OutsideHelp help(**open);
   for (GoalVerdict& one : plan.goals) {
     if (!may_wait(one) || budget.interrupted()) continue;
-    one.waits_for = (*open)->OutsideHelpFor(one.goal, budget);
+    one.waits_for = help.For(one.goal, budget);
     std::erase_if(one.waits_for,
                   [&](Slot slot) { return !state.world().VariableOf(slot).external; });
   }

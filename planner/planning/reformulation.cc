@@ -183,27 +183,6 @@ void Reformulation::DoubtProofs(Budget& budget) {
   }
 }
 
-std::vector<Slot> Reformulation::OutsideHelpFor(int goal, Budget& budget) const {
-  const int own = static_cast<int>(std::ranges::lower_bound(owners_, goal) - owners_.begin());
-  std::vector<Slot> slots;
-  if (plan_.steps.empty() ||
-      !IsKept(std::ranges::find(plan_.goals, own, &GoalVerdict::goal)->verdict)) {
-    return slots;
-  }
-  std::vector<Slot> all;
-  const std::vector<CallId> relevant =
-      FindRelevance(compiled_->model(), {&own, 1}, {}, budget).calls;
-  for (const PlannedStep& step : plan_.steps) {
-    if (role_->OriginOf(step.call.action)) continue;
-    const bool is_relevant = std::ranges::binary_search(relevant, compiled_->Find(step.call));
-    for (const Change& change : step.assumed) (is_relevant ? slots : all).push_back(change.slot);
-  }
-  // With none of its own, it gains by what comes from outside for a higher goal.
-  if (slots.empty()) slots = std::move(all);
-  SortUnique(slots);
-  return slots;
-}
-
 std::vector<Change> Reformulation::InOwnTerms(std::vector<Change> assumed) const {
   for (auto& [slot, value] : assumed) {
     if (state_.world().VariableOf(slot).json) value = Value::Json(value.as_string());

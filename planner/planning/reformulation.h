@@ -38,8 +38,6 @@ class Reformulation {
   std::vector<StandIn> GuessedUnknowns(Budget& budget) const;
   // Leaves undecided the goals whose proofs rest on such guesses.
   void DoubtProofs(Budget& budget);
-  // The slots that values from outside fill in for one of the request's goals, if it is kept.
-  std::vector<Slot> OutsideHelpFor(int goal, Budget& budget) const;
 
   // The plan in the request's own terms, for the state that was `measured`. Steps that bring a
   // value from outside become its assumptions.
