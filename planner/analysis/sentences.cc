@@ -95,8 +95,8 @@ std::string OutlookText(const v1::GoalVerdict& verdict) {
   return absl::StrCat(" It is waiting for ", Listed(verdict.waits_for(), " and ", Quoted), ".");
 }
 
-std::string UnknownSentence(const v1::GoalVerdict& verdict, size_t left_out) {
-  std::string text = "Its condition is unknown, so nothing is done about it";
+std::string UnknownSentence(const v1::GoalVerdict& verdict, const char* what, size_t left_out) {
+  std::string text = absl::StrCat("Its ", what, " is unknown, so nothing is done about it");
   if (verdict.unknown_variables().empty()) {
     text += ": it overflows or divides by zero";
   } else if (const std::vector<std::string> unknown = ToReport(verdict); !unknown.empty()) {
@@ -177,7 +177,7 @@ std::string UnkeptSentence(const v1::GoalVerdict& verdict, const GoalVerdict& pl
     case v1::VERDICT_UNREACHABLE:
       return UnreachableSentence(verdict, remark);
     case v1::VERDICT_UNKNOWN:
-      return UnknownSentence(verdict, left_out);
+      return UnknownSentence(verdict, planned.when_is_unknown ? "`when`" : "condition", left_out);
     default:
       if (planned.yields_to_undecided) {
         return "It would use up something that a higher goal may need, which is still undecided.";

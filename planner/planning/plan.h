@@ -61,6 +61,7 @@ struct GoalVerdict {
   // whether it depends on a call that is excluded or suspended.
   std::vector<Slot> waits_for;
   bool lacks_calls = false;
+  bool when_is_unknown = false;
   bool is_stand_in = false;  // See reformulation.h.
   double utility = 0;
 
@@ -72,6 +73,7 @@ struct GoalVerdict {
              .verdict = next,
              .holds_now = holds_now,
              .limit = why,
+             .when_is_unknown = when_is_unknown,
              .is_stand_in = is_stand_in,
              .utility = utility};
   }

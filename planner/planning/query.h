@@ -37,7 +37,8 @@ struct PlanQuery {
   std::vector<Slot> awaited;        // What pending steps will find out. The plan may assume it.
   std::vector<Cooldown> cooldowns;
   std::vector<std::string>
-      committed;  // Ground goals that are active whatever their `when`. Sorted.
+      committed;                   // Ground goals that are active whatever their `when`. Sorted.
+  std::vector<ObjectId> troubled;  // Their goals come last among their equals. Sorted.
 
   bool IsCommittedTo(const Goal& goal) const {
     return goal.when && std::ranges::binary_search(committed, goal.name);

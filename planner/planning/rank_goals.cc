@@ -19,6 +19,7 @@ std::vector<GoalVerdict> RankGoals(const PlanQuery& query, const State& state) {
     const Scalar active = ActivityOf(goal, now, query.IsCommittedTo(goal));
     const Scalar truth = active.is_true() ? now.Evaluate(goal.condition) : Scalar();
     one.holds_now = truth.is_true();
+    one.when_is_unknown = !active.known();
     if (active.is_false()) {
       one.verdict = Verdict::kInactive;
     } else if (!one.holds_now) {
@@ -28,7 +29,11 @@ std::vector<GoalVerdict> RankGoals(const PlanQuery& query, const State& state) {
   if (ranked.size() > 1) {
     std::ranges::sort(ranked, {}, [&](const GoalVerdict& one) {
       const bool holds = one.holds_now || one.verdict == Verdict::kInactive;
-      return std::tuple(goals[one.goal].priority, -one.utility, !holds, one.goal);
+      const Goal& goal = goals[one.goal];
+      const bool is_troubled = std::ranges::any_of(goal.objects, [&](ObjectId object) {
+        return std::ranges::binary_search(query.troubled, object);
+      });
+      return std::tuple(goal.priority, -one.utility, !holds, is_troubled, one.goal);
     });
   }
   return ranked;

@@ -62,7 +62,8 @@ Reformulation::Reformulation(const Compiler& compiler, std::shared_ptr<const Pla
              .goals = query.goals,
              .max_goals = query.max_goals,
              .undone = query.undone,
-             .committed = query.committed} {
+             .committed = query.committed,
+             .troubled = query.troubled} {
   AddGoals(GoalsOf(query, state_.world()), stand_ins);
   if (role_ == nullptr) {
     query_.excluded = query.excluded;
@@ -94,6 +95,7 @@ void Reformulation::AddGoals(const std::vector<Goal>& asked,
     if (may_be_active(asked[goal])) {
       all.back().condition = WhetherMet(asked[goal]);
       all.back().when.reset();
+      unknown_whens_.push_back(static_cast<int>(all.size()) - 1);
     }
     for (; next != stand_ins.end() && next->goal == goal; ++next) {
       owners_.push_back(goal);
@@ -121,6 +123,7 @@ absl::Status Reformulation::Solve(Budget& budget) {
   std::vector<bool> was_unknown(plan_.goals.size());
   for (GoalVerdict& one : plan_.goals) {
     one.is_stand_in = IsStandIn(one.goal);
+    one.when_is_unknown = std::ranges::binary_search(unknown_whens_, one.goal);
     was_unknown[one.goal] = one.verdict == Verdict::kUnknown;
     if (was_unknown[one.goal] && MayBeFoundOut(goals()[one.goal])) {
       one.verdict = Verdict::kLimitReached;

@@ -67,7 +67,8 @@ class Reformulation {
   const std::shared_ptr<const PlainRole> role_;
   State state_;
   PlanQuery query_;
-  std::vector<int> owners_;  // By goal.
+  std::vector<int> owners_;         // By goal.
+  std::vector<int> unknown_whens_;  // The goals whose `when` has joined their condition.
   Plan plan_;
   std::shared_ptr<const CompiledRole> compiled_;
 };

@@ -9,9 +9,9 @@
 namespace surefoot {
 namespace {
 
-// An empty type still costs the loops outside it.
+// An empty type still costs the loops outside it. A role with mistakes may have no type here.
 double Repeats(ObjectTypeId type, const ObjectTable& objects) {
-  return std::max(1, objects.Count(type));
+  return type == kNoObjectType ? 1 : std::max(1, objects.Count(type));
 }
 
 // What it may cost to compare or copy the value of `node`, beyond one operation.

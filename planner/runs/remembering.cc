@@ -157,6 +157,18 @@ void Recall(const Memory& memory, const State& state, absl::Time now, PlanQuery&
   query.awaited = AwaitedSlots(world, memory);
 }
 
+std::vector<ObjectId> ObjectsOfOpenAttempts(const Memory& memory, const World& world) {
+  std::vector<ObjectId> objects;
+  for (const auto& [number, record] : memory.entries()) {
+    if (!record->has_attempt() || record->attempt().pending()) continue;
+    if (const std::optional<Call> call = TryFindCall(record->attempt(), world)) {
+      objects.insert(objects.end(), call->arguments.begin(), call->arguments.end());
+    }
+  }
+  SortUnique(objects);
+  return objects;
+}
+
 void TakeBackSetbacks(Memory& memory) {
   memory.EraseIf(
       [](const v1::MemoryEntry& record) { return record.has_call() || record.has_suspension(); });

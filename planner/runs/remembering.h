@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <span>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/time/time.h"
@@ -43,6 +44,9 @@ absl::Status MakeRoom(absl::Time now, Memory& memory);
 
 // Tells the planner what is suspended, undone, pending, cooling down and set out for.
 void Recall(const Memory& memory, const State& state, absl::Time now, PlanQuery& query);
+
+// The arguments of the calls that have failed, or whose effects have not shown. Sorted.
+std::vector<ObjectId> ObjectsOfOpenAttempts(const Memory& memory, const World& world);
 
 // An operator's retry: takes back give-ups, misses, pauses and suspensions.
 void TakeBackSetbacks(Memory& memory);

@@ -21,10 +21,14 @@ bool MayBeTurnedBy(const Goal& goal, const Changes& changes) {
   return MentionsAny(goal.condition, changes) || (goal.when && MentionsAny(*goal.when, changes));
 }
 
-absl::flat_hash_map<std::string_view, int> PlacesByName(const std::vector<Goal>& goals) {
-  absl::flat_hash_map<std::string_view, int> places;
+// Within a run, an object that comes back under an old name has a new id, and so new goals.
+using GoalKey = std::pair<int, Arguments>;
+GoalKey KeyOf(const Goal& goal) { return {goal.position, goal.objects}; }
+
+absl::flat_hash_map<GoalKey, int> PlacesOf(const std::vector<Goal>& goals) {
+  absl::flat_hash_map<GoalKey, int> places;
   places.reserve(goals.size());
-  for (int index = 0; index < std::ssize(goals); ++index) places[goals[index].name] = index;
+  for (int index = 0; index < std::ssize(goals); ++index) places[KeyOf(goals[index])] = index;
   return places;
 }
 
@@ -42,9 +46,9 @@ void TransitionBuilder::RegroundGoals() {
     return;
   }
   NumberGoals(ground.numbered);
-  const auto known = PlacesByName(*earlier);
+  const auto known = PlacesOf(*earlier);
   for (int index = 0; index < std::ssize(goals()); ++index) {
-    if (!known.contains(goals()[index].name)) arrived_goals_.push_back(index);
+    if (!known.contains(KeyOf(goals()[index]))) arrived_goals_.push_back(index);
   }
 }
 
@@ -52,11 +56,14 @@ void TransitionBuilder::RegroundGoals() {
 void TransitionBuilder::NumberGoals(std::shared_ptr<const std::vector<Goal>> model) {
   std::vector<Goal> numbered;
   for (const Goal& goal : *model) {
-    numbered.push_back({.name = goal.name, .condition = {.constant = Value::Bool(true)}});
+    numbered.push_back({.name = goal.name,
+                        .condition = {.constant = Value::Bool(true)},
+                        .position = goal.position,
+                        .objects = goal.objects});
   }
-  auto places = PlacesByName(*model);
+  auto places = PlacesOf(*model);
   for (const Goal& goal : *run_.ground.current) {
-    const auto [place, is_new] = places.try_emplace(goal.name, numbered.size());
+    const auto [place, is_new] = places.try_emplace(KeyOf(goal), numbered.size());
     (is_new ? numbered.emplace_back() : numbered[place->second]) = goal;
   }
 
@@ -65,12 +72,12 @@ void TransitionBuilder::NumberGoals(std::shared_ptr<const std::vector<Goal>> mod
   const auto pursuits = std::exchange(run_.pursuits, {});
   run_.pursuits.resize(goals().size());
   for (size_t index = 0; index < earlier->size(); ++index) {
-    const auto place = places.find((*earlier)[index].name);
+    const auto place = places.find(KeyOf((*earlier)[index]));
     if (place != places.end()) run_.pursuits[place->second] = pursuits[index];
   }
   for (std::vector<int>* indexes : {&run_.opened_goals, &run_.progress.opened}) {
-    std::erase_if(*indexes, [&](int index) { return !places.contains((*earlier)[index].name); });
-    for (int& index : *indexes) index = places.at((*earlier)[index].name);
+    std::erase_if(*indexes, [&](int index) { return !places.contains(KeyOf((*earlier)[index])); });
+    for (int& index : *indexes) index = places.at(KeyOf((*earlier)[index]));
   }
 }
 

@@ -39,6 +39,10 @@ void TransitionBuilder::OrderPlan(std::shared_ptr<const std::vector<Call>> steps
   run_.ground.ordered = run_.ground.current;
   if (run_.ground.ordered) order.query.goals = run_.ground.ordered;
   Recall(memory_, state(), now_, order.query);
+  // Such a run ends at a failed body, so one bad parcel would stop the others in run after run.
+  if (spec_.max_replans == 0 && run_.ground.current) {
+    order.query.troubled = ObjectsOfOpenAttempts(memory_, world());
+  }
 
   Run::Progress& progress = run_.progress;
   progress.unrepeated = progress.memory = memory_;

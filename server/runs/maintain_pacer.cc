@@ -11,6 +11,8 @@ namespace {
 
 // To ask again is harmless when no body ran, so an obstacle that is gone is noticed soon.
 constexpr absl::Duration kLongestAfterError = absl::Seconds(5);
+// Needs that make each other active would otherwise spin, if their bodies take no time.
+constexpr absl::Duration kShortestRound = absl::Milliseconds(10);
 constexpr int kFreeRepeats = 3;
 constexpr size_t kMostRecentCalls = 4'096;
 constexpr double kJitter = 0.2;
@@ -45,8 +47,12 @@ MaintainPacer::Next MaintainPacer::After(const MaintainedRun& run, double chance
   if (run.has_result && run.failure == v1::FAILURE_UNSPECIFIED) {
     failures_ = {};
     goal_was_broken_ = false;
-    const absl::Duration length = PauseForRepeats(run);
     const bool goes_on = run.left_goals && !run.calls.empty();
+    if (run.has_needs) {
+      const absl::Duration left = kShortestRound - (run.end - run.start);
+      return goes_on ? pause(std::max(left, absl::ZeroDuration())) : rest;
+    }
+    const absl::Duration length = PauseForRepeats(run);
     return goes_on || length > absl::ZeroDuration() ? pause(length) : rest;
   }
   if (run.failure == v1::FAILURE_GOAL_BROKEN && !std::exchange(goal_was_broken_, true)) {

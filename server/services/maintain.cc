@@ -114,7 +114,16 @@ class Maintain::AssignedRun final : public WorkRun {
   }
 
  private:
-  absl::Status Admit(v1::Start& start) override { return SetInstance(maintain_->name_, start); }
+  absl::Status Admit(v1::Start& start) override {
+    const auto& brought = start.options().goals();
+    run_.has_needs =
+        brought.empty()
+            ? std::ranges::any_of(maintain_->latest_->own_or_role_goals(),
+                                  [](const Goal& goal) { return goal.when.has_value(); })
+            : std::any_of(brought.begin(), brought.end(),
+                          [](const v1::Goal& goal) { return !goal.when().empty(); });
+    return SetInstance(maintain_->name_, start);
+  }
 
   void OnSend(const v1::ServiceMessage& message) override {
     constexpr size_t kMostCalls = 1'024;

@@ -97,6 +97,26 @@ class FindingsTest(CommandTest):
         )
         self.surefoot("check", "--strict", "role.yaml", status=1)
 
+    def test_goals_that_shift(self):
+        role = """\
+            name: Muddle
+            types: {room: [hall, lab]}
+            state: {wolf: false, safe: false, "lit[room]": false, n: 0}
+            goals:
+              - {name: safe, when: wolf, condition: safe}
+              - {name: counted, each: {r: room}, condition: n > 0}
+              - {name: lit, each: {r: room}, condition: "lit[r]"}
+            actions: [{name: count, postcondition: n = 1}]
+            """
+        self.assertEqual(
+            self.findings(role),
+            [
+                "5 WARNING nothing can be done for `safe` once it is active",
+                "6 WARNING `counted` does not read `r`",
+                "7 WARNING `lit(hall)` cannot be reached from the initial state",
+            ],
+        )
+
     def test_the_refund_job_has_none(self):
         self.assertEqual(self.findings(REFUND), [])
 

@@ -122,6 +122,14 @@ actions: [{name: sink, postcondition: depth += 1}]
   EXPECT_EQ(lucky.Think(), "sink sink OK");
 }
 
+TEST(Each, AnObjectWhoseStepFailedDoesNotStopTheOthersInTheNextRun) {
+  ScriptedRuns sentry(kSentry);
+  sentry.Update(Values("alarm[north]=true alarm[south]=true rounds=2"));
+  sentry.Script("shut(north)", {"fail", "fail"});
+  EXPECT_EQ(sentry.Think(), "shut(north)! ACTION_FAILED");
+  EXPECT_EQ(sentry.Think(), "shut(south) shut(north)! ACTION_FAILED");
+}
+
 TEST(UnknownWhen, IsObservedAndItsAnswerCostsNoReplan) {
   const std::string role = R"(
 name: Warden
@@ -148,6 +156,7 @@ actions: [{name: flee, postcondition: out = true}]
   ScriptedRuns warden(role);
   EXPECT_EQ(warden.Serve(), "WAITING");
   EXPECT_EQ(warden.Think(), "NO_PLAN");
+  EXPECT_THAT(warden.result().message(), HasSubstr("Its `when` is unknown"));
   ASSERT_EQ(warden.result().waits_size(), 1);
   EXPECT_EQ(warden.result().waits(0).variables(0), "smoke");
 

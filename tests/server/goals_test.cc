@@ -11,7 +11,7 @@ namespace {
 
 constexpr char kPost[] = R"yaml(
 name: Post
-types: {parcel: [p1, p2]}
+types: {parcel: []}
 state:
   sent[parcel]: false
   urgency[parcel]: 0
@@ -48,7 +48,10 @@ std::string Succeeded(int step, const std::string& state) {
 // The parameter is whether the store is shared.
 class ShiftingGoals : public ::testing::TestWithParam<bool> {
  protected:
-  ShiftingGoals() { rig_->Prepare(kPost); }
+  ShiftingGoals() {
+    rig_->Prepare(kPost);
+    Update("objects { key: 'parcel' value { names: ['p1', 'p2'] } }");
+  }
 
   void Update(const std::string& more) {
     ASSERT_EQ(rig_->Try("UpdateInstance", "name: 'a' " + more), "OK");
@@ -91,6 +94,27 @@ TEST_P(ShiftingGoals, ANewObjectsGoalTakesOverIfItOutranksThePlan) {
   EXPECT_EQ(NextStep(*rig_, *run, Succeeded(3, Set("sent[p2]", true))), "send(p3)");
   EXPECT_EQ(NextStep(*rig_, *run, Succeeded(4, Set("sent[p3]", true))), "FAILURE_UNSPECIFIED");
   EXPECT_EQ(StatusOf(*rig_), "READY");
+}
+
+TEST_P(ShiftingGoals, AnObjectThatComesBackUnderItsNameHasANewGoal) {
+  const std::shared_ptr<FakeRpc> run = rig_->Open("Think", "");
+  ASSERT_EQ(NextStep(*rig_, *run, "start { instance: 'a' }"), "send(p1)");
+  ASSERT_EQ(NextStep(*rig_, *run, Succeeded(1, Set("sent[p1]", true))), "send(p2)");
+  Update("remove_objects: 'p1'");
+  Update("objects { key: 'parcel' value { names: 'p1' } }");
+  EXPECT_EQ(NextStep(*rig_, *run, Succeeded(2, Set("sent[p2]", true))), "FAILURE_UNSPECIFIED");
+  EXPECT_EQ(StatusOf(*rig_), "READY");
+}
+
+TEST_P(ShiftingGoals, MaintainTakesANeedThatKeepsComingBackForNoStorm) {
+  Update(Set("sent[p1]", true) + Set("sent[p2]", true));
+  WorkAgent agent(*rig_);
+  agent.Say(1, "maintain { instance: 'a' }");
+  agent.Work();
+  for (int round = 0; round < 10; ++round) {
+    Update(Set("backlog", 8));
+    ASSERT_EQ(agent.Work(), ".file .file") << round;
+  }
 }
 
 TEST_P(ShiftingGoals, AnInstanceIsNotDoneWhileAnInvariantIsFalse) {
