@@ -106,6 +106,11 @@ void Batches::Tidy(Attempt& attempt) {
   ++batches_since_saving_;
   if (batches_since_saving_ > kPatientBatches && batches_since_saving_ % kSampledBatches != 0)
     return;
+  // Where one trip serves all, A* soon has the cheapest plan, which annealing only nears.
+  const double first_cost = attempt.cost();
+  attempt.Improve(std::min(ambition_, Ambition::kWhileItPays),
+                  kBatchTidyingPerStep * std::ssize(attempt.calls()));
+  if (attempt.cost() < first_cost) batches_since_saving_ = 0;
   const int64_t turn =
       std::min(kBatchTidyingPerStep * std::ssize(attempt.calls()), kMostBatchTidying);
   for (int fruitless = 0; fruitless < kPatientTurns && !attempt.optimal() && budget_.left() > 0;) {

@@ -130,7 +130,9 @@ std::vector<ExpectedVerdict> ApplyTheRules(const State& start, const Exhaustive&
       planned += is_open ? 1 : 0;
       allowed = {v1::VERDICT_PLANNED, is_open ? v1::VERDICT_PLANNED : v1::VERDICT_ALREADY_HOLDS};
     } else {
-      allowed = {truth.LeastCost(bit) ? v1::VERDICT_CONFLICT : v1::VERDICT_UNREACHABLE};
+      // That it is impossible even alone may be harder to prove than a conflict.
+      if (kept != 0) allowed.push_back(v1::VERDICT_CONFLICT);
+      if (!truth.LeastCost(bit)) allowed.push_back(v1::VERDICT_UNREACHABLE);
     }
   }
   return verdicts;

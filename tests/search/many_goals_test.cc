@@ -69,6 +69,23 @@ TEST(ManyGoalsTest, OneThatIsUnreachableStopsNoOtherAndThePlanIsProvenCheapest) 
   EXPECT_TRUE(plan.optimal());
 }
 
+TEST(ManyGoalsTest, ALongPlanIsInTheOrderOfRankWhereItsTiesAllow) {
+  Example post(absl::StrCat("name: Post\ntypes: {parcel: [", Objects("p", 50), R"(]}
+state: {"packed[parcel]": false, "sent[parcel]": false, "urgency[parcel]": 0}
+goals: [{name: ship, each: {p: parcel}, condition: "sent[p]", utility: "urgency[p]"}]
+actions:
+  - {name: send, parameters: {p: parcel}, precondition: "packed[p]", postcondition: "sent[p] = true"}
+  - {name: pack, parameters: {p: parcel}, postcondition: "packed[p] = true"}
+)"));
+  std::string expected;
+  for (int rank = 0; rank < 50; ++rank) {
+    const std::string parcel = absl::StrCat("p", rank * 7 % 50);
+    post.Set("urgency[" + parcel + "]", Value::Int(-rank));
+    absl::StrAppend(&expected, rank == 0 ? "" : ", ", "pack ", parcel, ", send ", parcel);
+  }
+  EXPECT_EQ(StepsOf(post.Explain()), expected);
+}
+
 TEST(ManyGoalsTest, WhatIsScarceGoesToTheBestRanked) {
   const v1::Plan plan = Post(60, 40).Set("urgency[p59]", Value::Int(1)).Explain();
   for (int parcel = 0; parcel < 60; ++parcel) {
