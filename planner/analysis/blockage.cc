@@ -179,14 +179,26 @@ class BlockageFinder {
     return range;
   }
 
+  // Whether steps count with the variable, though none of the tests is the better for it, as with
+  // `a` in `a + b > a`. The task then lacks those steps, and its range says nothing.
+  bool CountsInVain(Var variable, std::span<const Fact> tests) const {
+    const ModelVariable& place = model_.variables[variable];
+    return (place.rises || place.falls) && std::ranges::all_of(tests, [&](Fact test) {
+             const LinearTest* const linear = task_.linear[test];
+             return linear != nullptr && linear->surplus.WeightOf(variable) == 0;
+           });
+  }
+
   // Looks for a number that changes, and would satisfy the fact if only it went further.
   bool FindBound(Fact fact) {
     const FormulaId condition = task_.conditions[fact];
     Ranges ranges = bounds_.ranges;
     const auto possible = [&] { return RangeOf(model_.formulas, condition, ranges).Contains(1); };
     if (possible()) return false;
+    const std::vector<Fact> tests = BlockedTests(fact);
     for (Var variable : model_.formulas.variables(condition)) {
-      if (!IsNumber(model_.variables[variable].type) || model_.writes_to[variable].empty()) {
+      if (!IsNumber(model_.variables[variable].type) || model_.writes_to[variable].empty() ||
+          CountsInVain(variable, tests)) {
         continue;
       }
       const Range range = ranges[variable] = WholeRange(variable, condition);

@@ -52,7 +52,9 @@ class Wants {
       for (FormulaId part : formulas_.operands(condition)) AddCondition(part, wanters);
     } else if (op != Op::kOr) {
       AddLevers(condition, {condition, Movement::Up(), wanters});
-      if (IsOrdering(op) || formulas_.variables(condition).size() < 2) return;
+      const bool is_simple =
+          formulas_.variables(condition).size() < 2 && !formulas_[condition].reads_axioms;
+      if (IsOrdering(op) || is_simple) return;
       std::vector<Scalar>& values = values_when_needed_[condition];
       values.clear();
       for (Var variable : formulas_.variables(condition)) values.push_back(before_[variable]);
@@ -124,8 +126,13 @@ class Wants {
     if (found == values_when_needed_.end()) return false;
     const std::span<const Var> read = formulas_.variables(test);
     const auto without_step = [&](Var variable) {
-      if (MovementTo(variable, after_[variable]) != Movement()) return before_[variable];
-      return found->second[std::ranges::lower_bound(read, variable) - read.begin()];
+      const Scalar needed = found->second[std::ranges::lower_bound(read, variable) - read.begin()];
+      if (MovementTo(variable, after_[variable]) == Movement()) return needed;
+      // Later steps may have counted on from this one.
+      const ModelVariable& place = model_.variables[variable];
+      if (!place.rises && !place.falls) return before_[variable];
+      const Scalar later = Calculate(Op::kSubtract, needed, after_[variable]);
+      return Calculate(Op::kAdd, before_[variable], later);
     };
     return !formulas_.Evaluate(test, without_step).is_true();
   }
@@ -244,7 +251,8 @@ class Wants {
   Valuation after_;
   std::vector<Scalar> overwritten_;  // What the steps so far have assigned had these values.
   std::vector<WantList> wants_;      // By variable.
-  // For a test of several variables that is no ordering: theirs, where it is next needed.
+  // For a test of several variables or of an axiom, that is no ordering: theirs, where it is next
+  // needed.
   absl::flat_hash_map<FormulaId, std::vector<Scalar>> values_when_needed_;
 };
 

@@ -16,17 +16,19 @@ namespace {
 constexpr int64_t kModestEffort = 30'000'000;
 
 // That of Strategy::kAuto. Both the states that a search needs and the work for each grow with the
-// calls.
-int64_t UsualEffort(int64_t calls) {
-  return std::min(kModestEffort + calls * (200'000 + 4'000 * calls), 100 * kModestEffort);
+// calls, and the work also with the axioms.
+int64_t UsualEffort(const Model& model) {
+  const int64_t calls = std::ssize(model.calls);
+  const int64_t per_call = 200'000 + 4'000 * (calls + std::ssize(model.definitions));
+  return std::min(kModestEffort + calls * per_call, 100 * kModestEffort);
 }
 
-int64_t EffortFor(const PlanQuery& query, int64_t calls) {
+int64_t EffortFor(const PlanQuery& query, const Model& model) {
   if (query.effort > 0) return query.effort;
   if (query.strategy == Strategy::kOptimal || query.strategy == Strategy::kFast) {
-    return std::min(10 * kModestEffort * (calls + 1), 2'000 * kModestEffort);
+    return std::min(10 * kModestEffort * (std::ssize(model.calls) + 1), 2'000 * kModestEffort);
   }
-  return UsualEffort(calls);
+  return UsualEffort(model);
 }
 
 Ambition AmbitionOf(const PlanQuery& query) {
@@ -86,9 +88,9 @@ absl::Status PlanPlainly(const Compiler& compiler, const State& state, const Pla
 
   used = *std::move(compiled);
   const Request request(*used, state, values, query);
-  const int64_t calls = std::ssize(request.model().calls);
-  const Budget::Share effort(budget, EffortFor(query, calls));
-  TwoParts parts = PlanCriticalFirst(request, UsualEffort(calls), AmbitionOf(query), budget, plan);
+  const Budget::Share effort(budget, EffortFor(query, request.model()));
+  TwoParts parts =
+      PlanCriticalFirst(request, UsualEffort(request.model()), AmbitionOf(query), budget, plan);
   SUREFOOT_TRY(FinishPlan(request, std::move(parts), budget, plan));
   if (!request.excluded.empty()) NoteLackingCalls(request, budget, plan);
   if (std::ranges::any_of(plan.goals, is_undecided)) plan.optimal = false;

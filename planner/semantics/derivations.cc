@@ -19,8 +19,7 @@ constexpr double kWorkPerEntry = 30;
 constexpr double kChangesComparedPerOperation = 8;
 
 thread_local std::array<std::unique_ptr<Derivations>, kRecentStates>
-    recent_derivations;  // Latest first.
-thread_local uint64_t overruns = 0;
+    recent_derivations;                 // Latest first.
 thread_local std::string last_overrun;  // The name of a fact.
 
 }  // namespace
@@ -53,7 +52,7 @@ Scalar Derivations::Read(const DerivedEntry& entry, const State& state) {
   };
   const Scalar value = exhausted() ? Scalar() : entries_.Get(entry, entry.fact->stratum, evaluate);
   if (!exhausted()) return value;
-  ++overruns;
+  ++DerivationWatch::overruns_;
   last_overrun = entry.fact->name;
   return {};
 }
@@ -73,16 +72,11 @@ std::optional<std::vector<ObjectId>> Derivations::Witnesses(const Expression& qu
   return found;
 }
 
-DerivationWatch::DerivationWatch() : overruns_before_(overruns) {}
-
-DerivationWatch::~DerivationWatch() {
-  if (!met_limit()) return;
+void DerivationWatch::DropExhausted() {
   for (std::unique_ptr<Derivations>& one : recent_derivations) {
     if (one != nullptr && one->exhausted()) one.reset();
   }
 }
-
-bool DerivationWatch::met_limit() const { return overruns != overruns_before_; }
 
 std::string DerivationWatch::Describe() {
   return absl::StrCat("working out ", Quoted(last_overrun), " takes over ", kMaxDerivationWork,

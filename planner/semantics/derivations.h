@@ -58,18 +58,25 @@ class Derivations {
 // meanwhile may then be unknown for that reason alone, and must not decide anything.
 class DerivationWatch {
  public:
-  DerivationWatch();
+  DerivationWatch() = default;
   DerivationWatch(const DerivationWatch&) = delete;
   DerivationWatch& operator=(const DerivationWatch&) = delete;
   // Drops the derivations that met it, so that a smaller question about their state is answered.
-  ~DerivationWatch();
+  ~DerivationWatch() {
+    if (met_limit()) DropExhausted();
+  }
 
-  bool met_limit() const;
+  bool met_limit() const { return overruns_ != overruns_before_; }
   // Requires met_limit(). Such as "working out `wet` takes over … operations in this state".
   static std::string Describe();
 
  private:
-  uint64_t overruns_before_;
+  friend class Derivations;
+
+  static void DropExhausted();
+
+  static inline constinit thread_local uint64_t overruns_ = 0;
+  uint64_t overruns_before_ = overruns_;
 };
 
 }  // namespace surefoot

@@ -45,7 +45,8 @@ class PlanChecker {
     for (const v1::GoalVerdict& verdict : explained_.message.goals()) {
       EXPECT_FALSE(verdict.explanation().empty());
     }
-    CheckServices(start_, explained_, /*is_monotone=*/flavor <= Flavor::kCounters);
+    CheckServices(start_, explained_,
+                  /*is_monotone=*/flavor <= Flavor::kCounters && role_.vocabulary.derived.empty());
     // An obstacle does not depend on the strategy that proved it.
     if (query_.strategy == Strategy::kAuto && query_.effort == 0) {
       CheckObstacles(start_, query_.excluded, truth_, explained_);

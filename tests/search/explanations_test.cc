@@ -389,5 +389,16 @@ TEST(PlanOptionsTest, BadOptionsAreRefusedByName) {
   EXPECT_THAT(error(options), HasSubstr("`amo`"));
 }
 
+TEST(ExplanationsTest, ANumberThatCancelsOutIsNoBound) {
+  const v1::Plan plan = Example(R"(
+name: Vain
+state: {a: 0, b: 0}
+goals: [{name: g, condition: a + b != a}]
+actions: [{name: up, precondition: a < 5, postcondition: a += 3}]
+)")
+                            .Explain();
+  EXPECT_EQ(plan.goals(0).obstacle().kind(), v1::OBSTACLE_KIND_NOT_ESTABLISHED);
+}
+
 }  // namespace
 }  // namespace surefoot

@@ -43,7 +43,7 @@ PackedState Task::Pack(const Valuation& values) const {
   for (Var variable : register_variables) {
     state[registers[variable].word] = ToBits(value_of[variable]);
   }
-  axioms.Derive(*this, state);
+  if (has_axioms()) axioms.Derive(*this, state);
   return packed;
 }
 

@@ -150,13 +150,11 @@ void Confine(const Formulas& formulas, FormulaId id, double low, double high, Ra
   if (operands.size() == 2 && operands[0] == operands[1]) return;
   // A long sum is undone as `a + b + c` would be: its last term first.
   absl::InlinedVector<Range, 2> terms;
-  absl::InlinedVector<Range, 2> sums_so_far;
-  for (FormulaId operand : operands) {
-    terms.push_back(RangeOf(formulas, operand, ranges));
-    const bool is_first = sums_so_far.empty();
-    if (!is_first && (terms.back().empty() || sums_so_far.back().empty())) return;
-    sums_so_far.push_back(is_first ? terms[0]
-                                   : Blur(Combine(node.op, sums_so_far.back(), terms.back())));
+  for (FormulaId operand : operands) terms.push_back(RangeOf(formulas, operand, ranges));
+  if (std::ranges::any_of(terms, &Range::empty)) return;
+  absl::InlinedVector<Range, 2> sums_so_far = {terms[0]};
+  for (size_t i = 1; i + 1 < terms.size(); ++i) {
+    sums_so_far.push_back(Blur(Combine(node.op, sums_so_far.back(), terms[i])));
   }
   std::optional<Range> whole = Range{low, high};
   for (size_t i = operands.size() - 1; i > 0 && whole; --i) {
