@@ -20,6 +20,8 @@ namespace {
 // An interrupted search still has a plan to give, so a replay may go on for this much work.
 constexpr int64_t kGraceWork = 3'000'000;
 constexpr int64_t kWorkPerChange = 20;
+// Trying a plan without each of its steps takes the square of their number.
+constexpr size_t kMostStepsToRecheck = 32;
 
 enum class Replayed : uint8_t { kWell, kBadly, kTooSlowly };
 
@@ -49,6 +51,33 @@ class PlanFinisher {
   }
 
  private:
+  bool ReachesKeptGoals(const CallSequence& calls) const {
+    Valuation values = request_.values;
+    for (const CallId call : calls) {
+      if (!model_.Holds(model_.preconditions[call], values)) return false;
+      model_.Apply(call, values);
+    }
+    return std::ranges::all_of(plan_.goals, [&](const GoalVerdict& one) {
+      return !IsKept(one.verdict) || model_.Holds(model_.goals[one.goal], values);
+    });
+  }
+
+  // A step may have been there only to keep an invariant in the order that the search chose.
+  // Returns whether it left any out. The first `critical` stay.
+  bool DropNeedlessSteps(CallSequence& calls, size_t critical) const {
+    const size_t length = calls.size();
+    const auto has_fixed_cost = [&](CallId call) {
+      return model_.formulas.IsConstant(model_.costs[call]);
+    };
+    if (length > kMostStepsToRecheck || !std::ranges::all_of(calls, has_fixed_cost)) return false;
+    for (size_t step = length; step-- > critical && calls.size() > 1;) {
+      CallSequence shorter = calls;
+      shorter.erase(shorter.begin() + step);
+      if (ReachesKeptGoals(shorter)) calls = std::move(shorter);
+    }
+    return calls.size() < length;
+  }
+
   // Replays the calls too, in the order in which it leaves them.
   Replayed Order(CallSequence& calls, size_t critical) {
     const std::span all(calls.data(), calls.size());
@@ -61,7 +90,7 @@ class PlanFinisher {
       CallSequence bold = Hasten(model_, calls, critical, haste, Ties::kWithoutInvariants, budget_);
       if (Replay(bold, plan_.steps) == Replayed::kWell) {
         calls = std::move(bold);
-        return Replayed::kWell;
+        return DropNeedlessSteps(calls, critical) ? Replay(calls, plan_.steps) : Replayed::kWell;
       }
     }
     calls = Hasten(model_, calls, critical, haste, Ties::kAll, budget_);

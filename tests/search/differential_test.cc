@@ -266,6 +266,11 @@ TEST(DifferentialTest, EveryStrategyAgreesOnDerivedFacts) {
   CheckEveryStrategy(RandomDerivedRole, 600);
 }
 
+TEST(DifferentialTest, AStepThatANewOrderMakesNeedlessIsLeftOut) {
+  const Example example(RandomDerivedRole(4756));
+  EXPECT_EQ(StepsOf(example.Explain({.strategy = Strategy::kFast})), "a16, a13, a20");
+}
+
 // Adds a first goal that has nothing to do with the rest: to count several numbers up, in any
 // order. It makes the states too many for any search to visit, as they are in a large task.
 std::string WithBallast(std::string yaml) {
