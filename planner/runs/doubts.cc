@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "planner/base/error.h"
@@ -134,7 +133,7 @@ class LateOutcome {
       CountMiss({.call = *call_,
                  .reason = absl::StrCat("it failed", message.empty() ? "" : ": ", message),
                  .give_up = request.give_up()});
-    } else if (!doubt.idempotent() && absl::StrContains(doubt.cause(), kDidNotFinishWithin)) {
+    } else if (!doubt.idempotent() && doubt.timed_out()) {
       // Or it would be tried for ever. An idempotent one was counted when it timed out.
       CountMiss({.call = *call_, .reason = "it was stopped by its timeout"});
     }

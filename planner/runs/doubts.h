@@ -15,9 +15,6 @@
 
 namespace surefoot {
 
-// In the cause of a doubt whose step has timed out.
-inline constexpr char kDidNotFinishWithin[] = " did not finish within ";
-
 // The result row for a dispatched step, with no outcome yet.
 v1::StepResult DispatchedRow(const v1::Doubt& dispatch, int plan, v1::StepStatus status);
 

@@ -6,7 +6,6 @@
 #include "absl/strings/str_cat.h"
 #include "planner/base/assert.h"
 #include "planner/base/error.h"
-#include "planner/runs/doubts.h"
 #include "planner/runs/effects.h"
 #include "planner/runs/remembering.h"
 #include "planner/runs/transition_builder.h"
@@ -92,7 +91,6 @@ void TransitionBuilder::Take(const Event& event) {
 void TransitionBuilder::On(const Event::Begin& /*event*/) {
   SUREFOOT_ASSERT(run_.plans == 0 && !run_.recorded);
   run_.pursuits.resize(goals().size());
-  run_.agent_may_lag = spec_.agent_may_lag;
   if (spec_.record_idle_run) Record();
   if (!spec_.agent_has_state) {
     state().ForEach([&](Slot slot, const Value&) { run_.unsent.insert(slot); });
@@ -164,7 +162,7 @@ void TransitionBuilder::On(const Event::TimedOut& event) {
   } else if (const Dispatch* late = TimedBy(event.timer, run_)) {
     const Action& action = ActionOf(late->call);
     const std::string lateness =
-        absl::StrCat(kDidNotFinishWithin, absl::FormatDuration(action.timeout));
+        absl::StrCat(" did not finish within ", absl::FormatDuration(action.timeout));
     // Nobody need resolve its doubt, which is when any other step's failure counts.
     if (action.idempotent && spec_.served) CountMiss({late->call, "it" + lateness});
     Fail(v1::FAILURE_TIMED_OUT, absl::StrCat("`", CallText(late->record), "`", lateness));

@@ -139,7 +139,6 @@ struct Run {
   std::optional<absl::Time> waiting_since;
   absl::flat_hash_set<Slot> unsent;           // Values that the agent has yet to hear of.
   std::shared_ptr<const World> agents_world;  // As it last heard of it, if that is no longer so.
-  bool agent_may_lag = false;  // Its reports may name objects that have been removed.
 };
 
 // The run's instance, as stored.

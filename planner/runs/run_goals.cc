@@ -141,7 +141,7 @@ void TransitionBuilder::JudgeNewObjects() {
     return WatchesGoal(goals()[index]) && Truth(goals()[index], state()).is_false();
   };
   for (const int index : std::exchange(arrived_goals_, {})) {
-    if (is_open(index)) Open(index, "has come with a new object");
+    if (is_open(index)) Open(index, state(), "has come with a new object");
   }
   // A goal such as `all(…)` is about the new objects too.
   const State* const previous = instance_.previous;
@@ -151,7 +151,7 @@ void TransitionBuilder::JudgeNewObjects() {
   for (int index = 0; index < std::ssize(goals()); ++index) {
     const Goal& goal = goals()[index];
     if (is_open(index) && Truth(goal, *previous).is_true() && !Truth(goal, widened).is_true()) {
-      Open(index, "no longer holds");
+      Open(index, state(), "no longer holds");
     }
   }
 }
@@ -164,9 +164,10 @@ void TransitionBuilder::JudgeOpenings(const Movement& movement) {
     const Scalar before = Truth(goal, movement.before);
     if (before.is_false() || PlanAccountsFor(index)) continue;
     if (!before.known()) {
-      if (!AnswersObservation(goal, movement.changes)) Open(index, "has turned out not to hold");
+      if (!AnswersObservation(goal, movement.changes))
+        Open(index, movement.after, "has turned out not to hold");
     } else {
-      Open(index,
+      Open(index, movement.after,
            commitments().IsActive(goal, movement.before) ? "no longer holds" : "has become active");
     }
   }
@@ -182,13 +183,13 @@ bool TransitionBuilder::AnswersObservation(const Goal& goal, const Changes& chan
 }
 
 // `how` follows the goal's name.
-void TransitionBuilder::Open(int goal, const char* how) {
+void TransitionBuilder::Open(int goal, const State& in, const char* how) {
   run_.progress.opened.push_back(goal);
   if (!IsCriticalGoal(goals()[goal])) return;
   run_.pursuits[goal] = std::max(run_.pursuits[goal], Run::Pursuit::kUpkeep);
   if (std::ranges::count(run_.opened_goals, goal) == 0) run_.opened_goals.push_back(goal);
   std::string message = absl::StrCat("the critical goal `", goals()[goal].name, "` ", how);
-  StopBodies(message);
+  if (!BodiesWillReach(goals()[goal], in)) StopBodies(message);
   Raise(v1::FAILURE_GOAL_BROKEN, std::move(message));
 }
 

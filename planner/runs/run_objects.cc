@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "planner/base/error.h"
+#include "planner/runs/late_reports.h"
 #include "planner/runs/removal.h"
 #include "planner/runs/transition_builder.h"
 
@@ -31,7 +32,6 @@ void TransitionBuilder::FollowObjects(const State& before) {
   if (!run_.agents_world) run_.agents_world = before.shared_world();
   if (world().objects().hole_count() == before.world().objects().hole_count()) return;
 
-  run_.agent_may_lag = true;
   run_.progress.lost_objects = true;
   const auto is_removed = [&](const Change& change) { return world().IsRemoved(change.slot); };
   std::erase_if(run_.progress.awaited, is_removed);
@@ -73,8 +73,12 @@ void TransitionBuilder::TellOfObjects(v1::ServiceMessage& message) {
 }
 
 absl::StatusOr<Changes> TransitionBuilder::ReadReportOfAgent(const StateMap& report) const {
-  if (!run_.agent_may_lag) return ReadAgentReport(report, world());
-  return ReadAgentReport(WithoutAbsentObjects(report, world()), world());
+  const bool may_see_removed =
+      !spec_.sensors.empty() && (spec_.has_lost_objects || world().objects().hole_count() > 0);
+  if (!may_see_removed && !run_.agents_world) return ReadAgentReport(report, world());
+  StateMap left = may_see_removed ? WithoutAbsentReadings(spec_.sensors, report, world()) : report;
+  if (run_.agents_world) left = WithoutObjectsRemovedSince(*run_.agents_world, left, world());
+  return ReadAgentReport(left, world());
 }
 
 }  // namespace surefoot

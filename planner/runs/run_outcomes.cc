@@ -10,6 +10,7 @@
 #include "planner/runs/drift.h"
 #include "planner/runs/effects.h"
 #include "planner/runs/remembering.h"
+#include "planner/runs/stopping.h"
 #include "planner/runs/transition_builder.h"
 #include "planner/runs/undone.h"
 #include "planner/semantics/rounding.h"
@@ -40,22 +41,6 @@ std::string WhyLate(const v1::Attempt& attempt) {
       "` did not show within ", absl::FormatDuration(within));
 }
 
-// Whether a body that says it has stopped had got to its end after all.
-bool ShowsAllItWasToDo(const Dispatch& dispatch, const Changes& report, const State& state) {
-  const auto after = [&](Slot slot) -> const Value& {
-    const Change* const reported = FindChange(report, slot);
-    return reported != nullptr ? reported->value : state.Get(slot);
-  };
-  bool shows_anything = !dispatch.observed.empty();
-  for (size_t i = 0; i < dispatch.predicted.size(); ++i) {
-    const auto& [slot, value] = dispatch.predicted[i];
-    if (after(slot) != value) return false;
-    shows_anything |= value != dispatch.before[i].value;
-  }
-  return shows_anything &&
-         std::ranges::all_of(dispatch.observed, [&](Slot slot) { return after(slot).known(); });
-}
-
 }  // namespace
 
 void TransitionBuilder::BodyEnded(const v1::ActionResult& result, Changes report) {
@@ -65,21 +50,21 @@ void TransitionBuilder::BodyEnded(const v1::ActionResult& result, Changes report
   const Dispatch& dispatch = *run_.last_step;
   RoundToPrediction(dispatch.call, state(), dispatch.predicted, report);
   RoundToExpected(state(), memory_, report);
-  const bool stopped = result.outcome() == v1::OUTCOME_STOPPED;
-  const bool succeeded = result.outcome() == v1::OUTCOME_SUCCEEDED ||
-                         (stopped && ShowsAllItWasToDo(dispatch, report, state()));
+  const v1::Outcome outcome = OutcomeByReport(result, dispatch, report, state());
+  const bool succeeded = outcome == v1::OUTCOME_SUCCEEDED;
+  const bool stopped = outcome == v1::OUTCOME_STOPPED;
   v1::StepResult row =
       DispatchedRow(dispatch.record, dispatch.plan,
                     succeeded ? v1::STEP_STATUS_EXECUTED : v1::STEP_STATUS_ACTION_FAILED);
   WriteDuration(now_ - ReadTime(dispatch.record.dispatch_time()), *row.mutable_duration());
   row.set_message(Clipped(result.error(), kMaxMessageBytes));
   row.set_output(result.output());
-  if (succeeded || !stopped) WriteDrift(dispatch, report, state(), row);
+  if (!stopped) WriteDrift(dispatch, report, state(), row);
   ApplyReport(succeeded ? WithForgotten(dispatch, std::move(report)) : std::move(report));
 
   if (succeeded) return BodySucceeded(std::move(row));
   if (stopped) return BodyStopped(std::move(row));
-  if (result.outcome() == v1::OUTCOME_FAILED) return BodyFailed(std::move(row), result);
+  if (outcome == v1::OUTCOME_FAILED) return BodyFailed(std::move(row), result);
   NoteFailure(v1::FAILURE_STEP_IN_DOUBT,
               absl::StrCat("the outcome of `", CallText(row), "` is unknown", ErrorSuffix(row)));
   PublishDoubt(std::move(row), dispatch);

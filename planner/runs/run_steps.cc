@@ -245,6 +245,7 @@ void TransitionBuilder::Publish(v1::StepResult row) {
 void TransitionBuilder::PublishDoubt(v1::StepResult row, const Dispatch& dispatch) {
   KeptDoubt& kept = Record().keep_doubts.emplace_back(KeptDoubt{.doubt = dispatch.record});
   kept.doubt.set_cause(run_.failure_message);
+  kept.doubt.set_timed_out(run_.failure == v1::FAILURE_TIMED_OUT);
   // A dispatch is stored without these, so a run that is recovered goes by the present values.
   for (const auto& [name, predicted] : dispatch.record.predicted()) {
     const std::optional<Slot> slot = world().TryFindSlot(name);

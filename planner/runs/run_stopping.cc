@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "planner/runs/transition_builder.h"
+#include "planner/semantics/evaluate.h"
 #include "planner/semantics/rounding.h"
 
 namespace surefoot {
@@ -45,6 +46,14 @@ void TransitionBuilder::TakeMidStepReport(Changes report) {
   State seen = state();
   seen.Apply(provisional);
   JudgeOpenings({.before = state(), .after = seen, .changes = provisional});
+}
+
+// If so, a new plan would only begin them again.
+bool TransitionBuilder::BodiesWillReach(const Goal& goal, const State& from) const {
+  if (run_.steps_out.empty()) return false;
+  State after = from;
+  for (const auto& [step, dispatch] : run_.steps_out) after.Apply(Predict(dispatch->call, from));
+  return Holds(goal, after);
 }
 
 void TransitionBuilder::StopBodies(const std::string& reason) {

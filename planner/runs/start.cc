@@ -6,6 +6,7 @@
 #include "planner/base/error.h"
 #include "planner/base/times.h"
 #include "planner/runs/doubts.h"
+#include "planner/runs/late_reports.h"
 
 namespace surefoot {
 namespace {
@@ -72,6 +73,7 @@ absl::StatusOr<RunSpec> ReadStart(const v1::Start& start, v1::RunMode mode, cons
                .omit_final_state = start.omit_final_state(),
                .brings_goals = !start.options().goals().empty(),
                .record_idle_run = !start.request_id().empty()};
+  if (!world.role().vocabulary.types.empty()) spec.sensors = FindSensors(start.sensors(), world);
   spec.header.set_instance(start.instance());
   spec.header.set_role(world.role().name);
   spec.header.set_mode(mode);

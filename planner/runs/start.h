@@ -28,6 +28,7 @@ struct RunSpec {
   int max_replans = 0;
   absl::Duration max_wait = kDefaultMaxWait;
   Changes first_report;
+  std::vector<VariableId> sensors;  // Only if the role has types.
   bool omit_final_state = false;
   bool brings_goals = false;  // In place of the instance's.
 
@@ -35,9 +36,9 @@ struct RunSpec {
   bool recovered = false;
 
   // For the caller to fill in, with the header's id, role version and start time.
-  bool agent_has_state = false;  // So the first message need not bring it.
-  bool agent_may_lag = false;    // Objects have been removed since the state that it has.
-  bool record_idle_run = false;  // Store the run even if it changes nothing.
+  bool agent_has_state = false;   // So the first message need not bring it.
+  bool has_lost_objects = false;  // The instance has had some removed.
+  bool record_idle_run = false;   // Store the run even if it changes nothing.
   // Other runs cannot see this one until it is stored. So it is, once its first plan has given it
   // something to do.
   bool claims_by_record = false;

@@ -117,7 +117,7 @@ class TransitionBuilder {
   void JudgeNewObjects();
   void JudgeOpenings(const Movement& movement);
   bool AnswersObservation(const Goal& goal, const Changes& changes) const;
-  void Open(int goal, const char* how);
+  void Open(int goal, const State& in, const char* how);
   bool OpenedGoalOutranksPlan() const;
   const Goal* FindMissedCriticalGoal() const;
   // What the plan predicted: before the step that was dispatched last, and with all that were.
@@ -131,6 +131,7 @@ class TransitionBuilder {
   // Stopping the bodies that are out (run_stopping.cc).
   void On(const Event::Cancel& event);
   void TakeMidStepReport(Changes report);
+  bool BodiesWillReach(const Goal& goal, const State& from) const;
   void StopBodies(const std::string& reason);
 
   // After an alarm, if it may not replan (run_restoring.cc).

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "planner/base/error.h"
-#include "planner/roles/flat_name.h"
 
 namespace surefoot {
 namespace {
@@ -65,29 +64,6 @@ absl::StatusOr<Changes> ReadReport(const StateMap& report, const World& world) {
                                       " is reported twice, with different spacing");
   }
   return changes;
-}
-
-StateMap WithoutAbsentObjects(const StateMap& report, const World& world) {
-  const Vocabulary& vocabulary = world.role().vocabulary;
-  const auto is_absent = [&](std::string_view name) {
-    return world.objects().Find(name) == kNoObject;
-  };
-  StateMap left = report;
-  for (const auto& [name, value] : report) {
-    const std::optional<FlatName> parts = SplitFlatName(name);
-    if (!parts) continue;
-    const auto id = vocabulary.variable_ids.find(parts->variable);
-    if (id == vocabulary.variable_ids.end()) continue;
-    const Variable& variable = vocabulary.variables[id->second];
-    if (parts->keys.size() != variable.keys.size()) continue;
-    if (std::ranges::any_of(parts->keys, is_absent)) {
-      left.erase(name);
-    } else if (variable.object_type != kNoObjectType && value.has_string_value() &&
-               is_absent(value.string_value())) {
-      left[name].Clear();
-    }
-  }
-  return left;
 }
 
 void WriteAllObjects(const World& world, v1::ObjectChanges& out) {

@@ -19,10 +19,6 @@ ObjectsByType FromMessage(const ObjectsMap& objects);
 // The error is INVALID_ARGUMENT, and names the variable and the cause.
 absl::StatusOr<Changes> ReadReport(const StateMap& report, const World& world);
 
-// For a reporter who may not have heard of a removal: the report without the entries of objects
-// that do not exist, and with unknown for the values that name one. Other mistakes stay.
-StateMap WithoutAbsentObjects(const StateMap& report, const World& world);
-
 // All that the instance adds to the role's.
 void WriteAllObjects(const World& world, v1::ObjectChanges& out);
 // Requires that `now` was made from `before`.

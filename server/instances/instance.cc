@@ -9,6 +9,7 @@
 #include "planner/base/heap_bytes.h"
 #include "planner/base/times.h"
 #include "planner/roles/check_role.h"
+#include "planner/runs/late_reports.h"
 
 namespace surefoot::server {
 namespace {
@@ -102,6 +103,12 @@ v1::Instance Instance::DefinitionMessage() const {
 std::span<const KeptDoubt> Instance::doubts() const {
   if (!kept_doubts) return {};
   return *kept_doubts;
+}
+
+StateMap Instance::WithoutRemovedReadings(
+    const StateMap& report, const google::protobuf::RepeatedPtrField<std::string>& sensors) const {
+  if (head.last_removal == 0) return report;
+  return WithoutAbsentReadings(FindSensors(sensors, world()), report, world());
 }
 
 size_t Instance::bytes() const {

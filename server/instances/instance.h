@@ -51,6 +51,10 @@ struct Instance {
     return goals ? *goals : world().role().goals;
   }
 
+  // See Start.sensors.
+  StateMap WithoutRemovedReadings(
+      const StateMap& report, const google::protobuf::RepeatedPtrField<std::string>& sensors) const;
+
   // See Search::sole_user.
   int64_t sole_user() const { return head.last_removal > 0 ? static_cast<int64_t>(head.id) : 0; }
 

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "planner/base/error.h"
 #include "planner/base/times.h"
+#include "planner/runs/late_reports.h"
 #include "server/instances/status.h"
 #include "server/runs/offer.h"
 #include "server/runs/run_operation.h"
@@ -73,6 +74,7 @@ class LiveRun::Starting final : public RunOperation {
     spec.header.set_role_version(instance.head.role_version);
     WriteTime(now, *spec.header.mutable_start_time());
     spec.agent_has_state = start_.state_etag() == EtagOf(instance.head);
+    spec.has_lost_objects = instance.head.last_removal > 0;
     spec.record_idle_run |= must_be_stored_;
     // Nor can other servers, or a change that comes while a worker decides.
     spec.claims_by_record = server.store.shared() || decision_weight(view) == Weight::kHeavy;
@@ -106,15 +108,16 @@ class LiveRun::Starting final : public RunOperation {
 
  private:
   absl::StatusOr<RunSpec> ReadSpec(const Instance& instance) const {
+    const World& world = instance.world();
     const auto read = [&](const v1::Start& start) {
-      return ReadStart(start, live_->mode_, instance.world(), instance.goals, instance.doubts());
+      return ReadStart(start, live_->mode_, world, instance.goals, instance.doubts());
     };
-    if (!HasRemovedObjectsSince(start_.state_etag(), instance.head)) return read(start_);
+    if (instance.head.last_removal == 0) return read(start_);
     v1::Start start = start_;
-    *start.mutable_state() = WithoutAbsentObjects(start_.state(), instance.world());
-    SUREFOOT_ASSIGN_OR_RETURN(RunSpec spec, read(start));
-    spec.agent_may_lag = true;
-    return spec;
+    *start.mutable_state() = HasRemovedObjectsSince(start.state_etag(), instance.head)
+                                 ? WithoutAbsentObjects(start.state(), world)
+                                 : instance.WithoutRemovedReadings(start.state(), start.sensors());
+    return read(start);
   }
 
   void ReadRepeatedRun(const std::string& id, Operation::Done done) {

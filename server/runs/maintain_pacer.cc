@@ -55,6 +55,8 @@ MaintainPacer::Next MaintainPacer::After(const MaintainedRun& run, double chance
     const absl::Duration length = PauseForRepeats(run);
     return goes_on || length > absl::ZeroDuration() ? pause(length) : rest;
   }
+  // A long step may be cut short any number of times, and that is no storm.
+  if (run.stopped_body && run.end - run.start >= first_) goal_was_broken_ = false;
   if (run.failure == v1::FAILURE_GOAL_BROKEN && !std::exchange(goal_was_broken_, true)) {
     return pause(absl::ZeroDuration());
   }

@@ -17,8 +17,9 @@ struct MaintainedRun {
   absl::Duration end;
   bool has_result = false;  // If not, it ended with an error.
   v1::Failure failure = v1::FAILURE_UNSPECIFIED;
-  bool left_goals = false;    // One was deferred, or became active after the last plan.
-  bool has_needs = false;     // Some goal has a `when`, and so is meant to come back.
+  bool left_goals = false;  // One was deferred, or became active after the last plan.
+  bool has_needs = false;   // Some goal has a `when`, and so is meant to come back.
+  bool stopped_body = false;
   std::vector<size_t> calls;  // A hash of each call whose body it began.
 };
 

@@ -133,6 +133,7 @@ class Maintain::AssignedRun final : public WorkRun {
     if (message.has_run_action() && run_.calls.size() < kMostCalls) {
       run_.calls.push_back(std::hash<std::string>()(CallText(message.run_action())));
     }
+    run_.stopped_body |= message.step_result().status() == v1::STEP_STATUS_STOPPED;
     if (!message.has_result()) return;
     run_.has_result = true;
     run_.failure = message.result().failure();

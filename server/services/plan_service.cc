@@ -3,6 +3,7 @@
 
 #include "planner/base/error.h"
 #include "planner/runs/attempts.h"
+#include "planner/runs/late_reports.h"
 #include "planner/runs/remembering.h"
 #include "planner/semantics/messages.h"
 #include "server/services/requests.h"
@@ -49,9 +50,15 @@ absl::Status PlanFrom(Searches& searches, const Instance& subject, const PlanCal
       SUREFOOT_ASSIGN_OR_RETURN(goals, ReadOwnGoals(*subject.definition, *world));
     }
   }
-  SUREFOOT_ASSIGN_OR_RETURN(
-      const Changes what_if,
-      WithReason(v1::ERROR_REASON_INVALID_REPORT, ReadReport(request.state(), state.world())));
+  const World& asked = state.world();
+  const bool may_see_removed = subject.head.last_removal > 0 && !request.sensors().empty();
+  absl::StatusOr<Changes> read =
+      may_see_removed ? ReadReport(WithoutAbsentReadings(FindSensors(request.sensors(), asked),
+                                                         request.state(), asked),
+                                   asked)
+                      : ReadReport(request.state(), asked);
+  SUREFOOT_ASSIGN_OR_RETURN(const Changes what_if,
+                            WithReason(v1::ERROR_REASON_INVALID_REPORT, std::move(read)));
   SUREFOOT_ASSIGN_OR_RETURN(PlanOrder order,
                             ReadPlanOrder(request.options(), state.world(), std::move(goals)));
   state.Apply(what_if);

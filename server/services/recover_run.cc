@@ -9,6 +9,8 @@
 #include "absl/strings/str_cat.h"
 #include "planner/base/error.h"
 #include "planner/runs/doubts.h"
+#include "planner/runs/late_reports.h"
+#include "planner/runs/stopping.h"
 #include "server/instances/recovery.h"
 #include "server/instances/status.h"
 #include "server/services/requests.h"
@@ -52,11 +54,18 @@ v1::Resolution ResolutionOf(v1::Outcome outcome) {
   return outcome == v1::OUTCOME_SUCCEEDED ? v1::RESOLUTION_EXECUTED : v1::RESOLUTION_FAILED;
 }
 
-bool Agrees(v1::StepStatus status, v1::Outcome outcome) {
-  if (outcome == v1::OUTCOME_FAILED) return status == v1::STEP_STATUS_ACTION_FAILED;
-  // A body that stopped may have been found to be done.
-  return status == v1::STEP_STATUS_EXECUTED ||
-         (status == v1::STEP_STATUS_STOPPED && outcome == v1::OUTCOME_STOPPED);
+bool Agrees(v1::StepStatus status, const v1::ActionResult& result) {
+  if (result.outcome() == v1::OUTCOME_FAILED) return status == v1::STEP_STATUS_ACTION_FAILED;
+  // Whether a body that knew of its stop was done is for the service to say.
+  const bool knew = result.outcome() == v1::OUTCOME_STOPPED || result.may_have_stopped();
+  return status == v1::STEP_STATUS_EXECUTED || (status == v1::STEP_STATUS_STOPPED && knew);
+}
+
+// A report that cannot be read will be refused whatever this says.
+bool HasStoppedShort(const v1::Doubt& doubt, const StateMap& report, const State& state) {
+  const absl::StatusOr<Changes> read = ReadAgentReport(report, state.world());
+  if (!read.ok() || !TryFindCall(doubt, state.world())) return false;
+  return ShowsWorkLeft(RebuildDispatch(doubt, 0, state), *read, state);
 }
 
 // Whether the instance has just `value` under that name.
@@ -215,6 +224,10 @@ class RecoveryPass final : public Operation {
     *answer.mutable_state() = instance.head.last_removal > 0
                                   ? WithoutAbsentObjects(result->state(), instance.world())
                                   : result->state();
+    if (succeeded && result->may_have_stopped() &&
+        HasStoppedShort(doubt, answer.state(), instance.state)) {
+      answer.set_resolution(v1::RESOLUTION_STOPPED);
+    }
     answer.set_keep_unreported(true);
     answer.set_message(result->error());
     answer.set_output(result->output());
@@ -258,7 +271,7 @@ class RecoveryPass final : public Operation {
     const auto found = rows_.find(result.step());
     if (found == rows_.end() || result.outcome() == v1::OUTCOME_UNKNOWN) return Fate::kUnknown;
     const v1::StepResult& row = found->second;
-    if (!Agrees(row.status(), result.outcome())) return Fate::kLost;
+    if (!Agrees(row.status(), result)) return Fate::kLost;
     // It may have been resolved by an earlier call of the agent's, or by someone who agrees.
     return row.resolved() ? Fate::kUnknown : Fate::kStored;
   }

@@ -73,7 +73,10 @@ class Resolving final : public Replying<v1::ResolveStepRequest, v1::ResolveStepR
       return Error(v1::ERROR_REASON_RUN_NOT_FOUND,
                    absl::StrCat("run ", request_.run_id(), " has no step ", request_.step()));
     }
-    return DecideResolution(*view.instance, request_, *row_, backend_.runtime.Now(),
+    v1::ResolveStepRequest request = request_;
+    *request.mutable_state() =
+        view.instance->WithoutRemovedReadings(request.state(), request.sensors());
+    return DecideResolution(*view.instance, request, *row_, backend_.runtime.Now(),
                             *response_.mutable_step());
   }
 

@@ -69,3 +69,9 @@ tests:
       steps: [deliver(p3), deliver(p1)]
       status: DONE
       elapsed: 22s
+  - name: a body is not stopped for the goal that it is about to reach
+    call: serve
+    objects: {parcel: [p1, p2]}
+    bodies: {deliver: {takes: 10s}}
+    later: [{after: 2s, set: {"urgent[p1]": true}}]
+    expect: {rows: [EXECUTED, EXECUTED], status: DONE, elapsed: 20s}

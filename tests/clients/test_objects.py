@@ -114,6 +114,31 @@ def test_a_name_that_comes_back_between_runs_starts_afresh(spawn, server, instan
     assert instance.state == {"lit[hall]": False, "lit[lab]": False}
 
 
+def test_what_a_body_wrote_to_an_object_does_not_reach_its_namesake(spawn, server, instance):
+    agent = spawn(server, LIGHTS, objects={"room": ["lab"]})
+
+    def switch_off(body):
+        if body["arguments"] == ["lab"]:
+            return {"set": body["predicted"]}
+        instance.remove_objects("lab")
+        instance.add_objects(room=["lab"])
+        return {"set": {"lit[hall]": False, "lit[lab]": False}}
+
+    agent.think(on={"body": switch_off})
+    assert [body["arguments"] for body in agent.bodies] == [["hall"], ["lab"]]
+
+
+def test_a_sensor_may_go_on_seeing_a_removed_object(spawn, server, instance):
+    role = LIGHTS | {"state": LIGHTS["state"] | {"nearest": {"type": "room"}}}
+    sees_lab = {"sense": lambda _: {"value": "lab"}}
+    agent = spawn(server, role, sensors=["nearest"], objects={"room": ["lab"]})
+    instance.remove_objects("lab")
+    for steps in ["switchOff"], []:
+        assert agent.call("plan", on=sees_lab) == steps
+        assert agent.think(on=sees_lab) == steps
+    assert instance.state["nearest"] is None
+
+
 def test_a_mistyped_key_is_refused_until_it_is_removed(spawn, server):
     agent = spawn(server, LIGHTS)
     agent.set(**{"lit[hal]": False})

@@ -31,6 +31,18 @@ def test_a_body_gives_way_to_a_critical_goal(spawn, server, instance, by, ending
     assert not instance.get().memory
 
 
+@pytest.mark.parametrize(
+    ("ending", "row"),
+    [({}, "EXECUTED"), ({"fail": "x"}, "STOPPED"), ({"failed": "x"}, "ACTION_FAILED")],
+)
+def test_a_body_whose_effect_shows_later_is_taken_at_its_word(spawn, server, instance, ending, row):
+    walk, hide = WALKER["actions"]
+    agent = spawn(server, WALKER | {"actions": [walk | {"within": "1h"}, hide]})
+    answer = {"set": {"wolf": True}, "wake": True, "await_cancellation": True} | ending
+    agent.call("try_think", on={"walk": lambda _: answer})
+    assert instance.history() == [f"walk {row}"]
+
+
 def test_wake_reads_the_sensors_and_harmless_news_stops_nothing(spawn, server, instance):
     agent = spawn(server, WALKER, sensors=["wolf"])
     readings = []
@@ -44,12 +56,12 @@ def test_wake_reads_the_sensors_and_harmless_news_stops_nothing(spawn, server, i
     assert readings.count(1) == 2  # While the body was out, and for its result.
 
 
-@pytest.mark.parametrize("by", ["CancelRun", "stop"])
-def test_a_cancelled_run_leaves_no_doubt(spawn, server, instance, by):
+@pytest.mark.parametrize(("by", "ending"), [("CancelRun", {"fail": "broke off"}), ("stop", {})])
+def test_a_cancelled_run_leaves_no_doubt(spawn, server, instance, by, ending):
     agent = spawn(server, WALKER)
 
     def walk(_):
-        answer = {"await_cancellation": True, "fail": "broke off", "set": {"paces": 3}}
+        answer = {"await_cancellation": True, "set": {"paces": 3}} | ending
         if by == "stop":
             return answer | {"stop": True}
         instance.cancel_run()  # It gives up on this body, whose late result settles the doubt.

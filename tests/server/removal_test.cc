@@ -19,7 +19,7 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
-constexpr char kPost[] = R"(
+constexpr char kPassingThings[] = R"(
 name: Post
 types: {thing: []}
 state: {'done[thing]': false, 'weight[thing]': 0}
@@ -115,7 +115,7 @@ TEST(Removal, EveryReplicaAndWatchAgreesWithASimpleModel) {
     TestStore store(/*shared=*/true);
     Rig one(store);
     Rig two(store);
-    one.Prepare(kPost);
+    one.Prepare(kPassingThings);
     const auto watch = two.Open("WatchInstance", "name: 'a'");
     Shelf model;
     Shelf watched;
@@ -159,7 +159,7 @@ std::vector<int64_t> StoredSizes(Database& database) {
 TEST(Removal, AnInstanceThatThingsPassThroughDoesNotGrow) {
   TestStore store;
   Rig rig(store);
-  rig.Prepare(kPost);
+  rig.Prepare(kPassingThings);
   const auto pass_through = [&](int round) {
     const std::string prefix = absl::StrCat("p", 100 + round, "_");
     ASSERT_EQ(Update(rig, Things(prefix, 12) + Set("weight[" + prefix + "0]", 5)), "OK");
@@ -181,7 +181,7 @@ TEST(Removal, ARunKeepsItsStepsWhenTheInstanceIsRenumbered) {
     TestStore store(/*shared=*/true);
     Rig one(store);
     Rig two(store);
-    one.Prepare(kPost);
+    one.Prepare(kPassingThings);
     ASSERT_EQ(Update(one, Things("gone", 1'100) + Set("done[gone7]", true)), "OK");
     ASSERT_EQ(Update(one, Things("p", 3)), "OK");
     const auto run = one.Open("Think", R"(start { instance: 'a' steps {
@@ -201,7 +201,7 @@ TEST(Removal, ARunKeepsItsStepsWhenTheInstanceIsRenumbered) {
 TEST(Removal, ADoubtThatBlocksNoRunGoesWithItsObject) {
   TestStore store;
   std::optional<Rig> rig(std::in_place, store);
-  rig->Prepare(kPost);
+  rig->Prepare(kPassingThings);
   ASSERT_EQ(Update(*rig, Things("p", 1)), "OK");
   const auto run = rig->Open("Think", kStartA);
   rig->Step(*run);

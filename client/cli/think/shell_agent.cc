@@ -14,6 +14,7 @@
 #include "client/cli/terminal/words.h"
 #include "client/cli/think/shell_data.h"
 #include "planner/expressions/text.h"
+#include "planner/runs/late_reports.h"
 
 namespace surefoot::cli {
 namespace {
@@ -188,12 +189,20 @@ absl::StatusOr<Variables> ShellAgent::StepEnvironment(const Step& step,
 
 absl::Status ShellAgent::Sense(const std::string& variable, StateMap& report) {
   absl::StatusOr<StateMap> reading = RunSensor(variable);
-  if (reading.ok()) reading = Checked(*reading);
+  absl::Status trouble = reading.status();
+  if (reading.ok()) {
+    const StateMap whole = *std::move(reading);
+    reading = Checked(whole);
+    trouble = reading.status();
+    // It may go on seeing an object that has been removed.
+    if (!reading.ok()) reading = Checked(WithoutAbsentObjects(whole, *world_));
+  }
   // A sensor is read at every step, so the same trouble is mentioned once.
-  if (std::exchange(sensor_statuses_[variable], reading.status()) != reading.status() &&
-      !reading.ok()) {
+  if (std::exchange(sensor_statuses_[variable], trouble) != trouble && !trouble.ok()) {
     PrintWarning(absl::StrCat("`", variable,
-                              "` is unknown, because of its sensor: ", reading.status().message()));
+                              reading.ok() ? "` leaves out some of its sensor's reading: "
+                                           : "` is unknown, because of its sensor: ",
+                              trouble.message()));
   }
   readings_[variable] = reading.value_or(StateMap());
   report.insert(readings_[variable].begin(), readings_[variable].end());

@@ -20,6 +20,8 @@ bool IsLasting(const absl::Status& status);
 
 // For what a body returned: its outcome with the flags of Failed, and its text for people.
 v1::ActionResult OutcomeOf(const absl::Status& status);
+// It was made by Failed or OutcomeUnknown.
+bool StatesOutcome(const absl::Status& status);
 std::string Describe(const absl::Status& status);
 
 }  // namespace surefoot::client

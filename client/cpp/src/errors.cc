@@ -85,6 +85,10 @@ v1::ActionResult OutcomeOf(const absl::Status& status) {
   return Payload<v1::ActionResult>(status, kOutcomeUrl).value_or(plain);
 }
 
+bool StatesOutcome(const absl::Status& status) {
+  return status.GetPayload(kOutcomeUrl).has_value();
+}
+
 std::string Describe(const absl::Status& status) {
   if (absl::IsUnknown(status)) return std::string(status.message());
   return status.ToString(absl::StatusToStringMode::kWithNoExtraData);

@@ -106,6 +106,10 @@ void Mirror::Confirm() {
   reported_.clear();
 }
 
+void Mirror::NameSensors(google::protobuf::RepeatedPtrField<std::string>& names) const {
+  for (const auto& [variable, sensor] : binding_.sensors) *names.Add() = variable;
+}
+
 Field* Mirror::FieldFor(const std::string& name) const {
   if (IsSensed(name)) return nullptr;
   const auto field = binding_.fields.find(VariableOf(name));
@@ -181,9 +185,16 @@ void Mirror::Forget(const std::set<std::string>& objects) {
     return std::ranges::any_of(KeysOf(name),
                                [&](const std::string& key) { return objects.contains(key); });
   };
+  // A sensor may have gone on seeing an object after its removal.
+  std::set<std::string_view> current;
+  for (const auto& [type, names] : objects_) current.insert(names.begin(), names.end());
+  const auto is_left_over = [&](const std::string& name, const v1::Value& value) {
+    const auto is_current = [&](const std::string& key) { return current.contains(key); };
+    return IsUnknown(value) && IsSensed(name) && !std::ranges::all_of(KeysOf(name), is_current);
+  };
   for (State* state : {&known_, &owed_}) {
     for (auto entry = state->begin(); entry != state->end();) {
-      if (!is_gone(entry->first)) {
+      if (!is_gone(entry->first) && !is_left_over(entry->first, entry->second)) {
         ++entry;
         continue;
       }

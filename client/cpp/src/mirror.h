@@ -42,6 +42,7 @@ class Mirror {
   void Retract() { reported_.clear(); }
   void Retract(const std::string& name) { reported_.erase(name); }
 
+  void NameSensors(google::protobuf::RepeatedPtrField<std::string>& names) const;
   const State& known() const { return known_; }
   const Objects& objects() const { return objects_; }
 

@@ -56,6 +56,7 @@ absl::Status Resolve(Bound& bound, const v1::Doubt& doubt) {
   if (answer.resolution() == v1::RESOLUTION_UNSPECIFIED) return absl::OkStatus();
   answer.set_run_id(doubt.run_id());
   answer.set_step(doubt.step());
+  bound.mirror.NameSensors(*answer.mutable_sensors());
   answer.set_accept_prediction(answer.resolution() == v1::RESOLUTION_EXECUTED);
   SUREFOOT_CLIENT_TRY(bound.mirror.Report());
   *answer.mutable_state() = bound.mirror.reported();

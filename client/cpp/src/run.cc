@@ -115,6 +115,7 @@ v1::AgentFrame Run::StartFrame(const std::string& etag) const {
   if (options_.steps) {
     start.mutable_steps()->mutable_steps()->Add(options_.steps->begin(), options_.steps->end());
   }
+  bound_.mirror.NameSensors(*start.mutable_sensors());
   *start.mutable_state() = bound_.mirror.reported();
   return frame;
 }
@@ -238,14 +239,13 @@ v1::ActionResult Run::CallBody(Channel& channel) {
                              : Failed("the agent has no body for this action");
   channel.OnEnd(nullptr);
   if (interruptible) channel.OnStopAction(dispatch_.step(), nullptr);
-  if (interruptible && saw_cancellation && !IsOutcomeUnknown(status)) {
-    v1::ActionResult result = ResultOf(dispatch_.step(), absl::OkStatus(), context.output());
-    result.set_outcome(v1::OUTCOME_STOPPED);
-    return result;
-  }
-  // A body that broke off may have had its effect already, and a failed step would be run again.
-  if (!status.ok() && saw_cancellation) status = OutcomeUnknown(Describe(status));
-  return ResultOf(dispatch_.step(), status, context.output());
+  v1::ActionResult result = ResultOf(dispatch_.step(), status, context.output());
+  if (!saw_cancellation) return result;
+  result.set_may_have_stopped(interruptible);
+  if (status.ok() || (interruptible && StatesOutcome(status))) return result;
+  // Any other that broke off may have had its effect already, and a failed step would be run again.
+  result.set_outcome(interruptible ? v1::OUTCOME_STOPPED : v1::OUTCOME_UNKNOWN);
+  return result;
 }
 
 // Waits as Sleep does. Only the body's own thread may read the agent, so the two need no lock.

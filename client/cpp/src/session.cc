@@ -40,6 +40,7 @@ absl::StatusOr<v1::Plan> Session::Plan(const v1::PlanOptions& options, const Sta
   v1::PlanRequest request;
   request.set_instance(bound_.instance);
   *request.mutable_options() = options;
+  bound_.mirror.NameSensors(*request.mutable_sensors());
   SUREFOOT_CLIENT_TRY(bound_.mirror.Report());
   State& state = *request.mutable_state() = bound_.mirror.reported();
   bound_.mirror.Retract();

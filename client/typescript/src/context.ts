@@ -16,8 +16,8 @@ export interface Context {
    * good. A body that has taken this signal may then stop early by throwing, which leaves its step
    * in doubt. Returning still means that it did its work.
    *
-   * For an interruptible body it also aborts when a critical goal opens. The body may then return
-   * or throw, and its step is STOPPED.
+   * For an interruptible body it also aborts when a critical goal opens. If the body then throws,
+   * or returns with its work undone, its step is STOPPED.
    */
   readonly signal: AbortSignal;
   /** Set it to keep up to 64 KiB in the step's result. */

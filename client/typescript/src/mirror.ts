@@ -49,6 +49,10 @@ export class Mirror {
     this.sensed = new Map([...binding.sensors.keys()].map((variable) => [variable, new Set()]));
   }
 
+  get sensors(): string[] {
+    return [...this.sensed.keys()];
+  }
+
   /** What the fields hold before the first `load`, to create an instance with. */
   takeInitial(): State {
     this.takeChanges(this.known); // So that `load` clears the entries that the instance lacks.
@@ -226,6 +230,12 @@ export class Mirror {
       for (const name of names.keys()) {
         if (keysOf(name).some((key) => objects.has(key))) names.delete(name);
       }
+    }
+    // A sensor may have gone on seeing an object after its removal.
+    const current = new Set(Object.values(this.objects).flat());
+    for (const [name, value] of this.known) {
+      if (value !== undefined || !this.sensed.has(variableOf(name))) continue;
+      if (!keysOf(name).every((key) => current.has(key))) this.known.delete(name);
     }
   }
 }

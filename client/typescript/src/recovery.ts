@@ -65,6 +65,7 @@ export async function resolve(parts: Parts, doubt: api.Doubt, hook: DoubtHook): 
     resolution,
     acceptPrediction: resolution === "RESOLUTION_EXECUTED",
     state: await mirror.encodedReport(),
+    sensors: mirror.sensors,
   };
   try {
     await work.transport.call("resolveStep", answer, { patient: true });

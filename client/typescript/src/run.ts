@@ -74,6 +74,7 @@ export class Run {
       instance: parts.instance,
       attemptId: this.attempt.attemptId,
       stateEtag,
+      sensors: parts.mirror.sensors,
       state: await parts.mirror.encodedReport(),
     };
     this.endedCleanly = false;
@@ -209,27 +210,30 @@ export class Run {
 
   private async callBody(dispatch: api.RunAction, context: StepContext): Promise<api.ActionResult> {
     const result = { ...NO_RESULT, step: dispatch.step };
-    let mayHaveStopped = dispatch.interruptible;
     try {
       const body = this.parts.binding.bodies.get(dispatch.action);
       // The role may have been updated since it was bound.
       if (!body) throw new Failed("the agent has no body for this action");
       await body(...dispatch.arguments, context);
+      result.mayHaveStopped = dispatch.interruptible && context.sawCancellation;
     } catch (thrown) {
       debug("the body of %s threw %O", dispatch.action, thrown);
-      // One that broke off may have had its effect, and a failed step would be run again.
-      const unknown = thrown instanceof OutcomeUnknown || context.sawCancellation;
-      result.outcome = unknown ? "OUTCOME_UNKNOWN" : "OUTCOME_FAILED";
+      result.outcome = outcomeOf(thrown, context.sawCancellation, dispatch.interruptible);
       result.error = describeThrown(thrown);
-      if (thrown instanceof OutcomeUnknown) mayHaveStopped = false;
-      if (thrown instanceof Failed && !unknown) {
+      if (thrown instanceof Failed && result.outcome === "OUTCOME_FAILED") {
         [result.newKey, result.giveUp] = [thrown.newKey, !thrown.retry];
       }
     }
-    if (mayHaveStopped && context.sawCancellation) result.outcome = "OUTCOME_STOPPED";
     if (context.output) addOutput(Buffer.from(context.output), result);
     return result;
   }
+}
+
+function outcomeOf(thrown: unknown, sawCancellation: boolean, interruptible: boolean) {
+  if (thrown instanceof OutcomeUnknown) return "OUTCOME_UNKNOWN";
+  if (!sawCancellation || (interruptible && thrown instanceof Failed)) return "OUTCOME_FAILED";
+  // Any other that broke off may have had its effect, and a failed step would be run again.
+  return interruptible ? "OUTCOME_STOPPED" : "OUTCOME_UNKNOWN";
 }
 
 function addOutput(output: Uint8Array, result: api.ActionResult): void {

@@ -89,7 +89,13 @@ export class Session {
     const report = await mirror.report();
     mirror.retract();
     const state = mirror.encode(new Map([...report, ...Object.entries(options.whatIf ?? {})]));
-    const request = { instance, state, options: encodeSearch(options), objects: new Map() };
+    const request = {
+      instance,
+      state,
+      options: encodeSearch(options),
+      objects: new Map(),
+      sensors: mirror.sensors,
+    };
     return work.transport.plan(request, options.signal);
   }
 

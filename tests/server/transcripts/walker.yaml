@@ -6,5 +6,5 @@ goals:
   - {name: there, condition: there}
   - {name: fed, condition: fed, priority: HIGH}
 actions:
-  - {name: walk, postcondition: "there = true, health -= 1", interruptible: true, timeout: 1m}
+  - {name: walk, postcondition: "there = true, health -= 1", interruptible: true, timeout: 1m, backoff: 1m}
   - {name: hide, postcondition: wolf = false}

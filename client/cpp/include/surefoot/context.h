@@ -38,9 +38,9 @@ class Context {
   // that sees this may stop early with an error, which leaves its step in doubt; OK still means
   // that it did its work. Both may be called from any thread.
   //
-  // An interruptible body also sees it when a critical goal opens. It may then return anything, and
-  // its step is STOPPED. On the body's own thread, these two also report what Agent::Wake
-  // announces.
+  // An interruptible body also sees it when a critical goal opens. If it then returns a plain
+  // error, or OK with its work undone, its step is STOPPED. On the body's own thread, these two
+  // also report what Agent::Wake announces.
   bool cancelled() const { return wait_for_end_(absl::ZeroDuration()); }
   bool WaitForCancellation(absl::Duration timeout) const { return wait_for_end_(timeout); }
 

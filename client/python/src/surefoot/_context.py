@@ -48,8 +48,8 @@ class Context:
         A body that sees this may stop early by raising, which leaves its step in doubt. Returning
         still means that it did its work.
 
-        An interruptible body also sees it when a critical goal opens. It may then return or raise,
-        and its step is STOPPED.
+        An interruptible body also sees it when a critical goal opens. If it then raises, or returns
+        with its work undone, its step is STOPPED.
         """
         if self._lookout:
             self._lookout.poll()

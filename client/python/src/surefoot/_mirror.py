@@ -34,7 +34,7 @@ class Mirror:
         """Set by `wake`, until the news has been reported during a body."""
         self._role = role
         self._fields = binding.fields
-        self._sensors = binding.sensors
+        self.sensors = binding.sensors
         self._sensor_timeout = sensor_timeout
         self._external = {variable.name for variable in role.state if variable.external}
         self._variables = {variable.name: variable for variable in role.state}
@@ -78,7 +78,7 @@ class Mirror:
     async def report(self, wait: Callable[[Awaitable[object]], Awaitable[object]]) -> State:
         """What is owed, and every sensor's reading. `confirm` or `retract` gives its fate."""
         readings: State = {}
-        for variable, sensor in self._sensors.items():
+        for variable, sensor in self.sensors.items():
             readings |= dict.fromkeys(self._sensed[variable])
             try:
                 reading = sensor()
@@ -118,7 +118,7 @@ class Mirror:
 
     def _learn(self, state: State) -> None:
         self.known |= state
-        for name, value in state.items() if self._sensors else ():
+        for name, value in state.items() if self.sensors else ():
             if (names := self._sensed.get(variable_of(name))) is not None:
                 (names.discard if value is None else names.add)(name)
 
@@ -161,9 +161,15 @@ class Mirror:
 
     def _forget(self, objects: set[str]) -> None:
         self._notice_changes()
-        for name in self.known | self._owed:
+        current = {""}.union(*self.objects.values())  # A plain variable has the empty key.
+        for name, value in (self.known | self._owed).items():
             key, variable = key_of(name), variable_of(name)
-            if objects.isdisjoint([key] if isinstance(key, str) else key):
+            keys = [key] if isinstance(key, str) else key
+            # A sensor may have gone on seeing an object after its removal.
+            is_left_over = (
+                value is None and variable in self.sensors and not current.issuperset(keys)
+            )
+            if objects.isdisjoint(keys) and not is_left_over:
                 continue
             self.known.pop(name, None)
             self._owed.pop(name, None)

@@ -73,7 +73,7 @@ async def resolve(
     verdict = await transport.finish(hook(Doubt.read(doubt, name)))
     if verdict is None:
         return
-    answer = runs.ResolveStepRequest(run_id=doubt.run_id, step=doubt.step)
+    answer = runs.ResolveStepRequest(run_id=doubt.run_id, step=doubt.step, sensors=mirror.sensors)
     answer.resolution = enum_number(runs.Resolution, cast(str, verdict))
     answer.accept_prediction = answer.resolution == runs.RESOLUTION_EXECUTED
     try:

@@ -82,6 +82,7 @@ class Run:
         """`opening` is a Start that lacks only its attempt_id and its report."""
         start = opening.message.start
         start.attempt_id = self.attempt.id
+        start.sensors.extend(self._mirror.sensors)
         self.ended_cleanly = True
         try:
             encode_state(await self._mirror.report(self._transport.wait), start.state)
@@ -244,25 +245,27 @@ class Run:
                 raise
             _log.info("the body of %s raised an exception", dispatch.action, exc_info=True)
             thrown, result.error = error, describe(error)
-        broke_off = bool(context and context._saw_cancellation)
-        result.outcome = _outcome_of(thrown, broke_off, dispatch.interruptible)
-        if isinstance(thrown, Failed) and not broke_off:
+        saw_cancellation = bool(context and context._saw_cancellation)
+        result.outcome = _outcome_of(thrown, saw_cancellation, dispatch.interruptible)
+        if saw_cancellation:
+            result.may_have_stopped = dispatch.interruptible
+        if isinstance(thrown, Failed) and result.outcome == stream_pb2.OUTCOME_FAILED:
             result.new_key, result.give_up = thrown.new_key, not thrown.retry
         if context:
             _add_output(context.output, result)
 
 
 def _outcome_of(
-    thrown: BaseException | None, broke_off: bool, interruptible: bool
+    thrown: BaseException | None, saw_cancellation: bool, interruptible: bool
 ) -> stream_pb2.Outcome:
-    if isinstance(thrown, OutcomeUnknown):
-        return stream_pb2.OUTCOME_UNKNOWN
-    if broke_off and interruptible:
-        return stream_pb2.OUTCOME_STOPPED
     if thrown is None:
         return stream_pb2.OUTCOME_SUCCEEDED
-    # One that broke off may have had its effect, and a failed step would be run again.
-    return stream_pb2.OUTCOME_UNKNOWN if broke_off else stream_pb2.OUTCOME_FAILED
+    if isinstance(thrown, OutcomeUnknown):
+        return stream_pb2.OUTCOME_UNKNOWN
+    if not saw_cancellation or (interruptible and isinstance(thrown, Failed)):
+        return stream_pb2.OUTCOME_FAILED
+    # Any other that broke off may have had its effect, and a failed step would be run again.
+    return stream_pb2.OUTCOME_STOPPED if interruptible else stream_pb2.OUTCOME_UNKNOWN
 
 
 def _add_output(output: bytes | str, result: stream_pb2.ActionResult) -> None:

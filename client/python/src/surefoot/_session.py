@@ -80,7 +80,9 @@ class Session:
         check_names(options, PlanOptions)
         if self.abandoned:
             await self.refresh()
-        request = planner_service_pb2.PlanRequest(instance=self.instance)
+        request = planner_service_pb2.PlanRequest(
+            instance=self.instance, sensors=self.mirror.sensors
+        )
         encode_search(options, request.options)
         report = await self.mirror.report(self.transport.wait)
         self.mirror.retract()

@@ -18,7 +18,7 @@ from surefoot.v1 import value_pb2 as surefoot_dot_v1_dot_value__pb2
 from surefoot.v1 import work_pb2 as surefoot_dot_v1_dot_work__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!surefoot/v1/planner_service.proto\x12\x0bsurefoot.v1\x1a\x16surefoot/v1/plan.proto\x1a\x16surefoot/v1/role.proto\x1a\x18surefoot/v1/stream.proto\x1a\x17surefoot/v1/value.proto\x1a\x16surefoot/v1/work.proto\"\x83\x03\n\x0bPlanRequest\x12\x12\n\x08instance\x18\x01 \x01(\tH\x00\x12\x13\n\trole_name\x18\x02 \x01(\tH\x00\x12!\n\x04role\x18\x03 \x01(\x0b\x32\x11.surefoot.v1.RoleH\x00\x12\x32\n\x05state\x18\x04 \x03(\x0b\x32#.surefoot.v1.PlanRequest.StateEntry\x12)\n\x07options\x18\x05 \x01(\x0b\x32\x18.surefoot.v1.PlanOptions\x12\x36\n\x07objects\x18\x06 \x03(\x0b\x32%.surefoot.v1.PlanRequest.ObjectsEntry\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\x1a\x44\n\x0cObjectsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.surefoot.v1.Objects:\x02\x38\x01\x42\t\n\x07subject\"_\n\x0cPlanResponse\x12!\n\x04step\x18\x01 \x01(\x0b\x32\x11.surefoot.v1.StepH\x00\x12$\n\x07summary\x18\x02 \x01(\x0b\x32\x11.surefoot.v1.PlanH\x00\x42\x06\n\x04kind\":\n\x0cThinkRequest\x12*\n\x07message\x18\x01 \x01(\x0b\x32\x19.surefoot.v1.AgentMessage\"=\n\rThinkResponse\x12,\n\x07message\x18\x01 \x01(\x0b\x32\x1b.surefoot.v1.ServiceMessage\"E\n\x17\x45xecuteViaHandleRequest\x12*\n\x07message\x18\x01 \x01(\x0b\x32\x19.surefoot.v1.AgentMessage\"H\n\x18\x45xecuteViaHandleResponse\x12,\n\x07message\x18\x01 \x01(\x0b\x32\x1b.surefoot.v1.ServiceMessage2\xb9\x02\n\x0ePlannerService\x12=\n\x04Plan\x12\x18.surefoot.v1.PlanRequest\x1a\x19.surefoot.v1.PlanResponse0\x01\x12\x42\n\x05Think\x12\x19.surefoot.v1.ThinkRequest\x1a\x1a.surefoot.v1.ThinkResponse(\x01\x30\x01\x12\x63\n\x10\x45xecuteViaHandle\x12$.surefoot.v1.ExecuteViaHandleRequest\x1a%.surefoot.v1.ExecuteViaHandleResponse(\x01\x30\x01\x12?\n\x04Work\x12\x18.surefoot.v1.WorkRequest\x1a\x19.surefoot.v1.WorkResponse(\x01\x30\x01\x42\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!surefoot/v1/planner_service.proto\x12\x0bsurefoot.v1\x1a\x16surefoot/v1/plan.proto\x1a\x16surefoot/v1/role.proto\x1a\x18surefoot/v1/stream.proto\x1a\x17surefoot/v1/value.proto\x1a\x16surefoot/v1/work.proto\"\x94\x03\n\x0bPlanRequest\x12\x12\n\x08instance\x18\x01 \x01(\tH\x00\x12\x13\n\trole_name\x18\x02 \x01(\tH\x00\x12!\n\x04role\x18\x03 \x01(\x0b\x32\x11.surefoot.v1.RoleH\x00\x12\x32\n\x05state\x18\x04 \x03(\x0b\x32#.surefoot.v1.PlanRequest.StateEntry\x12)\n\x07options\x18\x05 \x01(\x0b\x32\x18.surefoot.v1.PlanOptions\x12\x36\n\x07objects\x18\x06 \x03(\x0b\x32%.surefoot.v1.PlanRequest.ObjectsEntry\x12\x0f\n\x07sensors\x18\x07 \x03(\t\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\x1a\x44\n\x0cObjectsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.surefoot.v1.Objects:\x02\x38\x01\x42\t\n\x07subject\"_\n\x0cPlanResponse\x12!\n\x04step\x18\x01 \x01(\x0b\x32\x11.surefoot.v1.StepH\x00\x12$\n\x07summary\x18\x02 \x01(\x0b\x32\x11.surefoot.v1.PlanH\x00\x42\x06\n\x04kind\":\n\x0cThinkRequest\x12*\n\x07message\x18\x01 \x01(\x0b\x32\x19.surefoot.v1.AgentMessage\"=\n\rThinkResponse\x12,\n\x07message\x18\x01 \x01(\x0b\x32\x1b.surefoot.v1.ServiceMessage\"E\n\x17\x45xecuteViaHandleRequest\x12*\n\x07message\x18\x01 \x01(\x0b\x32\x19.surefoot.v1.AgentMessage\"H\n\x18\x45xecuteViaHandleResponse\x12,\n\x07message\x18\x01 \x01(\x0b\x32\x1b.surefoot.v1.ServiceMessage2\xb9\x02\n\x0ePlannerService\x12=\n\x04Plan\x12\x18.surefoot.v1.PlanRequest\x1a\x19.surefoot.v1.PlanResponse0\x01\x12\x42\n\x05Think\x12\x19.surefoot.v1.ThinkRequest\x1a\x1a.surefoot.v1.ThinkResponse(\x01\x30\x01\x12\x63\n\x10\x45xecuteViaHandle\x12$.surefoot.v1.ExecuteViaHandleRequest\x1a%.surefoot.v1.ExecuteViaHandleResponse(\x01\x30\x01\x12?\n\x04Work\x12\x18.surefoot.v1.WorkRequest\x1a\x19.surefoot.v1.WorkResponse(\x01\x30\x01\x42\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'surefoot.v1.planner_service_pb2', globals())
@@ -31,21 +31,21 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _PLANREQUEST_OBJECTSENTRY._options = None
   _PLANREQUEST_OBJECTSENTRY._serialized_options = b'8\001'
   _PLANREQUEST._serialized_start=174
-  _PLANREQUEST._serialized_end=561
-  _PLANREQUEST_STATEENTRY._serialized_start=416
-  _PLANREQUEST_STATEENTRY._serialized_end=480
-  _PLANREQUEST_OBJECTSENTRY._serialized_start=482
-  _PLANREQUEST_OBJECTSENTRY._serialized_end=550
-  _PLANRESPONSE._serialized_start=563
-  _PLANRESPONSE._serialized_end=658
-  _THINKREQUEST._serialized_start=660
-  _THINKREQUEST._serialized_end=718
-  _THINKRESPONSE._serialized_start=720
-  _THINKRESPONSE._serialized_end=781
-  _EXECUTEVIAHANDLEREQUEST._serialized_start=783
-  _EXECUTEVIAHANDLEREQUEST._serialized_end=852
-  _EXECUTEVIAHANDLERESPONSE._serialized_start=854
-  _EXECUTEVIAHANDLERESPONSE._serialized_end=926
-  _PLANNERSERVICE._serialized_start=929
-  _PLANNERSERVICE._serialized_end=1242
+  _PLANREQUEST._serialized_end=578
+  _PLANREQUEST_STATEENTRY._serialized_start=433
+  _PLANREQUEST_STATEENTRY._serialized_end=497
+  _PLANREQUEST_OBJECTSENTRY._serialized_start=499
+  _PLANREQUEST_OBJECTSENTRY._serialized_end=567
+  _PLANRESPONSE._serialized_start=580
+  _PLANRESPONSE._serialized_end=675
+  _THINKREQUEST._serialized_start=677
+  _THINKREQUEST._serialized_end=735
+  _THINKRESPONSE._serialized_start=737
+  _THINKRESPONSE._serialized_end=798
+  _EXECUTEVIAHANDLEREQUEST._serialized_start=800
+  _EXECUTEVIAHANDLEREQUEST._serialized_end=869
+  _EXECUTEVIAHANDLERESPONSE._serialized_start=871
+  _EXECUTEVIAHANDLERESPONSE._serialized_end=943
+  _PLANNERSERVICE._serialized_start=946
+  _PLANNERSERVICE._serialized_end=1259
 # @@protoc_insertion_point(module_scope)

@@ -7,7 +7,7 @@ from surefoot.v1 import work_pb2 as _work_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from typing import ClassVar as _ClassVar, Mapping as _Mapping, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -24,7 +24,7 @@ class ExecuteViaHandleResponse(_message.Message):
     def __init__(self, message: _Optional[_Union[_stream_pb2.ServiceMessage, _Mapping]] = ...) -> None: ...
 
 class PlanRequest(_message.Message):
-    __slots__ = ["instance", "objects", "options", "role", "role_name", "state"]
+    __slots__ = ["instance", "objects", "options", "role", "role_name", "sensors", "state"]
     class ObjectsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -44,14 +44,16 @@ class PlanRequest(_message.Message):
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     ROLE_FIELD_NUMBER: _ClassVar[int]
     ROLE_NAME_FIELD_NUMBER: _ClassVar[int]
+    SENSORS_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     instance: str
     objects: _containers.MessageMap[str, _role_pb2.Objects]
     options: _plan_pb2.PlanOptions
     role: _role_pb2.Role
     role_name: str
+    sensors: _containers.RepeatedScalarFieldContainer[str]
     state: _containers.MessageMap[str, _value_pb2.Value]
-    def __init__(self, instance: _Optional[str] = ..., role_name: _Optional[str] = ..., role: _Optional[_Union[_role_pb2.Role, _Mapping]] = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., options: _Optional[_Union[_plan_pb2.PlanOptions, _Mapping]] = ..., objects: _Optional[_Mapping[str, _role_pb2.Objects]] = ...) -> None: ...
+    def __init__(self, instance: _Optional[str] = ..., role_name: _Optional[str] = ..., role: _Optional[_Union[_role_pb2.Role, _Mapping]] = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., options: _Optional[_Union[_plan_pb2.PlanOptions, _Mapping]] = ..., objects: _Optional[_Mapping[str, _role_pb2.Objects]] = ..., sensors: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class PlanResponse(_message.Message):
     __slots__ = ["step", "summary"]

@@ -37,7 +37,7 @@ STEP_STATUS_STOPPED: StepStatus
 STEP_STATUS_UNSPECIFIED: StepStatus
 
 class Doubt(_message.Message):
-    __slots__ = ["action", "arguments", "attempt_id", "before", "cause", "dispatch_time", "idempotency_key", "idempotent", "predicted", "request_id", "run_id", "served", "step"]
+    __slots__ = ["action", "arguments", "attempt_id", "before", "cause", "dispatch_time", "idempotency_key", "idempotent", "predicted", "request_id", "run_id", "served", "step", "timed_out"]
     class BeforeEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -65,6 +65,7 @@ class Doubt(_message.Message):
     RUN_ID_FIELD_NUMBER: _ClassVar[int]
     SERVED_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
+    TIMED_OUT_FIELD_NUMBER: _ClassVar[int]
     action: str
     arguments: _containers.RepeatedScalarFieldContainer[str]
     attempt_id: str
@@ -78,7 +79,8 @@ class Doubt(_message.Message):
     run_id: str
     served: bool
     step: int
-    def __init__(self, run_id: _Optional[str] = ..., step: _Optional[int] = ..., request_id: _Optional[str] = ..., action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., idempotency_key: _Optional[str] = ..., idempotent: bool = ..., predicted: _Optional[_Mapping[str, _value_pb2.Value]] = ..., dispatch_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., attempt_id: _Optional[str] = ..., cause: _Optional[str] = ..., served: bool = ..., before: _Optional[_Mapping[str, _value_pb2.Value]] = ...) -> None: ...
+    timed_out: bool
+    def __init__(self, run_id: _Optional[str] = ..., step: _Optional[int] = ..., request_id: _Optional[str] = ..., action: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., idempotency_key: _Optional[str] = ..., idempotent: bool = ..., predicted: _Optional[_Mapping[str, _value_pb2.Value]] = ..., dispatch_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., attempt_id: _Optional[str] = ..., cause: _Optional[str] = ..., served: bool = ..., before: _Optional[_Mapping[str, _value_pb2.Value]] = ..., timed_out: bool = ...) -> None: ...
 
 class Drift(_message.Message):
     __slots__ = ["measured", "predicted", "variable"]

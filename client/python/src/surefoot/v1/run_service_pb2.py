@@ -18,7 +18,7 @@ from surefoot.v1 import stream_pb2 as surefoot_dot_v1_dot_stream__pb2
 from surefoot.v1 import value_pb2 as surefoot_dot_v1_dot_value__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dsurefoot/v1/run_service.proto\x12\x0bsurefoot.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\"surefoot/v1/instance_service.proto\x1a\x15surefoot/v1/run.proto\x1a\x18surefoot/v1/stream.proto\x1a\x17surefoot/v1/value.proto\"\x1f\n\rGetRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"/\n\x0eGetRunResponse\x12\x1d\n\x03run\x18\x01 \x01(\x0b\x32\x10.surefoot.v1.Run\"\xee\x01\n\x0fListRunsRequest\x12\x10\n\x08instance\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x0c\n\x04role\x18\x04 \x01(\t\x12\x0e\n\x06\x66\x61iled\x18\x05 \x01(\x08\x12&\n\x08\x66\x61ilures\x18\x06 \x03(\x0e\x32\x14.surefoot.v1.Failure\x12-\n\nolder_than\x18\x07 \x01(\x0b\x32\x19.google.protobuf.Duration\x12-\n\nnewer_than\x18\x08 \x01(\x0b\x32\x19.google.protobuf.Duration\"K\n\x10ListRunsResponse\x12\x1e\n\x04runs\x18\x01 \x03(\x0b\x32\x10.surefoot.v1.Run\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\"\n\x10\x43\x61ncelRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"\x13\n\x11\x43\x61ncelRunResponse\"\xd3\x02\n\x12ResolveStepRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\x05\x12+\n\nresolution\x18\x03 \x01(\x0e\x32\x17.surefoot.v1.Resolution\x12\x39\n\x05state\x18\x04 \x03(\x0b\x32*.surefoot.v1.ResolveStepRequest.StateEntry\x12\x19\n\x11\x61\x63\x63\x65pt_prediction\x18\x05 \x01(\x08\x12\x0f\n\x07message\x18\x06 \x01(\t\x12\x0e\n\x06output\x18\x07 \x01(\x0c\x12\x17\n\x0fkeep_unreported\x18\x08 \x01(\x08\x12\x0f\n\x07new_key\x18\t \x01(\x08\x12\x0f\n\x07give_up\x18\n \x01(\x08\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\"<\n\x13ResolveStepResponse\x12%\n\x04step\x18\x01 \x01(\x0b\x32\x17.surefoot.v1.StepResult\"\xa8\x03\n\x11RecoverRunRequest\x12\x10\n\x08instance\x18\x01 \x01(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\x12\n\nattempt_id\x18\x03 \x01(\t\x12\x17\n\x0flast_step_begun\x18\x04 \x01(\x05\x12*\n\x07results\x18\x05 \x03(\x0b\x32\x19.surefoot.v1.ActionResult\x12:\n\x06report\x18\x06 \x03(\x0b\x32*.surefoot.v1.RecoverRunRequest.ReportEntry\x12>\n\x08previous\x18\x07 \x03(\x0b\x32,.surefoot.v1.RecoverRunRequest.PreviousEntry\x12\x14\n\x0c\x62ody_running\x18\x08 \x01(\x08\x1a\x41\n\x0bReportEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\x1a\x43\n\rPreviousEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\"Q\n\x12RecoverRunResponse\x12\'\n\x08instance\x18\x01 \x01(\x0b\x32\x15.surefoot.v1.Instance\x12\x12\n\nunreported\x18\x02 \x03(\t*\x88\x01\n\nResolution\x12\x1a\n\x16RESOLUTION_UNSPECIFIED\x10\x00\x12\x17\n\x13RESOLUTION_EXECUTED\x10\x01\x12\x15\n\x11RESOLUTION_FAILED\x10\x02\x12\x16\n\x12RESOLUTION_NOT_RUN\x10\x03\x12\x16\n\x12RESOLUTION_STOPPED\x10\x04\x32\x85\x03\n\nRunService\x12\x41\n\x06GetRun\x12\x1a.surefoot.v1.GetRunRequest\x1a\x1b.surefoot.v1.GetRunResponse\x12G\n\x08ListRuns\x12\x1c.surefoot.v1.ListRunsRequest\x1a\x1d.surefoot.v1.ListRunsResponse\x12J\n\tCancelRun\x12\x1d.surefoot.v1.CancelRunRequest\x1a\x1e.surefoot.v1.CancelRunResponse\x12P\n\x0bResolveStep\x12\x1f.surefoot.v1.ResolveStepRequest\x1a .surefoot.v1.ResolveStepResponse\x12M\n\nRecoverRun\x12\x1e.surefoot.v1.RecoverRunRequest\x1a\x1f.surefoot.v1.RecoverRunResponseB\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dsurefoot/v1/run_service.proto\x12\x0bsurefoot.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\"surefoot/v1/instance_service.proto\x1a\x15surefoot/v1/run.proto\x1a\x18surefoot/v1/stream.proto\x1a\x17surefoot/v1/value.proto\"\x1f\n\rGetRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"/\n\x0eGetRunResponse\x12\x1d\n\x03run\x18\x01 \x01(\x0b\x32\x10.surefoot.v1.Run\"\xee\x01\n\x0fListRunsRequest\x12\x10\n\x08instance\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x0c\n\x04role\x18\x04 \x01(\t\x12\x0e\n\x06\x66\x61iled\x18\x05 \x01(\x08\x12&\n\x08\x66\x61ilures\x18\x06 \x03(\x0e\x32\x14.surefoot.v1.Failure\x12-\n\nolder_than\x18\x07 \x01(\x0b\x32\x19.google.protobuf.Duration\x12-\n\nnewer_than\x18\x08 \x01(\x0b\x32\x19.google.protobuf.Duration\"K\n\x10ListRunsResponse\x12\x1e\n\x04runs\x18\x01 \x03(\x0b\x32\x10.surefoot.v1.Run\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\"\n\x10\x43\x61ncelRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"\x13\n\x11\x43\x61ncelRunResponse\"\xe4\x02\n\x12ResolveStepRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\x05\x12+\n\nresolution\x18\x03 \x01(\x0e\x32\x17.surefoot.v1.Resolution\x12\x39\n\x05state\x18\x04 \x03(\x0b\x32*.surefoot.v1.ResolveStepRequest.StateEntry\x12\x19\n\x11\x61\x63\x63\x65pt_prediction\x18\x05 \x01(\x08\x12\x0f\n\x07message\x18\x06 \x01(\t\x12\x0e\n\x06output\x18\x07 \x01(\x0c\x12\x17\n\x0fkeep_unreported\x18\x08 \x01(\x08\x12\x0f\n\x07new_key\x18\t \x01(\x08\x12\x0f\n\x07give_up\x18\n \x01(\x08\x12\x0f\n\x07sensors\x18\x0b \x03(\t\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\"<\n\x13ResolveStepResponse\x12%\n\x04step\x18\x01 \x01(\x0b\x32\x17.surefoot.v1.StepResult\"\xa8\x03\n\x11RecoverRunRequest\x12\x10\n\x08instance\x18\x01 \x01(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\x12\n\nattempt_id\x18\x03 \x01(\t\x12\x17\n\x0flast_step_begun\x18\x04 \x01(\x05\x12*\n\x07results\x18\x05 \x03(\x0b\x32\x19.surefoot.v1.ActionResult\x12:\n\x06report\x18\x06 \x03(\x0b\x32*.surefoot.v1.RecoverRunRequest.ReportEntry\x12>\n\x08previous\x18\x07 \x03(\x0b\x32,.surefoot.v1.RecoverRunRequest.PreviousEntry\x12\x14\n\x0c\x62ody_running\x18\x08 \x01(\x08\x1a\x41\n\x0bReportEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\x1a\x43\n\rPreviousEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\"Q\n\x12RecoverRunResponse\x12\'\n\x08instance\x18\x01 \x01(\x0b\x32\x15.surefoot.v1.Instance\x12\x12\n\nunreported\x18\x02 \x03(\t*\x88\x01\n\nResolution\x12\x1a\n\x16RESOLUTION_UNSPECIFIED\x10\x00\x12\x17\n\x13RESOLUTION_EXECUTED\x10\x01\x12\x15\n\x11RESOLUTION_FAILED\x10\x02\x12\x16\n\x12RESOLUTION_NOT_RUN\x10\x03\x12\x16\n\x12RESOLUTION_STOPPED\x10\x04\x32\x85\x03\n\nRunService\x12\x41\n\x06GetRun\x12\x1a.surefoot.v1.GetRunRequest\x1a\x1b.surefoot.v1.GetRunResponse\x12G\n\x08ListRuns\x12\x1c.surefoot.v1.ListRunsRequest\x1a\x1d.surefoot.v1.ListRunsResponse\x12J\n\tCancelRun\x12\x1d.surefoot.v1.CancelRunRequest\x1a\x1e.surefoot.v1.CancelRunResponse\x12P\n\x0bResolveStep\x12\x1f.surefoot.v1.ResolveStepRequest\x1a .surefoot.v1.ResolveStepResponse\x12M\n\nRecoverRun\x12\x1e.surefoot.v1.RecoverRunRequest\x1a\x1f.surefoot.v1.RecoverRunResponseB\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'surefoot.v1.run_service_pb2', globals())
@@ -32,8 +32,8 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _RECOVERRUNREQUEST_REPORTENTRY._serialized_options = b'8\001'
   _RECOVERRUNREQUEST_PREVIOUSENTRY._options = None
   _RECOVERRUNREQUEST_PREVIOUSENTRY._serialized_options = b'8\001'
-  _RESOLUTION._serialized_start=1560
-  _RESOLUTION._serialized_end=1696
+  _RESOLUTION._serialized_start=1577
+  _RESOLUTION._serialized_end=1713
   _GETRUNREQUEST._serialized_start=188
   _GETRUNREQUEST._serialized_end=219
   _GETRUNRESPONSE._serialized_start=221
@@ -47,19 +47,19 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _CANCELRUNRESPONSE._serialized_start=624
   _CANCELRUNRESPONSE._serialized_end=643
   _RESOLVESTEPREQUEST._serialized_start=646
-  _RESOLVESTEPREQUEST._serialized_end=985
-  _RESOLVESTEPREQUEST_STATEENTRY._serialized_start=921
-  _RESOLVESTEPREQUEST_STATEENTRY._serialized_end=985
-  _RESOLVESTEPRESPONSE._serialized_start=987
-  _RESOLVESTEPRESPONSE._serialized_end=1047
-  _RECOVERRUNREQUEST._serialized_start=1050
-  _RECOVERRUNREQUEST._serialized_end=1474
-  _RECOVERRUNREQUEST_REPORTENTRY._serialized_start=1340
-  _RECOVERRUNREQUEST_REPORTENTRY._serialized_end=1405
-  _RECOVERRUNREQUEST_PREVIOUSENTRY._serialized_start=1407
-  _RECOVERRUNREQUEST_PREVIOUSENTRY._serialized_end=1474
-  _RECOVERRUNRESPONSE._serialized_start=1476
-  _RECOVERRUNRESPONSE._serialized_end=1557
-  _RUNSERVICE._serialized_start=1699
-  _RUNSERVICE._serialized_end=2088
+  _RESOLVESTEPREQUEST._serialized_end=1002
+  _RESOLVESTEPREQUEST_STATEENTRY._serialized_start=938
+  _RESOLVESTEPREQUEST_STATEENTRY._serialized_end=1002
+  _RESOLVESTEPRESPONSE._serialized_start=1004
+  _RESOLVESTEPRESPONSE._serialized_end=1064
+  _RECOVERRUNREQUEST._serialized_start=1067
+  _RECOVERRUNREQUEST._serialized_end=1491
+  _RECOVERRUNREQUEST_REPORTENTRY._serialized_start=1357
+  _RECOVERRUNREQUEST_REPORTENTRY._serialized_end=1422
+  _RECOVERRUNREQUEST_PREVIOUSENTRY._serialized_start=1424
+  _RECOVERRUNREQUEST_PREVIOUSENTRY._serialized_end=1491
+  _RECOVERRUNRESPONSE._serialized_start=1493
+  _RECOVERRUNRESPONSE._serialized_end=1574
+  _RUNSERVICE._serialized_start=1716
+  _RUNSERVICE._serialized_end=2105
 # @@protoc_insertion_point(module_scope)

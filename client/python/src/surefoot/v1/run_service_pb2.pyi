@@ -110,7 +110,7 @@ class RecoverRunResponse(_message.Message):
     def __init__(self, instance: _Optional[_Union[_instance_service_pb2.Instance, _Mapping]] = ..., unreported: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ResolveStepRequest(_message.Message):
-    __slots__ = ["accept_prediction", "give_up", "keep_unreported", "message", "new_key", "output", "resolution", "run_id", "state", "step"]
+    __slots__ = ["accept_prediction", "give_up", "keep_unreported", "message", "new_key", "output", "resolution", "run_id", "sensors", "state", "step"]
     class StateEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -126,6 +126,7 @@ class ResolveStepRequest(_message.Message):
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
     RESOLUTION_FIELD_NUMBER: _ClassVar[int]
     RUN_ID_FIELD_NUMBER: _ClassVar[int]
+    SENSORS_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
     accept_prediction: bool
@@ -136,9 +137,10 @@ class ResolveStepRequest(_message.Message):
     output: bytes
     resolution: Resolution
     run_id: str
+    sensors: _containers.RepeatedScalarFieldContainer[str]
     state: _containers.MessageMap[str, _value_pb2.Value]
     step: int
-    def __init__(self, run_id: _Optional[str] = ..., step: _Optional[int] = ..., resolution: _Optional[_Union[Resolution, str]] = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., accept_prediction: bool = ..., message: _Optional[str] = ..., output: _Optional[bytes] = ..., keep_unreported: bool = ..., new_key: bool = ..., give_up: bool = ...) -> None: ...
+    def __init__(self, run_id: _Optional[str] = ..., step: _Optional[int] = ..., resolution: _Optional[_Union[Resolution, str]] = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., accept_prediction: bool = ..., message: _Optional[str] = ..., output: _Optional[bytes] = ..., keep_unreported: bool = ..., new_key: bool = ..., give_up: bool = ..., sensors: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ResolveStepResponse(_message.Message):
     __slots__ = ["step"]

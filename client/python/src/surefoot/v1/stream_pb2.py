@@ -18,7 +18,7 @@ from surefoot.v1 import run_pb2 as surefoot_dot_v1_dot_run__pb2
 from surefoot.v1 import value_pb2 as surefoot_dot_v1_dot_value__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18surefoot/v1/stream.proto\x12\x0bsurefoot.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x16surefoot/v1/plan.proto\x1a\x16surefoot/v1/role.proto\x1a\x15surefoot/v1/run.proto\x1a\x17surefoot/v1/value.proto\"\xcc\x01\n\x0c\x41gentMessage\x12#\n\x05start\x18\x01 \x01(\x0b\x32\x12.surefoot.v1.StartH\x00\x12/\n\x0bmeasurement\x18\x02 \x01(\x0b\x32\x18.surefoot.v1.MeasurementH\x00\x12\x32\n\raction_result\x18\x03 \x01(\x0b\x32\x19.surefoot.v1.ActionResultH\x00\x12*\n\x06report\x18\x04 \x01(\x0b\x32\x18.surefoot.v1.MeasurementH\x00\x42\x06\n\x04kind\"\x85\x04\n\x0eServiceMessage\x12\'\n\x07started\x18\x01 \x01(\x0b\x32\x14.surefoot.v1.StartedH\x00\x12!\n\x04plan\x18\x02 \x01(\x0b\x32\x11.surefoot.v1.PlanH\x00\x12\'\n\x07measure\x18\x03 \x01(\x0b\x32\x14.surefoot.v1.MeasureH\x00\x12,\n\nrun_action\x18\x04 \x01(\x0b\x32\x16.surefoot.v1.RunActionH\x00\x12.\n\x0bstep_result\x18\x05 \x01(\x0b\x32\x17.surefoot.v1.StepResultH\x00\x12(\n\x06result\x18\x06 \x01(\x0b\x32\x16.surefoot.v1.RunResultH\x00\x12.\n\x0bstop_action\x18\t \x01(\x0b\x32\x17.surefoot.v1.StopActionH\x00\x12\x39\n\x07\x63hanges\x18\x07 \x03(\x0b\x32(.surefoot.v1.ServiceMessage.ChangesEntry\x12\x12\n\nstate_etag\x18\x08 \x01(\t\x12+\n\x07objects\x18\n \x01(\x0b\x32\x1a.surefoot.v1.ObjectChanges\x1a\x42\n\x0c\x43hangesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\x42\x06\n\x04kind\"\xef\x02\n\x05Start\x12\x10\n\x08instance\x18\x01 \x01(\t\x12,\n\x05state\x18\x02 \x03(\x0b\x32\x1d.surefoot.v1.Start.StateEntry\x12!\n\x05steps\x18\x03 \x01(\x0b\x32\x12.surefoot.v1.Steps\x12)\n\x07options\x18\x04 \x01(\x0b\x32\x18.surefoot.v1.PlanOptions\x12\x13\n\x0bmax_replans\x18\x05 \x01(\x05\x12\x12\n\nrequest_id\x18\x06 \x01(\t\x12\x12\n\nstate_etag\x18\x07 \x01(\t\x12\x18\n\x10omit_final_state\x18\x08 \x01(\x08\x12\x12\n\nattempt_id\x18\t \x01(\t\x12+\n\x08max_wait\x18\n \x01(\x0b\x32\x19.google.protobuf.Duration\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\")\n\x05Steps\x12 \n\x05steps\x18\x01 \x03(\x0b\x32\x11.surefoot.v1.Step\"?\n\x07Started\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x14\n\x0crole_version\x18\x02 \x01(\x03\x12\x0e\n\x06replay\x18\x03 \x01(\x08\"5\n\x07Measure\x12*\n\x07timeout\x18\x01 \x01(\x0b\x32\x19.google.protobuf.Duration\"\x83\x01\n\x0bMeasurement\x12\x32\n\x05state\x18\x01 \x03(\x0b\x32#.surefoot.v1.Measurement.StateEntry\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\"\xaa\x02\n\tRunAction\x12\x0c\n\x04step\x18\x01 \x01(\x05\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\x12\x11\n\targuments\x18\x03 \x03(\t\x12\x17\n\x0fidempotency_key\x18\x04 \x01(\t\x12*\n\x07timeout\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x38\n\tpredicted\x18\x06 \x03(\x0b\x32%.surefoot.v1.RunAction.PredictedEntry\x12\x10\n\x08observes\x18\x07 \x03(\t\x12\x15\n\rinterruptible\x18\x08 \x01(\x08\x1a\x44\n\x0ePredictedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\"*\n\nStopAction\x12\x0c\n\x04step\x18\x01 \x01(\x05\x12\x0e\n\x06reason\x18\x02 \x01(\t\"\xfb\x01\n\x0c\x41\x63tionResult\x12\x0c\n\x04step\x18\x01 \x01(\x05\x12%\n\x07outcome\x18\x02 \x01(\x0e\x32\x14.surefoot.v1.Outcome\x12\x33\n\x05state\x18\x03 \x03(\x0b\x32$.surefoot.v1.ActionResult.StateEntry\x12\r\n\x05\x65rror\x18\x04 \x01(\t\x12\x0e\n\x06output\x18\x05 \x01(\x0c\x12\x0f\n\x07new_key\x18\x06 \x01(\x08\x12\x0f\n\x07give_up\x18\x07 \x01(\x08\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01*w\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x15\n\x11OUTCOME_SUCCEEDED\x10\x01\x12\x12\n\x0eOUTCOME_FAILED\x10\x02\x12\x13\n\x0fOUTCOME_UNKNOWN\x10\x03\x12\x13\n\x0fOUTCOME_STOPPED\x10\x04\x42\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18surefoot/v1/stream.proto\x12\x0bsurefoot.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x16surefoot/v1/plan.proto\x1a\x16surefoot/v1/role.proto\x1a\x15surefoot/v1/run.proto\x1a\x17surefoot/v1/value.proto\"\xcc\x01\n\x0c\x41gentMessage\x12#\n\x05start\x18\x01 \x01(\x0b\x32\x12.surefoot.v1.StartH\x00\x12/\n\x0bmeasurement\x18\x02 \x01(\x0b\x32\x18.surefoot.v1.MeasurementH\x00\x12\x32\n\raction_result\x18\x03 \x01(\x0b\x32\x19.surefoot.v1.ActionResultH\x00\x12*\n\x06report\x18\x04 \x01(\x0b\x32\x18.surefoot.v1.MeasurementH\x00\x42\x06\n\x04kind\"\x85\x04\n\x0eServiceMessage\x12\'\n\x07started\x18\x01 \x01(\x0b\x32\x14.surefoot.v1.StartedH\x00\x12!\n\x04plan\x18\x02 \x01(\x0b\x32\x11.surefoot.v1.PlanH\x00\x12\'\n\x07measure\x18\x03 \x01(\x0b\x32\x14.surefoot.v1.MeasureH\x00\x12,\n\nrun_action\x18\x04 \x01(\x0b\x32\x16.surefoot.v1.RunActionH\x00\x12.\n\x0bstep_result\x18\x05 \x01(\x0b\x32\x17.surefoot.v1.StepResultH\x00\x12(\n\x06result\x18\x06 \x01(\x0b\x32\x16.surefoot.v1.RunResultH\x00\x12.\n\x0bstop_action\x18\t \x01(\x0b\x32\x17.surefoot.v1.StopActionH\x00\x12\x39\n\x07\x63hanges\x18\x07 \x03(\x0b\x32(.surefoot.v1.ServiceMessage.ChangesEntry\x12\x12\n\nstate_etag\x18\x08 \x01(\t\x12+\n\x07objects\x18\n \x01(\x0b\x32\x1a.surefoot.v1.ObjectChanges\x1a\x42\n\x0c\x43hangesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\x42\x06\n\x04kind\"\x80\x03\n\x05Start\x12\x10\n\x08instance\x18\x01 \x01(\t\x12,\n\x05state\x18\x02 \x03(\x0b\x32\x1d.surefoot.v1.Start.StateEntry\x12!\n\x05steps\x18\x03 \x01(\x0b\x32\x12.surefoot.v1.Steps\x12)\n\x07options\x18\x04 \x01(\x0b\x32\x18.surefoot.v1.PlanOptions\x12\x13\n\x0bmax_replans\x18\x05 \x01(\x05\x12\x12\n\nrequest_id\x18\x06 \x01(\t\x12\x12\n\nstate_etag\x18\x07 \x01(\t\x12\x18\n\x10omit_final_state\x18\x08 \x01(\x08\x12\x12\n\nattempt_id\x18\t \x01(\t\x12+\n\x08max_wait\x18\n \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0f\n\x07sensors\x18\x0b \x03(\t\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\")\n\x05Steps\x12 \n\x05steps\x18\x01 \x03(\x0b\x32\x11.surefoot.v1.Step\"?\n\x07Started\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x14\n\x0crole_version\x18\x02 \x01(\x03\x12\x0e\n\x06replay\x18\x03 \x01(\x08\"5\n\x07Measure\x12*\n\x07timeout\x18\x01 \x01(\x0b\x32\x19.google.protobuf.Duration\"\x83\x01\n\x0bMeasurement\x12\x32\n\x05state\x18\x01 \x03(\x0b\x32#.surefoot.v1.Measurement.StateEntry\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\"\xaa\x02\n\tRunAction\x12\x0c\n\x04step\x18\x01 \x01(\x05\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\x12\x11\n\targuments\x18\x03 \x03(\t\x12\x17\n\x0fidempotency_key\x18\x04 \x01(\t\x12*\n\x07timeout\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x38\n\tpredicted\x18\x06 \x03(\x0b\x32%.surefoot.v1.RunAction.PredictedEntry\x12\x10\n\x08observes\x18\x07 \x03(\t\x12\x15\n\rinterruptible\x18\x08 \x01(\x08\x1a\x44\n\x0ePredictedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01\"*\n\nStopAction\x12\x0c\n\x04step\x18\x01 \x01(\x05\x12\x0e\n\x06reason\x18\x02 \x01(\t\"\x95\x02\n\x0c\x41\x63tionResult\x12\x0c\n\x04step\x18\x01 \x01(\x05\x12%\n\x07outcome\x18\x02 \x01(\x0e\x32\x14.surefoot.v1.Outcome\x12\x33\n\x05state\x18\x03 \x03(\x0b\x32$.surefoot.v1.ActionResult.StateEntry\x12\r\n\x05\x65rror\x18\x04 \x01(\t\x12\x0e\n\x06output\x18\x05 \x01(\x0c\x12\x0f\n\x07new_key\x18\x06 \x01(\x08\x12\x0f\n\x07give_up\x18\x07 \x01(\x08\x12\x18\n\x10may_have_stopped\x18\x08 \x01(\x08\x1a@\n\nStateEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.surefoot.v1.Value:\x02\x38\x01*w\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x15\n\x11OUTCOME_SUCCEEDED\x10\x01\x12\x12\n\x0eOUTCOME_FAILED\x10\x02\x12\x13\n\x0fOUTCOME_UNKNOWN\x10\x03\x12\x13\n\x0fOUTCOME_STOPPED\x10\x04\x42\x1aP\x01Z\x16surefoot/v1;surefootv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'surefoot.v1.stream_pb2', globals())
@@ -36,8 +36,8 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _RUNACTION_PREDICTEDENTRY._serialized_options = b'8\001'
   _ACTIONRESULT_STATEENTRY._options = None
   _ACTIONRESULT_STATEENTRY._serialized_options = b'8\001'
-  _OUTCOME._serialized_start=2162
-  _OUTCOME._serialized_end=2281
+  _OUTCOME._serialized_start=2205
+  _OUTCOME._serialized_end=2324
   _AGENTMESSAGE._serialized_start=170
   _AGENTMESSAGE._serialized_end=374
   _SERVICEMESSAGE._serialized_start=377
@@ -45,27 +45,27 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _SERVICEMESSAGE_CHANGESENTRY._serialized_start=820
   _SERVICEMESSAGE_CHANGESENTRY._serialized_end=886
   _START._serialized_start=897
-  _START._serialized_end=1264
-  _START_STATEENTRY._serialized_start=1200
-  _START_STATEENTRY._serialized_end=1264
-  _STEPS._serialized_start=1266
-  _STEPS._serialized_end=1307
-  _STARTED._serialized_start=1309
-  _STARTED._serialized_end=1372
-  _MEASURE._serialized_start=1374
-  _MEASURE._serialized_end=1427
-  _MEASUREMENT._serialized_start=1430
-  _MEASUREMENT._serialized_end=1561
-  _MEASUREMENT_STATEENTRY._serialized_start=1200
-  _MEASUREMENT_STATEENTRY._serialized_end=1264
-  _RUNACTION._serialized_start=1564
-  _RUNACTION._serialized_end=1862
-  _RUNACTION_PREDICTEDENTRY._serialized_start=1794
-  _RUNACTION_PREDICTEDENTRY._serialized_end=1862
-  _STOPACTION._serialized_start=1864
-  _STOPACTION._serialized_end=1906
-  _ACTIONRESULT._serialized_start=1909
-  _ACTIONRESULT._serialized_end=2160
-  _ACTIONRESULT_STATEENTRY._serialized_start=1200
-  _ACTIONRESULT_STATEENTRY._serialized_end=1264
+  _START._serialized_end=1281
+  _START_STATEENTRY._serialized_start=1217
+  _START_STATEENTRY._serialized_end=1281
+  _STEPS._serialized_start=1283
+  _STEPS._serialized_end=1324
+  _STARTED._serialized_start=1326
+  _STARTED._serialized_end=1389
+  _MEASURE._serialized_start=1391
+  _MEASURE._serialized_end=1444
+  _MEASUREMENT._serialized_start=1447
+  _MEASUREMENT._serialized_end=1578
+  _MEASUREMENT_STATEENTRY._serialized_start=1217
+  _MEASUREMENT_STATEENTRY._serialized_end=1281
+  _RUNACTION._serialized_start=1581
+  _RUNACTION._serialized_end=1879
+  _RUNACTION_PREDICTEDENTRY._serialized_start=1811
+  _RUNACTION_PREDICTEDENTRY._serialized_end=1879
+  _STOPACTION._serialized_start=1881
+  _STOPACTION._serialized_end=1923
+  _ACTIONRESULT._serialized_start=1926
+  _ACTIONRESULT._serialized_end=2203
+  _ACTIONRESULT_STATEENTRY._serialized_start=1217
+  _ACTIONRESULT_STATEENTRY._serialized_end=1281
 # @@protoc_insertion_point(module_scope)

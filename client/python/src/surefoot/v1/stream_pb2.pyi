@@ -18,7 +18,7 @@ OUTCOME_UNKNOWN: Outcome
 OUTCOME_UNSPECIFIED: Outcome
 
 class ActionResult(_message.Message):
-    __slots__ = ["error", "give_up", "new_key", "outcome", "output", "state", "step"]
+    __slots__ = ["error", "give_up", "may_have_stopped", "new_key", "outcome", "output", "state", "step"]
     class StateEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -28,6 +28,7 @@ class ActionResult(_message.Message):
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_value_pb2.Value, _Mapping]] = ...) -> None: ...
     ERROR_FIELD_NUMBER: _ClassVar[int]
     GIVE_UP_FIELD_NUMBER: _ClassVar[int]
+    MAY_HAVE_STOPPED_FIELD_NUMBER: _ClassVar[int]
     NEW_KEY_FIELD_NUMBER: _ClassVar[int]
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
@@ -35,12 +36,13 @@ class ActionResult(_message.Message):
     STEP_FIELD_NUMBER: _ClassVar[int]
     error: str
     give_up: bool
+    may_have_stopped: bool
     new_key: bool
     outcome: Outcome
     output: bytes
     state: _containers.MessageMap[str, _value_pb2.Value]
     step: int
-    def __init__(self, step: _Optional[int] = ..., outcome: _Optional[_Union[Outcome, str]] = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., error: _Optional[str] = ..., output: _Optional[bytes] = ..., new_key: bool = ..., give_up: bool = ...) -> None: ...
+    def __init__(self, step: _Optional[int] = ..., outcome: _Optional[_Union[Outcome, str]] = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., error: _Optional[str] = ..., output: _Optional[bytes] = ..., new_key: bool = ..., give_up: bool = ..., may_have_stopped: bool = ...) -> None: ...
 
 class AgentMessage(_message.Message):
     __slots__ = ["action_result", "measurement", "report", "start"]
@@ -132,7 +134,7 @@ class ServiceMessage(_message.Message):
     def __init__(self, started: _Optional[_Union[Started, _Mapping]] = ..., plan: _Optional[_Union[_plan_pb2.Plan, _Mapping]] = ..., measure: _Optional[_Union[Measure, _Mapping]] = ..., run_action: _Optional[_Union[RunAction, _Mapping]] = ..., step_result: _Optional[_Union[_run_pb2.StepResult, _Mapping]] = ..., result: _Optional[_Union[_run_pb2.RunResult, _Mapping]] = ..., stop_action: _Optional[_Union[StopAction, _Mapping]] = ..., changes: _Optional[_Mapping[str, _value_pb2.Value]] = ..., state_etag: _Optional[str] = ..., objects: _Optional[_Union[_role_pb2.ObjectChanges, _Mapping]] = ...) -> None: ...
 
 class Start(_message.Message):
-    __slots__ = ["attempt_id", "instance", "max_replans", "max_wait", "omit_final_state", "options", "request_id", "state", "state_etag", "steps"]
+    __slots__ = ["attempt_id", "instance", "max_replans", "max_wait", "omit_final_state", "options", "request_id", "sensors", "state", "state_etag", "steps"]
     class StateEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -147,6 +149,7 @@ class Start(_message.Message):
     OMIT_FINAL_STATE_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    SENSORS_FIELD_NUMBER: _ClassVar[int]
     STATE_ETAG_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
@@ -157,10 +160,11 @@ class Start(_message.Message):
     omit_final_state: bool
     options: _plan_pb2.PlanOptions
     request_id: str
+    sensors: _containers.RepeatedScalarFieldContainer[str]
     state: _containers.MessageMap[str, _value_pb2.Value]
     state_etag: str
     steps: Steps
-    def __init__(self, instance: _Optional[str] = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., steps: _Optional[_Union[Steps, _Mapping]] = ..., options: _Optional[_Union[_plan_pb2.PlanOptions, _Mapping]] = ..., max_replans: _Optional[int] = ..., request_id: _Optional[str] = ..., state_etag: _Optional[str] = ..., omit_final_state: bool = ..., attempt_id: _Optional[str] = ..., max_wait: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+    def __init__(self, instance: _Optional[str] = ..., state: _Optional[_Mapping[str, _value_pb2.Value]] = ..., steps: _Optional[_Union[Steps, _Mapping]] = ..., options: _Optional[_Union[_plan_pb2.PlanOptions, _Mapping]] = ..., max_replans: _Optional[int] = ..., request_id: _Optional[str] = ..., state_etag: _Optional[str] = ..., omit_final_state: bool = ..., attempt_id: _Optional[str] = ..., max_wait: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., sensors: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Started(_message.Message):
     __slots__ = ["replay", "role_version", "run_id"]
