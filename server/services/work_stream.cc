@@ -99,7 +99,7 @@ void WorkStream::End(int64_t number, const absl::Status& status) {
 void WorkStream::Send(int64_t number, v1::ServiceFrame& frame) {
   if (finished_) return;
   frame.set_channel(number);
-  std::string bytes = frame.SerializeAsString();
+  const std::string bytes = frame.SerializeAsString();
   const std::lock_guard lock(mutex_);
   if (packet_bytes_ > 0 && packet_bytes_ + bytes.size() > kFullPacketBytes) {
     rpc_->Send(packet_);
@@ -107,8 +107,8 @@ void WorkStream::Send(int64_t number, v1::ServiceFrame& frame) {
     packet_bytes_ = 0;
   }
   packet_bytes_ += bytes.size();
-  *v1::WorkResponse::GetReflection()->MutableUnknownFields(&packet_)->AddLengthDelimited(
-      v1::WorkResponse::kFramesFieldNumber) = std::move(bytes);
+  v1::WorkResponse::GetReflection()->MutableUnknownFields(&packet_)->AddLengthDelimited(
+      v1::WorkResponse::kFramesFieldNumber, bytes);
 }
 
 void WorkStream::Flush(Rpc::Callback taken) {
