@@ -414,7 +414,9 @@ def test_a_process_with_many_maintain_tasks_exits(server, ending):
                     task.cancel()
             if {ending != "neither"}:
                 await client.close()
-                await asyncio.sleep(0)
+                # gRPC's own task for a cancelled call ends when its thread has told it so.
+                if others := asyncio.all_tasks() - {{asyncio.current_task()}}:
+                    await asyncio.wait(others, timeout=10)
                 assert len(asyncio.all_tasks()) == 1, asyncio.all_tasks()
         asyncio.run(main())
     """
