@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "planner/base/assert.h"
 #include "planner/base/heap_bytes.h"
 
 namespace surefoot::server {
@@ -21,7 +22,8 @@ void Append(v1::Instance part, v1::Instance& all) {
 
 v1::Instance Parsed(const std::string& part) {
   v1::Instance message;
-  message.ParseFromString(part);
+  const bool parsed = message.ParseFromString(part);
+  SUREFOOT_ASSERT(parsed);  // Take has checked it.
   return message;
 }
 

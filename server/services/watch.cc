@@ -42,7 +42,8 @@ struct Backlog {
 
   // Whether more has been written than the whole state would take to send.
   bool IsOutrun() const {
-    return latest->text_bytes_written > known->text_bytes_written + StateBytes(latest->state);
+    const size_t whole = StateBytes(latest->state) + latest->name_bytes;
+    return latest->text_bytes_written > known->text_bytes_written + whole;
   }
 
   v1::WatchInstanceResponse Message() const {
