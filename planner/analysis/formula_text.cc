@@ -40,6 +40,9 @@ class FormulaWriter {
       }
       return Verbatim(world_.SlotName(model_.variables[node.variable].slot));
     }
+    if (const auto label = model_.labels.find(id); label != model_.labels.end() && writes.empty()) {
+      return Verbatim(world_.Describe(*label->second.expression, label->second.bound));
+    }
     if (node.op == Op::kDerived) return Verbatim(NameOf(model_.formulas.AxiomOf(id).entry));
     Expression expression = {.op = node.op, .type = node.type};
     if (node.op == Op::kConstant) expression.constant = model_.ToValue(node.type, node.constant);

@@ -56,7 +56,8 @@ void AddUnreadVariables(const Role& role, Diagnostics& findings) {
 void AddUnreadFacts(const Role& role, Diagnostics& findings) {
   const auto& facts = role.vocabulary.derived;
   if (facts.empty()) return;
-  std::set<const DerivedFact*> read;
+  std::set<const DerivedFact*> read(role.facts_in_invariants.begin(),
+                                    role.facts_in_invariants.end());
   ForEachExpression(role, [&](const Expression& expression) {
     ForEachNode(expression, [&](const Expression& node) {
       if (node.fact != nullptr && &node.fact->value != &expression) read.insert(node.fact);

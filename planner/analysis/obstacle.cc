@@ -216,7 +216,7 @@ class ObstacleFinder {
 
   // The last link of the chain is the call that would break it.
   void WriteInvariant(const Model& model, int invariant, v1::Obstacle& out) const {
-    const GroundInvariant& ground = model.ground_invariants[invariant];
+    const GroundExpression& ground = model.ground_invariants[invariant];
     out.set_kind(v1::OBSTACLE_KIND_INVARIANT);
     out.set_invariant(world_.Describe(*ground.expression, ground.bound));
     out.mutable_chain()->rbegin()->set_condition(out.invariant());

@@ -166,6 +166,7 @@ class RemedyFinder {
   }
 
   bool Possible(FormulaId test, Var variable, Range range, Ranges& ranges) const {
+    if (const int64_t work = model_.ExtraWork(test); work > 0 && !budget_.Spend(work)) return false;
     std::swap(ranges[variable], range);
     const bool possible = RangeOf(model_.formulas, test, ranges).Contains(1);
     std::swap(ranges[variable], range);

@@ -36,7 +36,7 @@ void NameBlockedCondition(const search::Task& task, const search::Bounds& bounds
       dead.condition = has_words ? search::TextOf(task.conditions[fact], {}, model, world) : "";
       return;
     }
-    const search::GroundInvariant& invariant = model.ground_invariants[guard->second];
+    const search::GroundExpression& invariant = model.ground_invariants[guard->second];
     dead.condition = world.Describe(*invariant.expression, invariant.bound);
   }
 }

@@ -7,6 +7,7 @@ surefoot_library(surefoot_compile
     grounding/rules.cc
     model/build_model.cc model/calls.cc model/formula.cc model/formula_axioms.cc
     model/grounding_reuse.cc model/guards.cc model/instantiator.cc model/instantiator_derived.cc
+    model/instantiator_sums.cc
     model/linear.cc model/model.cc model/normal_form.cc model/postcondition.cc model/role_index.cc
     task/axioms.cc task/compile_task.cc task/layout.cc task/relevance.cc task/rule_writer.cc
     task/task.cc task/value_index.cc task/word_task.cc

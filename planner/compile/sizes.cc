@@ -14,15 +14,16 @@ size_t HeapBytesOf(const Formulas& pool) {
 
 size_t HeapBytesOf(const LinearTest& test) { return HeapBytes(test.surplus.terms); }
 
-size_t HeapBytesOf(const GroundInvariant& invariant) { return HeapBytes(invariant.bound); }
+size_t HeapBytesOf(const GroundExpression& part) { return HeapBytes(part.bound); }
 
 size_t HeapBytesOf(const Model& model) {
-  return HeapBytes(
-      model.formulas, model.variables, model.static_slots, model.invariants_at_start, model.strings,
-      model.string_ids, model.linear_tests, model.calls, model.preconditions, model.effects,
-      model.costs, model.reads, model.assigns, model.invariants, model.footprints, model.guards,
-      model.writes, model.write_ids, model.writes_to, model.writers, model.goals, model.goal_reads,
-      model.ground_invariants, model.invariant_reads, model.sparse_statics, model.definitions);
+  return HeapBytes(model.formulas, model.variables, model.static_slots, model.invariants_at_start,
+                   model.strings, model.string_ids, model.linear_tests, model.calls,
+                   model.preconditions, model.effects, model.costs, model.reads, model.assigns,
+                   model.invariants, model.footprints, model.guards, model.writes, model.write_ids,
+                   model.writes_to, model.writers, model.goals, model.goal_reads,
+                   model.ground_invariants, model.invariant_reads, model.sparse_statics,
+                   model.definitions, model.labels);
 }
 
 size_t HeapBytesOf(const Task& task) {

@@ -166,6 +166,7 @@ Checker::Checked Checker::CheckDerived(const Syntax& syntax, const DerivedFact& 
   }
   Expression node = {.op = Op::kDerived,
                      .type = fact.value.type,
+                     .has_bounds = fact.value.has_bounds && IsNumber(fact.value.type),
                      .object_type = fact.value.object_type,
                      .fact = &fact};
   for (size_t i = 0; i < shape.keys.size(); ++i) {
@@ -229,6 +230,7 @@ Checker::Checked Checker::CheckQuantifier(const Syntax& syntax) {
   bound_.pop_back();
   if (!sound || !body) return std::nullopt;
   node.type = body->type;
+  node.has_bounds = node.op == Op::kSum;
   node.operands.push_back(*std::move(body));
   return node;
 }

@@ -12,6 +12,15 @@
 namespace surefoot {
 namespace {
 
+// Whether bounds on its operands give bounds on the node, or a truth for it.
+bool InheritsBounds(const Expression& node) {
+  const auto bounded = std::ranges::count_if(node.operands, &Expression::has_bounds);
+  if (node.op == Op::kMultiply) return bounded == 1;
+  if (node.op == Op::kDivide) return node.operands[0].has_bounds;
+  return bounded > 0 && node.op != Op::kModulo && node.op != Op::kAbs && node.op != Op::kIn &&
+         IsNumber(node.operands[0].type);
+}
+
 bool AreOfDisjointTypes(const Expression& a, const Expression& b, const ObjectTable& objects) {
   return a.object_type != kNoObjectType && b.object_type != kNoObjectType &&
          !objects.IsSubtype(a.object_type, b.object_type) &&
@@ -198,6 +207,7 @@ Checker::Checked Checker::CheckArithmetic(const Syntax& syntax) {
   if (node.operands.size() < syntax.operands.size()) return std::nullopt;
   if (node.op == Op::kFloor || node.op == Op::kCeil) node.type = Type::kInt;
   if (IsOrdering(node.op)) node.type = Type::kBool;
+  node.has_bounds = InheritsBounds(node);
   if (node.op == Op::kNegate && node.operands[0].op == Op::kConstant) {
     const Scalar negated = Calculate(Op::kNegate, Scalar::Of(node.operands[0].constant));
     if (negated.known()) return Expression{.type = node.type, .constant = negated.ToValue()};
@@ -237,6 +247,7 @@ Checker::Checked Checker::CheckEquality(const Syntax& syntax) {
   }
   if (!sound) return std::nullopt;
   node.operands[subject_at] = *std::move(subject);
+  node.has_bounds = InheritsBounds(node);
   return node;
 }
 

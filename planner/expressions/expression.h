@@ -54,6 +54,9 @@ inline bool IsQuantifier(Op op) { return op == Op::kAll || op == Op::kAny || op 
 struct Expression {
   Op op = Op::kConstant;
   Type type = Type::kBool;
+  // For a number: it has bounds even while some terms of a sum in it may or may not be there. For a
+  // comparison: one of its sides does, and it is true or false wherever the bounds say so.
+  bool has_bounds = false;
   int index = 0;
   Value constant;
   std::vector<Expression> operands;

@@ -102,7 +102,9 @@ void GoalByGoal::Seek(GoalVerdict& verdict) {
   Finding afresh =
       Search(goals, after_fixed_steps_, budget_.left() / (stands_alone ? 1 : kQuickTry));
   if (afresh.outcome != Outcome::kSolved && !stands_alone) {
-    if (IsImpossible({verdict.goal}, budget_.left() / 2)) return RuleOut(verdict, {});
+    const Outcome alone = Attempt(request_, {verdict.goal}, budget_).Find(budget_.left() / 2);
+    if (alone == Outcome::kImpossible) return RuleOut(verdict, {});
+    if (alone == Outcome::kStopped) undecided_alone_.push_back(verdict.goal);
     const bool needs_no_rival =
         std::ssize(kept_) > kManyGoals && afresh.outcome == Outcome::kImpossible && !restricted();
     const int rival = needs_no_rival ? kNone : FindRival(verdict.goal);
@@ -193,6 +195,10 @@ bool GoalByGoal::Finish() {
     if (verdict.verdict != Verdict::kConflict) continue;
     const Budget::Share share(budget_, budget_.left() / conflicts);
     --conflicts;
+    if (std::ranges::count(undecided_alone_, verdict.goal) > 0 &&
+        IsImpossible({verdict.goal}, budget_.left() / 2)) {
+      RuleOut(verdict, {});
+    }
     NarrowConflict(verdict.goal, verdict.conflicts_with);
   }
   return optimal;

@@ -78,6 +78,7 @@ class GoalByGoal {
   GoalSet kept_;
   CallSequence calls_;
   Valuation end_;
+  GoalSet undecided_alone_;  // A conflict of one of these may yet turn out to need no rival.
 
   // What an undecided goal imposes on those below it: banned calls, and a fixed start of the plan.
   Limit restricted_by_ = Limit::kNone;

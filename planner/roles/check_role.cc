@@ -13,6 +13,7 @@
 #include "planner/roles/check_derived.h"
 #include "planner/roles/check_vocabulary.h"
 #include "planner/roles/link_invariants.h"
+#include "planner/roles/open_invariants.h"
 #include "planner/roles/work.h"
 
 namespace surefoot {
@@ -102,14 +103,20 @@ class RoleChecker {
     }
   }
 
-  std::vector<Expression> Invariants(const v1::Role& definition) {
-    std::vector<Expression> invariants;
+  void Invariants(const v1::Role& definition, Role& role) {
+    std::vector<Expression>& invariants = role.invariants;
+    InvariantOpener opener;
     double work = 0;
     for (int i = 0; i < definition.invariants_size() && !diagnostics_.full(); ++i) {
       const std::string& text = definition.invariants(i);
       std::optional<Expression> condition = checker_.Condition(text);
       diagnostics_.AddAll(ItemPath("invariants", i), text, checker_.mistakes());
       if (!condition) continue;
+      if (!opener.Open(*condition)) {
+        diagnostics_.Add(ItemPath("invariants", i),
+                         "with its derived facts written out, this invariant is too large");
+        break;
+      }
       work += WorkOf(*condition, objects_);
       if (condition->op == Op::kAnd) {
         std::ranges::move(condition->operands, std::back_inserter(invariants));
@@ -118,7 +125,7 @@ class RoleChecker {
       }
     }
     LimitWork(work, "invariants", "the invariants");
-    return invariants;
+    role.facts_in_invariants.assign(opener.opened().begin(), opener.opened().end());
   }
 
   std::optional<Expression> Finish(const std::string& text) {
@@ -350,7 +357,7 @@ CheckedRole CheckRole(const v1::Role& definition) {
     for (const std::string& name : *refused) checker.Forgive(name);
     role->goals = checker.Goals(definition.goals());
     checker.Actions(definition, *role);
-    role->invariants = checker.Invariants(definition);
+    checker.Invariants(definition, *role);
     role->finish = checker.Finish(definition.finish());
     role->evaluation_work = checker.most_work() + DerivationWork(role->vocabulary, role->objects);
     LinkInvariants(*role, diagnostics);

@@ -33,8 +33,8 @@ size_t HeapBytesOf(const Role& role) {
   return derived_bytes +
          HeapBytes(vocabulary.types, vocabulary.variables, vocabulary.type_ids,
                    vocabulary.variable_ids) +
-         HeapBytes(role.name, role.slots, role.goals, role.actions, role.invariants, role.finish,
-                   role.action_ids) +
+         HeapBytes(role.name, role.slots, role.goals, role.actions, role.invariants,
+                   role.facts_in_invariants, role.finish, role.action_ids) +
          role.objects.declared_bytes() + role.objects.added_bytes() +
          role.initial_values.BytesApartFrom({});
 }

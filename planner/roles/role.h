@@ -72,7 +72,8 @@ struct Role {
   SlotValues initial_values;
   std::vector<Goal> goals;
   std::vector<Action> actions;
-  std::vector<Expression> invariants;  // Split at `&&`.
+  std::vector<Expression> invariants;                   // Split at `&&`.
+  std::vector<const DerivedFact*> facts_in_invariants;  // Those that are written out there.
   std::optional<Expression> finish;
   std::optional<absl::Duration> retention;
   NameMap<ActionId> action_ids;

@@ -64,12 +64,9 @@ bool StepMovedFurther(const Breach& breach, const Movement& movement, const Chan
   for (const Change& change : movement.changes) {
     if (FindChange(predicted, change.slot) != nullptr) own.push_back(change);
   }
-  const Evaluator before(movement.before, breach.bound);
-  const Evaluator after(movement.before, breach.bound, own);
-  const Expression& left = breach.condition->operands[0];
-  const Expression& right = breach.condition->operands[1];
-  return MovesFurther(breach.condition->op, before.Evaluate(left), before.Evaluate(right),
-                      after.Evaluate(left), after.Evaluate(right));
+  const Sides<Scalar> was = Evaluator(movement.before, breach.bound).SidesOf(*breach.condition);
+  const Sides<Scalar> is = Evaluator(movement.before, breach.bound, own).SidesOf(*breach.condition);
+  return MovesFurther(breach.condition->op, was.left, was.right, is.left, is.right);
 }
 
 // A slot that the breached part reads, and whose value in `state` is not the one among `values`.

@@ -48,7 +48,10 @@ bool Derivations::IsOf(const State& state, std::span<const Change> changes) cons
 Scalar Derivations::Read(const DerivedEntry& entry, const State& state) {
   const auto evaluate = [&](const DerivedEntry& one) -> Scalar {
     if (exhausted() || !Spend(kWorkPerEntry + WorkOutsideQuantifiers(one.fact->value))) return {};
-    return Evaluator(state, one.arguments, changes_, this).Evaluate(one.fact->value);
+    const Evaluator evaluator(state, one.arguments, changes_, this);
+    if (one.extreme == Extreme::kNeither) return evaluator.Evaluate(one.fact->value);
+    const Bounded<Scalar> bounds = evaluator.Bounds(one.fact->value);
+    return one.extreme == Extreme::kLow ? bounds.low : bounds.high;
   };
   const Scalar value = exhausted() ? Scalar() : entries_.Get(entry, entry.fact->stratum, evaluate);
   if (!exhausted()) return value;

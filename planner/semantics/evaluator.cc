@@ -14,6 +14,9 @@ class ThreeValuedFold {
   explicit ThreeValuedFold(bool decisive) : decisive_(decisive), result_(Scalar::Bool(!decisive)) {}
 
   // Returns whether the result is now decided.
+  bool Add(const Evaluator& evaluator, const Expression& operand) {
+    return Add(evaluator.Evaluate(operand));
+  }
   bool Add(Scalar operand) {
     if (operand.known() && operand.is_true() != decisive_) return false;
     result_ = operand;
@@ -31,8 +34,8 @@ class SumFold {
   explicit SumFold(Type type) : result_(Scalar::Int(0).WidenedTo(type)) {}
 
   // Returns whether the result is now decided.
-  bool Add(Scalar operand) {
-    result_ = Calculate(Op::kAdd, result_, operand);
+  bool Add(const Evaluator& evaluator, const Expression& operand) {
+    result_ = Calculate(Op::kAdd, result_, evaluator.Evaluate(operand));
     return !result_.known();
   }
   Scalar result() const { return result_; }
@@ -74,14 +77,14 @@ std::optional<DerivedEntry> Evaluator::EntryOf(const Expression& node) const {
 }
 
 template <typename Fold>
-Scalar Evaluator::FoldOver(const Expression& quantifier, Fold fold) const {
+auto Evaluator::FoldOver(const Expression& quantifier, Fold fold) const {
   const Expression& body = quantifier.operands[0];
   Arguments bound(bound_.begin(), bound_.end());
   bound.push_back(kNoObject);
   const Evaluator inner(state_, bound, changes_, derivations_);
   const auto decides = [&](ObjectId object) {
     bound.back() = object;
-    return fold.Add(inner.Evaluate(body));
+    return fold.Add(inner, body);
   };
   const auto fold_until = [&](const auto& objects, const auto& is_last) {
     for (const ObjectId object : objects) {
@@ -92,7 +95,7 @@ Scalar Evaluator::FoldOver(const Expression& quantifier, Fold fold) const {
   const ObjectRange all = state_.world().ObjectsOf(quantifier.index);
   if (derivations_ == nullptr) return fold_until(all, decides);
 
-  if (derivations_->exhausted()) return {};
+  if (derivations_->exhausted()) return fold.result();
   const double work = WorkOutsideQuantifiers(body);
   derivations_->Spend(work);
   const auto is_last = [&](ObjectId object) {
@@ -100,6 +103,63 @@ Scalar Evaluator::FoldOver(const Expression& quantifier, Fold fold) const {
   };
   const auto witnesses = derivations_->Witnesses(quantifier, bound_, state_);
   return witnesses ? fold_until(*witnesses, is_last) : fold_until(all, is_last);
+}
+
+// As bounded.h asks for.
+class Evaluator::Algebra {
+ public:
+  using Term = Scalar;
+
+  explicit Algebra(const Evaluator& evaluator) : evaluator_(evaluator) {}
+
+  Scalar Exact(const Expression& node) const { return evaluator_.Evaluate(node); }
+  Bounded<Scalar> OfSum(const Expression& node) const {
+    return evaluator_.FoldOver(node, BoundsFold{{Zero(node.type), Zero(node.type)}});
+  }
+  Bounded<Scalar> OfFact(const Expression& node) const {
+    return {evaluator_.EvaluateDerived(node, Extreme::kLow),
+            evaluator_.EvaluateDerived(node, Extreme::kHigh)};
+  }
+  static Scalar Zero(Type type) { return Scalar::Int(0).WidenedTo(type); }
+  static Scalar Unknown() { return {}; }
+  static Scalar IsKnown(Scalar value) { return Scalar::Bool(value.known()); }
+  static bool AreSame(Scalar a, Scalar b) { return Compare(Op::kEqual, a, b).is_true(); }
+  static Scalar If(Type type, Scalar condition, Scalar then, Scalar otherwise) {
+    if (!condition.known()) return {};
+    return (condition.is_true() ? then : otherwise).WidenedTo(type);
+  }
+  static Scalar Apply(Op op, Type /*type*/, Scalar a, Scalar b) {
+    if (IsComparison(op)) return Compare(op, a, b);
+    if (op != Op::kAnd && op != Op::kOr) return Calculate(op, a, b);
+    ThreeValuedFold fold(op == Op::kOr);
+    if (!fold.Add(a)) fold.Add(b);
+    return fold.result();
+  }
+
+ private:
+  struct BoundsFold {
+    bool Add(const Evaluator& evaluator, const Expression& operand) {
+      Algebra algebra(evaluator);
+      const Bounded<Scalar> addend = BoundsOfAddend(operand, algebra);
+      sum = {Calculate(Op::kAdd, sum.low, addend.low), Calculate(Op::kAdd, sum.high, addend.high)};
+      return false;
+    }
+    Bounded<Scalar> result() const { return sum; }
+
+    Bounded<Scalar> sum;
+  };
+
+  const Evaluator& evaluator_;
+};
+
+Bounded<Scalar> Evaluator::Bounds(const Expression& node) const {
+  Algebra algebra(*this);
+  return BoundsOf(node, algebra);
+}
+
+Scalar Evaluator::CompareByBounds(const Expression& node) const {
+  Algebra algebra(*this);
+  return CompareBounds(node.op, Bounds(node.operands[0]), Bounds(node.operands[1]), algebra);
 }
 
 Scalar Evaluator::EvaluateOperator(const Expression& node) const {
@@ -142,6 +202,7 @@ Scalar Evaluator::EvaluateOperator(const Expression& node) const {
     case Op::kLessEqual:
     case Op::kGreater:
     case Op::kGreaterEqual:
+      if (node.has_bounds) return CompareByBounds(node);
       return Compare(node.op, Evaluate(operands[0]), Evaluate(operands[1]));
     case Op::kNegate:
     case Op::kAbs:
@@ -177,9 +238,10 @@ Scalar Evaluator::EvaluateJunction(const Expression& node) const {
   return fold.result();
 }
 
-Scalar Evaluator::EvaluateDerived(const Expression& node) const {
-  const std::optional<DerivedEntry> entry = EntryOf(node);
+Scalar Evaluator::EvaluateDerived(const Expression& node, Extreme extreme) const {
+  std::optional<DerivedEntry> entry = EntryOf(node);
   if (!entry) return {};
+  entry->extreme = extreme;
   if (node.fact->inline_work) {
     return Evaluator(state_, entry->arguments, changes_).Evaluate(node.fact->value);
   }

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "planner/expressions/scalar.h"
+#include "planner/semantics/bounded.h"
 #include "planner/semantics/derived_entry.h"
 #include "planner/semantics/state.h"
 
@@ -27,6 +28,13 @@ class Evaluator {
     return EvaluateOperator(node);
   }
 
+  // For a number: its value twice, unless it has bounds.
+  Bounded<Scalar> Bounds(const Expression& node) const;
+  // For an ordering: the values by which an invariant is judged.
+  Sides<Scalar> SidesOf(const Expression& ordering) const {
+    return WorstSides(ordering.op, Bounds(ordering.operands[0]), Bounds(ordering.operands[1]));
+  }
+
   // For a node with an object type. kNoObject if it is unknown.
   ObjectId ObjectOf(const Expression& node) const;
   // For a kVariable node. Nothing if a key is unknown.
@@ -35,6 +43,8 @@ class Evaluator {
   std::optional<DerivedEntry> EntryOf(const Expression& node) const;
 
  private:
+  class Algebra;
+
   Scalar Read(Slot slot) const {
     return Scalar::Of(changes_.empty() ? state_.Get(slot) : ReadChanged(slot));
   }
@@ -43,9 +53,10 @@ class Evaluator {
   Scalar EvaluateOperator(const Expression& node) const;
   Scalar EvaluateArithmetic(const Expression& node) const;
   Scalar EvaluateJunction(const Expression& node) const;
-  Scalar EvaluateDerived(const Expression& node) const;
+  Scalar EvaluateDerived(const Expression& node, Extreme extreme = Extreme::kNeither) const;
+  Scalar CompareByBounds(const Expression& node) const;
   template <typename Fold>
-  Scalar FoldOver(const Expression& quantifier, Fold fold) const;
+  auto FoldOver(const Expression& quantifier, Fold fold) const;
   Scalar EvaluateMembership(const Expression& node) const;
 
   const State& state_;

@@ -34,15 +34,16 @@ bool VisitBreaches(const Expression& node, const State& state, std::span<const C
       before.Evaluate(node.operands[0]).is_false() && after.Evaluate(node.operands[0]).is_false()) {
     return VisitBreaches(node.operands[1], state, changes, breach, visit);
   }
-  const Scalar held = before.Evaluate(node);
   breach.condition = &node;
-  breach.false_already = held.is_false();
-  if (!held.is_false() || !IsOrdering(node.op)) return !held.is_true() || visit(breach);
-  const Expression& left = node.operands[0];
-  const Expression& right = node.operands[1];
-  return !MovesFurther(node.op, before.Evaluate(left), before.Evaluate(right), after.Evaluate(left),
-                       after.Evaluate(right)) ||
-         visit(breach);
+  breach.false_already = false;
+  if (!IsOrdering(node.op)) return !before.Evaluate(node).is_true() || visit(breach);
+  // A count is taken at its worst, so that one unknown does not switch the invariant off.
+  const Sides<Scalar> was = before.SidesOf(node);
+  const Scalar held = Compare(node.op, was.left, was.right);
+  if (!held.is_false()) return !held.is_true() || visit(breach);
+  breach.false_already = true;
+  const Sides<Scalar> is = after.SidesOf(node);
+  return !MovesFurther(node.op, was.left, was.right, is.left, is.right) || visit(breach);
 }
 
 // `changes`, or a sorted copy of them in `storage`.
@@ -99,9 +100,16 @@ void CollectReadings(const Expression& node, std::vector<const Expression*>& rea
 
 struct Reading {
   std::string name;
-  Value before;
-  Value after;
+  std::string before;
+  std::string after;
 };
+
+// Such as "3", or "3..4" for a count of which one term is unknown.
+std::string ValueOrBounds(const Expression& node, const Evaluator& evaluator) {
+  const auto [low, high] = evaluator.Bounds(node);
+  const std::string text = ToString(low.ToValue());
+  return low.ToValue() == high.ToValue() ? text : text + ".." + ToString(high.ToValue());
+}
 
 // Nothing for an entry whose keys are unknown.
 std::optional<Reading> TakeReading(const Expression& node, const State& state,
@@ -109,14 +117,14 @@ std::optional<Reading> TakeReading(const Expression& node, const State& state,
   const World& world = state.world();
   const Evaluator before(state, bound);
   if (node.op != Op::kVariable) {
-    return Reading{Abridged(world.Describe(node, bound)), before.Evaluate(node).ToValue(),
-                   Evaluator(state, bound, changes).Evaluate(node).ToValue()};
+    return Reading{Abridged(world.Describe(node, bound)), ValueOrBounds(node, before),
+                   ValueOrBounds(node, Evaluator(state, bound, changes))};
   }
   const std::optional<Slot> slot = before.SlotOf(node);
   if (!slot) return std::nullopt;
   const auto change = std::ranges::find(changes, *slot, &Change::slot);
-  return Reading{world.SlotName(*slot), state.Get(*slot),
-                 change == changes.end() ? state.Get(*slot) : change->value};
+  return Reading{world.SlotName(*slot), ToString(state.Get(*slot)),
+                 ToString(change == changes.end() ? state.Get(*slot) : change->value)};
 }
 
 // Such as " (ammo is 50, air would go from 1 to 0)".
@@ -134,11 +142,11 @@ std::string Evidence(const Expression& node, const State& state, const Arguments
     const std::optional<Reading> reading = TakeReading(*part, state, bound, sorted);
     if (!reading || !shown.insert(reading->name).second) continue;
     absl::StrAppend(&text, text.empty() ? " (" : ", ", reading->name);
-    const std::string now = Abridged(ToString(reading->before));
+    const std::string now = Abridged(reading->before);
     if (reading->after == reading->before) {
       absl::StrAppend(&text, " is ", now);
     } else {
-      absl::StrAppend(&text, " ", goes, " from ", now, " to ", Abridged(ToString(reading->after)));
+      absl::StrAppend(&text, " ", goes, " from ", now, " to ", Abridged(reading->after));
     }
   }
   return text.empty() ? text : text + ")";

@@ -63,3 +63,41 @@ tests:
     call: serve
     later: [{after: 1h, set: {alarm: 4}}]
     expect: {steps: [feed(north), soothe], elapsed: 1h}
+---
+role:
+  name: Reaper
+  types: {node: [a, b, c]}
+  state: {"up[node]": true, "up[a]": false, "heat[node]": 9}
+  derived:
+    quorum: count(up[n] for n in node) >= 3
+    cool: {parameters: {n: node}, value: "heat[n] <= 5"}
+    sound: quorum and all(cool[n] for n in node)
+  invariants: [sound]
+  goals: [{name: down, condition: "not up[b]"}, {name: hot, condition: "heat[c] > 9"}]
+  actions:
+    - {name: kill, parameters: {n: node}, postcondition: "up[n] = false"}
+    - {name: stoke, parameters: {n: node}, postcondition: "heat[n] += 1"}
+tests:
+  - {name: a bound that has a name may get no worse, expect: {steps: [], goals: {down: UNREACHABLE, hot: UNREACHABLE}}}
+---
+role:
+  name: Drainer
+  types: {host: [a, b, c, d]}
+  state: {"up[host]": true, "drained[host]": false}
+  derived:
+    capacity: count(up[h] and not drained[h] for h in host)
+  invariants: [capacity >= 3]
+  goals: [{name: first, condition: "drained[a]"}, {name: last, condition: "drained[d]"}]
+  actions: [{name: drain, parameters: {h: host}, postcondition: "drained[h] = true"}]
+tests:
+  - name: an unknown host is not counted on
+    state: {"up[d]": null}
+    expect: {steps: [drain(d)], goals: {first: UNREACHABLE}}
+  - name: nor does it switch off a count that may be short
+    state: {"up[c]": null, "up[d]": null}
+    expect: {steps: [drain(d)], goals: {first: UNREACHABLE}}
+  - name: the guard agrees
+    call: think
+    steps: [drain(a)]
+    state: {"up[c]": null, "up[d]": null}
+    expect: {rows: [PRECONDITION_STALE]}

@@ -40,6 +40,24 @@ TEST_F(MeaningTest, CountsAndSumsAddUpOverObjects) {
                 {"sum(big for r in room)", "unknown"}});
 }
 
+TEST_F(MeaningTest, ACountIsComparedByItsBounds) {
+  // Of three rooms, it is true of one and unknown of another.
+  const std::string count = "count(open[r] or r == hall and u for r in room)";
+  ExpectValues({{count, "unknown"},
+                {count + " >= 1", "true"},
+                {count + " >= 2", "unknown"},
+                {count + " >= 3", "false"},
+                {count + " == 1", "unknown"},
+                {count + " != 0", "true"},
+                {"3 - " + count + " > 0", "true"},
+                {"-2 * " + count + " < -1", "true"},
+                {count + " / count(true for r in room) < 0.7", "true"},
+                {"6 / " + count + " > 0", "unknown"},
+                {count + " / " + count + " > 0", "unknown"},
+                {"sum(n for r in room if u) <= 21", "true"},
+                {"sum(un for r in room) < 9", "unknown"}});
+}
+
 TEST_F(MeaningTest, RootsAndClamps) {
   ExpectValues({{"sqrt(n + 2)", "3.0"},
                 {"sqrt(0.01) == 0.1", "true"},

@@ -94,6 +94,29 @@ TEST(DerivedPlanTest, AnUnknownFactNamesWhatItLacks) {
   EXPECT_THAT(verdict.unknown_variables(), testing::ElementsAre("open[j1]"));
 }
 
+TEST(DerivedPlanTest, AnExplanationNamesACount) {
+  const Example example(WaterGrid(3, false, GoalOf("count(open[j] for j in joint) > 9")));
+  EXPECT_THAT(example.Explain().goals(0).explanation(),
+              HasSubstr("`count(open[j] for j in joint) > 9`"));
+}
+
+TEST(DerivedPlanTest, FactsThatRepeatEachOtherAreChargedOrRefused) {
+  const auto doubling = [](int levels) {
+    std::string role = "name: Deep\nstate: {x: 0, y: 0}\nderived:\n  d0: x\n";
+    for (int i = 1; i <= levels; ++i) {
+      absl::StrAppend(&role, "  d", i, ": max(d", i - 1, ", y) + min(d", i - 1, ", 1)\n");
+    }
+    return role + "actions: [{name: up, postcondition: x += 1}]\n" +
+           GoalOf(absl::StrCat("d", levels, " < 0"));
+  };
+  const v1::Plan plan = Example(doubling(14)).Explain();
+  EXPECT_THAT(plan.goals(0).explanation(), HasSubstr("`d14 < 0`"));
+  EXPECT_GT(plan.stats().effort(), 1 << 14);
+  const Example deep(doubling(60));
+  EXPECT_THAT(deep.planner().MakePlan(deep.state()).status().message(),
+              HasSubstr("writing out the derived fact `d18`"));
+}
+
 TEST(DerivedPlanTest, TooMuchWorkIsAnError) {
   const Example example(absl::StrReplaceAll(
       WaterGrid(10, false, GoalOf("knot")),

@@ -70,7 +70,7 @@ class ModelBuilder {
     while (normalizer_.DefineNextAxiomTest()) {
       if (!KeepGoing()) return Failure();
     }
-    instantiator_.RecordSparseStatics();
+    instantiator_.Finish();
     model_.effects = std::move(normal_effects_);
     formulas_.Freeze();
     return absl::OkStatus();
@@ -90,9 +90,12 @@ class ModelBuilder {
   absl::Status Failure() const {
     if (budget_.interrupted()) return absl::CancelledError("interrupted");
     if (const DerivedFact* fact = instantiator_.overworked_by()) {
+      const std::string trouble =
+          formulas_.overgrown() ? " repeats the facts that it reads too often"
+                                : absl::StrCat(" takes over ", kMaxWrittenOutWork, " operations");
       return absl::ResourceExhaustedError(
           absl::StrCat("the task is too large to plan: writing out the derived fact ",
-                       Quoted(fact->name), " takes over ", kMaxWrittenOutWork, " operations"));
+                       Quoted(fact->name), trouble));
     }
     if (formulas_.overgrown()) {
       return absl::ResourceExhaustedError(

@@ -35,10 +35,14 @@ bool GuardWriter::Ground(const World& world, const Expression& node, Arguments& 
     return world.ForEachTuple(std::span(&node.index, 1), bound,
                               [&] { return ground(node.operands[0]); });
   }
-  Part part = {.condition = instantiator_.Instantiate(node, bound), .exempt = exempt};
+  Part part = {.exempt = exempt};
   if (IsOrdering(node.op)) {
-    part.smaller = instantiator_.Instantiate(node.operands[IsUpperBound(node.op) ? 0 : 1], bound);
-    part.larger = instantiator_.Instantiate(node.operands[IsUpperBound(node.op) ? 1 : 0], bound);
+    const auto [left, right] = instantiator_.SidesOf(node, bound);
+    part.condition = formulas_.Test(node.op, left, right);
+    part.smaller = IsUpperBound(node.op) ? left : right;
+    part.larger = IsUpperBound(node.op) ? right : left;
+  } else {
+    part.condition = instantiator_.Instantiate(node, bound);
   }
   const auto is_unguarded = [&](Var variable) {
     return instantiator_.IsUnguarded(model_.variables[variable].slot.variable());

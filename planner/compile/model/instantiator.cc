@@ -27,16 +27,13 @@ FormulaId Instantiator::Instantiate(const Expression& node, Arguments& bound) {
     return Constant(Value::String(world_.ObjectName(bound[node.index])), Type::kString);
   }
   if (node.op == Op::kVariable || node.op == Op::kDerived) {
-    Arguments keys;
-    const FormulaId entry = Entry(node, bound, keys);
-    const std::span<const Var> read = formulas_.variables(entry);
-    reads_.insert(reads_.end(), read.begin(), read.end());
-    return entry;
+    return Named(node, bound, Extreme::kNeither);
   }
   if (node.op == Op::kAnd || node.op == Op::kOr || node.op == Op::kAll || node.op == Op::kAny) {
     return Junction(node, bound);
   }
   if (node.op == Op::kSum) return Sum(node, bound);
+  if (node.has_bounds && IsComparison(node.op)) return CompareByBounds(node, bound);
   // Most comparisons of objects are between parameters, and need no strings.
   if (IsComparison(node.op) && node.operands[0].op == Op::kBound &&
       node.operands[1].op == Op::kBound) {
@@ -81,17 +78,12 @@ FormulaId Instantiator::Junction(const Expression& node, Arguments& bound) {
   return formulas_.Make(conjunction ? Op::kAnd : Op::kOr, Type::kBool, parts);
 }
 
-// The same formula as for the sum written out, less the terms that are 0.
-FormulaId Instantiator::Sum(const Expression& node, Arguments& bound) {
-  const FormulaId zero = Constant(Value::Int(0), node.type);
-  FormulaList terms;
-  ForEachObject(node, bound, [&] {
-    const FormulaId term = Instantiate(node.operands[0], bound);
-    if (term != zero) terms.push_back(term);
-    return true;
-  });
-  if (terms.empty()) return zero;
-  return terms.size() == 1 ? terms[0] : formulas_.Make(Op::kAdd, node.type, terms);
+FormulaId Instantiator::Named(const Expression& node, Arguments& bound, Extreme extreme) {
+  Arguments keys;
+  const FormulaId entry = Entry(node, bound, keys, extreme);
+  const std::span<const Var> read = formulas_.variables(entry);
+  reads_.insert(reads_.end(), read.begin(), read.end());
+  return node.op == Op::kDerived ? Label(entry, node, bound) : entry;
 }
 
 void Instantiator::ForEachObject(const Expression& quantifier, Arguments& bound,
@@ -118,13 +110,14 @@ ObjectId Instantiator::FixedKey(const Expression& key, Arguments& bound, Formula
 }
 
 // `keys` are those of the node's keys that have been chosen so far.
-FormulaId Instantiator::Entry(const Expression& node, Arguments& bound, Arguments& keys) {
+FormulaId Instantiator::Entry(const Expression& node, Arguments& bound, Arguments& keys,
+                              Extreme extreme) {
   if (keys.size() == node.operands.size()) {
-    return node.op == Op::kDerived ? Derive({node.fact, keys}) : Place(node.index, keys);
+    return node.op == Op::kDerived ? Derive({node.fact, keys, extreme}) : Place(node.index, keys);
   }
   const auto entry = [&](ObjectId object) {
     keys.push_back(object);
-    const FormulaId found = Entry(node, bound, keys);
+    const FormulaId found = Entry(node, bound, keys, extreme);
     keys.pop_back();
     return found;
   };

@@ -11,6 +11,7 @@
 #include "absl/functional/function_ref.h"
 #include "planner/compile/model/model.h"
 #include "planner/compile/model/role_index.h"
+#include "planner/semantics/bounded.h"
 #include "planner/semantics/witnesses.h"
 
 namespace surefoot::search {
@@ -26,10 +27,12 @@ class Instantiator {
   bool KeepGoing() { return overworked_by_ == nullptr && keep_going_(); }
   // The derived fact, if any, at which it stopped for having written out too much.
   const DerivedFact* overworked_by() const { return overworked_by_; }
-  // Call once, at the end. Adds to the model's assumptions what it has taken to be false.
-  void RecordSparseStatics();
+  // Call once, at the end. Gives the model what it must know of the derived facts.
+  void Finish();
 
   FormulaId Instantiate(const Expression& node, Arguments& bound);
+  // For an ordering: the values by which an invariant is judged.
+  Sides<FormulaId> SidesOf(const Expression& ordering, Arguments& bound);
 
   // Visits each variable that `target` may mean, with the condition under which it does.
   void ForEachTarget(const Expression& target, Arguments& bound,
@@ -49,13 +52,15 @@ class Instantiator {
   std::span<const Var> TakeReads();
 
  private:
+  class Algebra;
+
   FormulaId Constant(const Value& value, Type type);
   FormulaId Junction(const Expression& node, Arguments& bound);
-  FormulaId Sum(const Expression& node, Arguments& bound);
   // Calls `visit()` with each object that may matter to the quantifier bound, until it is false.
   void ForEachObject(const Expression& quantifier, Arguments& bound,
                      absl::FunctionRef<bool()> visit);
-  FormulaId Entry(const Expression& node, Arguments& bound, Arguments& keys);
+  FormulaId Entry(const Expression& node, Arguments& bound, Arguments& keys, Extreme extreme);
+  FormulaId Named(const Expression& node, Arguments& bound, Extreme extreme);
   FormulaId Select(FormulaId key, std::span<const ObjectId> objects,
                    absl::FunctionRef<FormulaId(ObjectId)> entry);
   FormulaId Place(VariableId variable, std::span<const ObjectId> keys);
@@ -63,6 +68,14 @@ class Instantiator {
                   absl::FunctionRef<void(Var, FormulaId)> visit);
   // The object that a key names, or kNoObject if that depends on the state: then see `formula`.
   ObjectId FixedKey(const Expression& key, Arguments& bound, FormulaId& formula);
+
+  // In instantiator_sums.cc.
+  FormulaId Sum(const Expression& node, Arguments& bound);
+  FormulaId AddUp(Type type, FormulaList terms);
+  Bounded<FormulaId> Bounds(const Expression& node, Arguments& bound);
+  FormulaId CompareByBounds(const Expression& node, Arguments& bound);
+  // Lets explanations call the formula what the role does, and not write it out.
+  FormulaId Label(FormulaId formula, const Expression& node, const Arguments& bound);
 
   // In instantiator_derived.cc.
   FormulaId Derive(const DerivedEntry& entry);

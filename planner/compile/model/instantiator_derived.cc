@@ -52,7 +52,14 @@ FormulaId Instantiator::WriteOut(const DerivedEntry& entry) {
   // What the formula reads is noted at each use, so the first has no more reads than the others.
   const size_t reads = reads_.size();
   Arguments bound = entry.arguments;
-  const FormulaId formula = Instantiate(value, bound);
+  FormulaId formula = kNone;
+  if (entry.extreme == Extreme::kNeither) {
+    formula = Instantiate(value, bound);
+  } else {
+    const Bounded<FormulaId> bounds = Bounds(value, bound);
+    formula = entry.extreme == Extreme::kLow ? bounds.low : bounds.high;
+  }
+  if (formulas_.overgrown() && overworked_by_ == nullptr) overworked_by_ = entry.fact;
   reads_.resize(reads);
   if (!entry.fact->inline_work) SpendOnDerived(WorkOutsideQuantifiers(value));
   deriving_ = outer;
@@ -77,7 +84,8 @@ void Instantiator::SpendOnDerived(double work) {
     overworked_by_ = deriving_;
 }
 
-void Instantiator::RecordSparseStatics() {
+void Instantiator::Finish() {
+  model_.has_derived_facts = !derived_.empty();
   if (!witnesses_) return;
   witnesses_->ForEachUsed([&](VariableId variable, std::span<const Slot> slots) {
     model_.sparse_statics.emplace(variable, slots.size());

@@ -14,6 +14,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <span>
@@ -71,8 +72,8 @@ struct Effect {
 // A call with more effects than this has them in the order of their variables.
 inline constexpr size_t kMostUnsortedEffects = 16;
 
-// One of the role's invariants, or a part of one that counts as its own.
-struct GroundInvariant {
+// A part of the role, with the objects that are bound around it.
+struct GroundExpression {
   const Expression* expression = nullptr;
   Arguments bound;
 };
@@ -108,6 +109,13 @@ struct Model {
   const LinearTest* AsLinear(FormulaId test) const {
     const auto found = linear_tests.find(test);
     return found == linear_tests.end() ? nullptr : &found->second;
+  }
+
+  // What a walk through the formula takes beyond the usual charge. A few derived facts that read
+  // each other can make one very large.
+  int64_t ExtraWork(FormulaId id) const {
+    constexpr int64_t kUsualSize = 1000;
+    return has_derived_facts ? std::max<int64_t>(formulas[id].tree_size - kUsualSize, 0) : 0;
   }
 
   // kNone unless the test is of an axiom.
@@ -152,6 +160,8 @@ struct Model {
   absl::flat_hash_map<FormulaId, LinearTest> linear_tests;
   // Where they are recursive, axioms have the least solution, and their negations the greatest.
   absl::flat_hash_map<FormulaId, FormulaId> definitions;
+  absl::flat_hash_map<FormulaId, GroundExpression> labels;  // Of sums, and of derived numbers.
+  bool has_derived_facts = false;
 
   // By call, in the order of declaration.
   std::vector<Call> calls;
@@ -172,7 +182,7 @@ struct Model {
 
   Lists<FormulaId> goals;
   Lists<Var> goal_reads;
-  std::vector<GroundInvariant> ground_invariants;
+  std::vector<GroundExpression> ground_invariants;  // Those parts that count as their own, too.
   Lists<Var> invariant_reads;
 };
 

@@ -64,10 +64,11 @@ class TaskCompiler {
     for (Fact fact = task_.first_axiom; fact < task_.first_test; ++fact) {
       const FormulaId definition = model_.DefinitionOf(task_.conditions[fact]);
       AddAlternatives(fact, definition);
-      task_.axiom_work += kWorkPerAxiomTest * CountTests(model_.formulas, definition);
+      task_.extra_step_work += kWorkPerAxiomTest * CountTests(model_.formulas, definition);
       if (!keep_going()) return false;
     }
     rules_.Index();
+    if (model_.has_derived_facts) ChargeForLargeFormulas();
     FileCandidates();
     task_.as_words = WordTask::From(task_);
     return true;
@@ -163,6 +164,25 @@ class TaskCompiler {
       rules_.Add(fact);
       rules_.Finish(task_.no_operator());
     }
+  }
+
+  void ChargeForLargeFormulas() {
+    for (Fact fact = task_.first_test; fact < task_.always(); ++fact) {
+      const FormulaId condition = task_.conditions[fact];
+      // An axiom is only looked up, however much it depends on.
+      if (task_.IsTest(fact) || !model_.formulas[condition].reads_axioms) {
+        task_.extra_step_work += model_.ExtraWork(condition);
+      }
+    }
+    int64_t dearest = 0;
+    for (const CallId call : task_.calls) {
+      int64_t work = model_.ExtraWork(model_.costs[call]);
+      for (const Effect& effect : model_.effects[call]) {
+        work += model_.ExtraWork(model_.writes[effect.write].value);
+      }
+      dearest = std::max(dearest, work);
+    }
+    task_.extra_step_work += dearest;
   }
 
   // Files each operator under the stored precondition that fewest others share.

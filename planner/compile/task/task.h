@@ -191,8 +191,8 @@ struct Task {
   Lists<Achiever> achievers;  // By fact.
   // The work of one pass over the relaxation.
   int relaxation_size = 0;
-  // What the axioms add to the work of a step.
-  int64_t axiom_work = 0;
+  // What axioms, and very large formulas, add to the work of a step.
+  int64_t extra_step_work = 0;
 
   std::unique_ptr<const WordTask> as_words;  // Null unless the task is small and plain enough.
 };

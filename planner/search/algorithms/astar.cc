@@ -137,7 +137,7 @@ bool AStar::Expand(StateId id, uint64_t rank) {
       continue;
     }
     task_.Apply(op, state, pool_.draft());
-    work += task_.axiom_work;
+    work += task_.extra_step_work;
     const auto [next, is_new] = pool_.Add();
     if (is_new) nodes_.push_back({.cost = kInfinity});
     Node& node = nodes_[next];

@@ -94,7 +94,7 @@ class BackwardChainer {
       Visit({id, kNone}, intention.outer);
     } else {
       task_.Apply(op, situations_[id], situations_.draft());
-      work_ += task_.axiom_work;
+      work_ += task_.extra_step_work;
       Visit({id, op}, intention.outer);
     }
     return true;

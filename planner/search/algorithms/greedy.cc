@@ -45,7 +45,7 @@ class GreedySearch::Pass {
       arrival_ = *next;
 
       const int64_t work =
-          std::exchange(work_, 0) + kWorkPerState + 2 * task_.words + task_.axiom_work;
+          std::exchange(work_, 0) + kWorkPerState + 2 * task_.words + task_.extra_step_work;
       work_since_advance_ += work;
       if (!budget_.Spend(work)) break;
     }

@@ -61,7 +61,7 @@ int Lookahead::ChooseReady() {
   for (int candidate : std::span(ready_).first(std::min(ready_.size(), kMostCandidates))) {
     const OperatorId op = task_.owners[pending_[candidate].rule];
     task_.Apply(op, end(), trial_.data());
-    work_ += task_.words + task_.axiom_work + 2 * std::ssize(ready_);
+    work_ += task_.words + task_.extra_step_work + 2 * std::ssize(ready_);
     const bool harmless = std::ranges::all_of(ready_, [&](int other) {
       const RuleId rule = pending_[other].rule;
       return task_.owners[rule] == op || task_.Satisfies(trial_.data(), rule);
@@ -114,7 +114,7 @@ void Lookahead::Take(const RelaxedPlan::Step& step) {
     task_.Apply(op, end(), trial_.data());
     state_.swap(trial_);
     steps_.push_back(op);
-    work_ += 20 + task_.words + task_.axiom_work;
+    work_ += 20 + task_.words + task_.extra_step_work;
     if (task_.Holds(step.purpose, end()) || !task_.Satisfies(end(), step.rule)) return;
   }
 }

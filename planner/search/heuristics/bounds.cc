@@ -46,13 +46,13 @@ class BoundsFinder {
       for (RuleId rule : writing_rules_) {
         for (WriteId write : task_.register_writes[rule]) {
           changed |= Grow(rule, model_.writes[write]);
-          if (!budget.Spend(20)) return std::nullopt;
+          if (!budget.Spend(20 + std::exchange(extra_work_, 0))) return std::nullopt;
         }
       }
       for (Fact test = task_.first_test; test < task_.first_disjunction; ++test) {
         if (bounds_.may_hold[test]) continue;
         if (Evaluate(task_.conditions[test]).Contains(1)) Reach(test);
-        if (!budget.Spend(10)) return std::nullopt;
+        if (!budget.Spend(10 + std::exchange(extra_work_, 0))) return std::nullopt;
       }
       changed |= !news_.empty();
     }
@@ -60,7 +60,8 @@ class BoundsFinder {
   }
 
  private:
-  Range Evaluate(FormulaId formula) const {
+  Range Evaluate(FormulaId formula) {
+    extra_work_ += model_.ExtraWork(formula);
     return RangeOf(model_.formulas, formula, bounds_.ranges);
   }
 
@@ -93,6 +94,7 @@ class BoundsFinder {
       for (Var variable : model_.formulas.variables(task_.conditions[fact])) {
         saved_.emplace_back(variable, bounds_.ranges[variable]);
       }
+      extra_work_ += model_.ExtraWork(task_.conditions[fact]);
       AssumeTrue(model_.formulas, task_.conditions[fact], bounds_.ranges);
     }
     Range written = Evaluate(write.value);
@@ -130,6 +132,7 @@ class BoundsFinder {
   std::vector<Fact> news_;
   std::vector<RuleId> writing_rules_;
   std::vector<std::pair<Var, Range>> saved_;
+  int64_t extra_work_ = 0;
 };
 
 }  // namespace

@@ -88,7 +88,7 @@ class StepCombiner {
 
   bool Follow(std::span<const OperatorId> stretch, Walk& walk) {
     return std::ranges::all_of(stretch, [&](OperatorId op) {
-      work_left_ -= 10 + task_.words / 4 + task_.axiom_work;
+      work_left_ -= 10 + task_.words / 4 + task_.extra_step_work;
       return op == kNone || walk.Take(op);
     });
   }

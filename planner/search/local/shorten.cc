@@ -97,7 +97,7 @@ bool DropSteps(const Task& task, const Word* start, Budget& budget, int64_t& wor
         }
       }
       const int64_t work =
-          (10 + task.words / 4 + task.axiom_work) * static_cast<int64_t>(later - next);
+          (10 + task.words / 4 + task.extra_step_work) * static_cast<int64_t>(later - next);
       work_left -= work;
       if (work_left < 0 || !budget.Continue(work)) break;
       if (later == steps.size() && task.IsGoal(trial.state()) && trial.cost() <= result.cost) {
