@@ -42,6 +42,7 @@ bool ShareNoValue(const Variable& a, const Variable& b) {
 
 Checker::Domain Checker::DomainOf(const Expression& expression) const {
   if (expression.op == Op::kConstant) return kAnyString;
+  if (expression.op == Op::kDerived) return DomainOf(expression.fact->value);
   const bool is_variable = expression.op == Op::kVariable;
   return {is_variable ? &vocabulary_.variables[expression.index] : nullptr, expression.object_type};
 }

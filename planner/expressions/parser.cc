@@ -283,6 +283,14 @@ class Parser {
                             absl::StrCat("write `", std::string(function.name),
                                          adds_values ? "(area" : "(open", "[r] for r in room)`"));
     }
+    // `count(r for r in room if …)` counts the objects themselves.
+    const auto is_the_body = [&](const Binder& binder) {
+      return binder.name.text == body.name.text;
+    };
+    if (function.name == kCount && body.op == Op::kVariable && body.operands.empty() &&
+        std::ranges::any_of(binders, is_the_body)) {
+      body = {.span = body.span, .constant = Value::Bool(true)};
+    }
     if (tokens_.Accept("if")) {
       Syntax filter = Operand(Precedence::kConditional);
       body = adds_values ? ZeroUnless(std::move(filter), std::move(body))

@@ -31,6 +31,7 @@ TEST_F(MeaningTest, CountsAndSumsAddUpOverObjects) {
   ExpectValues({{"count(open[r] for r in room)", "1"},
                 {"COUNT(not open[r] for r in room if r != hall)", "1"},
                 {"count(a != b for a in room for b in room)", "6"},
+                {"count(r for r in room if not open[r])", "2"},
                 {"count(true for g in ghost)", "0"},
                 {"count(u for r in room)", "unknown"},
                 {"sum(0.1 for r in room) == 0.3", "true"},

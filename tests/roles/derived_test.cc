@@ -101,6 +101,11 @@ TEST(DerivedTest, EachMistakeIsReportedOnce) {
     EXPECT_THAT(shown, HasSubstr(expected));
     EXPECT_THAT(shown, testing::Not(HasSubstr("\n")));
   }
+  EXPECT_THAT(Shown(ReadRoleFile("name: M\nstate: {mood: {values: [calm]}}\nderived: {m: mood}\n"
+                                 "finish: m == 'clam'",
+                                 "r")
+                        .diagnostics),
+              HasSubstr("is not a value of `mood`"));
   EXPECT_EQ(MistakesWith("  a: not not a or load > 1\n"), "");
   EXPECT_THAT(StateOfRole(kPipes).world().FindSlot("wet[tee]").status().message(),
               HasSubstr("`wet` is derived"));
