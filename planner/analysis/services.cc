@@ -205,8 +205,9 @@ class Wants {
     }
     if (!made || write.increment || !Spend(formulas_[write.value].tree_size)) return;
     ForEachLever(formulas_, write.value, want.movement, before_, [&](Var input, Movement movement) {
-      if (input != write.variable) return Add(input, {kNone, movement, through_step});
-      Add(input, {movement == want.movement ? want.test : kNone, movement, want.wanters});
+      const bool carries_on = input == write.variable && movement == want.movement;
+      Add(input, carries_on ? Want{want.test, movement, want.wanters}
+                            : Want{kNone, movement, through_step});
     });
   }
 

@@ -389,6 +389,21 @@ TEST(PlanOptionsTest, BadOptionsAreRefusedByName) {
   EXPECT_THAT(error(options), HasSubstr("`amo`"));
 }
 
+TEST(ExplanationsTest, AStepThatSetsWhatTheNextOneFlipsServesOnlyThatOne) {
+  const v1::Plan plan = Example(R"(
+name: Switch
+state: {lit: true, wired: false, tried: false, done: false}
+goals: [{name: done, condition: done}]
+actions:
+  - {name: wire, postcondition: "lit = false, wired = true"}
+  - {name: flip, precondition: wired, postcondition: "lit = !lit, tried = true"}
+  - {name: read, precondition: lit and tried, postcondition: done = true}
+)")
+                            .Explain();
+  ASSERT_EQ(plan.steps_size(), 3);
+  EXPECT_THAT(plan.steps(0).serves_steps(), testing::ElementsAre(2));
+}
+
 TEST(ExplanationsTest, ANumberThatCancelsOutIsNoBound) {
   const v1::Plan plan = Example(R"(
 name: Vain
