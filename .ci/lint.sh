@@ -40,7 +40,7 @@ lint_typescript() {
 # Checks the build's unity files, because most of clang-tidy's time goes into the
 # library headers that every source file would otherwise bring again.
 lint_tidy() {
-  need_packages clang-tidy-19
+  need_packages clang-tidy-19 libclang-rt-19-dev # The second has libFuzzer's header.
   build surefoot_generated
   run-clang-tidy-19 -quiet -p build -j "$(nproc)" '^(?!.*/build/proto/)(?!.*\.pb\.cc$)'
 }
