@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "planner/base/times.h"
 #include "planner/formats/role_yaml.h"
 
@@ -221,7 +222,7 @@ void RoleReader::ReadParameters(const YamlFields& fields, const std::string& own
   if (node == nullptr) return;
   if (!node->is_map() && !node->is_null()) malformed_.insert(owner);
   for (const YamlEntry& entry : reader_.Entries(*node, Quoted(key))) {
-    const std::string path = ItemPath(owner + "." + key, out.size());
+    const std::string path = ItemPath(absl::StrCat(owner, ".", key), out.size());
     v1::Parameter& parameter = *out.Add();
     parameter.set_name(entry.key.text);
     file_.places.Add(path, entry.key.place);

@@ -45,7 +45,7 @@ void TransitionBuilder::RegroundGoals() {
     ground.numbered = ground.current;
     return;
   }
-  NumberGoals(ground.numbered);
+  NumberGoals(*ground.numbered);
   const auto known = PlacesOf(*earlier);
   for (int index = 0; index < std::ssize(goals()); ++index) {
     if (!known.contains(KeyOf(goals()[index]))) arrived_goals_.push_back(index);
@@ -53,15 +53,15 @@ void TransitionBuilder::RegroundGoals() {
 }
 
 // Gives the current goals the numbers that they have in `model`.
-void TransitionBuilder::NumberGoals(std::shared_ptr<const std::vector<Goal>> model) {
+void TransitionBuilder::NumberGoals(const std::vector<Goal>& model) {
   std::vector<Goal> numbered;
-  for (const Goal& goal : *model) {
+  for (const Goal& goal : model) {
     numbered.push_back({.name = goal.name,
                         .condition = {.constant = Value::Bool(true)},
                         .position = goal.position,
                         .objects = goal.objects});
   }
-  auto places = PlacesOf(*model);
+  auto places = PlacesOf(model);
   for (const Goal& goal : *run_.ground.current) {
     const auto [place, is_new] = places.try_emplace(KeyOf(goal), numbered.size());
     (is_new ? numbered.emplace_back() : numbered[place->second]) = goal;
@@ -83,7 +83,7 @@ void TransitionBuilder::NumberGoals(std::shared_ptr<const std::vector<Goal>> mod
 
 // Notes what the plan that is being adopted does about each goal.
 void TransitionBuilder::TakeOnGoals(const Itinerary& itinerary) {
-  if (run_.ground.ordered != run_.ground.numbered) NumberGoals(run_.ground.ordered);
+  if (run_.ground.ordered != run_.ground.numbered) NumberGoals(*run_.ground.ordered);
   for (const int goal : itinerary.upkeep_goals) {
     run_.pursuits[goal] = std::max(run_.pursuits[goal], Run::Pursuit::kUpkeep);
   }

@@ -107,7 +107,7 @@ class TransitionBuilder {
 
   // Goals that come, go and open (run_goals.cc).
   void RegroundGoals();
-  void NumberGoals(std::shared_ptr<const std::vector<Goal>> model);
+  void NumberGoals(const std::vector<Goal>& model);
   void TakeOnGoals(const Itinerary& itinerary);
   const Commitments& commitments() const;
   Scalar Truth(const Goal& goal, const State& in) const;
