@@ -122,7 +122,9 @@ TEST(Removal, EveryReplicaAndWatchAgreesWithASimpleModel) {
     for (int round = 0; round < 40; ++round) {
       SCOPED_TRACE(absl::StrCat("seed ", seed, ", round ", round));
       ASSERT_EQ(Update(random() % 2 == 0 ? one : two, RandomUpdate(random, model)), "OK");
-      if (random() % 4 == 0) ASSERT_TRUE(UnpackBatch(one.database(), std::nullopt).ok());
+      if (random() % 4 == 0) {
+        ASSERT_TRUE(UnpackBatch(one.database(), std::nullopt).ok());
+      }
       if (random() % 2 == 0) continue;
       Rig fresh(store);
       for (Rig* rig : {&one, &two, &fresh}) {
