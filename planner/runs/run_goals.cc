@@ -55,6 +55,7 @@ void TransitionBuilder::RegroundGoals() {
 // Gives the current goals the numbers that they have in `model`.
 void TransitionBuilder::NumberGoals(const std::vector<Goal>& model) {
   std::vector<Goal> numbered;
+  numbered.reserve(model.size());
   for (const Goal& goal : model) {
     numbered.push_back({.name = goal.name,
                         .condition = {.constant = Value::Bool(true)},
