@@ -185,9 +185,9 @@ class Serve::AssignedDoubt final : public WorkStream::Channel {
 void Serve::Assign(Offer offer, int64_t role_version) {
   v1::Assignment assignment;
   assignment.set_role_version(role_version);
-  *v1::Assignment::GetReflection()
-       ->MutableUnknownFields(&assignment)
-       ->AddLengthDelimited(v1::Assignment::kInstanceFieldNumber) = std::move(offer.instance);
+  v1::Assignment::GetReflection()
+      ->MutableUnknownFields(&assignment)
+      ->AddLengthDelimited(v1::Assignment::kInstanceFieldNumber, offer.instance);
   const int64_t number = stream_->NewNumber();
   std::shared_ptr<WorkRun> run;
   if (offer.doubt) {
