@@ -187,7 +187,7 @@ void Serve::Assign(Offer offer, int64_t role_version) {
   assignment.set_role_version(role_version);
   v1::Assignment::GetReflection()
       ->MutableUnknownFields(&assignment)
-      ->AddLengthDelimited(v1::Assignment::kInstanceFieldNumber, offer.instance);
+      ->AddLengthDelimited(v1::Assignment::kInstanceFieldNumber, std::exchange(offer.instance, {}));
   const int64_t number = stream_->NewNumber();
   std::shared_ptr<WorkRun> run;
   if (offer.doubt) {
